@@ -1,0 +1,89 @@
+#include "cli/cli.h"
+
+#include "sys/log.h"
+
+#include <stdio.h>
+
+void cli_clear(Cli *cli)
+{
+	g_free(cli->state);
+	g_strfreev(cli->arguments);
+}
+
+static char *state_folder(const char *given)
+{
+	if (!given)
+		given = g_getenv("BISECT_STATE");
+	if (given && *given)
+		return g_canonicalize_filename(given, NULL);
+
+	const char *home = g_getenv("XDG_STATE_HOME");
+	if (home && g_path_is_absolute(home))
+		return g_build_filename(home, "bisect", NULL);
+	return g_build_filename(g_get_home_dir(), ".local", "state", "bisect", NULL);
+}
+
+static bool check_argument_count(const Cli *cli, const CliSyntax *syntax, GError **error)
+{
+	const CliCommand *command = syntax->command;
+
+	if (cli->argument_count < syntax->min_arguments)
+		return error_set(error, "an argument is missing; usage: bisect %s %s",
+				 command->name, command->arguments);
+	if (cli->argument_count > syntax->max_arguments)
+		return error_set(error, "unexpected argument \"%s\"; usage: bisect %s %s",
+				 cli->arguments[syntax->max_arguments], command->name,
+				 command->arguments);
+	return true;
+}
+
+bool cli_parse(Cli *cli, const CliSyntax *syntax, int argc, char **argv, GError **error)
+{
+	g_autofree char *state = NULL;
+	gboolean quiet = FALSE, verbose = FALSE;
+	const GOptionEntry common[] = {
+		{"state", 0, 0, G_OPTION_ARG_FILENAME, &state,
+		 "The state folder (default: $BISECT_STATE, else $XDG_STATE_HOME/bisect)", "DIR"},
+		{"json", 0, 0, G_OPTION_ARG_NONE, &cli->json, "Print one JSON document", NULL},
+		{"quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet, "Show no progress", NULL},
+		{"verbose", 'v', 0, G_OPTION_ARG_NONE, &verbose, "Show every step", NULL},
+		{G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->arguments, NULL,
+		 NULL},
+		{0},
+	};
+	g_autofree char *program = g_strconcat("bisect ", syntax->command->name, NULL);
+	g_autoptr(GOptionContext) context = g_option_context_new(syntax->command->arguments);
+
+	g_set_prgname(program);
+	g_option_context_set_summary(context, syntax->command->summary);
+	g_option_context_set_description(context, syntax->details);
+	if (syntax->options)
+		g_option_context_add_main_entries(context, syntax->options, NULL);
+	g_option_context_add_main_entries(context, common, NULL);
+	if (!g_option_context_parse(context, &argc, &argv, error))
+		return error_prefix(error, "%s", syntax->command->name);
+
+	if (!cli->arguments)
+		cli->arguments = g_new0(char *, 1);
+	cli->argument_count = (int)g_strv_length(cli->arguments);
+	cli->state = state_folder(state);
+	if (quiet || verbose)
+		log_set_level(verbose ? LOG_LEVEL_DEBUG : LOG_LEVEL_WARNING);
+	return check_argument_count(cli, syntax, error);
+}
+
+int cli_fail(const Cli *cli, const GError *error)
+{
+	log_error("%s", error->message);
+	if (cli->json) {
+		g_autoptr(json_t) document = json_pack("{s:o}", "error", json_text(error->message));
+		cli_print_json(document);
+	}
+	return EXIT_TROUBLE;
+}
+
+void cli_print_json(const json_t *document)
+{
+	json_dumpf(document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
+	putchar('\n');
+}

@@ -1,0 +1,44 @@
+/* What all commands share: the common options, and how they end. */
+#pragma once
+
+#include "sys/json.h"
+
+enum { EXIT_OK = 0, EXIT_REGRESSION = 1, EXIT_TROUBLE = 2 };
+
+typedef struct {
+	const char *name;
+	const char *arguments; /* for the usage line */
+	const char *summary;
+	int (*run)(int argc, char **argv);
+} CliCommand;
+
+typedef struct {
+	char *state; /* the state folder: absolute, and perhaps not there yet */
+	gboolean json;
+	char **arguments; /* all that is not an option, and all after "--" */
+	int argument_count;
+} Cli;
+
+void cli_clear(Cli *cli);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Cli, cli_clear)
+
+enum { CLI_ANY_NUMBER = G_MAXINT };
+
+typedef struct {
+	const CliCommand *command;
+	const GOptionEntry *options; /* besides --state, --json, --quiet and --verbose */
+	const char *details;	     /* ends --help */
+	int min_arguments, max_arguments;
+} CliSyntax;
+
+/* Answers --help itself, and exits. */
+bool cli_parse(Cli *cli, const CliSyntax *syntax, int argc, char **argv, GError **error);
+
+/* Prints the error, also as {"error": ...} under --json, and returns EXIT_TROUBLE. */
+int cli_fail(const Cli *cli, const GError *error);
+
+void cli_print_json(const json_t *document);
+
+#define COMMAND(name) extern const CliCommand name##_command;
+#include "cli/commands.def"
+#undef COMMAND

@@ -1,0 +1,27 @@
+/* Untrusted text, and text as people save it. */
+#pragma once
+
+#include "sys/error.h"
+
+#include <stdint.h>
+
+/* Valid UTF-8 (other bytes are read as Latin-1) whose only controls are newline and tab. */
+char *text_clean(const char *text);
+
+/* The same on one line, cut with "..." to `limit` characters (0: no limit). */
+char *text_clean_line(const char *text, size_t limit);
+
+/* UTF-8 without a byte order mark, from UTF-8, UTF-16 or Latin-1 bytes. */
+char *text_decode(const char *bytes, size_t size, GError **error);
+
+/* The candidate that `word` is most likely a misspelling of, or NULL. */
+const char *text_nearest(const char *word, const char *const *candidates);
+
+/* Hides the credentials of every URL in the text. */
+char *text_redact(const char *text);
+
+/* "45 s", "12 min", "3.5 h", "2.0 days". */
+char *text_duration(double seconds);
+
+/* "2026-01-31 12:00:00 UTC". */
+char *text_time(int64_t unix_seconds);
