@@ -1,0 +1,269 @@
+/* One hunt: what to build or measure next, and the verdicts.
+ *
+ * A Search has no clock, I/O or randomness. Only search_add_*() change it, so adding the same
+ * observations in the same order rebuilds it, however often it was asked for steps in between.
+ * Observations that it did not ask for, or no longer needs, are harmless. Arguments are borrowed
+ * and copied where needed. It aborts when memory runs out, as GLib does. */
+#ifndef BISECT_SEARCH_SEARCH_H
+#define BISECT_SEARCH_SEARCH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "stats/compare.h"
+#include "stats/noise.h"
+
+enum { SEARCH_MAX_BENCHMARKS = 1024 };
+
+typedef struct Search Search;
+
+/* Settings */
+
+typedef enum { SEARCH_TIME, SEARCH_SIZE } SearchMetric;
+
+typedef enum {
+	SEARCH_HUNT,
+	SEARCH_REPRODUCE, /* re-test `claims` between the two ends, on fresh runs only */
+} SearchMode;
+
+typedef struct {
+	int64_t id;
+	bool merge; /* the step from the previous point is a merge, which can be expanded */
+} SearchPoint;
+
+typedef struct {
+	size_t benchmark;
+	const char *function; /* NULL for the whole benchmark, and for a failure */
+} SearchClaim;
+
+typedef struct {
+	int64_t board;
+	Noise noise;
+} SearchBoardNoise;
+
+typedef struct {
+	SearchMode mode;
+	SearchMetric metric;
+	Thresholds thresholds;
+	size_t benchmarks; /* numbered from 0; at most SEARCH_MAX_BENCHMARKS */
+	unsigned max_runs; /* for the whole hunt, a side of a pair being one; 0: 400 a benchmark */
+	unsigned max_builds;  /* points built; 0: no limit */
+	double build_cost;    /* how many runs one build is worth; 0: 4 */
+	const int64_t *hints; /* points known as culprits elsewhere, to try first */
+	size_t n_hints;
+	const SearchClaim *claims;
+	size_t n_claims;
+	const SearchBoardNoise *boards; /* learned earlier; boards may be left out */
+	size_t n_boards;
+} SearchSettings;
+
+/* `line` runs from the good end to the bad end and has at least two points, all distinct. */
+Search *search_new(const SearchSettings *settings, const SearchPoint *line, size_t length);
+void search_free(Search *search);
+
+/* Observations */
+
+typedef struct {
+	const char *name;     /* as in profiles, with clones folded; unique in its payload */
+	uint64_t fingerprint; /* 0: unknown */
+	uint64_t address, size;
+	const size_t *callees; /* direct calls, as indices into the same array */
+	size_t n_callees;
+} SearchFunction;
+
+/* One benchmark at one point. When a component does not build, add one for each benchmark. */
+typedef struct {
+	int64_t point;
+	size_t benchmark;
+	bool broken;
+	bool earlier;                    /* made for another hunt: costs nothing of the budget */
+	int64_t payload;                 /* equal for equal payloads */
+	const SearchFunction *functions; /* read only if !search_knows_payload() */
+	size_t n_functions;
+	uint64_t code_size;
+} SearchBuild;
+
+typedef enum {
+	SEARCH_RAN,
+	SEARCH_CRASHED,
+	SEARCH_WRONG_OUTPUT,
+	SEARCH_TIMED_OUT,
+} SearchOutcome;
+
+typedef struct {
+	const char *name; /* counts that share a name are summed */
+	double samples;   /* self cost; 0 where the profile gives weights alone */
+	double weight;    /* summed periods; 0 to use `samples` */
+} SearchCount;
+
+typedef struct {
+	const char *caller, *callee;
+} SearchCall;
+
+typedef struct {
+	int64_t point, payload;
+	SearchOutcome outcome;
+	const SearchCount *counts; /* summed over the repeats */
+	size_t n_counts;
+	const SearchCall *calls; /* seen in call chains; optional */
+	size_t n_calls;
+} SearchRun;
+
+typedef enum { SEARCH_DETECT, SEARCH_LOCATE, SEARCH_CONFIRM } SearchPurpose;
+
+/* Two runs, back to back on one board. Add it after the builds of both payloads. */
+typedef struct {
+	int64_t id; /* comes back as a finding's evidence */
+	size_t benchmark;
+	int64_t board;
+	SearchPurpose purpose; /* as in the step */
+	bool b_first;
+	unsigned repeat; /* as in the step */
+	bool earlier;    /* made for another hunt: may steer, never confirms, costs nothing */
+	SearchRun a, b;
+} SearchPair;
+
+void search_add_build(Search *search, const SearchBuild *build);
+void search_add_pair(Search *search, const SearchPair *pair);
+
+/* Answers SEARCH_EXPAND. `line` runs along the merged branch, from the point where it forked to
+ * its tip, without the merge itself. Its ids may be known already. Length 0: cannot expand. */
+void search_add_expansion(Search *search, int64_t merge, const SearchPoint *line, size_t length);
+
+bool search_knows_payload(const Search *search, size_t benchmark, int64_t payload);
+
+/* Steps */
+
+typedef enum { SEARCH_BUILD, SEARCH_MEASURE, SEARCH_EXPAND } SearchAction;
+
+typedef struct {
+	SearchAction action;
+	const char *reason; /* a static phrase for people, such as "compare the ends" */
+
+	/* BUILD and EXPAND. A point may be asked for again, for other benchmarks. */
+	int64_t point;
+	uint64_t benchmarks[SEARCH_MAX_BENCHMARKS / 64]; /* see search_step_builds() */
+	bool speculative; /* for a builder that would otherwise idle */
+
+	/* MEASURE: one pair, on any one board. `a` is the older side. */
+	size_t benchmark;
+	int64_t a, b, payload_a, payload_b;
+	SearchPurpose purpose;
+	bool b_first;
+	unsigned repeat; /* run each side this many times and sum the counts; at least 1 */
+} SearchStep;
+
+static inline bool search_step_builds(const SearchStep *step, size_t benchmark)
+{
+	return (step->benchmarks[benchmark / 64] >> (benchmark % 64)) & 1;
+}
+
+typedef struct {
+	unsigned free_builders, free_boards;
+	const SearchStep *in_flight; /* handed out earlier and not yet answered */
+	size_t n_in_flight;
+} SearchCapacity;
+
+/* Writes at most `max` steps, the most useful first, and returns how many. EXPAND needs no
+ * capacity. While the state is SEARCH_RUNNING, nothing is in flight and a builder and a board are
+ * free, there is at least one. A step that was lost is offered again once it is not in flight. */
+size_t search_plan(const Search *search, const SearchCapacity *capacity, SearchStep *steps,
+		   size_t max);
+
+typedef enum {
+	SEARCH_RUNNING,
+	SEARCH_DONE,            /* work still in flight can be dropped */
+	SEARCH_GOOD_END_BROKEN, /* some benchmark does not build there */
+	SEARCH_BAD_END_BROKEN,
+	SEARCH_GOOD_END_FAILS, /* some benchmark crashes, answers wrongly or times out there */
+} SearchState;
+
+typedef struct {
+	SearchState state;
+	size_t benchmark;                /* the one at fault, in the three error states */
+	SearchOutcome outcome;           /* for SEARCH_GOOD_END_FAILS */
+	unsigned builds, runs;           /* spent */
+	unsigned builds_left, runs_left; /* a rough estimate */
+} SearchProgress;
+
+SearchProgress search_progress(const Search *search);
+
+/* Results */
+
+typedef enum {
+	SEARCH_CONFIRMED,
+	SEARCH_NARROWED,
+	SEARCH_GRADUAL,
+	SEARCH_INCONCLUSIVE,
+	SEARCH_DISMISSED,
+	SEARCH_IMPROVED, /* faster or smaller between last_good and first_bad; blames nobody */
+} SearchStatus;
+
+typedef enum {
+	SEARCH_SLOWER,
+	SEARCH_BIGGER,
+	SEARCH_TIMES_OUT,
+	SEARCH_CRASHES,
+	SEARCH_ANSWERS_WRONGLY,
+} SearchKind;
+
+typedef enum {
+	SEARCH_CODE_UNKNOWN,
+	SEARCH_CODE_CHANGED,
+	SEARCH_CODE_MOVED,
+	SEARCH_CODE_IDENTICAL,
+} SearchCode;
+
+typedef struct {
+	double change, low, high; /* fractions, always finite: 0.17 is 17% slower */
+} SearchChange;
+
+typedef struct {
+	SearchStatus status;
+	SearchKind kind;
+	size_t benchmark;
+	const char *function; /* NULL: the benchmark as a whole */
+	const char **group;   /* others counted with it, because cost moved between them */
+	size_t n_group;
+	int64_t last_good, first_bad; /* neighbours when confirmed; else the ends of what is left */
+	int64_t *
+		candidates; /* oldest first, ending in first_bad; none when dismissed or improved */
+	size_t n_candidates;
+	SearchChange change; /* of the function with its group; zeros for a failure */
+	SearchChange benchmark_change;
+	bool hidden;
+	SearchCode code;
+	double before, after; /* mean samples a run, or bytes */
+	const char *reason;   /* a static sentence; never NULL */
+	int64_t *evidence;    /* ids of the pairs behind `change` */
+	size_t n_evidence;
+} SearchFinding;
+
+/* What the two ends showed of one benchmark. */
+typedef struct {
+	bool identical; /* equal payloads: nothing was run */
+	unsigned pairs;
+	SearchChange change;
+	double resolution; /* the smallest slowdown of the whole that these runs would have shown */
+	double function_resolution; /* the same for the noisiest hot function */
+	bool too_noisy;             /* a slowdown of 1.5 times a threshold could have been missed */
+} SearchSummary;
+
+typedef struct {
+	SearchFinding *findings; /* one per culprit, benchmark and function */
+	size_t n_findings;
+	SearchSummary *summaries; /* one per benchmark */
+	SearchBoardNoise *boards; /* learned in this hunt alone: see noise_merge() */
+	size_t n_boards;
+} SearchResults;
+
+/* At any time; what is still open is SEARCH_INCONCLUSIVE. Names live as long as the Search. */
+SearchResults *search_results(const Search *search);
+void search_results_free(SearchResults *results);
+
+/* Whether the bad end has won back most of an earlier slowdown by `change` of a function, or of
+ * the benchmark if `function` is NULL. */
+bool search_recovered(const Search *search, size_t benchmark, const char *function, double change);
+
+#endif

@@ -1,0 +1,35 @@
+/* Compares two sets of runs that were not made in pairs. */
+#ifndef BISECT_STATS_COMPARE_H
+#define BISECT_STATS_COMPARE_H
+
+#include "stats/noise.h"
+
+typedef struct {
+	double hot_share, function_threshold, benchmark_threshold; /* fractions */
+} Thresholds;
+
+#define THRESHOLDS_DEFAULT ((Thresholds){0.02, 0.10, 0.02})
+
+typedef enum {
+	COMPARE_UNPROVEN, /* under the threshold, not hot, or within the noise */
+	COMPARE_SLOWER,
+	COMPARE_FASTER,
+	COMPARE_APPEARED, /* hot, and without a sample before: there is no ratio */
+	COMPARE_VANISHED, /* was hot, and without a sample after */
+} CompareVerdict;
+
+typedef struct {
+	CompareVerdict verdict;
+	bool hot;
+	double before, after;     /* mean samples a run */
+	double change, low, high; /* fractions, always finite: 0.17 is 17% slower */
+} Comparison;
+
+/* Both tables list the same functions in the same order, and have at least one run. Fills one
+ * Comparison per function, and `total`. Intervals hold together, over all hot functions, 99 times
+ * in 100. With one run a side the board's noise cannot be measured: intervals then cover counting
+ * and the scatter among the functions, and nothing is SLOWER or FASTER. False without memory. */
+bool compare_runs(const RunTable *before, const RunTable *after, Thresholds thresholds,
+		  Comparison *functions, Comparison *total);
+
+#endif

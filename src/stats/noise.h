@@ -1,0 +1,34 @@
+/* How much a board's runs of one payload differ from each other. */
+#ifndef BISECT_STATS_NOISE_H
+#define BISECT_STATS_NOISE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Repeated runs of one payload. The count of function f in run r is at [r * functions + f]. */
+typedef struct {
+	size_t runs, functions;
+	const double *samples;
+	const double *weights; /* summed periods; NULL where all samples weigh the same */
+} RunTable;
+
+/* Standard deviations of one run, as fractions, beyond what counting samples explains. */
+typedef struct {
+	double common; /* of the factor that all functions of a run share */
+	double own;    /* of each function by itself */
+	double runs;   /* how many runs the estimate rests on; 0 when nothing is known */
+} Noise;
+
+/* Estimates the noise of runs made on one board. False with fewer than 3 runs that hold samples,
+ * or without memory. */
+bool noise_estimate(const RunTable *table, Noise *noise);
+
+/* Folds a new estimate into what was known, which counts for at most 200 runs and so fades. */
+Noise noise_merge(Noise known, Noise fresh);
+
+/* The smallest slowdown, as a fraction, that `pairs` pairs of runs show 19 times in 20: of a
+ * function with `samples` samples a run, and of a whole benchmark with that many. */
+double noise_function_resolution(Noise noise, double samples, unsigned pairs);
+double noise_benchmark_resolution(Noise noise, double samples, unsigned pairs);
+
+#endif
