@@ -40,6 +40,7 @@ include src/export/local.am
 include src/web/local.am
 include src/cli/local.am
 include tests/local.am
+include tests/fuzz/local.am
 include docs/local.am
 include contrib/local.am
 include jobs/local.am
