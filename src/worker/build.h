@@ -1,0 +1,60 @@
+/*
+ * Builds one point: the components into a prefix, then benchmarks into payloads.
+ *
+ * Under the state folder it uses builders/SLOT/, keeps installed prefixes in prefixes/ within the
+ * job's cache limit, and publishes logs/, artifacts/ and payloads/IDENTITY/{files/,code.json}.
+ */
+#pragma once
+
+#include "job/job.h"
+
+typedef struct {
+	const Job *job;
+	const char *state;
+	unsigned slot;                 /* from 0; a slot that is in use is waited for */
+	const char *const *commits;    /* a full id for each component, in the job's order */
+	const char *const *benchmarks; /* names, ending with NULL; NULL: all */
+	bool fresh;                    /* use no cached prefix and nothing of earlier builds */
+	bool check_reproducible;       /* build each benchmark twice and compare */
+} BuildRequest;
+
+typedef enum { BUILD_OK, BUILD_FAILED, BUILD_TIMED_OUT } BuildOutcome;
+
+/* Paths are relative to the state folder. */
+typedef struct {
+	char *benchmark;
+	BuildOutcome outcome;
+	char *reason;    /* one line, unless BUILD_OK */
+	char *log;       /* of the benchmark's build, or of the component's that failed */
+	char *identity;  /* of the payload, if BUILD_OK */
+	char *artifacts; /* a .tar.gz, or NULL */
+	char *warning;   /* that the build is not reproducible, and where; or NULL */
+	double seconds;
+} BuiltBenchmark;
+
+typedef struct {
+	char *failed_component;    /* or NULL. If set, every benchmark has its outcome */
+	char **component_logs;     /* in the job's order, up to the one that failed */
+	unsigned component_builds; /* commands run; 0 if the prefix was cached */
+	double component_seconds;
+	BuiltBenchmark *benchmarks; /* in the order asked for */
+	size_t benchmark_count;
+} BuildResult;
+
+void build_result_free(BuildResult *result);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildResult, build_result_free)
+
+/*
+ * Blocks. A commit that does not build is a result. An error never counts against the commit: it is
+ * ERROR_TRANSIENT for a full disk, a lost Slurm node or a build killed from outside,
+ * ERROR_INTERRUPTED after a signal, and ERROR_FAILED if, say, a source changed since the job was
+ * loaded. The commits must be in their mirrors (see mirror_resolve).
+ */
+BuildResult *build_point(const BuildRequest *request, GError **error);
+
+/*
+ * How many slots the job can use. Every slot appears to its commands at the path of slot 0, through
+ * a mount namespace. Where that is not allowed this warns and returns 1, since payloads that were
+ * built at different paths cannot be compared.
+ */
+unsigned build_slot_count(const Job *job);
