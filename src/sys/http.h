@@ -1,0 +1,34 @@
+/* Transfers through libcurl that keep to a time limit and stop at a signal. */
+#pragma once
+
+#include "sys/error.h"
+
+#include <curl/curl.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURLU, curl_url_cleanup)
+typedef struct curl_slist CurlList;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CurlList, curl_slist_free_all)
+
+/*
+ * A handle for `url` that gives up after a minute without progress. `protocols` lists the schemes
+ * allowed, such as "http,https". A loopback address is never reached through a proxy.
+ */
+CURL *transfer_new(const char *url, const char *protocols, GError **error);
+
+bool url_is_loopback(const char *url);
+
+typedef struct {
+	long status;
+	GString *body; /* its first MiB */
+} HttpReply;
+
+void http_reply_clear(HttpReply *reply);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HttpReply, http_reply_clear)
+
+/*
+ * Posts `body` with the NULL-terminated `headers`, following no redirection. Any status is a reply;
+ * to get none is ERROR_TRANSIENT. No error quotes the URL's path, which may be a secret.
+ */
+bool http_post(const char *url, const char *const *headers, const char *body, HttpReply *reply,
+	       GError **error);
