@@ -1,0 +1,10 @@
+/* The one way that text gets into a page. */
+#pragma once
+
+#include <glib.h>
+
+/* Like printf(). The format is markup; whatever an argument holds stays text. */
+void html_add(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A link, or just its label unless the address is http, https or relative. */
+void html_link(GString *out, const char *address, const char *label);

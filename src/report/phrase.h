@@ -1,0 +1,33 @@
+/* The words of a report, the same in every format. Each result is one line, to be freed. */
+#pragma once
+
+#include "report/report.h"
+
+/* "+17%", "+0.4%", "-3.1%". */
+char *phrase_percent(double fraction);
+
+/* "+17% [+13%, +21%]", or the change alone if it is exact. */
+char *phrase_change(SearchChange change);
+
+/* "1 run", "2 runs". */
+char *phrase_count(size_t count, const char *noun);
+
+/* "find_class is 17% slower in regex", "regex crashes". */
+char *phrase_effect(const ReportFinding *finding);
+
+/* For a subject line: "find_class is 17% slower in regex after cc 0123456789ab (and 2 more)". */
+char *phrase_title(const Report *report);
+
+/* The verdict, in one sentence. */
+char *phrase_verdict(const Report *report);
+
+/* Sentences on how much, how sure, and what happened to the code. The first may be NULL. */
+char *phrase_amount(const ReportFinding *finding);
+char *phrase_certainty(const ReportFinding *finding);
+char *phrase_code(const ReportFinding *finding);
+
+/* What the runs at the ends of the range showed of a benchmark, and could have shown. */
+char *phrase_coverage(const ReportHunt *hunt, const ReportBenchmark *benchmark);
+
+/* The command that reproduces it, quoted for a shell. `state` and `from` may be NULL. */
+char *phrase_reproduce(const Report *report, const char *state, const char *from);

@@ -1,0 +1,37 @@
+/* Reports as text, HTML and JSON. Every result is owned by the caller. */
+#pragma once
+
+#include "report/report.h"
+
+typedef struct {
+	/*
+	 * The state folder, for a reader on this machine: files are named by their full paths.
+	 * NULL for a reader elsewhere, who is given URLs where there are any.
+	 */
+	const char *state;
+	const char *from; /* what follows --from in the command, such as "MESSAGE.eml"; or NULL */
+	bool evidence;    /* list each commit looked at, why, and what was measured */
+	bool no_commit;   /* leave out the commit's own text */
+	bool color;       /* for a terminal */
+} RenderOptions;
+
+/* Plain text. Prose is wrapped at 78 columns; commands, tables and code never are. */
+char *report_to_text(const Report *report, const RenderOptions *options);
+
+/* A page for mail: inline styles only, and no SVG, script or outside asset. */
+char *report_to_mail_html(const Report *report, const RenderOptions *options);
+
+/*
+ * All that `bisect run` prints: each real report in full, a line for each other finding, and what
+ * each hunt spent and could have seen.
+ */
+char *reports_to_text(const Reports *reports, const RenderOptions *options);
+
+/* The same as one self-contained page, light and dark, with its figures. */
+char *reports_to_html(const Reports *reports, const RenderOptions *options);
+
+/* {"version": 1, "regressions": [...], "improvements": [...], "hunts": [...]} */
+json_t *reports_to_json(const Reports *reports);
+
+/* One entry of "regressions". */
+json_t *report_finding_to_json(const Report *report, const ReportFinding *finding);

@@ -1,0 +1,181 @@
+/*
+ * The one model behind every report: terminal, JSON, mail and web.
+ *
+ * A report is about one culprit, and lists every function and configuration that it affects. All
+ * that a Reports points to is read-only and lives as long as it does. Strings are valid UTF-8
+ * without control characters and still untrusted; only `commit_text` has several lines. A string
+ * that is not known is NULL, and a number NaN. Paths are relative to the state folder.
+ */
+#pragma once
+
+#include "search/search.h"
+#include "sys/json.h"
+
+enum { REPORT_SHORT_ID = 12 };
+
+typedef struct {
+	const char *id;
+	const char *subject;
+	const char *url; /* from the component's "commit_url" */
+} ReportCommit;
+
+typedef struct {
+	const char *name, *repo, *branch, *build;
+} ReportComponent;
+
+/* A benchmark, and what the two ends of a hunt's range showed of it. */
+typedef struct {
+	const char *name, *build;
+	const char *run; /* its invocations, joined by "; " */
+	bool compared;   /* false if the hunt never got that far */
+	SearchSummary ends;
+} ReportBenchmark;
+
+/* A hunt, which is also the configuration in which a finding was made. */
+typedef struct {
+	int64_t id;
+	const char *job;
+	const char *kind, *state; /* as the store spells them */
+	bool is_reproduction;
+	const char *target, *flags;
+	const char *dashboard_url;
+	SearchMetric metric;
+	Thresholds thresholds;
+	const ReportComponent *components;
+	const char **good, **bad; /* the range: a commit for each component */
+	size_t component_count;
+	const ReportBenchmark *benchmarks;
+	size_t benchmark_count;
+	const char **boards; /* on which it ran, such as "tx1-01 (aarch64, cycles)"; ends in NULL */
+	const char **warnings; /* sentences; ends in NULL */
+	unsigned builds, runs;
+	int64_t started, ended; /* Unix time; `ended` is 0 until then */
+} ReportHunt;
+
+/* One pair of runs behind an estimate: samples a pass, in what the finding is about. */
+typedef struct {
+	double before, after;
+	const char *board;
+} ReportPair;
+
+/* A commit that the search looked at for a finding's benchmark. */
+typedef struct {
+	const char *component;
+	ReportCommit commit;
+	unsigned order;      /* from 1, in which they were looked at */
+	double position;     /* from 0 at the good end of the range to 1 at the bad end */
+	const char *reason;  /* why the search chose it */
+	const char *failure; /* NULL if it built and ran; else what happened */
+	const char *log;
+	const char *same_as; /* a commit looked at earlier whose payload is equal */
+	unsigned runs;       /* of its payload */
+	double samples;      /* mean a pass in what the finding is about, or bytes */
+	double change;       /* against the good end, from runs made in pairs */
+	bool is_last_good, is_first_bad;
+} ReportStep;
+
+typedef struct {
+	const char *side; /* "baseline", "last good" or "first bad" */
+	const char *kind; /* "artifacts", or a log such as "regex build log" */
+	const char *path;
+	const char *url; /* if it was uploaded */
+} ReportFile;
+
+/* One culprit's effect on one function or benchmark, in one hunt. */
+typedef struct {
+	int64_t id;
+	const ReportHunt *hunt;
+	SearchStatus status;
+	SearchKind kind;
+	const char *triage, *triage_note; /* as the store spells them */
+	const char *reason;
+	const char *component;
+	const ReportBenchmark *benchmark;
+	const char *function; /* NULL: the benchmark as a whole */
+	const char **group;   /* counted with it, because cost moved between them; ends in NULL */
+	ReportCommit last_good, first_bad;
+	const char **good_point, **bad_point; /* the same as a commit for each component */
+	const ReportCommit *candidates;       /* oldest first */
+	size_t candidate_count;
+	SearchChange change, benchmark_change;
+	bool hidden;
+	SearchCode code;
+	double before, after; /* mean samples a run, or bytes */
+	unsigned pair_count;
+
+	/* The rest is loaded at REPORT_FULL. */
+	const ReportPair *pairs; /* `pair_count` of them */
+	const ReportStep *steps; /* by position */
+	size_t step_count;
+	const json_t *why; /* see report/why.h; NULL if there is none */
+	const ReportFile *files;
+	size_t file_count;
+	const char *manifest, *manifest_url;
+} ReportFinding;
+
+typedef struct {
+	/* Findings share a report if these three are equal, and `kind` is a failure in all or none.
+	 */
+	SearchStatus status;
+	const char *component;
+	ReportCommit commit; /* first bad */
+
+	const char *author_name, *author_email; /* NULL unless the status is SEARCH_CONFIRMED */
+	const ReportFinding **findings;         /* at least one; the most telling first */
+	size_t finding_count;
+	const ReportHunt **hunts; /* of those findings, each once */
+	size_t hunt_count;
+
+	/* At REPORT_FULL. */
+	const char *commit_text; /* cut at 1,000 lines; only if confirmed */
+	const char *folder;      /* holds report.txt, report.html and report.json */
+} Report;
+
+typedef struct {
+	const char *state;     /* the state folder */
+	const Report *reports; /* real ones first, then the newest first */
+	size_t count;
+	const ReportHunt **hunts; /* of all findings, and the one asked for even if it has none */
+	size_t hunt_count;
+	struct Arena *arena; /* private */
+} Reports;
+
+/* Loading */
+
+typedef enum { REPORT_BRIEF, REPORT_FULL } ReportDepth;
+
+/* Members that are 0 or NULL do not narrow the choice. */
+typedef struct {
+	int64_t hunt;
+	int64_t finding;
+	const char *commit; /* the start of the id of first bad, or of a candidate */
+	const char *job;
+	const char *triage;
+	bool only_real; /* confirmed, narrowed or gradual */
+	unsigned limit; /* the newest so many findings */
+	ReportDepth depth;
+} ReportQuery;
+
+struct Store;
+
+/*
+ * Unless `hunt` or `finding` is given, reproductions are left out, and of findings that a job has
+ * made more than once only the newest is kept. To match nothing is no error.
+ */
+Reports *reports_load(struct Store *store, const char *state, const ReportQuery *query,
+		      GError **error);
+
+void reports_free(Reports *reports);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reports, reports_free)
+
+/* Confirmed, narrowed or gradual. */
+bool report_is_real(const Report *report);
+bool reports_any_real(const Reports *reports);
+
+/* True if all that the commit did to the functions concerned was to move them. */
+bool report_is_layout_effect(const Report *report);
+
+/* "confirmed"; "slower", "times_out"; "changed": as the JSON spells them. */
+const char *report_status_name(SearchStatus status);
+const char *report_kind_name(SearchKind kind);
+const char *report_code_name(SearchCode code);
