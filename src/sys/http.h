@@ -26,9 +26,15 @@ typedef struct {
 void http_reply_clear(HttpReply *reply);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HttpReply, http_reply_clear)
 
+typedef struct {
+	const char *url;
+	const char *const *headers; /* NULL-terminated */
+	const char *body;
+	const char *ca_file; /* or NULL */
+} HttpPost;
+
 /*
- * Posts `body` with the NULL-terminated `headers`, following no redirection. Any status is a reply;
- * to get none is ERROR_TRANSIENT. No error quotes the URL's path, which may be a secret.
+ * Follows no redirection. Any status is a reply; to get none is ERROR_TRANSIENT. No error quotes
+ * the URL's path, which may be a secret.
  */
-bool http_post(const char *url, const char *const *headers, const char *body, HttpReply *reply,
-	       GError **error);
+bool http_post(const HttpPost *post, HttpReply *reply, GError **error);

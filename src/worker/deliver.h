@@ -1,0 +1,21 @@
+/* Delivers a message of the outbox in the way that its job says. */
+#pragma once
+
+#include "job/job.h"
+#include "mail/send.h"
+
+/* As mail_send(). A dry run writes `dry_run_folder`/ID.eml instead. */
+SendOutcome deliver_mail(const Job *job, const char *dry_run_folder, const char *id,
+			 const char *recipient, const char *message, char **detail);
+
+/* As webhook_send(). */
+SendOutcome deliver_webhook(const Job *job, const char *id, const char *event, char **detail);
+
+/*
+ * For a job with mail: checks its addresses, its opt-out file, its password and its server, and
+ * sends nothing. `summary` is one line on what was found to work.
+ */
+bool deliver_check_mail(const Job *job, char **summary, GError **error);
+
+/* For a job with a webhook: reads its URL and its key, and posts nothing. */
+bool deliver_check_webhook(const Job *job, GError **error);
