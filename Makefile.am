@@ -14,6 +14,8 @@ nodist_libbisect_a_SOURCES =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
 TESTS =
+UNIT_TESTS =
+SCRIPT_TESTS =
 CLEANFILES =
 EXTRA_DIST = LICENSE README.md src/embed.sh
 

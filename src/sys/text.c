@@ -1,0 +1,154 @@
+#include "sys/text.h"
+
+/* Direction overrides reorder what follows them on a screen, so they count as controls. */
+static bool is_control(gunichar c)
+{
+	return g_unichar_iscntrl(c) || c == 0x2028 || c == 0x2029 || (c >= 0x202a && c <= 0x202e) ||
+	       (c >= 0x2066 && c <= 0x2069);
+}
+
+static gunichar take_character(const char **at)
+{
+	gunichar c = g_utf8_get_char_validated(*at, -1);
+
+	if (c == (gunichar)-1 || c == (gunichar)-2)
+		return (unsigned char)*(*at)++;
+	*at = g_utf8_next_char(*at);
+	return c;
+}
+
+char *text_clean(const char *text)
+{
+	GString *clean = g_string_new(NULL);
+
+	for (const char *at = text ? text : ""; *at;) {
+		gunichar c = take_character(&at);
+
+		if (c == '\r' && *at == '\n')
+			continue;
+		g_string_append_unichar(clean, is_control(c) && c != '\n' && c != '\t' ? ' ' : c);
+	}
+	return g_string_free(clean, FALSE);
+}
+
+char *text_clean_line(const char *text, size_t limit)
+{
+	char *line = g_strdelimit(text_clean(text), "\n\t", ' ');
+
+	if (limit > 3 && (size_t)g_utf8_strlen(line, -1) > limit)
+		memcpy(g_utf8_offset_to_pointer(line, (glong)limit - 3), "...", sizeof "...");
+	return line;
+}
+
+static const char *utf16_flavour(const char *bytes, size_t size)
+{
+	if (size < 2)
+		return NULL;
+	if (memcmp(bytes, "\xff\xfe", 2) == 0 || (bytes[0] && !bytes[1]))
+		return "UTF-16LE";
+	if (memcmp(bytes, "\xfe\xff", 2) == 0 || (!bytes[0] && bytes[1]))
+		return "UTF-16BE";
+	return NULL;
+}
+
+char *text_decode(const char *bytes, size_t size, GError **error)
+{
+	static const char mark[] = "\xef\xbb\xbf";
+	const char *encoding = utf16_flavour(bytes, size);
+	gsize length = 0;
+
+	if (!encoding)
+		encoding = g_utf8_validate_len(bytes, size, NULL) ? "UTF-8" : "ISO-8859-1";
+	g_autofree char *text = g_convert(bytes, size, "UTF-8", encoding, NULL, &length, NULL);
+	if (!text || strlen(text) != length) {
+		error_set(error, "this is not text in UTF-8, UTF-16 or Latin-1");
+		return NULL;
+	}
+	if (g_str_has_prefix(text, mark))
+		memmove(text, text + strlen(mark), length - strlen(mark) + 1);
+	return g_steal_pointer(&text);
+}
+
+enum { LONGEST_WORD = 63 };
+
+/* Edits, with a swap of neighbours as one. */
+static size_t edit_distance(const char *a, const char *b)
+{
+	size_t rows = strlen(a), columns = strlen(b);
+	uint8_t cost[LONGEST_WORD + 1][LONGEST_WORD + 1];
+
+	if (rows > LONGEST_WORD || columns > LONGEST_WORD)
+		return SIZE_MAX;
+	for (size_t i = 0; i <= rows; i++) {
+		for (size_t j = 0; j <= columns; j++) {
+			if (i == 0 || j == 0) {
+				cost[i][j] = i + j;
+				continue;
+			}
+			bool differs = g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]);
+			int best = MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+
+			best = MIN(best, cost[i - 1][j - 1] + differs);
+			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+				best = MIN(best, cost[i - 2][j - 2] + 1);
+			cost[i][j] = best;
+		}
+	}
+	return cost[rows][columns];
+}
+
+const char *text_nearest(const char *word, const char *const *candidates)
+{
+	size_t least = MAX(strlen(word) / 3, 1) + 1;
+	const char *nearest = NULL;
+
+	for (; *candidates; candidates++) {
+		size_t distance = edit_distance(word, *candidates);
+
+		if (distance < least) {
+			least = distance;
+			nearest = *candidates;
+		}
+	}
+	return nearest;
+}
+
+char *text_redact(const char *text)
+{
+	GString *safe = g_string_new(NULL);
+
+	for (const char *mark; (mark = strstr(text, "://"));) {
+		const char *authority = mark + strlen("://");
+		const char *at = memrchr(authority, '@', strcspn(authority, "/ \t\n\""));
+		/* Over ssh a bare name is an account; over HTTP it is often a token. */
+		bool is_account = at && mark - text >= 3 && strncmp(mark - 3, "ssh", 3) == 0 &&
+				  !memchr(authority, ':', at - authority);
+
+		g_string_append_len(safe, text, authority - text);
+		text = authority;
+		if (at && !is_account) {
+			g_string_append(safe, "***");
+			text = at;
+		}
+	}
+	g_string_append(safe, text);
+	return g_string_free(safe, FALSE);
+}
+
+char *text_duration(double seconds)
+{
+	if (seconds < 100)
+		return g_strdup_printf("%.0f s", seconds);
+	if (seconds < 100 * 60)
+		return g_strdup_printf("%.0f min", seconds / 60);
+	if (seconds < 48 * 3600)
+		return g_strdup_printf("%.1f h", seconds / 3600);
+	return g_strdup_printf("%.1f days", seconds / 86400);
+}
+
+char *text_time(int64_t unix_seconds)
+{
+	g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(unix_seconds);
+
+	return time ? g_date_time_format(time, "%Y-%m-%d %H:%M:%S UTC") : g_strdup("unknown time");
+}
