@@ -1,0 +1,178 @@
+#include "export/summary.h"
+
+#include "report/phrase.h"
+#include "sys/text.h"
+
+#include <string.h>
+
+enum { CELL_LIMIT = 200 };
+
+/* A run of backticks longer than any in the text. */
+static char *fence_for(const char *text, size_t shortest)
+{
+	size_t length = shortest;
+
+	for (const char *c = text; (c = strchr(c, '`')); c += strspn(c, "`"))
+		length = MAX(length, strspn(c, "`") + 1);
+	return g_strnfill(length, '`');
+}
+
+/* Only a code span keeps a forge from making mentions, references and links out of text. */
+static void add_code(GString *out, const char *text, bool in_table)
+{
+	g_autofree char *line = text_clean_line(text ? text : "", CELL_LIMIT);
+	g_autoptr(GString) span = g_string_new(line);
+	g_autofree char *fence = fence_for(line, 1);
+	const char *padding = fence[1] ? " " : "";
+
+	if (!*line)
+		return;
+	if (in_table) {
+		g_string_replace(span, "\\|", "\\ |", 0);
+		g_string_replace(span, "|", "\\|", 0);
+	}
+	g_string_append_printf(out, "%s%s%s%s%s", fence, padding, span->str, padding, fence);
+}
+
+static void add_block(GString *out, const char *text)
+{
+	g_autofree char *clean = g_strchomp(text_clean(text));
+	g_autofree char *fence = fence_for(clean, 3);
+
+	g_string_append_printf(out, "%s\n%s\n%s\n\n", fence, clean, fence);
+}
+
+static void add_prose(GString *out, const char *text)
+{
+	for (; *text; text++) {
+		if (strchr("\\`*_[]<>|&~$#!@", *text))
+			g_string_append_c(out, '\\');
+		g_string_append_c(out, *text);
+	}
+}
+
+static void add_commit(GString *out, const ReportCommit *commit)
+{
+	if (commit->url && g_str_has_prefix(commit->url, "http")) {
+		g_autofree char *url = g_uri_escape_string(commit->url, "/:?=&%#+;@", false);
+
+		g_string_append_printf(out, "[`%.*s`](%s)", REPORT_SHORT_ID, commit->id, url);
+	} else {
+		g_string_append_printf(out, "`%.*s`", REPORT_SHORT_ID, commit->id);
+	}
+}
+
+static void add_heading(GString *out, const Report *report)
+{
+	const char *status = report_status_name(report->status);
+
+	g_string_append_printf(out, "### %c%s: ", g_ascii_toupper(*status), status + 1);
+	add_code(out, report->component, false);
+	g_string_append_c(out, ' ');
+	if (report->status != SEARCH_CONFIRMED) {
+		add_commit(out, &report->findings[0]->last_good);
+		g_string_append(out, " to ");
+	}
+	add_commit(out, &report->commit);
+	g_string_append(out, "\n\n");
+	if (report->status != SEARCH_CONFIRMED) {
+		add_prose(out, report->findings[0]->reason);
+	} else {
+		g_string_append(out, "Commit ");
+		add_code(out, report->commit.subject, false);
+		if (report->author_name)
+			g_string_append(out, " by ");
+		add_code(out, report->author_name, false);
+	}
+	g_string_append(out, "\n\n");
+}
+
+static void add_finding(GString *out, const ReportFinding *finding)
+{
+	g_autofree char *change = phrase_change(finding->change);
+	g_autofree char *whole = phrase_percent(finding->benchmark_change.change);
+
+	g_string_append(out, "| ");
+	add_code(out, finding->benchmark->name, true);
+	g_string_append(out, " | ");
+	add_code(out, finding->function, true);
+	if (finding->kind == SEARCH_SLOWER || finding->kind == SEARCH_BIGGER)
+		g_string_append_printf(out, " | %s | %s%s | %s |\n", change, whole,
+				       finding->hidden ? " (hidden)" : "",
+				       report_code_name(finding->code));
+	else
+		g_string_append_printf(out, " | `%s` | | |\n", report_kind_name(finding->kind));
+}
+
+static void add_report(GString *out, const Report *report, const char *state)
+{
+	add_heading(out, report);
+	g_string_append(out, "| benchmark | function | change | whole benchmark | code |\n"
+			     "| --- | --- | --- | --- | --- |\n");
+	for (size_t i = 0; i < report->finding_count; i++)
+		add_finding(out, report->findings[i]);
+	g_string_append_c(out, '\n');
+	if (report_is_real(report)) {
+		g_autofree char *command = phrase_reproduce(report, state, NULL);
+
+		add_block(out, command);
+	}
+}
+
+static void add_hunt(GString *out, const ReportHunt *hunt)
+{
+	g_autofree char *builds = phrase_count(hunt->builds, "build");
+	g_autofree char *runs = phrase_count(hunt->runs, "run");
+
+	g_string_append(out, "### ");
+	add_code(out, hunt->job, false);
+	g_string_append_printf(out, ": %s, %s\n\n", builds, runs);
+	for (size_t i = 0; i < hunt->benchmark_count; i++) {
+		g_autofree char *coverage = phrase_coverage(hunt, &hunt->benchmarks[i]);
+
+		g_string_append(out, "- ");
+		add_prose(out, coverage);
+		g_string_append_c(out, '\n');
+	}
+	for (const char **warning = hunt->warnings; *warning; warning++) {
+		g_string_append(out, "- Warning: ");
+		add_code(out, *warning, false);
+		g_string_append_c(out, '\n');
+	}
+	g_string_append_c(out, '\n');
+}
+
+char *export_markdown(const Reports *reports)
+{
+	GString *out = g_string_new(NULL);
+	size_t real = 0, open = 0;
+
+	for (size_t i = 0; i < reports->count; i++) {
+		real += report_is_real(&reports->reports[i]);
+		open += reports->reports[i].status == SEARCH_INCONCLUSIVE;
+	}
+	g_autofree char *count = phrase_count(real, "regression");
+	g_string_append_printf(out, "## bisect: %s", real ? count : "no regression found");
+	if (open)
+		g_string_append_printf(out, ", %zu inconclusive", open);
+	g_string_append(out, "\n\n");
+	for (size_t i = 0; i < reports->count; i++) {
+		const Report *report = &reports->reports[i];
+
+		if (report_is_real(report) || report->status == SEARCH_INCONCLUSIVE)
+			add_report(out, report, reports->state);
+	}
+	for (size_t i = 0; i < reports->hunt_count; i++)
+		add_hunt(out, reports->hunts[i]);
+	return g_string_free(out, false);
+}
+
+char *export_markdown_trouble(const char *job, const char *message)
+{
+	GString *out = g_string_new("## bisect: no verdict on ");
+
+	add_code(out, job, false);
+	g_string_append(out, "\n\n");
+	add_block(out, message);
+	return g_string_free(out, false);
+}
