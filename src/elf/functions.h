@@ -11,7 +11,8 @@ typedef struct {
 	 */
 	const char *name;
 	uint64_t address, size;
-	bool is_stub;
+	bool is_stub;  /* made by the linker: a PLT entry or a veneer */
+	bool is_sized; /* false: it reaches to the next symbol, padding included */
 } ElfFunction;
 
 /* Sorted by address, never empty in size and never overlapping. Read-only for callers. */
@@ -22,7 +23,7 @@ typedef struct {
 } ElfFunctions;
 
 /*
- * Merges .symtab and .dynsym of `file` and, unless it is NULL, of its separate `debug` file. Of
+ * Merges .dynsym with the .symtab of the separate `debug` file (which may be NULL) or of `file`. Of
  * aliases, the most public name stands; a symbol without a size reaches to the next one. The
  * result owns its names, so it outlives both files. NULL only if memory runs out.
  */
@@ -37,6 +38,3 @@ const ElfFunction *elf_functions_find(const ElfFunctions *functions, uint64_t ad
 /* The same for an offset in `file`. */
 const ElfFunction *elf_functions_find_offset(const ElfFunctions *functions, const ElfFile *file,
 					     uint64_t offset);
-
-/* The length of a symbol's name without clone suffixes such as ".part.0" and ".cold". */
-size_t elf_name_stem_length(const char *name, size_t length);

@@ -1,0 +1,94 @@
+#include "elf/candidate.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void candidates_add(Candidates *candidates, Candidate candidate)
+{
+	if (candidates->count == candidates->capacity) {
+		size_t capacity = candidates->capacity ? 2 * candidates->capacity : 256;
+		Candidate *items = reallocarray(candidates->items, capacity, sizeof *items);
+
+		if (!items) {
+			candidates->out_of_memory = true;
+			return;
+		}
+		candidates->items = items;
+		candidates->capacity = capacity;
+	}
+	candidate.length = elf_name_length(candidate.name);
+	candidate.stem_length = elf_name_stem_length(candidate.name, candidate.length);
+	candidates->items[candidates->count++] = candidate;
+}
+
+void candidates_sort(Candidates *candidates, int (*compare)(const void *, const void *))
+{
+	if (candidates->count > 1)
+		qsort(candidates->items, candidates->count, sizeof *candidates->items, compare);
+}
+
+static int compare_stems(const Candidate *a, const Candidate *b)
+{
+	if (a->stem_length != b->stem_length)
+		return COMPARE(a->stem_length, b->stem_length);
+	return memcmp(a->name, b->name, a->stem_length);
+}
+
+static int compare_sources(const Candidate *a, const Candidate *b)
+{
+	return strcmp(a->source ? a->source : "", b->source ? b->source : "");
+}
+
+/* Namesakes end up together: the global one first, then unit by unit, shortest name first. */
+static int compare_namesakes(const void *left, const void *right)
+{
+	const Candidate *a = left, *b = right;
+	int order = compare_stems(a, b);
+
+	if (!order)
+		order = compare_sources(a, b);
+	if (!order)
+		order = COMPARE(a->unit, b->unit);
+	return order ? order : COMPARE(a->length, b->length);
+}
+
+static void tell_namesakes_apart(Candidate *group, size_t count)
+{
+	bool has_global = group[0].unit == 0;
+	const Candidate *previous = NULL;
+
+	if (group[0].unit == group[count - 1].unit)
+		return;
+	for (size_t i = 0; i < count; i++) {
+		Candidate *candidate = &group[i];
+
+		if (previous && previous->unit == candidate->unit) {
+			candidate->shows_source = previous->shows_source;
+			candidate->ordinal = previous->ordinal;
+			continue;
+		}
+		/* The clones of a global function are static, and must stay with it. */
+		if (candidate->unit == 0 ||
+		    (has_global && candidate->length > candidate->stem_length))
+			continue;
+		candidate->shows_source = candidate->source != NULL;
+		if (previous && !compare_sources(previous, candidate))
+			candidate->ordinal = previous->ordinal ? previous->ordinal + 1 : 2;
+		else
+			candidate->ordinal = candidate->source ? 0 : 1;
+		previous = candidate;
+	}
+}
+
+void candidates_tell_apart(Candidates *candidates)
+{
+	Candidate *items = candidates->items;
+
+	candidates_sort(candidates, compare_namesakes);
+	for (size_t first = 0, end; first < candidates->count; first = end) {
+		end = first + 1;
+		while (end < candidates->count && !compare_stems(&items[first], &items[end]))
+			end++;
+		tell_namesakes_apart(items + first, end - first);
+	}
+}
