@@ -18,8 +18,10 @@
 #define PROFILE_NO_OFFSET UINT64_MAX
 
 enum {
-	PROFILE_MAX_DEPTH = 4096, /* frames of a stack; the outermost ones past it are dropped */
-	PROFILE_MAX_EVENTS = 1024,
+	PROFILE_MAX_DEPTH =
+		4096, /* frames; a deeper stack keeps its outermost ones and the sampled one */
+	PROFILE_MAX_NAME = 16384, /* characters; a longer name is cut */
+	PROFILE_MAX_WARNINGS = 100,
 };
 
 typedef struct {
@@ -37,7 +39,7 @@ typedef struct {
 typedef struct {
 	const ProfileObject *object;
 	const char *name; /* as the symbol table spells it; NULL: all that is unresolved there */
-	const char *file; /* the source file, if it tells namesakes apart; else NULL */
+	const char *note; /* shown beside the name if it has namesakes, or NULL */
 	uint64_t start;   /* its file offset, another number that tells namesakes apart, or 0 */
 	unsigned index;
 } ProfileFunction;
@@ -71,12 +73,12 @@ typedef struct {
 	const char *name; /* "cycles", "cpu-clock"; "samples" if the format names none */
 	uint64_t period;  /* if it is fixed and known, else 0 */
 	ProfileSampleQuality quality;
-	bool has_chains;     /* some stack has a caller */
-	ProfileCost total;   /* of `samples` and `omitted` */
-	ProfileCost omitted; /* counted by the file, but in no row of it */
-	GArray *samples;     /* of ProfileSample, one per stack */
-	GArray *inclusive;   /* of uint64_t weights by function index, if the file states them */
-	GHashTable *slots;   /* private */
+	bool has_chains;       /* some stack has a caller */
+	ProfileCost total;     /* of `samples` and `omitted` */
+	ProfileCost omitted;   /* counted by the file, but in no row of it */
+	GArray *samples;       /* of ProfileSample, one per stack */
+	GHashTable *inclusive; /* ProfileFunction -> uint64_t weight, if the file states them */
+	GHashTable *slots;     /* private */
 } ProfileEvent;
 
 /* What a counter that ran beside the sampling reached: "instructions", "cycles". */
@@ -85,14 +87,21 @@ typedef struct {
 	uint64_t value;
 } ProfileCounter;
 
+/* Where it was recorded, as far as the format says: "" or 0 otherwise. */
+typedef struct {
+	const char *host, *kernel_release;
+	uint64_t kernel_text; /* the address of the kernel's _text, which changes with each boot */
+} ProfileOrigin;
+
 typedef struct {
 	GPtrArray *events, *objects, *functions, *locations, *stacks;
-	GArray *counters;             /* of ProfileCounter */
-	GPtrArray *warnings;          /* sentences, each once */
-	uint64_t lost;                /* samples that the kernel dropped */
-	uint64_t throttled;           /* times that the kernel paused the sampling */
-	double seconds;               /* how long the recording took, or 0 */
-	bool truncated;               /* its file was cut short */
+	GArray *counters;    /* of ProfileCounter */
+	GPtrArray *warnings; /* sentences, each once */
+	uint64_t lost;       /* samples that the kernel dropped */
+	uint64_t throttled;  /* times that the kernel paused the sampling */
+	double seconds;      /* how long the recording took, or 0 */
+	bool truncated;      /* its file was cut short */
+	ProfileOrigin origin;
 	struct ProfileTables *tables; /* private */
 } Profile;
 
@@ -104,7 +113,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 ProfileEvent *profile_event(Profile *profile, const char *name);
 const ProfileObject *profile_object(Profile *profile, const char *path, const char *build_id);
 const ProfileFunction *profile_function(Profile *profile, const ProfileObject *object,
-					const char *name, const char *file, uint64_t start);
+					const char *name, const char *note, uint64_t start);
 const ProfileLocation *profile_location(Profile *profile, const ProfileFunction *function,
 					uint64_t offset);
 
@@ -115,6 +124,18 @@ const ProfileStack *profile_stack(Profile *profile, const ProfileStack *caller,
 /* The same for `count` (at least one) frames, the sampled one first. */
 const ProfileStack *profile_stack_of(Profile *profile, const ProfileLocation *const *frames,
 				     size_t count);
+
+/* A clean copy of a text that lives as long as the profile. */
+const char *profile_string(Profile *profile, const char *text);
+
+/* For what is learned after the samples: perf.data ends with its build ids and event names. */
+void profile_set_build_id(Profile *profile, const ProfileObject *object, const char *build_id);
+void profile_set_function(Profile *profile, const ProfileLocation *location,
+			  const ProfileFunction *function);
+void profile_set_event_name(Profile *profile, ProfileEvent *event, const char *name);
+
+/* False also for a row of a report that is a bare address. */
+bool profile_function_is_named(const ProfileFunction *function);
 
 /* Sums saturate instead of wrapping. */
 void profile_cost_add(ProfileCost *sum, ProfileCost cost);
@@ -145,16 +166,7 @@ void profile_merge(Profile *into, const Profile *from);
 
 /*
  * A copy with only the samples taken in objects whose name or path matches one of the patterns
- * (`*` and `?`). Callers stay, whatever their object.
+ * (fnmatch), or all of them if there are no patterns or the format names no objects. Callers
+ * stay, whatever their object.
  */
 Profile *profile_filter(const Profile *profile, const char *const *patterns);
-
-/* Gives the location in `into` that stands for one of another profile. */
-typedef const ProfileLocation *ProfileRewrite(Profile *into, const ProfileLocation *location,
-					      void *data);
-
-/* The rewrite that changes nothing. */
-ProfileRewrite profile_copy_location;
-
-/* A copy whose locations have each been through `rewrite` once. */
-Profile *profile_rewrite(const Profile *profile, ProfileRewrite *rewrite, void *data);

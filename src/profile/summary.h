@@ -16,7 +16,10 @@ typedef enum {
 typedef struct {
 	char *name;         /* PROFILE_UNKNOWN for all that is unresolved in the object */
 	const char *object; /* its name, not its path */
-	const char *file;   /* see ProfileFunction; a canonical name has it built in */
+	const char *note;   /* see ProfileFunction */
+	uint64_t start;
+	bool has_namesake; /* in the same object */
+	unsigned index;    /* in Summary.functions */
 	bool resolved;
 	ProfileCost self;
 	ProfileCost inclusive; /* with its callees, recursion counted once; `self` without chains */
@@ -52,6 +55,9 @@ typedef struct {
 Summary *summary_new(const Profile *profile, const ProfileEvent *event, SummaryGrouping grouping);
 void summary_free(Summary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
+
+/* The row of a stack's innermost frame. */
+SummaryFunction *summary_row(const Summary *summary, const ProfileStack *stack);
 
 /* The costliest function of that name, or NULL. A NULL `object` matches any. */
 const SummaryFunction *summary_find(const Summary *summary, const char *name, const char *object);

@@ -4,14 +4,16 @@
 #include "profile/profile.h"
 
 typedef struct {
-	const char *root;                 /* where foreign binaries are, by their paths; or NULL */
-	const char *const *debug_folders; /* more places for debug files and binaries; or NULL */
-	const char *kallsyms; /* the kernel's symbols; NULL: ours, if it is that kernel */
+	const char *root; /* foreign binaries and debug files (see code/symbolizer.h), or NULL */
+	const char *kallsyms; /* a copy of /proc/kallsyms; NULL: ours, if it is that kernel */
 } ProfileSymbolSources;
 
 /*
- * A copy in which unresolved offsets are named from the objects and their debug files, never from
- * a file whose build id differs. Objects that keep much unresolved cost get a warning that says
- * how to mend it. `sources` may be NULL.
+ * Names unresolved offsets from the objects and their debug files, never from a file whose build
+ * id differs. An object without a build id is only looked for under the root, or here if the
+ * profile was recorded here. `sources` may be NULL.
+ *
+ * Unless `advice` is NULL, it gains a sentence (to be freed with g_free) for each object that
+ * still hides 1% of an event, saying how to get its symbols.
  */
-Profile *profile_symbolize(const Profile *profile, const ProfileSymbolSources *sources);
+void profile_symbolize(Profile *profile, const ProfileSymbolSources *sources, GPtrArray *advice);

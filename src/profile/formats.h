@@ -1,0 +1,21 @@
+/* The reader of each format, for read.c. Each fills an empty profile. */
+#pragma once
+
+#include "profile/lines.h"
+#include "profile/profile.h"
+
+#define RECORDING_MAGIC "bisect-recording\t"
+
+/* Limits that keep a small, much compressed file from filling memory. */
+enum { READ_EVENT_LIMIT = 1024, READ_STACK_LIMIT = 32 << 20, READ_FUNCTION_LIMIT = 4 << 20 };
+
+/* Fails once the profile has outgrown them. Readers call it after each line or record. */
+bool read_check_limits(const Profile *profile, GError **error);
+
+/* A whole number from a weight that was worked out, and may be out of range. */
+uint64_t read_round(double value);
+
+bool recording_read(Profile *profile, Lines *lines, GError **error);
+
+bool folded_is_line(char *line);
+bool folded_read(Profile *profile, Lines *lines, GError **error);

@@ -1,0 +1,8 @@
+/* What the reader and the writer of recordings share. */
+#pragma once
+
+/* Raised only when older readers would misread a file: they skip lines and fields that are new. */
+enum { RECORDING_VERSION = 1 };
+
+/* By ProfileSampleQuality. */
+static const char *const recording_quality_names[] = {"exact", "estimated", "unknown"};
