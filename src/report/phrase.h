@@ -9,6 +9,9 @@ char *phrase_percent(double fraction);
 /* "+17% [+13%, +21%]", or the change alone if it is exact. */
 char *phrase_change(SearchChange change);
 
+/* Samples or bytes: "644", "12.5", or "-" for NaN. */
+char *phrase_number(double value);
+
 /* "1 run", "2 runs". */
 char *phrase_count(size_t count, const char *noun);
 
@@ -21,10 +24,16 @@ char *phrase_title(const Report *report);
 /* The verdict, in one sentence. */
 char *phrase_verdict(const Report *report);
 
-/* Sentences on how much, how sure, and what happened to the code. The first may be NULL. */
+/* Sentences on how much, how sure, and what happened to the code. The first is NULL for a failure. */
 char *phrase_amount(const ReportFinding *finding);
 char *phrase_certainty(const ReportFinding *finding);
 char *phrase_code(const ReportFinding *finding);
+
+/* Whether it runs more instructions or slower ones; NULL without counters. */
+char *phrase_counters(const ReportFinding *finding);
+
+/* The caller whose share of a shared routine grew; NULL if there is nothing to tell. */
+char *phrase_caller(const ReportFinding *finding);
 
 /* What the runs at the ends of the range showed of a benchmark, and could have shown. */
 char *phrase_coverage(const ReportHunt *hunt, const ReportBenchmark *benchmark);

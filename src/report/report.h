@@ -114,7 +114,7 @@ typedef struct {
 } ReportFinding;
 
 typedef struct {
-	/* Findings share a report if these three are equal, and `kind` is a failure in all or none.
+	/* Findings share a report if these three are equal.
 	 */
 	SearchStatus status;
 	const char *component;
@@ -171,6 +171,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reports, reports_free)
 /* Confirmed, narrowed or gradual. */
 bool report_is_real(const Report *report);
 bool reports_any_real(const Reports *reports);
+
+/* A crash, a wrong answer or a time-out, which has no size. */
+bool report_finding_is_failure(const ReportFinding *finding);
 
 /* True if all that the commit did to the functions concerned was to move them. */
 bool report_is_layout_effect(const Report *report);

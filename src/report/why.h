@@ -2,8 +2,8 @@
  * Why a function got slower, gathered once and kept with its finding. Any member may be missing:
  *
  *   {"annotation": as code/annotate.h describes it, with samples a pass,
- *    "counters": {"instructions": [BEFORE, AFTER], "cycles": [BEFORE, AFTER]},
- *         of the whole benchmark, a pass
+ *    "totals": {"samples": [BEFORE, AFTER], "instructions": [...], "cycles": [...]},
+ *         of the whole benchmark, a pass; the last two where the board has counters
  *    "callers": [{"name": "parse", "before": 12.0, "after": 80.5}, ...],
  *         the function's own samples a pass by who called it, the largest growth first
  *    "stacks": [["main;parse;memcpy", BEFORE, AFTER], ...],

@@ -1,0 +1,268 @@
+#include "report/layout.h"
+
+#include "report/phrase.h"
+#include "sys/text.h"
+
+enum { MOST_EXPLAINED = 5, MOST_CANDIDATES = 20, LONGEST_SUBJECT = 200 };
+
+static char *commit_line(const ReportCommit *commit)
+{
+	g_autofree char *subject =
+		text_clean_line(commit->subject ? commit->subject : "", LONGEST_SUBJECT);
+
+	return g_strdup_printf("%.*s %s", REPORT_SHORT_ID, commit->id, subject);
+}
+
+static void add_commit(Table *table, const char *label, const ReportCommit *commit)
+{
+	table_take_fact(table, label, CELL_PROSE, commit_line(commit));
+	table_link(table, commit->url);
+}
+
+static char *describe_function(const ReportFinding *finding)
+{
+	GString *text = g_string_new(NULL);
+	const char *benchmark = finding->benchmark->name;
+
+	if (finding->function)
+		g_string_printf(text, "%s, in benchmark %s", finding->function, benchmark);
+	else if (report_finding_is_failure(finding))
+		g_string_printf(text, "Benchmark %s", benchmark);
+	else
+		g_string_printf(text, "No one function explains it; benchmark %s", benchmark);
+	g_string_append_printf(text, " of job %s", finding->hunt->job);
+	for (const char **member = finding->group; member && *member; member++)
+		g_string_append_printf(text, "%s%s",
+				       member == finding->group
+					       ? ". Cost moved, so it is counted together with "
+					       : ", ",
+				       *member);
+	return g_string_free(text, FALSE);
+}
+
+static char *describe_triage(const ReportFinding *finding)
+{
+	if (!finding->triage || g_str_equal(finding->triage, "open"))
+		return NULL;
+	return g_strjoin(": ", finding->triage, finding->triage_note, NULL);
+}
+
+static char *reproduce_command(const Report *report, const RenderOptions *options)
+{
+	const char *url = report->findings[0]->manifest_url;
+
+	if (options->state)
+		return phrase_reproduce(report, options->state, options->from);
+	return phrase_reproduce(report, NULL, url ? url : options->from);
+}
+
+static void write_first_screen(Document *document, const Report *report,
+			       const RenderOptions *options)
+{
+	const ReportFinding *first = report->findings[0];
+	g_autofree char *verdict = phrase_verdict(report);
+	g_autoptr(Table) facts = table_new(NULL);
+
+	document->format->title(document, report_status_name(report->status), verdict);
+	if (options->note)
+		document->format->paragraph(document, options->note);
+
+	if (report->status == SEARCH_CONFIRMED) {
+		add_commit(facts, "Commit", &report->commit);
+	} else {
+		add_commit(facts, "From", &first->last_good);
+		add_commit(facts, "To", &report->commit);
+	}
+	if (report->author_name)
+		table_take_fact(facts, "Author", CELL_PROSE,
+				g_strdup_printf("%s <%s>", report->author_name,
+						report->author_email ? report->author_email : ""));
+	table_take_fact(facts, "Where", CELL_PROSE, describe_function(first));
+	table_take_fact(facts, "How much", CELL_PROSE, phrase_amount(first));
+	table_take_fact(facts, "How sure", CELL_PROSE, phrase_certainty(first));
+	table_take_fact(facts, "The code", CELL_PROSE, phrase_code(first));
+	table_take_fact(facts, "Triage", CELL_PROSE, describe_triage(first));
+	if (report_is_real(report) && !first->hunt->is_reproduction)
+		table_take_fact(facts, "Reproduce", CELL_COMMAND,
+				reproduce_command(report, options));
+	document->format->table(document, facts);
+}
+
+static void add_affected(Table *table, const ReportFinding *finding, bool with_job)
+{
+	table_start_row(table);
+	if (with_job)
+		table_add(table, CELL_TEXT, finding->hunt->job);
+	table_add(table, CELL_TEXT, finding->benchmark->name);
+	table_add(table, CELL_CODE, finding->function ? finding->function : "(whole)");
+	if (report_finding_is_failure(finding)) {
+		table_add(table, CELL_NUMBER, "-");
+		table_add(table, CELL_NUMBER, "-");
+		table_add(table, CELL_NUMBER, report_kind_name(finding->kind));
+		table_add(table, CELL_NUMBER, "-");
+	} else {
+		table_take(table, CELL_NUMBER, phrase_number(finding->before));
+		table_take(table, CELL_NUMBER, phrase_number(finding->after));
+		table_take(table, CELL_NUMBER, phrase_change(finding->change));
+		table_take(table, CELL_NUMBER, phrase_percent(finding->benchmark_change.change));
+	}
+	table_take(table, CELL_TEXT,
+		   g_strconcat(report_code_name(finding->code), finding->hidden ? ", hidden" : "",
+			       NULL));
+}
+
+static void write_affected(Document *document, const Report *report)
+{
+	static const char *const headings[] = {"Job",    "Benchmark", "Function", "Before", "After",
+					       "Change", "Overall",   "Code",     NULL};
+	bool with_job = report->hunt_count > 1;
+
+	if (report->finding_count < 2)
+		return;
+
+	g_autoptr(Table) table = table_new(with_job ? headings : headings + 1);
+	for (size_t i = 0; i < report->finding_count; i++)
+		add_affected(table, report->findings[i], with_job);
+	document->format->heading(document, "Everything affected");
+	document->format->table(document, table);
+}
+
+static void write_candidates(Document *document, const ReportFinding *finding)
+{
+	size_t count = finding->candidate_count, shown = MIN(count, MOST_CANDIDATES);
+
+	if (finding->status == SEARCH_CONFIRMED || !count)
+		return;
+
+	g_autoptr(Table) table = table_new(NULL);
+	for (size_t i = 0; i < shown; i++) {
+		const ReportCommit *commit = &finding->candidates[i];
+
+		table_start_row(table);
+		table_take(table, CELL_CODE, g_strndup(commit->id, REPORT_SHORT_ID));
+		table_link(table, commit->url);
+		table_add(table, CELL_PROSE, commit->subject);
+	}
+	document->format->heading(document, "Candidates, none of them blamed");
+	document->format->table(document, table);
+	if (shown < count) {
+		g_autofree char *rest = g_strdup_printf("And %zu more.", count - shown);
+
+		document->format->paragraph(document, rest);
+	}
+}
+
+static void add_component(Table *facts, const ReportFinding *finding, size_t index)
+{
+	const ReportComponent *component = &finding->hunt->components[index];
+	const char *good = finding->good_point[index], *bad = finding->bad_point[index];
+
+	table_take_fact(facts, "Component", CELL_CODE,
+			g_strdup_printf("%s, from %s", component->name, component->repo));
+	if (g_str_equal(good, bad)) {
+		table_add_fact(facts, "at", CELL_CODE, good);
+	} else {
+		table_add_fact(facts, "last good", CELL_CODE, good);
+		table_add_fact(facts, "first bad", CELL_CODE, bad);
+	}
+	table_add_fact(facts, "built by", CELL_CODE, component->build);
+}
+
+static bool is_first_of_benchmark(const Report *report, size_t index)
+{
+	for (size_t i = 0; i < index; i++)
+		if (report->findings[i]->benchmark == report->findings[index]->benchmark)
+			return false;
+	return true;
+}
+
+static void add_address(Table *facts, const char *label, const char *path, const char *url,
+			const RenderOptions *options)
+{
+	if (url) {
+		table_add_fact(facts, label, CELL_CODE, url);
+		table_link(facts, url);
+	} else if (path) {
+		table_take_fact(facts, label, CELL_CODE,
+				g_build_filename(options->state ? options->state : "$BISECT_STATE",
+						 path, NULL));
+	}
+}
+
+static void add_files(Table *facts, const ReportFinding *finding, GHashTable *seen,
+		      const RenderOptions *options)
+{
+	for (size_t i = 0; i < finding->file_count; i++) {
+		const ReportFile *file = &finding->files[i];
+		g_autofree char *label = g_strdup_printf("%s, %s", file->kind, file->side);
+
+		if (g_hash_table_add(seen, g_strdup(label)))
+			add_address(facts, label, file->path, file->url, options);
+	}
+}
+
+static void write_configuration(Document *document, const Report *report, const ReportHunt *hunt,
+				const RenderOptions *options)
+{
+	g_autoptr(Table) facts = table_new(NULL);
+	g_autoptr(Table) files = table_new(NULL);
+	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autofree char *heading = g_strconcat("Configuration: ", hunt->job, NULL);
+	bool first = true;
+
+	table_add_fact(facts, "Target", CELL_TEXT, hunt->target);
+	table_add_fact(facts, "Flags", CELL_CODE, hunt->flags);
+	for (const char **board = hunt->boards; board && *board; board++)
+		table_add_fact(facts, "Board", CELL_PROSE, *board);
+	for (size_t i = 0; i < report->finding_count; i++) {
+		const ReportFinding *finding = report->findings[i];
+
+		if (finding->hunt != hunt || !is_first_of_benchmark(report, i))
+			continue;
+		for (size_t c = 0; first && c < hunt->component_count; c++)
+			add_component(facts, finding, c);
+		if (first)
+			add_address(files, "manifest", finding->manifest, finding->manifest_url,
+				    options);
+		table_add_fact(facts, "Benchmark", CELL_CODE, finding->benchmark->name);
+		table_add_fact(facts, "built by", CELL_CODE, finding->benchmark->build);
+		table_add_fact(facts, "run by", CELL_CODE, finding->benchmark->run);
+		add_files(files, finding, seen, options);
+		first = false;
+	}
+	if (hunt->dashboard_url) {
+		g_autofree char *page = g_strconcat("finding/", report->commit.id, NULL);
+		g_autofree char *url = g_build_path("/", hunt->dashboard_url, page, NULL);
+
+		add_address(facts, "Dashboard", NULL, url, options);
+	}
+	for (const char **warning = hunt->warnings; warning && *warning; warning++)
+		table_add_fact(facts, "Warning", CELL_PROSE, *warning);
+	document->format->heading(document, heading);
+	document->format->table(document, facts);
+	if (files->rows->len)
+		document->format->table(document, files);
+}
+
+void layout_report(Document *document, const Report *report, const RenderOptions *options)
+{
+	size_t explained = report->finding_count;
+
+	if (!options->evidence && !document->format->has_figures)
+		explained = MIN(explained, MOST_EXPLAINED);
+
+	write_first_screen(document, report, options);
+	write_affected(document, report);
+	write_candidates(document, report->findings[0]);
+	for (size_t i = 0; i < explained; i++) {
+		layout_why(document, report->findings[i]);
+		if (options->evidence || document->format->has_figures)
+			layout_evidence(document, report->findings[i]);
+	}
+	for (size_t i = 0; i < report->hunt_count; i++)
+		write_configuration(document, report, report->hunts[i], options);
+	if (report->commit_text && !options->no_commit) {
+		document->format->heading(document, "The commit");
+		document->format->diff(document, report->commit_text);
+	}
+}

@@ -1,0 +1,161 @@
+/* The sections on one finding: why it is slower, and the evidence that it is. */
+#include "report/figure.h"
+#include "report/layout.h"
+#include "report/listing.h"
+#include "report/phrase.h"
+#include "sys/text.h"
+
+#include <math.h>
+
+enum { MOST_COSTS = 8 };
+
+static void write_heading(Document *document, const char *prefix, const ReportFinding *finding)
+{
+	g_autofree char *effect = phrase_effect(finding);
+	g_autofree char *heading = g_strconcat(prefix, effect, NULL);
+
+	document->format->heading(document, heading);
+}
+
+static void write_sentence(Document *document, char *sentence)
+{
+	if (sentence)
+		document->format->paragraph(document, sentence);
+	g_free(sentence);
+}
+
+static void write_costs(Document *document, const char *heading, const json_t *costs)
+{
+	if (json_array_size(costs) < 2)
+		return;
+
+	g_autoptr(Table) table =
+		table_new((const char *[]){heading, "Before", "After", "Difference", NULL});
+	for (size_t i = 0; i < MIN(json_array_size(costs), MOST_COSTS); i++) {
+		const json_t *cost = json_array_get(costs, i);
+		double before = json_get_number(cost, "before");
+		double after = json_get_number(cost, "after");
+
+		table_start_row(table);
+		table_add(table, CELL_CODE, json_get_text(cost, "name"));
+		table_take(table, CELL_NUMBER, phrase_number(before));
+		table_take(table, CELL_NUMBER, phrase_number(after));
+		table_take(table, CELL_NUMBER, g_strdup_printf("%+.1f", after - before));
+	}
+	document->format->table(document, table);
+}
+
+static void write_assembly(Document *document, const json_t *annotation)
+{
+	const char *note = json_get_text(annotation, "note");
+
+	if (note)
+		document->format->paragraph(document, note);
+	if (!json_array_size(json_object_get(annotation, "rows")))
+		return;
+	if (document->format->has_figures) {
+		figure_assembly(document->out, annotation);
+	} else {
+		g_autofree char *listing = listing_to_diff(annotation);
+
+		document->format->diff(document, listing);
+	}
+}
+
+void layout_why(Document *document, const ReportFinding *finding)
+{
+	const json_t *why = finding->why;
+
+	if (!json_object_get(why, "annotation") && !json_object_get(why, "functions"))
+		return;
+
+	write_heading(document, "Why ", finding);
+	if (finding->function)
+		write_sentence(document, phrase_code(finding));
+	write_sentence(document, phrase_counters(finding));
+	write_costs(document, "Function", json_object_get(why, "functions"));
+	write_sentence(document, phrase_caller(finding));
+	write_costs(document, "Called by", json_object_get(why, "callers"));
+	write_assembly(document, json_object_get(why, "annotation"));
+	if (document->format->has_figures)
+		figure_flame_graph(document->out, json_object_get(why, "stacks"));
+}
+
+static void write_pairs(Document *document, const ReportFinding *finding)
+{
+	g_autoptr(Table) table = table_new(
+		(const char *[]){"Pair", "Last good", "First bad", "Change", "Board", NULL});
+
+	for (unsigned i = 0; i < finding->pair_count; i++) {
+		const ReportPair *pair = &finding->pairs[i];
+
+		table_start_row(table);
+		table_take(table, CELL_NUMBER, g_strdup_printf("%u", i + 1));
+		table_take(table, CELL_NUMBER, phrase_number(pair->before));
+		table_take(table, CELL_NUMBER, phrase_number(pair->after));
+		table_take(table, CELL_NUMBER,
+			   phrase_percent(pair->before > 0 ? pair->after / pair->before - 1 : NAN));
+		table_add(table, CELL_TEXT, pair->board);
+	}
+	document->format->paragraph(document, "The runs behind the estimate, in samples:");
+	document->format->table(document, table);
+}
+
+static char *describe_step(const ReportStep *step)
+{
+	GString *text = g_string_new(step->reason ? step->reason : "built earlier");
+
+	if (step->failure)
+		g_string_append_printf(text, "; %s", step->failure);
+	if (step->same_as)
+		g_string_append_printf(text, "; same payload as %.*s", REPORT_SHORT_ID,
+				       step->same_as);
+	if (step->is_last_good || step->is_first_bad)
+		g_string_append(text, step->is_last_good ? " <- last good" : " <- first bad");
+	return g_string_free(text, FALSE);
+}
+
+static void write_steps(Document *document, const ReportFinding *finding)
+{
+	const char *unit = finding->hunt->metric == SEARCH_SIZE ? "Bytes" : "Samples";
+	g_autoptr(Table) table =
+		table_new((const char *[]){"Step", "Commit", "Runs", unit, "Change", "Why", NULL});
+
+	for (size_t i = 0; i < finding->step_count; i++) {
+		const ReportStep *step = &finding->steps[i];
+		const char *component = finding->hunt->component_count > 1 ? step->component : NULL;
+
+		table_start_row(table);
+		table_take(table, CELL_NUMBER, g_strdup_printf("%u", step->order));
+		table_take(table, CELL_CODE,
+			   g_strdup_printf("%.*s %s", REPORT_SHORT_ID, step->commit.id,
+					   component ? component : ""));
+		table_link(table, step->commit.url);
+		table_take(table, CELL_NUMBER, g_strdup_printf("%u", step->runs));
+		table_take(table, CELL_NUMBER, phrase_number(step->samples));
+		table_take(table, CELL_NUMBER, phrase_percent(step->change));
+		table_take(table, CELL_PROSE, describe_step(step));
+	}
+	document->format->paragraph(document, "Each commit looked at, oldest first, with its change "
+					      "against the good end of the range:");
+	document->format->table(document, table);
+}
+
+void layout_evidence(Document *document, const ReportFinding *finding)
+{
+	bool has_pairs =
+		finding->pairs && finding->pair_count && !report_finding_is_failure(finding);
+
+	if (!has_pairs && !finding->step_count)
+		return;
+
+	write_heading(document, "Evidence: ", finding);
+	if (document->format->has_figures) {
+		figure_runs(document->out, finding);
+		figure_search_path(document->out, finding);
+	} else if (has_pairs) {
+		write_pairs(document, finding);
+	}
+	if (finding->step_count)
+		write_steps(document, finding);
+}

@@ -1,0 +1,148 @@
+/* Many findings at a glance, and what each hunt spent and could have seen. */
+#include "report/layout.h"
+
+#include "report/phrase.h"
+#include "sys/text.h"
+
+static void add_listed(Table *table, const Report *report, const ReportFinding *finding)
+{
+	table_start_row(table);
+	table_take(table, CELL_CODE, g_strndup(report->commit.id, REPORT_SHORT_ID));
+	table_add(table, CELL_TEXT, report_status_name(finding->status));
+	table_add(table, CELL_TEXT, report_is_real(report) ? finding->triage : "-");
+	table_add(table, CELL_TEXT, finding->hunt->job);
+	table_add(table, CELL_TEXT, finding->benchmark->name);
+	table_take(table, CELL_CODE,
+		   text_clean_line(finding->function ? finding->function : "(whole)", 40));
+	table_take(table, CELL_NUMBER,
+		   report_finding_is_failure(finding) ? g_strdup(report_kind_name(finding->kind))
+						      : phrase_percent(finding->change.change));
+	table_add(table, CELL_TEXT, report_code_name(finding->code));
+	if (report->status == SEARCH_CONFIRMED && report->commit.subject)
+		table_take(table, CELL_TEXT, text_clean_line(report->commit.subject, 50));
+}
+
+void layout_list(Document *document, const Reports *reports)
+{
+	g_autoptr(Table) table =
+		table_new((const char *[]){"Commit", "Status", "Triage", "Job", "Benchmark",
+					   "Function", "Change", "Code", "Subject", NULL});
+
+	for (size_t i = 0; i < reports->count; i++)
+		for (size_t f = 0; f < reports->reports[i].finding_count; f++)
+			add_listed(table, &reports->reports[i], reports->reports[i].findings[f]);
+	document->format->table(document, table);
+}
+
+static char *describe_briefly(const Report *report, const ReportFinding *finding)
+{
+	Report alone = *report;
+
+	alone.findings = &finding;
+	alone.finding_count = 1;
+
+	g_autofree char *title = phrase_title(&alone);
+	g_autofree char *change = phrase_change(finding->change);
+	g_autofree char *certainty = phrase_certainty(finding);
+	if (report_finding_is_failure(finding))
+		return g_strdup_printf("%s. %s", title, certainty);
+	return g_strdup_printf("%s: %s. %s", title, change, certainty);
+}
+
+static void write_other_findings(Document *document, const Reports *reports)
+{
+	g_autoptr(Table) table = table_new(NULL);
+
+	for (size_t i = 0; i < reports->count; i++) {
+		const Report *report = &reports->reports[i];
+
+		for (size_t f = 0; !report_is_real(report) && f < report->finding_count; f++)
+			table_take_fact(table, report_status_name(report->status), CELL_PROSE,
+					describe_briefly(report, report->findings[f]));
+	}
+	if (table->rows->len) {
+		document->format->heading(document, "Looked at, and nobody blamed");
+		document->format->table(document, table);
+	}
+}
+
+static char *describe_range(const ReportHunt *hunt)
+{
+	GString *text = g_string_new(NULL);
+
+	for (size_t i = 0; i < hunt->component_count; i++) {
+		g_string_append_printf(text, "%s%s %.*s", i ? ", " : "", hunt->components[i].name,
+				       REPORT_SHORT_ID, hunt->good[i]);
+		if (!g_str_equal(hunt->good[i], hunt->bad[i]))
+			g_string_append_printf(text, "..%.*s", REPORT_SHORT_ID, hunt->bad[i]);
+	}
+	return g_string_free(text, FALSE);
+}
+
+static void write_hunt(Document *document, const ReportHunt *hunt, bool with_warnings)
+{
+	g_autofree char *heading = g_strconcat("What was measured: ", hunt->job, NULL);
+	g_autofree char *builds = phrase_count(hunt->builds, "build");
+	g_autofree char *runs = phrase_count(hunt->runs, "run");
+	g_autoptr(Table) facts = table_new(NULL);
+
+	table_take_fact(facts, "Range", CELL_PROSE, describe_range(hunt));
+	table_take_fact(facts, "Cost", CELL_PROSE, g_strconcat(builds, " and ", runs, NULL));
+	for (size_t i = 0; i < hunt->benchmark_count; i++)
+		table_take_fact(facts, hunt->benchmarks[i].name, CELL_PROSE,
+				phrase_coverage(hunt, &hunt->benchmarks[i]));
+	for (const char **warning = hunt->warnings; with_warnings && warning && *warning; warning++)
+		table_add_fact(facts, "Warning", CELL_PROSE, *warning);
+	document->format->heading(document, heading);
+	document->format->table(document, facts);
+}
+
+static bool any_has_status(const Reports *reports, SearchStatus status)
+{
+	for (size_t i = 0; i < reports->count; i++)
+		if (reports->reports[i].status == status)
+			return true;
+	return false;
+}
+
+/* After a long commit, the verdicts have scrolled away: end on them. */
+static void write_verdicts(Document *document, const Reports *reports,
+			   const RenderOptions *options)
+{
+	g_autoptr(Table) table = table_new(NULL);
+
+	for (size_t i = 0; i < reports->count; i++) {
+		const Report *report = &reports->reports[i];
+
+		if (!report_is_real(report))
+			continue;
+		table_take_fact(table, report_status_name(report->status), CELL_PROSE,
+				phrase_verdict(report));
+		if (options->state && report->folder)
+			table_take_fact(table, "", CELL_CODE,
+					g_build_filename(options->state, report->folder,
+							 "report.html", NULL));
+	}
+	document->format->heading(document, "Result");
+	document->format->table(document, table);
+}
+
+void layout_reports(Document *document, const Reports *reports, const RenderOptions *options)
+{
+	bool any_real = reports_any_real(reports);
+
+	if (!any_real && any_has_status(reports, SEARCH_INCONCLUSIVE))
+		document->format->title(document, "inconclusive",
+					"No regression was proved, and one was not ruled out.");
+	else if (!any_real)
+		document->format->title(document, "clear", "No regression was found.");
+
+	for (size_t i = 0; i < reports->count; i++)
+		if (report_is_real(&reports->reports[i]))
+			layout_report(document, &reports->reports[i], options);
+	write_other_findings(document, reports);
+	for (size_t i = 0; i < reports->hunt_count; i++)
+		write_hunt(document, reports->hunts[i], !any_real);
+	if (any_real && !document->format->has_figures)
+		write_verdicts(document, reports, options);
+}

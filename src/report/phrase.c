@@ -1,0 +1,256 @@
+#include "report/phrase.h"
+
+#include "sys/text.h"
+
+#include <math.h>
+
+enum { LONGEST_NAME = 120 };
+
+static char *magnitude(double fraction)
+{
+	double percent = fabs(fraction) * 100;
+
+	return g_strdup_printf("%.*f%%", percent < 9.95 ? 1 : 0, percent);
+}
+
+char *phrase_percent(double fraction)
+{
+	if (isnan(fraction))
+		return g_strdup("-");
+
+	g_autofree char *size = magnitude(fraction);
+	return g_strconcat(fraction <= -0.0005 ? "-" : "+", size, NULL);
+}
+
+char *phrase_change(SearchChange change)
+{
+	if (!(change.low < change.high))
+		return phrase_percent(change.change);
+
+	g_autofree char *estimate = phrase_percent(change.change);
+	g_autofree char *low = phrase_percent(change.low);
+	g_autofree char *high = phrase_percent(change.high);
+	return g_strdup_printf("%s [%s, %s]", estimate, low, high);
+}
+
+char *phrase_number(double value)
+{
+	if (isnan(value))
+		return g_strdup("-");
+	return g_strdup_printf("%.*f", value < 99.95 && value != floor(value) ? 1 : 0, value);
+}
+
+char *phrase_count(size_t count, const char *noun)
+{
+	return g_strdup_printf("%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+static const char *comparative(const ReportFinding *finding)
+{
+	bool grew = finding->change.change >= 0;
+
+	if (finding->hunt->metric == SEARCH_SIZE)
+		return grew ? "bigger" : "smaller";
+	return grew ? "slower" : "faster";
+}
+
+char *phrase_effect(const ReportFinding *finding)
+{
+	const char *benchmark = finding->benchmark->name;
+
+	if (finding->kind == SEARCH_CRASHES)
+		return g_strdup_printf("%s crashes", benchmark);
+	if (finding->kind == SEARCH_ANSWERS_WRONGLY)
+		return g_strdup_printf("%s gives wrong output", benchmark);
+	if (finding->kind == SEARCH_TIMES_OUT)
+		return g_strdup_printf("%s runs out of time", benchmark);
+
+	g_autofree char *size = magnitude(finding->change.change);
+	const char *verb = finding->status == SEARCH_INCONCLUSIVE ? "may be" : "is";
+	g_autofree char *subject =
+		text_clean_line(finding->function ? finding->function : benchmark, LONGEST_NAME);
+	GString *effect = g_string_new(subject);
+
+	if (finding->status == SEARCH_DISMISSED)
+		g_string_append(effect, " has not regressed");
+	else
+		g_string_append_printf(effect, " %s %s %s", verb, size, comparative(finding));
+	if (finding->function)
+		g_string_append_printf(effect, " in %s", benchmark);
+	return g_string_free(effect, FALSE);
+}
+
+char *phrase_title(const Report *report)
+{
+	const ReportFinding *first = report->findings[0];
+	g_autofree char *effect = phrase_effect(first);
+	GString *title = g_string_new(effect);
+
+	if (report->status == SEARCH_CONFIRMED)
+		g_string_append_printf(title, " after %s %.*s", report->component, REPORT_SHORT_ID,
+				       report->commit.id);
+	else
+		g_string_append_printf(title, " over %s %.*s..%.*s", report->component,
+				       REPORT_SHORT_ID, first->last_good.id, REPORT_SHORT_ID,
+				       report->commit.id);
+	if (report->finding_count > 1)
+		g_string_append_printf(title, " (and %zu more)", report->finding_count - 1);
+	return g_string_free(title, FALSE);
+}
+
+char *phrase_verdict(const Report *report)
+{
+	const ReportFinding *first = report->findings[0];
+	g_autofree char *title = phrase_title(report);
+	const char *ending = "";
+
+	if (report->status == SEARCH_CONFIRMED && report_is_layout_effect(report))
+		ending = ", a layout effect: the commit only moved the code";
+	else if (report->status == SEARCH_CONFIRMED && first->hidden && first->function)
+		ending = ", though the benchmark as a whole hides it";
+	else if (report->status == SEARCH_NARROWED)
+		ending = "; commits that cannot be measured hide the culprit";
+	else if (report->status == SEARCH_GRADUAL)
+		ending = ", in steps that each stay under the threshold";
+	else if (report->status == SEARCH_INCONCLUSIVE)
+		ending = "; the hunt ended before it could tell";
+	return g_strconcat(title, ending, ".", NULL);
+}
+
+static void append_benchmark_change(GString *text, const ReportFinding *finding)
+{
+	g_autofree char *change = phrase_change(finding->benchmark_change);
+
+	g_string_append_printf(text, " The whole benchmark: %s", change);
+	if (finding->hidden)
+		g_string_append_printf(text, ", so its %g%% threshold hides this",
+				       finding->hunt->thresholds.benchmark * 100);
+	g_string_append_c(text, '.');
+}
+
+char *phrase_amount(const ReportFinding *finding)
+{
+	if (report_finding_is_failure(finding))
+		return NULL;
+
+	g_autofree char *change = phrase_change(finding->change);
+	GString *text = g_string_new(change);
+
+	if (finding->before > 0 || finding->after > 0) {
+		g_autofree char *before = phrase_number(finding->before);
+		g_autofree char *after = phrase_number(finding->after);
+
+		g_string_append_printf(text, ", from %s to %s %s", before, after,
+				       finding->hunt->metric == SEARCH_SIZE ? "bytes"
+									    : "samples a run");
+	}
+	g_string_append_c(text, '.');
+	if (finding->function)
+		append_benchmark_change(text, finding);
+	return g_string_free(text, FALSE);
+}
+
+static char *certainty_of_culprit(const ReportFinding *finding)
+{
+	const char *parent = finding->last_good.id;
+	g_autofree char *pairs = phrase_count(finding->pair_count, "fresh pair");
+
+	if (finding->hunt->metric == SEARCH_SIZE)
+		return g_strdup_printf("Exact: read from the builds of this commit and of the one "
+				       "before it, %.*s.",
+				       REPORT_SHORT_ID, parent);
+	if (report_finding_is_failure(finding))
+		return g_strdup_printf("Confirmed on %s of runs; the commit before it, %.*s, "
+				       "runs correctly.",
+				       pairs, REPORT_SHORT_ID, parent);
+	return g_strdup_printf("Confirmed on %s of runs against the commit before it, %.*s, each "
+			       "back to back on one board.",
+			       pairs, REPORT_SHORT_ID, parent);
+}
+
+static char *as_sentence(const char *text)
+{
+	if (!text || !*text)
+		return g_strdup("");
+	return g_strdup_printf("%c%s%s", g_ascii_toupper(text[0]), text + 1,
+			       g_str_has_suffix(text, ".") ? "" : ".");
+}
+
+char *phrase_certainty(const ReportFinding *finding)
+{
+	if (finding->status == SEARCH_CONFIRMED && !finding->hunt->is_reproduction)
+		return certainty_of_culprit(finding);
+
+	g_autofree char *reason = as_sentence(finding->reason);
+	if (!finding->pair_count)
+		return g_steal_pointer(&reason);
+
+	g_autofree char *pairs = phrase_count(finding->pair_count, "pair");
+	return g_strchug(g_strdup_printf("%s Measured on %s of runs.", reason, pairs));
+}
+
+static char *coverage_of_runs(const ReportHunt *hunt, const SearchSummary *ends)
+{
+	g_autofree char *change = phrase_change(ends->change);
+	g_autofree char *pairs = phrase_count(ends->pairs, "pair");
+	GString *text = g_string_new(NULL);
+
+	g_string_printf(text, "%s over the range, on %s of runs.", change, pairs);
+	if (isfinite(ends->resolution) && ends->resolution > 0) {
+		g_autofree char *whole = magnitude(ends->resolution);
+
+		g_string_append_printf(text, " These could have shown a slowdown of %s overall",
+				       whole);
+		if (isfinite(ends->function_resolution) && ends->function_resolution > 0) {
+			g_autofree char *function = magnitude(ends->function_resolution);
+
+			g_string_append_printf(text, ", or of %s in any hot function", function);
+		}
+		g_string_append_c(text, '.');
+	}
+	if (ends->too_noisy)
+		g_string_append_printf(text,
+				       " That is too coarse for the job's thresholds (%g%% and "
+				       "%g%%): use a quieter board, longer runs or a larger budget.",
+				       hunt->thresholds.benchmark * 100,
+				       hunt->thresholds.function * 100);
+	return g_string_free(text, FALSE);
+}
+
+char *phrase_coverage(const ReportHunt *hunt, const ReportBenchmark *benchmark)
+{
+	const SearchSummary *ends = &benchmark->ends;
+
+	if (benchmark->compared && ends->identical)
+		return g_strdup("The same code and data at both ends, so nothing had to be run.");
+	if (benchmark->compared && hunt->metric == SEARCH_SIZE) {
+		g_autofree char *change = phrase_percent(ends->change.change);
+
+		return g_strdup_printf("%s of code over the range; sizes are exact.", change);
+	}
+	if (!benchmark->compared || !ends->pairs)
+		return g_strdup("Its speed was not compared.");
+	return coverage_of_runs(hunt, ends);
+}
+
+static void append_option(GString *command, const char *option, const char *value)
+{
+	static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+./:@,%";
+
+	if (!value)
+		return;
+
+	g_autofree char *quoted =
+		value[strspn(value, plain)] ? g_shell_quote(value) : g_strdup(value);
+	g_string_append_printf(command, " %s %s", option, quoted);
+}
+
+char *phrase_reproduce(const Report *report, const char *state, const char *from)
+{
+	GString *command = g_string_new(NULL);
+
+	g_string_printf(command, "bisect reproduce %.*s", REPORT_SHORT_ID, report->commit.id);
+	append_option(command, "--from", from);
+	append_option(command, "--state", state);
+	return g_string_free(command, FALSE);
+}

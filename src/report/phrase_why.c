@@ -1,0 +1,154 @@
+/* The phrases that read a finding's "why". */
+#include "report/phrase.h"
+
+#include <math.h>
+
+static void append_tally(GString *text, const json_t *annotation)
+{
+	static const char *const kinds[] = {"added", "removed", "changed"};
+	bool first = true;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+		size_t count = json_get_integer(annotation, kinds[i]);
+		g_autofree char *instructions = phrase_count(count, "instruction");
+
+		if (!count)
+			continue;
+		if (first)
+			g_string_append_printf(text, ": %s %s", instructions, kinds[i]);
+		else
+			g_string_append_printf(text, ", %zu %s", count, kinds[i]);
+		first = false;
+	}
+}
+
+static char *describe_change(const json_t *annotation, const json_t *before, const json_t *after)
+{
+	GString *text = g_string_new("Changed");
+	long long old_size = json_get_integer(before, "size");
+	long long new_size = json_get_integer(after, "size");
+
+	if (before && after) {
+		append_tally(text, annotation);
+		if (old_size == new_size)
+			g_string_append_printf(text, "; still %lld bytes", new_size);
+		else
+			g_string_append_printf(text, "; from %lld to %lld bytes", old_size,
+					       new_size);
+	} else if (after) {
+		g_string_append_printf(text, ": the function is new, with %lld bytes", new_size);
+	} else if (before) {
+		g_string_append(text, ": the function is gone, inlined or renamed");
+	}
+	g_string_append_c(text, '.');
+	return g_string_free(text, FALSE);
+}
+
+static void append_place(GString *text, const char *word, const json_t *side)
+{
+	g_string_append_printf(text, " %s %s (aligned to %lld)", word,
+			       json_get_text(side, "address"),
+			       (long long)json_get_integer(side, "alignment"));
+}
+
+static char *describe_move(const json_t *before, const json_t *after)
+{
+	GString *text = g_string_new("The same instructions, moved");
+
+	if (before && after) {
+		append_place(text, "from", before);
+		append_place(text, "to", after);
+	}
+	g_string_append(text, ". This is a layout effect: the commit shifted the code, and need "
+			      "not be at fault.");
+	return g_string_free(text, FALSE);
+}
+
+static const json_t *side_of(const json_t *annotation, const char *name)
+{
+	const json_t *side = json_object_get(annotation, name);
+
+	return json_get_text(side, "address") ? side : NULL;
+}
+
+char *phrase_code(const ReportFinding *finding)
+{
+	const json_t *annotation = json_object_get(finding->why, "annotation");
+	const json_t *before = side_of(annotation, "before"), *after = side_of(annotation, "after");
+
+	if (finding->code == SEARCH_CODE_CHANGED)
+		return describe_change(annotation, before, after);
+	if (finding->code == SEARCH_CODE_MOVED)
+		return describe_move(before, after);
+	if (finding->code == SEARCH_CODE_IDENTICAL)
+		return g_strdup("The same instructions at the same address. Look at its data, or at "
+				"how often it is called.");
+	if (!finding->function)
+		return g_strdup("The benchmark's code or data differs between the two builds.");
+	return g_strdup("Unknown: its instructions could not be compared.");
+}
+
+static double total_of(const ReportFinding *finding, const char *name, size_t side)
+{
+	const json_t *pair = json_object_get(json_object_get(finding->why, "totals"), name);
+
+	return json_number_value(json_array_get(pair, side));
+}
+
+char *phrase_counters(const ReportFinding *finding)
+{
+	double instructions[2], cycles[2];
+
+	for (size_t side = 0; side < 2; side++) {
+		instructions[side] = total_of(finding, "instructions", side);
+		cycles[side] = total_of(finding, "cycles", side);
+		if (instructions[side] <= 0 || cycles[side] <= 0)
+			return NULL;
+	}
+	/* Counters cover the whole benchmark, so set them against the function's share of it. */
+	double extra_time = (finding->after - finding->before) / total_of(finding, "samples", 0);
+	double extra_work = instructions[1] / instructions[0] - 1;
+	if (!isfinite(extra_time) || extra_time <= 0)
+		extra_time = finding->benchmark_change.change;
+
+	const char *reading = "both more instructions and slower ones";
+	if (extra_work >= extra_time * 2 / 3)
+		reading = "more instructions, not slower ones";
+	else if (extra_work <= extra_time / 4)
+		reading = "slower instructions, not more of them";
+
+	g_autofree char *time = phrase_percent(extra_time);
+	return g_strdup_printf("The counters point to %s: the whole benchmark executes %+.2f%% "
+			       "instructions (%.4g to %.4g a run, at %.2f then %.2f a cycle), where "
+			       "this finding accounts for %s of its time.",
+			       reading, extra_work * 100, instructions[0], instructions[1],
+			       instructions[0] / cycles[0], instructions[1] / cycles[1], time);
+}
+
+char *phrase_caller(const ReportFinding *finding)
+{
+	const json_t *callers = json_object_get(finding->why, "callers"), *caller;
+	double before = 0, after = 0;
+	size_t i;
+
+	json_array_foreach (callers, i, caller) {
+		before += json_get_number(caller, "before");
+		after += json_get_number(caller, "after");
+	}
+	caller = json_array_get(callers, 0);
+	if (!caller || !(before > 0) || !(after > before))
+		return NULL;
+	if (json_array_size(callers) == 1)
+		return g_strdup_printf("All its samples come from calls by %s.",
+				       json_get_text(caller, "name"));
+
+	double old_cost = json_get_number(caller, "before");
+	double new_cost = json_get_number(caller, "after");
+	/* A few points either way are sampling noise. */
+	if (new_cost / after - old_cost / before < 0.03)
+		return g_strdup("Its callers' shares hardly changed: it costs more for all of them.");
+	return g_strdup_printf("The caller whose share grew is %s: from %.0f%% to %.0f%% of the "
+			       "samples in %s.",
+			       json_get_text(caller, "name"), 100 * old_cost / before,
+			       100 * new_cost / after, finding->function);
+}

@@ -1,0 +1,70 @@
+#include "report/render.h"
+
+#include "report/figure.h"
+#include "report/html.h"
+#include "report/layout.h"
+#include "report/phrase.h"
+#include "sys/embedded.h"
+
+extern const EmbeddedFile report_assets[];
+
+const char *report_style_sheet(void)
+{
+	return report_assets[0].data;
+}
+
+char *report_to_text(const Report *report, const RenderOptions *options)
+{
+	Document document = {&document_text, g_string_new(NULL), options->color};
+
+	layout_report(&document, report, options);
+	return g_string_free(document.out, FALSE);
+}
+
+char *reports_to_text(const Reports *reports, const RenderOptions *options)
+{
+	Document document = {&document_text, g_string_new(NULL), options->color};
+
+	layout_reports(&document, reports, options);
+	return g_string_free(document.out, FALSE);
+}
+
+static GString *start_page(const char *title)
+{
+	GString *out = g_string_new(NULL);
+
+	html_add(out,
+		 "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+		 "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+		 "<title>%s</title>\n",
+		 title);
+	return out;
+}
+
+char *report_to_mail_html(const Report *report, const RenderOptions *options)
+{
+	g_autofree char *title = phrase_title(report);
+	Document document = {&document_mail, start_page(title)};
+
+	html_add(document.out, "</head>\n<body>\n<div style=\"max-width:860px;line-height:1.45;"
+			       "font-family:Helvetica,Arial,sans-serif;font-size:14px\">\n");
+	layout_report(&document, report, options);
+	html_add(document.out, "</div>\n</body>\n</html>\n");
+	return g_string_free(document.out, FALSE);
+}
+
+char *reports_to_html(const Reports *reports, const RenderOptions *options)
+{
+	g_autofree char *title =
+		reports->count ? phrase_title(reports->reports) : g_strdup("No regression");
+	Document document = {&document_page, start_page(title)};
+
+	g_string_append_printf(document.out,
+			       "<meta http-equiv=\"Content-Security-Policy\" "
+			       "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+			       "<style>\n%s</style>\n</head>\n<body>\n",
+			       report_style_sheet());
+	layout_reports(&document, reports, options);
+	html_add(document.out, "</body>\n</html>\n");
+	return g_string_free(document.out, FALSE);
+}

@@ -1,0 +1,190 @@
+#include "report/render.h"
+
+#include "report/phrase.h"
+
+enum { JSON_VERSION = 1 };
+
+static void set(json_t *object, const char *key, json_t *value)
+{
+	json_object_set_new(object, key, value);
+}
+
+static json_t *text_taken(char *text)
+{
+	json_t *value = json_text(text);
+
+	g_free(text);
+	return value;
+}
+
+static json_t *interval_to_json(SearchChange change)
+{
+	return json_pack("[oo]", json_finite(change.low), json_finite(change.high));
+}
+
+static json_t *point_to_json(const ReportHunt *hunt, const char *const *commits)
+{
+	json_t *point = json_object();
+
+	for (size_t i = 0; i < hunt->component_count; i++)
+		set(point, hunt->components[i].name, json_text(commits[i]));
+	return point;
+}
+
+static json_t *step_to_json(const ReportStep *step)
+{
+	return json_pack("{s:i,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:i,s:o,s:o}", "order", step->order,
+			 "component", json_text(step->component), "commit",
+			 json_text(step->commit.id), "subject", json_text(step->commit.subject),
+			 "reason", json_text(step->reason), "failure", json_text(step->failure),
+			 "log", json_text(step->log), "same_payload_as", json_text(step->same_as),
+			 "runs", step->runs, "value", json_finite(step->samples), "change",
+			 json_finite(step->change));
+}
+
+static json_t *evidence_to_json(const ReportFinding *finding)
+{
+	json_t *pairs = json_array(), *steps = json_array();
+
+	for (unsigned i = 0; finding->pairs && i < finding->pair_count; i++) {
+		const ReportPair *pair = &finding->pairs[i];
+
+		json_array_append_new(pairs, json_pack("{s:o,s:o,s:o}", "before",
+						       json_finite(pair->before), "after",
+						       json_finite(pair->after), "board",
+						       json_text(pair->board)));
+	}
+	for (size_t i = 0; i < finding->step_count; i++)
+		json_array_append_new(steps, step_to_json(&finding->steps[i]));
+	return json_pack("{s:o,s:o}", "pairs", pairs, "commits", steps);
+}
+
+static void add_details(json_t *entry, const Report *report, const ReportFinding *finding)
+{
+	json_t *files = json_array();
+
+	for (size_t i = 0; i < finding->file_count; i++) {
+		const ReportFile *file = &finding->files[i];
+
+		json_array_append_new(files, json_pack("{s:o,s:o,s:o,s:o}", "side",
+						       json_text(file->side), "kind",
+						       json_text(file->kind), "path",
+						       json_text(file->path), "url",
+						       json_text(file->url)));
+	}
+	set(entry, "evidence", evidence_to_json(finding));
+	set(entry, "why", finding->why ? json_deep_copy(finding->why) : json_null());
+	set(entry, "files", files);
+	set(entry, "manifest", json_text(finding->manifest));
+	set(entry, "manifest_url", json_text(finding->manifest_url));
+	set(entry, "report", json_text(report->folder));
+}
+
+static void add_measurement(json_t *entry, const ReportFinding *finding)
+{
+	set(entry, "change", json_finite(finding->change.change));
+	set(entry, "interval", interval_to_json(finding->change));
+	set(entry, "benchmark_change", json_finite(finding->benchmark_change.change));
+	set(entry, "benchmark_interval", interval_to_json(finding->benchmark_change));
+	set(entry, "hidden", json_boolean(finding->hidden));
+	set(entry, "code", json_text(report_code_name(finding->code)));
+	set(entry, "kind", json_text(report_kind_name(finding->kind)));
+	set(entry, "before", json_finite(finding->before));
+	set(entry, "after", json_finite(finding->after));
+	set(entry, "pairs", json_integer(finding->pair_count));
+	set(entry, "group", json_from_strv(finding->group));
+	set(entry, "reason", json_text(finding->reason));
+}
+
+json_t *report_finding_to_json(const Report *report, const ReportFinding *finding)
+{
+	json_t *entry = json_object(), *candidates = json_array();
+
+	for (size_t i = 0; i < finding->candidate_count; i++)
+		json_array_append_new(candidates, json_text(finding->candidates[i].id));
+
+	set(entry, "status", json_text(report_status_name(finding->status)));
+	set(entry, "component", json_text(finding->component));
+	set(entry, "benchmark", json_text(finding->benchmark->name));
+	set(entry, "function", json_text(finding->function));
+	set(entry, "first_bad", json_text(finding->first_bad.id));
+	set(entry, "last_good", json_text(finding->last_good.id));
+	set(entry, "candidates", candidates);
+	add_measurement(entry, finding);
+	set(entry, "summary", text_taken(phrase_effect(finding)));
+	set(entry, "subject", json_text(finding->first_bad.subject));
+	set(entry, "author",
+	    report->author_name ? json_pack("{s:o,s:o}", "name", json_text(report->author_name),
+					    "email", json_text(report->author_email))
+				: json_null());
+	set(entry, "id", json_integer(finding->id));
+	set(entry, "job", json_text(finding->hunt->job));
+	set(entry, "hunt", json_integer(finding->hunt->id));
+	set(entry, "triage", json_text(finding->triage));
+	set(entry, "triage_note", json_text(finding->triage_note));
+	set(entry, "reproduce",
+	    report_is_real(report) ? text_taken(phrase_reproduce(report, NULL, NULL))
+				   : json_null());
+	if (finding->steps)
+		add_details(entry, report, finding);
+	return entry;
+}
+
+static json_t *benchmark_to_json(const ReportBenchmark *benchmark)
+{
+	const SearchSummary *ends = &benchmark->ends;
+	json_t *entry = json_pack("{s:o,s:b}", "name", json_text(benchmark->name), "compared",
+				  benchmark->compared);
+
+	if (benchmark->compared) {
+		set(entry, "identical", json_boolean(ends->identical));
+		set(entry, "pairs", json_integer(ends->pairs));
+		set(entry, "change", json_finite(ends->change.change));
+		set(entry, "interval", interval_to_json(ends->change));
+		set(entry, "resolution", json_finite(ends->resolution));
+		set(entry, "function_resolution", json_finite(ends->function_resolution));
+		set(entry, "too_noisy", json_boolean(ends->too_noisy));
+	}
+	return entry;
+}
+
+static json_t *hunt_to_json(const ReportHunt *hunt)
+{
+	json_t *entry = json_object(), *benchmarks = json_array();
+
+	for (size_t i = 0; i < hunt->benchmark_count; i++)
+		json_array_append_new(benchmarks, benchmark_to_json(&hunt->benchmarks[i]));
+	set(entry, "id", json_integer(hunt->id));
+	set(entry, "job", json_text(hunt->job));
+	set(entry, "kind", json_text(hunt->kind));
+	set(entry, "state", json_text(hunt->state));
+	set(entry, "metric", json_text(hunt->metric == SEARCH_SIZE ? "size" : "time"));
+	set(entry, "target", json_text(hunt->target));
+	set(entry, "flags", json_text(hunt->flags));
+	set(entry, "good", point_to_json(hunt, hunt->good));
+	set(entry, "bad", point_to_json(hunt, hunt->bad));
+	set(entry, "boards", json_from_strv(hunt->boards));
+	set(entry, "builds", json_integer(hunt->builds));
+	set(entry, "runs", json_integer(hunt->runs));
+	set(entry, "benchmarks", benchmarks);
+	set(entry, "warnings", json_from_strv(hunt->warnings));
+	return entry;
+}
+
+json_t *reports_to_json(const Reports *reports)
+{
+	json_t *regressions = json_array(), *improvements = json_array(), *hunts = json_array();
+
+	for (size_t i = 0; i < reports->count; i++) {
+		const Report *report = &reports->reports[i];
+		json_t *list = report->status == SEARCH_IMPROVED ? improvements : regressions;
+
+		for (size_t f = 0; f < report->finding_count; f++)
+			json_array_append_new(list,
+					      report_finding_to_json(report, report->findings[f]));
+	}
+	for (size_t i = 0; i < reports->hunt_count; i++)
+		json_array_append_new(hunts, hunt_to_json(reports->hunts[i]));
+	return json_pack("{s:i,s:o,s:o,s:o}", "version", JSON_VERSION, "regressions", regressions,
+			 "improvements", improvements, "hunts", hunts);
+}

@@ -1,0 +1,70 @@
+#include "report/report.h"
+
+#include "report/arena.h"
+
+void reports_free(Reports *reports)
+{
+	if (reports)
+		arena_free(reports->arena);
+}
+
+bool report_is_real(const Report *report)
+{
+	return report->status == SEARCH_CONFIRMED || report->status == SEARCH_NARROWED ||
+	       report->status == SEARCH_GRADUAL;
+}
+
+bool reports_any_real(const Reports *reports)
+{
+	for (size_t i = 0; i < reports->count; i++)
+		if (report_is_real(&reports->reports[i]))
+			return true;
+	return false;
+}
+
+bool report_finding_is_failure(const ReportFinding *finding)
+{
+	return finding->kind != SEARCH_SLOWER && finding->kind != SEARCH_BIGGER;
+}
+
+bool report_is_layout_effect(const Report *report)
+{
+	for (size_t i = 0; i < report->finding_count; i++)
+		if (report->findings[i]->code != SEARCH_CODE_MOVED ||
+		    report_finding_is_failure(report->findings[i]))
+			return false;
+	return true;
+}
+
+const char *report_status_name(SearchStatus status)
+{
+	static const char *const names[] = {
+		[SEARCH_CONFIRMED] = "confirmed", [SEARCH_NARROWED] = "narrowed",
+		[SEARCH_GRADUAL] = "gradual",     [SEARCH_INCONCLUSIVE] = "inconclusive",
+		[SEARCH_DISMISSED] = "dismissed", [SEARCH_IMPROVED] = "improved",
+	};
+	return names[status];
+}
+
+const char *report_kind_name(SearchKind kind)
+{
+	static const char *const names[] = {
+		[SEARCH_SLOWER] = "slower",
+		[SEARCH_BIGGER] = "bigger",
+		[SEARCH_TIMES_OUT] = "times_out",
+		[SEARCH_CRASHES] = "crashes",
+		[SEARCH_ANSWERS_WRONGLY] = "answers_wrongly",
+	};
+	return names[kind];
+}
+
+const char *report_code_name(SearchCode code)
+{
+	static const char *const names[] = {
+		[SEARCH_CODE_UNKNOWN] = "unknown",
+		[SEARCH_CODE_CHANGED] = "changed",
+		[SEARCH_CODE_MOVED] = "moved",
+		[SEARCH_CODE_IDENTICAL] = "identical",
+	};
+	return names[code];
+}
