@@ -1,0 +1,40 @@
+/* How commands ask for a hunt and wait for it, whether or not a daemon runs. */
+#pragma once
+
+#include "job/job.h"
+#include "store/db.h"
+
+/* A function (or NULL for the whole) of a benchmark, said to have regressed. */
+typedef struct {
+	const char *benchmark, *function;
+} HuntClaim;
+
+typedef struct {
+	const Job *job;
+	/* A revision for each component, in the job's order; a NULL one is its branch's tip. */
+	const char *const *good, *const *bad;
+	const char *const *benchmarks; /* names, ending with NULL; NULL: all */
+	bool fresh;                    /* start anew, and reuse no build or run */
+	bool detached;                 /* for the daemon: it goes on while no command waits */
+	/*
+	 * With claims, it is a reproduction: fresh, on the claims' benchmarks, and on the two points
+	 * alone, which need not be related. Nothing is fetched if the mirrors have them as full ids.
+	 */
+	const HuntClaim *claims;
+	size_t claim_count;
+} HuntRequest;
+
+/*
+ * Fetches, checks the range and gives a hunt's id, or 0 with an error. That is an earlier hunt if
+ * the same was asked before: an unfinished one, or unless `fresh` a finished one.
+ */
+int64_t hunt_request(Store *store, const char *state, const HuntRequest *request, GError **error);
+
+/*
+ * Shows progress until the hunt has its reports: as the engine, or by following the one that holds
+ * the state folder. Fails with the cause if the hunt does, or with ERROR_INTERRUPTED.
+ */
+bool hunt_await(Store *store, const char *state, int64_t hunt, GError **error);
+
+/* Makes a running engine look at the database now. False if there is none. */
+bool engine_notify(const char *state);

@@ -1,0 +1,96 @@
+#include "store/catalog.h"
+
+int64_t store_job(Store *store, const char *name)
+{
+	store_exec(store, "INSERT OR IGNORE INTO job (name) VALUES (?)", sql_text(name));
+	return store_int(store, "SELECT id FROM job WHERE name = ?", sql_text(name));
+}
+
+int64_t store_benchmark(Store *store, int64_t job, const char *name)
+{
+	store_exec(store, "INSERT OR IGNORE INTO benchmark (job, name) VALUES (?, ?)", sql_int(job),
+		   sql_text(name));
+	return store_int(store, "SELECT id FROM benchmark WHERE job = ? AND name = ?", sql_int(job),
+			 sql_text(name));
+}
+
+int64_t store_board(Store *store, const char *name)
+{
+	store_exec(store, "INSERT OR IGNORE INTO board (name) VALUES (?)", sql_text(name));
+	return store_int(store, "SELECT id FROM board WHERE name = ?", sql_text(name));
+}
+
+int64_t store_payload(Store *store, const char *identity, uint64_t code_size)
+{
+	store_exec(store, "INSERT OR IGNORE INTO payload (identity, code_size) VALUES (?, ?)",
+		   sql_text(identity), sql_int((int64_t)code_size));
+	return store_int(store, "SELECT id FROM payload WHERE identity = ?", sql_text(identity));
+}
+
+char *store_payload_identity(Store *store, int64_t payload)
+{
+	return store_text(store, "SELECT identity FROM payload WHERE id = ?", sql_int(payload));
+}
+
+int64_t store_config(Store *store, int64_t job, const json_t *snapshot, bool newest)
+{
+	g_autofree char *text = json_to_text(snapshot);
+	g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+
+	store_exec(store, "INSERT OR IGNORE INTO config (job, digest, snapshot) VALUES (?, ?, ?)",
+		   sql_int(job), sql_text(digest), sql_text(text));
+	int64_t config = store_int(store, "SELECT id FROM config WHERE digest = ?", sql_text(digest));
+	if (newest)
+		store_exec(store, "UPDATE job SET config = ?1 WHERE id = ?2 AND config IS NOT ?1",
+			   sql_int(config), sql_int(job));
+	return config;
+}
+
+json_t *store_config_snapshot(Store *store, int64_t config)
+{
+	g_autoptr(Query) row =
+		store_query(store, "SELECT snapshot FROM config WHERE id = ?", sql_int(config));
+
+	return query_next(row) ? query_json(row, 0) : NULL;
+}
+
+void store_revision(Store *store, const json_t *revision)
+{
+	/* The author is written anew, since .mailmap changes after the fact. */
+	store_exec(store,
+		   "INSERT INTO revision VALUES (?1, ?2, ?3, ?4, ?5)"
+		   " ON CONFLICT DO UPDATE SET author_name = ?3, author_email = ?4",
+		   sql_text(json_get_text(revision, "sha")),
+		   sql_text(json_get_text(revision, "subject")),
+		   sql_text(json_get_text(revision, "author_name")),
+		   sql_text(json_get_text(revision, "author_email")),
+		   sql_int(json_get_integer(revision, "committed_at")));
+}
+
+int64_t store_point(Store *store, int64_t job, const json_t *commits, const char *component)
+{
+	int64_t point = store_int(store, "SELECT id FROM point WHERE job = ? AND commits = ?",
+				  sql_int(job), sql_json(commits));
+
+	if (point)
+		return point;
+	return store_int(store,
+			 "INSERT INTO point (job, commits, component, sha, committed_at)"
+			 " SELECT ?1, ?2, key, sha, max(committed_at) OVER ()"
+			 " FROM json_each(?2) JOIN revision ON sha = value"
+			 " ORDER BY key IS ?3 DESC, committed_at DESC LIMIT 1 RETURNING id",
+			 sql_int(job), sql_json(commits), sql_text(component));
+}
+
+json_t *store_point_commits(Store *store, int64_t point)
+{
+	g_autoptr(Query) row =
+		store_query(store, "SELECT commits FROM point WHERE id = ?", sql_int(point));
+
+	return query_next(row) ? query_json(row, 0) : NULL;
+}
+
+char *store_point_sha(Store *store, int64_t point)
+{
+	return store_text(store, "SELECT sha FROM point WHERE id = ?", sql_int(point));
+}

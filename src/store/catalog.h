@@ -1,0 +1,28 @@
+/* The things that measurements refer to. Each function finds its row or adds it, and gives its id. */
+#pragma once
+
+#include "store/db.h"
+
+int64_t store_job(Store *store, const char *name);
+int64_t store_benchmark(Store *store, int64_t job, const char *name);
+int64_t store_board(Store *store, const char *name);
+int64_t store_payload(Store *store, const char *identity, uint64_t code_size);
+
+/* `snapshot` is from job_to_json(). With `newest`, it becomes the job's own. */
+int64_t store_config(Store *store, int64_t job, const json_t *snapshot, bool newest);
+json_t *store_config_snapshot(Store *store, int64_t config);
+
+/* `revision` has the members of the table's columns, as from survey_describe(). */
+void store_revision(Store *store, const json_t *revision);
+
+/*
+ * `commits` maps each component to a stored revision. `component` is the one that moved to reach
+ * the point, or NULL.
+ */
+int64_t store_point(Store *store, int64_t job, const json_t *commits, const char *component);
+json_t *store_point_commits(Store *store, int64_t point);
+
+/* The commit that stands for a point, in full. */
+char *store_point_sha(Store *store, int64_t point);
+
+char *store_payload_identity(Store *store, int64_t payload);

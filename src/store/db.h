@@ -1,0 +1,85 @@
+/*
+ * The database, and statements for the files of this folder.
+ *
+ * Errors are sticky: after the first, statements do nothing and give no rows until store_check(),
+ * store_commit() or store_rollback() is called. So write a run of statements, then check once.
+ * A Store belongs to one thread, and must not be used in a forked child.
+ */
+#pragma once
+
+#include "sys/json.h"
+
+#include <stdint.h>
+
+typedef struct Store Store;
+
+typedef enum {
+	STORE_READ,  /* creates nothing: a missing database reads as an empty one */
+	STORE_WRITE, /* creates the state folder and the database */
+} StoreMode;
+
+/* Migrates an older database. Refuses, untouched, a newer one or another program's. */
+Store *store_open(const char *state, StoreMode mode, GError **error);
+void store_close(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
+
+/* Reports and forgets the sticky error. A full disk or a busy database is ERROR_TRANSIENT. */
+bool store_check(Store *store, GError **error);
+
+/* Starts a transaction: one that writes, or with STORE_READ a consistent view. They do not nest. */
+void store_begin(Store *store);
+
+/* Rolls back instead if there was an error. */
+bool store_commit(Store *store, GError **error);
+void store_rollback(Store *store);
+
+/* For SQLite's own calls, such as the backup API. */
+struct sqlite3 *store_handle(Store *store);
+
+/* Each parameter of a statement takes one of these, in order. Text is copied. */
+typedef struct {
+	enum { SQL_NULL, SQL_INTEGER, SQL_REAL, SQL_TEXT, SQL_JSON, SQL_BYTES } type;
+	union {
+		int64_t integer;
+		double real;
+		const void *pointer;
+	};
+} SqlValue;
+
+SqlValue sql_int(int64_t value);
+SqlValue sql_id(int64_t value);        /* NULL for 0 */
+SqlValue sql_real(double value);       /* NULL unless finite */
+SqlValue sql_text(const char *value);  /* NULL for NULL, as are the next two */
+SqlValue sql_json(const json_t *value); /* compact, with sorted keys */
+SqlValue sql_bytes(GBytes *value);
+
+/* A statement's rows: g_autoptr(Query) query = store_query(...); while (query_next(query)) ... */
+typedef struct Query Query;
+
+Query *store_query(Store *store, const char *sql, ...);
+bool query_next(Query *query);
+void query_free(Query *query);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Query, query_free)
+
+/* Columns count from 0. NULL reads as 0, NaN or NULL. Text is valid until the next row. */
+int64_t query_int(Query *query, int column);
+double query_real(Query *query, int column);
+const char *query_text(Query *query, int column);
+json_t *query_json(Query *query, int column);
+GBytes *query_bytes(Query *query, int column);
+
+/* Runs a statement to its end, and gives the number of rows that it changed. */
+int64_t store_exec(Store *store, const char *sql, ...);
+
+/* The first column of the first row, as above. Also for INSERT ... RETURNING id. */
+int64_t store_int(Store *store, const char *sql, ...);
+char *store_text(Store *store, const char *sql, ...);
+
+/* The first column of each row, as a GArray of int64_t. */
+GArray *store_ints(Store *store, const char *sql, ...);
+
+/* An array with an object for each row, keyed by the names of the columns. */
+json_t *store_rows(Store *store, const char *sql, ...);
+
+/* The first of those, or NULL. */
+json_t *store_row(Store *store, const char *sql, ...);

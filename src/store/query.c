@@ -1,0 +1,230 @@
+/* The statements of db.h. */
+#include "store/connection.h"
+
+#include <math.h>
+
+struct Query {
+	Store *store;
+	sqlite3_stmt *statement; /* NULL after an error */
+	bool ended;
+};
+
+SqlValue sql_int(int64_t value)
+{
+	return (SqlValue){SQL_INTEGER, .integer = value};
+}
+
+SqlValue sql_id(int64_t value)
+{
+	return (SqlValue){value ? SQL_INTEGER : SQL_NULL, .integer = value};
+}
+
+SqlValue sql_real(double value)
+{
+	return (SqlValue){isfinite(value) ? SQL_REAL : SQL_NULL, .real = value};
+}
+
+SqlValue sql_text(const char *value)
+{
+	return (SqlValue){value ? SQL_TEXT : SQL_NULL, .pointer = value};
+}
+
+SqlValue sql_json(const json_t *value)
+{
+	return (SqlValue){value ? SQL_JSON : SQL_NULL, .pointer = value};
+}
+
+SqlValue sql_bytes(GBytes *value)
+{
+	return (SqlValue){value ? SQL_BYTES : SQL_NULL, .pointer = value};
+}
+
+static int bind_value(sqlite3_stmt *statement, int index, SqlValue value)
+{
+	const size_t flags = JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY;
+	gsize size = 0;
+
+	switch (value.type) {
+	case SQL_NULL:
+		return sqlite3_bind_null(statement, index);
+	case SQL_INTEGER:
+		return sqlite3_bind_int64(statement, index, value.integer);
+	case SQL_REAL:
+		return sqlite3_bind_double(statement, index, value.real);
+	case SQL_TEXT:
+		return sqlite3_bind_text(statement, index, value.pointer, -1, SQLITE_TRANSIENT);
+	case SQL_JSON:
+		return sqlite3_bind_text(statement, index, json_dumps(value.pointer, flags), -1, free);
+	case SQL_BYTES: {
+		const void *data = g_bytes_get_data((GBytes *)value.pointer, &size);
+
+		return sqlite3_bind_blob64(statement, index, size ? data : "", size, SQLITE_TRANSIENT);
+	}
+	}
+	g_error("parameter %d is not an SqlValue: %s", index, sqlite3_sql(statement));
+}
+
+static Query *start_query(Store *store, const char *sql, va_list values)
+{
+	Query *query = g_new0(Query, 1);
+	void *idle = NULL;
+
+	query->store = store;
+	if (store->error)
+		return query;
+	if (g_hash_table_steal_extended(store->idle_statements, sql, NULL, &idle))
+		query->statement = idle;
+	else if (sqlite3_prepare_v2(store->handle, sql, -1, &query->statement, NULL) != SQLITE_OK)
+		store_note_error(store);
+	for (int i = 1; i <= sqlite3_bind_parameter_count(query->statement); i++)
+		if (bind_value(query->statement, i, va_arg(values, SqlValue)) != SQLITE_OK)
+			store_note_error(store);
+	return query;
+}
+
+#define START_QUERY(query, store, sql)                      \
+	do {                                                \
+		va_list values;                             \
+		va_start(values, sql);                      \
+		(query) = start_query(store, sql, values); \
+		va_end(values);                             \
+	} while (0)
+
+Query *store_query(Store *store, const char *sql, ...)
+{
+	Query *query;
+
+	START_QUERY(query, store, sql);
+	return query;
+}
+
+bool query_next(Query *query)
+{
+	if (query->store->error || !query->statement || query->ended)
+		return false;
+
+	int code = sqlite3_step(query->statement);
+	if (code != SQLITE_ROW && code != SQLITE_DONE)
+		store_note_error(query->store);
+	query->ended = code != SQLITE_ROW;
+	return !query->ended;
+}
+
+void query_free(Query *query)
+{
+	if (query && query->statement) {
+		/* A statement with RETURNING commits only now, and that can fail. */
+		if (sqlite3_reset(query->statement) != SQLITE_OK)
+			store_note_error(query->store);
+		sqlite3_clear_bindings(query->statement);
+		g_hash_table_replace(query->store->idle_statements,
+				     (char *)sqlite3_sql(query->statement), query->statement);
+	}
+	g_free(query);
+}
+
+int64_t query_int(Query *query, int column)
+{
+	return sqlite3_column_int64(query->statement, column);
+}
+
+double query_real(Query *query, int column)
+{
+	if (sqlite3_column_type(query->statement, column) == SQLITE_NULL)
+		return NAN;
+	return sqlite3_column_double(query->statement, column);
+}
+
+const char *query_text(Query *query, int column)
+{
+	return (const char *)sqlite3_column_text(query->statement, column);
+}
+
+json_t *query_json(Query *query, int column)
+{
+	const char *text = query_text(query, column);
+
+	return text ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
+}
+
+GBytes *query_bytes(Query *query, int column)
+{
+	if (sqlite3_column_type(query->statement, column) == SQLITE_NULL)
+		return NULL;
+	const void *data = sqlite3_column_blob(query->statement, column);
+	return g_bytes_new(data, sqlite3_column_bytes(query->statement, column));
+}
+
+int64_t store_exec(Store *store, const char *sql, ...)
+{
+	g_autoptr(Query) query = NULL;
+
+	START_QUERY(query, store, sql);
+	while (query_next(query))
+		continue;
+	return store->error ? 0 : sqlite3_changes(store->handle);
+}
+
+int64_t store_int(Store *store, const char *sql, ...)
+{
+	g_autoptr(Query) query = NULL;
+
+	START_QUERY(query, store, sql);
+	return query_next(query) ? query_int(query, 0) : 0;
+}
+
+char *store_text(Store *store, const char *sql, ...)
+{
+	g_autoptr(Query) query = NULL;
+
+	START_QUERY(query, store, sql);
+	return query_next(query) ? g_strdup(query_text(query, 0)) : NULL;
+}
+
+GArray *store_ints(Store *store, const char *sql, ...)
+{
+	GArray *numbers = g_array_new(FALSE, FALSE, sizeof(int64_t));
+	g_autoptr(Query) query = NULL;
+
+	START_QUERY(query, store, sql);
+	while (query_next(query)) {
+		int64_t number = query_int(query, 0);
+
+		g_array_append_val(numbers, number);
+	}
+	return numbers;
+}
+
+static json_t *row_to_json(Query *query)
+{
+	json_t *row = json_object();
+
+	for (int i = 0; i < sqlite3_column_count(query->statement); i++) {
+		int type = sqlite3_column_type(query->statement, i);
+		json_t *value = type == SQLITE_INTEGER ? json_integer(query_int(query, i))
+				: type == SQLITE_FLOAT ? json_finite(query_real(query, i))
+						       : json_text(query_text(query, i));
+
+		json_object_set_new(row, sqlite3_column_name(query->statement, i), value);
+	}
+	return row;
+}
+
+json_t *store_rows(Store *store, const char *sql, ...)
+{
+	json_t *rows = json_array();
+	g_autoptr(Query) query = NULL;
+
+	START_QUERY(query, store, sql);
+	while (query_next(query))
+		json_array_append_new(rows, row_to_json(query));
+	return rows;
+}
+
+json_t *store_row(Store *store, const char *sql, ...)
+{
+	g_autoptr(Query) query = NULL;
+
+	START_QUERY(query, store, sql);
+	return query_next(query) ? row_to_json(query) : NULL;
+}
