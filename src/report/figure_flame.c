@@ -101,9 +101,10 @@ void figure_flame_graph(GString *out, const json_t *stacks)
 	size_t i;
 
 	json_array_foreach (stacks, i, stack) {
-		const Frame *innermost = add_stack(root, json_string_value(json_array_get(stack, 0)),
-						   json_number_value(json_array_get(stack, 1)),
-						   json_number_value(json_array_get(stack, 2)));
+		const Frame *innermost =
+			add_stack(root, json_string_value(json_array_get(stack, 0)),
+				  json_number_value(json_array_get(stack, 1)),
+				  json_number_value(json_array_get(stack, 2)));
 
 		graph.largest_change = fmax(graph.largest_change, fabs(innermost->own_change));
 	}
@@ -117,6 +118,7 @@ void figure_flame_graph(GString *out, const json_t *stacks)
 		 "aria-label=\"Differential flame graph\">\n",
 		 graph.rows * ROW_HEIGHT);
 	g_string_append(out, frames->str);
-	html_add(out, "</svg><figcaption>Call chains at first bad, callers on top. A function's own "
-		      "cost grew where it is red and shrank where it is blue.</figcaption></figure>\n");
+	html_add(out,
+		 "</svg><figcaption>Call chains at first bad, callers on top. A function's own "
+		 "cost grew where it is red and shrank where it is blue.</figcaption></figure>\n");
 }

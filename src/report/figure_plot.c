@@ -168,6 +168,7 @@ void figure_search_path(GString *out, const ReportFinding *finding)
 			if ((finding->steps[i].is_first_bad || finding->steps[i].is_last_good) ==
 			    on_top)
 				draw_step(out, &finding->steps[i], axis);
-	html_add(out, "</svg><figcaption>The path of the search, numbered in order. Blue is last "
-		      "good, red first bad, and dashed a commit that failed.</figcaption></figure>\n");
+	html_add(out,
+		 "</svg><figcaption>The path of the search, numbered in order. Blue is last "
+		 "good, red first bad, and dashed a commit that failed.</figcaption></figure>\n");
 }

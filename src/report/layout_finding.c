@@ -136,8 +136,9 @@ static void write_steps(Document *document, const ReportFinding *finding)
 		table_take(table, CELL_NUMBER, phrase_percent(step->change));
 		table_take(table, CELL_PROSE, describe_step(step));
 	}
-	document->format->paragraph(document, "Each commit looked at, oldest first, with its change "
-					      "against the good end of the range:");
+	document->format->paragraph(document,
+				    "Each commit looked at, oldest first, with its change "
+				    "against the good end of the range:");
 	document->format->table(document, table);
 }
 

@@ -106,8 +106,7 @@ static bool any_has_status(const Reports *reports, SearchStatus status)
 }
 
 /* After a long commit, the verdicts have scrolled away: end on them. */
-static void write_verdicts(Document *document, const Reports *reports,
-			   const RenderOptions *options)
+static void write_verdicts(Document *document, const Reports *reports, const RenderOptions *options)
 {
 	g_autoptr(Table) table = table_new(NULL);
 

@@ -63,8 +63,8 @@ static void append_row(GString *out, const json_t *row, char **last_source)
 	const char *kind = json_get_text(row, "kind");
 
 	if (g_strcmp0(kind, "skipped") == 0) {
-		g_autofree char *text = g_strdup_printf("... %lld more",
-							(long long)json_get_integer(row, "count"));
+		g_autofree char *text =
+			g_strdup_printf("... %lld more", (long long)json_get_integer(row, "count"));
 
 		append_line(out, ' ', json_get_number(row, "before_samples"),
 			    json_get_number(row, "after_samples"), text);

@@ -124,7 +124,7 @@ static void append_benchmark_change(GString *text, const ReportFinding *finding)
 	g_string_append_printf(text, " The whole benchmark: %s", change);
 	if (finding->hidden)
 		g_string_append_printf(text, ", so its %g%% threshold hides this",
-				       finding->hunt->thresholds.benchmark * 100);
+				       finding->hunt->thresholds.benchmark_threshold * 100);
 	g_string_append_c(text, '.');
 }
 
@@ -209,11 +209,12 @@ static char *coverage_of_runs(const ReportHunt *hunt, const SearchSummary *ends)
 		g_string_append_c(text, '.');
 	}
 	if (ends->too_noisy)
-		g_string_append_printf(text,
-				       " That is too coarse for the job's thresholds (%g%% and "
-				       "%g%%): use a quieter board, longer runs or a larger budget.",
-				       hunt->thresholds.benchmark * 100,
-				       hunt->thresholds.function * 100);
+		g_string_append_printf(
+			text,
+			" That is too coarse for the job's thresholds (%g%% and "
+			"%g%%): use a quieter board, longer runs or a larger budget.",
+			hunt->thresholds.benchmark_threshold * 100,
+			hunt->thresholds.function_threshold * 100);
 	return g_string_free(text, FALSE);
 }
 

@@ -24,7 +24,8 @@ char *phrase_title(const Report *report);
 /* The verdict, in one sentence. */
 char *phrase_verdict(const Report *report);
 
-/* Sentences on how much, how sure, and what happened to the code. The first is NULL for a failure. */
+/* Sentences on how much, how sure, and what happened to the code. The first is NULL for a failure.
+ */
 char *phrase_amount(const ReportFinding *finding);
 char *phrase_certainty(const ReportFinding *finding);
 char *phrase_code(const ReportFinding *finding);

@@ -81,8 +81,9 @@ char *phrase_code(const ReportFinding *finding)
 	if (finding->code == SEARCH_CODE_MOVED)
 		return describe_move(before, after);
 	if (finding->code == SEARCH_CODE_IDENTICAL)
-		return g_strdup("The same instructions at the same address. Look at its data, or at "
-				"how often it is called.");
+		return g_strdup(
+			"The same instructions at the same address. Look at its data, or at "
+			"how often it is called.");
 	if (!finding->function)
 		return g_strdup("The benchmark's code or data differs between the two builds.");
 	return g_strdup("Unknown: its instructions could not be compared.");
@@ -118,11 +119,12 @@ char *phrase_counters(const ReportFinding *finding)
 		reading = "slower instructions, not more of them";
 
 	g_autofree char *time = phrase_percent(extra_time);
-	return g_strdup_printf("The counters point to %s: the whole benchmark executes %+.2f%% "
-			       "instructions (%.4g to %.4g a run, at %.2f then %.2f a cycle), where "
-			       "this finding accounts for %s of its time.",
-			       reading, extra_work * 100, instructions[0], instructions[1],
-			       instructions[0] / cycles[0], instructions[1] / cycles[1], time);
+	return g_strdup_printf(
+		"The counters point to %s: the whole benchmark executes %+.2f%% "
+		"instructions (%.4g to %.4g a run, at %.2f then %.2f a cycle), where "
+		"this finding accounts for %s of its time.",
+		reading, extra_work * 100, instructions[0], instructions[1],
+		instructions[0] / cycles[0], instructions[1] / cycles[1], time);
 }
 
 char *phrase_caller(const ReportFinding *finding)
@@ -146,7 +148,8 @@ char *phrase_caller(const ReportFinding *finding)
 	double new_cost = json_get_number(caller, "after");
 	/* A few points either way are sampling noise. */
 	if (new_cost / after - old_cost / before < 0.03)
-		return g_strdup("Its callers' shares hardly changed: it costs more for all of them.");
+		return g_strdup(
+			"Its callers' shares hardly changed: it costs more for all of them.");
 	return g_strdup_printf("The caller whose share grew is %s: from %.0f%% to %.0f%% of the "
 			       "samples in %s.",
 			       json_get_text(caller, "name"), 100 * old_cost / before,

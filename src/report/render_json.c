@@ -66,11 +66,10 @@ static void add_details(json_t *entry, const Report *report, const ReportFinding
 	for (size_t i = 0; i < finding->file_count; i++) {
 		const ReportFile *file = &finding->files[i];
 
-		json_array_append_new(files, json_pack("{s:o,s:o,s:o,s:o}", "side",
-						       json_text(file->side), "kind",
-						       json_text(file->kind), "path",
-						       json_text(file->path), "url",
-						       json_text(file->url)));
+		json_array_append_new(
+			files, json_pack("{s:o,s:o,s:o,s:o}", "side", json_text(file->side), "kind",
+					 json_text(file->kind), "path", json_text(file->path),
+					 "url", json_text(file->url)));
 	}
 	set(entry, "evidence", evidence_to_json(finding));
 	set(entry, "why", finding->why ? json_deep_copy(finding->why) : json_null());
