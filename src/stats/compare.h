@@ -25,10 +25,10 @@ typedef struct {
 	double change, low, high; /* fractions, always finite: 0.17 is 17% slower */
 } Comparison;
 
-/* Both tables list the same functions in the same order, and have at least one run. Fills one
+/* Both tables list the same functions in the same order. Fills one
  * Comparison per function, and `total`. Intervals hold together, over all hot functions, 99 times
  * in 100. With one run a side the board's noise cannot be measured: intervals then cover counting
- * and the scatter among the functions, and nothing is SLOWER or FASTER. False without memory. */
+ * and the scatter among the functions, and nothing is SLOWER or FASTER. False without runs. */
 bool compare_runs(const RunTable *before, const RunTable *after, Thresholds thresholds,
 		  Comparison *functions, Comparison *total);
 

@@ -19,8 +19,8 @@ typedef struct {
 	double runs;   /* how many runs the estimate rests on; 0 when nothing is known */
 } Noise;
 
-/* Estimates the noise of runs made on one board. False with fewer than 3 runs that hold samples,
- * or without memory. */
+/* Estimates the noise of runs made on one board. False with fewer than 3 runs, or when no function
+ * has 10 samples a run. */
 bool noise_estimate(const RunTable *table, Noise *noise);
 
 /* Folds a new estimate into what was known, which counts for at most 200 runs and so fades. */

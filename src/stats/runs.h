@@ -1,0 +1,21 @@
+/* Turns tables of runs into panels of logs. */
+#ifndef BISECT_STATS_RUNS_H
+#define BISECT_STATS_RUNS_H
+
+#include "stats/noise.h"
+#include "stats/panel.h"
+
+/* Added to a count before its log is taken, so that zero has one. */
+#define HALF_SAMPLE 0.5
+
+/* The weight of an average sample; 1 where there are no weights. */
+double runs_unit(const RunTable *table);
+
+/* A function's cost in one run, and its mean over all runs, in samples of weight `unit`. */
+double runs_cost(const RunTable *table, double unit, size_t run, size_t function);
+double runs_mean(const RunTable *table, double unit, size_t function);
+
+/* What the runs say of the noise. */
+Tally runs_tally(const RunTable *table);
+
+#endif
