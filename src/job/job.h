@@ -111,6 +111,7 @@ typedef struct {
 } JobWebhook;
 
 typedef struct {
+	bool enabled;     /* the job has "upload" */
 	char *url;        /* artifacts are PUT under it; NULL: no upload */
 	char *public_url; /* where readers find them; `url` unless given */
 	JobSecret token;  /* sent as a bearer token */
@@ -132,6 +133,7 @@ typedef struct {
 	size_t component_count;
 	JobBenchmark *benchmarks;
 	size_t benchmark_count;
+	char *site;        /* the site file, if the job names one */
 	BoardSpec *boards; /* at least one */
 	size_t board_count;
 	JobBuilders builders;

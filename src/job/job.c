@@ -1,0 +1,134 @@
+#include "job/job.h"
+
+#include "job/reader.h"
+#include "sys/file.h"
+#include "sys/text.h"
+
+enum { SNAPSHOT_VERSION = 1, MAX_SECRET_SIZE = 64 << 10 };
+
+void job_free(Job *job)
+{
+	if (job)
+		section_clear(&job_section, job);
+	g_free(job);
+}
+
+Job *job_load(const char *path, const char *state, GError **error)
+{
+	g_autoptr(Job) job = reader_read_file(path, &job_section, error);
+
+	if (!job)
+		return NULL;
+	if (!g_utf8_validate(job->path, -1, NULL)) {
+		error_set(error, "%s: the path of a job file must be UTF-8; move or rename it",
+			  path);
+		return NULL;
+	}
+	if (!job_refresh_recipes(job, state, error)) {
+		error_prefix(error, "%s", path);
+		return NULL;
+	}
+	return g_steal_pointer(&job);
+}
+
+Job *job_load_site(const char *path, GError **error)
+{
+	static const char system_site[] = "/etc/bisect/site.json";
+	g_autofree char *user_site =
+		g_build_filename(g_get_user_config_dir(), "bisect", "site.json", NULL);
+
+	if (!path)
+		path = g_getenv("BISECT_SITE");
+	if (path && *path)
+		return reader_read_file(path, &site_section, error);
+	if (g_file_test(user_site, G_FILE_TEST_EXISTS))
+		return reader_read_file(user_site, &site_section, error);
+	if (g_file_test(system_site, G_FILE_TEST_EXISTS))
+		return reader_read_file(system_site, &site_section, error);
+	error_set(error, "there is no site file; write %s, or name one in $BISECT_SITE", user_site);
+	return NULL;
+}
+
+json_t *job_to_json(const Job *job)
+{
+	json_t *snapshot = json_pack("{s:i}", "version", SNAPSHOT_VERSION);
+
+	json_object_update_new(snapshot, section_to_json(&job_section, job));
+	return snapshot;
+}
+
+Job *job_from_json(const json_t *snapshot, GError **error)
+{
+	json_int_t version = json_get_integer(snapshot, "version");
+
+	if (version != SNAPSHOT_VERSION) {
+		error_set(error, "stored job: %s",
+			  version > SNAPSHOT_VERSION ? "a newer bisect wrote it; upgrade this one"
+						     : "it has no version");
+		return NULL;
+	}
+
+	g_autoptr(json_t) keys = json_copy((json_t *)snapshot);
+	json_object_del(keys, "version");
+	return reader_read_snapshot(keys, error);
+}
+
+const JobComponent *job_find_component(const Job *job, const char *name)
+{
+	for (size_t i = 0; i < job->component_count; i++)
+		if (g_strcmp0(job->components[i].name, name) == 0)
+			return &job->components[i];
+	return NULL;
+}
+
+const JobBenchmark *job_find_benchmark(const Job *job, const char *name)
+{
+	for (size_t i = 0; i < job->benchmark_count; i++)
+		if (g_strcmp0(job->benchmarks[i].name, name) == 0)
+			return &job->benchmarks[i];
+	return NULL;
+}
+
+char *job_commit_url(const JobComponent *component, const char *commit)
+{
+	if (!component->commit_url)
+		return NULL;
+
+	GString *url = g_string_new(component->commit_url);
+	g_string_replace(url, "{commit}", commit, 0);
+	return g_string_free(url, FALSE);
+}
+
+static char *read_secret_file(const char *path, GError **error)
+{
+	size_t size;
+	g_autofree char *bytes = file_read(path, MAX_SECRET_SIZE, &size, error);
+
+	if (!bytes)
+		return NULL;
+
+	g_autofree char *text = text_decode(bytes, size, error);
+	if (!text) {
+		error_prefix(error, "%s", path);
+		return NULL;
+	}
+	text[strcspn(text, "\r\n")] = '\0';
+	if (*text)
+		return g_steal_pointer(&text);
+	error_set(error, "%s: the first line, which should hold the secret, is empty", path);
+	return NULL;
+}
+
+char *job_secret_read(const JobSecret *secret, GError **error)
+{
+	if (secret->file)
+		return read_secret_file(secret->file, error);
+	if (!secret->env)
+		return NULL;
+
+	const char *value = g_getenv(secret->env);
+	if (value && *value)
+		return g_strndup(value, strcspn(value, "\r\n"));
+	error_set(error, "$%s, which should hold a secret, is not set", secret->env);
+	return NULL;
+}

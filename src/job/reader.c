@@ -1,0 +1,389 @@
+#include "job/reader.h"
+
+#include "job/syntax.h"
+#include "job/value.h"
+#include "sys/text.h"
+
+#include <math.h>
+
+enum { MAX_MISTAKES = 50, MAX_ITEMS = 10000 };
+
+static const double MAX_SECONDS = 366 * 86400.0;
+
+typedef struct {
+	Position position;
+	char *message;
+} Mistake;
+
+static void read_section(Reader *reader, const Section *section, const Place *place, void *target);
+
+void reader_mistake(Reader *reader, const Place *place, const char *format, ...)
+{
+	if (reader->mistakes->len > MAX_MISTAKES)
+		return;
+
+	va_list arguments;
+	va_start(arguments, format);
+	g_autofree char *cause = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+
+	g_autofree char *where = place_describe(place);
+	g_autofree char *message = g_strconcat(where, *where ? ": " : "", cause, NULL);
+	Mistake mistake = {.message = text_clean_line(message, 2000)};
+
+	if (reader->text)
+		mistake.position = place_position(place, reader->text);
+	g_array_append_val(reader->mistakes, mistake);
+}
+
+static char *read_text(Reader *reader, const Key *key, const Place *place)
+{
+	const char *text = json_string_value(place->value);
+	const char *problem = NULL;
+
+	if (!text)
+		problem = "must be a string";
+	else if (!text[strspn(text, " \t\r\n")])
+		problem = "must not be empty";
+	else if (key->check)
+		problem = key->check(text);
+	if (problem) {
+		reader_mistake(reader, place, "%s", problem);
+		return NULL;
+	}
+	return key->resolve ? key->resolve(text, reader->folder) : g_strdup(text);
+}
+
+static char **read_texts(Reader *reader, const Key *key, const Place *place)
+{
+	const json_t *value = place->value;
+	char **texts = g_new0(char *, json_array_size(value) + 2);
+	size_t count = 0;
+
+	if (json_is_string(value))
+		texts[0] = read_text(reader, key, place);
+	else if (value && !json_is_array(value) && !(key->allows_flag && json_is_boolean(value)))
+		reader_mistake(reader, place, "must be a string or a list of strings");
+	for (size_t i = 0; i < json_array_size(value); i++) {
+		Place element = place_element(place, i);
+
+		texts[count] = read_text(reader, key, &element);
+		count += texts[count] != NULL;
+	}
+	return texts;
+}
+
+static char **read_env(Reader *reader, const Place *place)
+{
+	char **env = g_new0(char *, json_object_size(place->value) + 1);
+	size_t count = 0, ordinal = 0;
+	const char *name;
+	json_t *value;
+
+	if (place->value && !json_is_object(place->value))
+		reader_mistake(reader, place, "must be an object, as in {\"NAME\": \"value\"}");
+	json_object_foreach ((json_t *)place->value, name, value) {
+		Place member = {place, value, name, ordinal++};
+
+		if (value_check_variable(name))
+			reader_mistake(reader, &member, "%s", value_check_variable(name));
+		else if (!json_is_string(value))
+			reader_mistake(reader, &member, "must be a string");
+		else
+			env[count++] = g_strconcat(name, "=", json_string_value(value), NULL);
+	}
+	return env;
+}
+
+static double read_number(Reader *reader, const Key *key, const Place *place)
+{
+	g_autofree char *expected = NULL;
+	double number, maximum = 0x1p53;
+
+	if (key->type == KEY_SHARE) {
+		number = value_share(place->value);
+		/* A bare 10 far more likely means 10% than 1,000%. */
+		maximum = json_is_string(place->value) ? 100 : nextafter(1, 0);
+		expected = g_strdup(
+			"a fraction between 0 and 1 or a percentage, as in 0.1 or \"10%\"");
+	} else if (key->type == KEY_DURATION) {
+		number = value_duration(place->value);
+		maximum = MAX_SECONDS;
+		expected =
+			g_strdup("a time of up to a year, as in 90 (seconds), \"30m\" or \"2h\"");
+	} else if (key->type == KEY_SIZE) {
+		number = floor(value_size(place->value));
+		expected = g_strdup("a size, as in 4096 (bytes), \"500M\" or \"20G\"");
+	} else {
+		number = json_is_number(place->value) ? json_number_value(place->value) : NAN;
+		number = number == floor(number) ? number : NAN;
+		maximum = key->maximum ? key->maximum : maximum;
+		expected = g_strdup_printf("a whole number from %d to %.0f", !key->allows_zero,
+					   maximum);
+	}
+	if ((number > 0 && number <= maximum) || (number == 0 && key->allows_zero))
+		return number;
+	reader_mistake(reader, place, "must be %s", expected);
+	return 0;
+}
+
+static JobMetric read_metric(Reader *reader, const Place *place)
+{
+	const char *text = json_string_value(place->value);
+
+	if (g_strcmp0(text, "size") == 0)
+		return JOB_METRIC_SIZE;
+	if (g_strcmp0(text, "time") != 0)
+		reader_mistake(reader, place, "must be \"time\" or \"size\"");
+	return JOB_METRIC_TIME;
+}
+
+static char *suggest(const char *word, GPtrArray *candidates)
+{
+	g_ptr_array_add(candidates, NULL);
+	const char *nearest = text_nearest(word, (const char *const *)candidates->pdata);
+
+	return nearest ? g_strdup_printf(" (did you mean \"%s\"?)", nearest) : g_strdup("");
+}
+
+static void read_named_board(Reader *reader, const Place *place, BoardSpec *board)
+{
+	const char *name = json_string_value(place->value);
+	g_autoptr(GPtrArray) names = g_ptr_array_new();
+	g_autoptr(GError) error = NULL;
+
+	if (!reader->site_tried)
+		reader->site = job_load_site(reader->job->site, &error);
+	reader->site_tried = true;
+	if (error)
+		reader_mistake(reader, place, "\"%s\" names a board of the site file: %s", name,
+			       error->message);
+	if (!reader->site)
+		return;
+
+	for (size_t i = 0; i < reader->site->board_count; i++) {
+		const BoardSpec *known = &reader->site->boards[i];
+
+		if (g_str_equal(known->name, name)) {
+			g_autoptr(json_t) copy = section_to_json(&board_section, known);
+			Reader copier = {.folder = "/", .mistakes = reader->mistakes};
+
+			read_section(&copier, &board_section, &(Place){.value = copy}, board);
+			return;
+		}
+		g_ptr_array_add(names, known->name);
+	}
+	g_autofree char *hint = suggest(name, names);
+	reader_mistake(reader, place, "%s has no board \"%s\"%s", reader->site->path, name, hint);
+}
+
+static void read_list(Reader *reader, const Key *key, const Place *place, void *target)
+{
+	size_t count = json_array_size(place->value);
+
+	if (!key->snapshot_only && (count == 0 || count > MAX_ITEMS)) {
+		reader_mistake(reader, place, "must be a list of 1 to %d objects", MAX_ITEMS);
+		return;
+	}
+
+	char *items = g_malloc0_n(count, key->section->size);
+	G_STRUCT_MEMBER(void *, target, key->offset) = items;
+	G_STRUCT_MEMBER(size_t, target, key->companion) = count;
+	for (size_t i = 0; i < count; i++) {
+		Place element = place_element(place, i);
+		void *item = items + i * key->section->size;
+
+		if (key->section == &board_section && json_is_string(element.value) && reader->job)
+			read_named_board(reader, &element, item);
+		else
+			read_section(reader, key->section, &element, item);
+	}
+}
+
+static void read_present(Reader *reader, const Key *key, const Place *place, void *target)
+{
+	void *member = G_STRUCT_MEMBER_P(target, key->offset);
+
+	switch (key->type) {
+	case KEY_TEXT:
+		*(char **)member = read_text(reader, key, place);
+		break;
+	case KEY_FLAG:
+		if (!json_is_boolean(place->value))
+			reader_mistake(reader, place, "must be true or false");
+		*(bool *)member = json_is_true(place->value);
+		break;
+	case KEY_COUNT:
+		*(unsigned *)member = (unsigned)read_number(reader, key, place);
+		break;
+	case KEY_PERIOD:
+	case KEY_SIZE:
+		*(uint64_t *)member = (uint64_t)read_number(reader, key, place);
+		break;
+	case KEY_SHARE:
+	case KEY_DURATION:
+		*(double *)member = read_number(reader, key, place);
+		break;
+	case KEY_METRIC:
+		*(JobMetric *)member = read_metric(reader, place);
+		break;
+	case KEY_OPTIONAL:
+		G_STRUCT_MEMBER(bool, target, key->companion) = true;
+		break;
+	case KEY_LIST:
+		read_list(reader, key, place, target);
+		break;
+	default:
+		break;
+	}
+}
+
+static bool is_allowed(const Reader *reader, const Key *key)
+{
+	return !key->snapshot_only || !reader->text;
+}
+
+static void read_key(Reader *reader, const Key *key, const Place *object, void *target)
+{
+	void *member = G_STRUCT_MEMBER_P(target, key->offset);
+	Place place = place_member(object, key->name);
+	g_autoptr(json_t) fallback = NULL;
+
+	if (!is_allowed(reader, key))
+		place.value = NULL;
+	else if (!place.value && key->required && json_is_object(object->value))
+		reader_mistake(reader, object, "\"%s\" is missing", key->name);
+	if (!place.value && key->fallback)
+		place.value = fallback = json_loads(key->fallback, JSON_DECODE_ANY, NULL);
+	if (place.value)
+		read_present(reader, key, &place, target);
+
+	/* These are filled in even when they are missing. */
+	if (key->type == KEY_TEXTS)
+		*(char ***)member = read_texts(reader, key, &place);
+	else if (key->type == KEY_ENV)
+		*(char ***)member = read_env(reader, &place);
+	else if (key->type == KEY_OBJECT || key->type == KEY_OPTIONAL)
+		read_section(reader, key->section, &place, member);
+}
+
+static void check_key_is_known(Reader *reader, const Section *section, const Place *member)
+{
+	g_autoptr(GPtrArray) names = g_ptr_array_new();
+	g_autofree char *secret_key = g_strconcat(member->key, "_file", NULL);
+	g_autofree char *hint = NULL;
+
+	if (g_str_equal(member->key, "comment") || g_str_equal(member->key, "$schema"))
+		return;
+	for (const Key *key = section->keys; key->name; key++) {
+		if (!is_allowed(reader, key))
+			continue;
+		if (g_str_equal(key->name, member->key))
+			return;
+		if (g_str_equal(key->name, secret_key))
+			hint = g_strdup_printf(
+				" (a job file holds no secret: use \"%s\" or \"%s_env\")",
+				secret_key, member->key);
+		g_ptr_array_add(names, (char *)key->name);
+	}
+	if (!hint)
+		hint = suggest(member->key, names);
+
+	/* The message names the object, and points at the key. */
+	guint before = reader->mistakes->len;
+	reader_mistake(reader, member->parent, "unknown key \"%.100s\"%s", member->key, hint);
+	if (reader->text && reader->mistakes->len > before)
+		g_array_index(reader->mistakes, Mistake, before).position =
+			place_position(member, reader->text);
+}
+
+static void read_section(Reader *reader, const Section *section, const Place *place, void *target)
+{
+	size_t ordinal = 0;
+	const char *name;
+	json_t *value;
+
+	if (place->value && !json_is_object(place->value))
+		reader_mistake(reader, place, "must be an object, in { }");
+	json_object_foreach ((json_t *)place->value, name, value)
+		check_key_is_known(reader, section, &(Place){place, value, name, ordinal++});
+	for (const Key *key = section->keys; key->name; key++)
+		read_key(reader, key, place, target);
+	if (section->rules && json_is_object(place->value))
+		section->rules(reader, place, target);
+}
+
+static int compare_mistakes(const void *one, const void *other)
+{
+	Position a = ((const Mistake *)one)->position, b = ((const Mistake *)other)->position;
+
+	return a.line != b.line ? (int)a.line - (int)b.line : (int)a.column - (int)b.column;
+}
+
+static void mistake_clear(void *mistake)
+{
+	g_free(((Mistake *)mistake)->message);
+}
+
+static void report_mistakes(Reader *reader, GError **error)
+{
+	g_autoptr(GString) report = g_string_new(NULL);
+
+	g_array_sort(reader->mistakes, compare_mistakes);
+	for (guint i = 0; i < MIN(reader->mistakes->len, MAX_MISTAKES); i++) {
+		const Mistake *mistake = &g_array_index(reader->mistakes, Mistake, i);
+
+		g_string_append_printf(report, "%s%s", i ? "\n" : "", reader->origin);
+		if (reader->text)
+			g_string_append_printf(report, ":%u:%u", mistake->position.line,
+					       mistake->position.column);
+		g_string_append_printf(report, ": %s", mistake->message);
+	}
+	if (reader->mistakes->len > MAX_MISTAKES)
+		g_string_append_printf(report, "\n%s: there are more mistakes", reader->origin);
+	error_set(error, "%s", report->str);
+}
+
+static Job *read_document(Reader *reader, const Section *section, const json_t *document,
+			  GError **error)
+{
+	g_autoptr(Job) job = g_new0(Job, 1);
+	g_autoptr(GArray) mistakes = g_array_new(FALSE, FALSE, sizeof(Mistake));
+
+	g_array_set_clear_func(mistakes, mistake_clear);
+	reader->mistakes = mistakes;
+	reader->job = section == &job_section && reader->text ? job : NULL;
+	read_section(reader, section, &(Place){.value = document}, job);
+	job_free(reader->site);
+	if (mistakes->len == 0)
+		return g_steal_pointer(&job);
+	report_mistakes(reader, error);
+	return NULL;
+}
+
+Job *reader_read_file(const char *path, const Section *section, GError **error)
+{
+	g_autofree char *text = NULL;
+	g_autoptr(json_t) document = syntax_parse_file(path, &text, error);
+
+	if (!document)
+		return NULL;
+
+	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+	g_autofree char *folder = g_path_get_dirname(absolute);
+	Reader reader = {.origin = path, .folder = folder, .text = text};
+	Job *job = read_document(&reader, section, document, error);
+
+	if (job) {
+		job->path = g_steal_pointer(&absolute);
+		job->folder = g_steal_pointer(&folder);
+	}
+	return job;
+}
+
+Job *reader_read_snapshot(const json_t *snapshot, GError **error)
+{
+	Reader reader = {.origin = "stored job", .folder = "/"};
+
+	return read_document(&reader, &job_section, snapshot, error);
+}
