@@ -15,8 +15,8 @@ PKG_CHECK_MODULES([HOST], [glib-2.0 >= 2.68 jansson >= 2.13 sqlite3 >= 3.37 libg
 	libcurl libdw libelf libarchive libzstd liblzma zlib libmicrohttpd])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
-AC_CHECK_LIB([Zydis], [ZydisDecoderInit], [HOST_LIBS="$HOST_LIBS -lZydis"],
-	[AC_MSG_ERROR([Zydis is missing (Debian: libzydis-dev)])])
+AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeInstruction], [HOST_LIBS="$HOST_LIBS -lZydis"],
+	[AC_MSG_ERROR([Zydis 4 is missing (Debian: libzydis-dev)])])
 AC_CHECK_LIB([iberty], [cplus_demangle], [HOST_LIBS="$HOST_LIBS -liberty"],
 	[AC_MSG_ERROR([libiberty is missing (Debian: libiberty-dev)])])
 

@@ -13,7 +13,7 @@ typedef struct {
 	uint64_t address;     /* link-time, of its main part */
 	uint64_t size;        /* bytes, of all its parts */
 	uint64_t fingerprint; /* of its instructions, whatever their placement; 0: unknown */
-	uint64_t placement;   /* a hash of the addresses and sizes of all its parts */
+	uint64_t placement;   /* a hash of the addresses of its instructions */
 	const char **callees; /* called or jumped to directly; sorted, NULL-terminated */
 } CodeFunction;
 
@@ -66,3 +66,6 @@ CodeChange code_compare(const CodeFunction *before, const CodeFunction *after);
 
 /* "unknown", "identical", "moved" or "changed". */
 const char *code_change_name(CodeChange change);
+
+/* Whether `object`, as code_map_find() takes it, names this path within a payload. */
+bool code_object_matches(const char *path, const char *object);

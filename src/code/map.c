@@ -1,0 +1,139 @@
+#include "code/map.h"
+
+#include "code/fingerprint.h"
+#include "code/program.h"
+
+#include <stdlib.h>
+
+#define PAGE_SIZE 4096
+
+static int compare_functions(const void *a, const void *b)
+{
+	return strcmp(((const CodeFunction *)a)->name, ((const CodeFunction *)b)->name);
+}
+
+static void read_functions(CodeObject *object, const Image *image, GStringChunk *strings)
+{
+	g_autoptr(GHashTable) groups = fingerprint_group_parts(image);
+	GHashTableIter iterator;
+	void *parts;
+
+	object->functions = g_new(CodeFunction, g_hash_table_size(groups));
+	g_hash_table_iter_init(&iterator, groups);
+	while (g_hash_table_iter_next(&iterator, NULL, &parts))
+		object->functions[object->function_count++] =
+			fingerprint_function(image, parts_from_array(parts), strings);
+	if (object->function_count)
+		qsort(object->functions, object->function_count, sizeof(CodeFunction),
+		      compare_functions);
+}
+
+CodeMap *code_map_from_payload(const char *folder, GError **error)
+{
+	g_autoptr(GPtrArray) programs = programs_open(folder, error);
+
+	if (!programs)
+		return NULL;
+
+	g_autoptr(CodeMap) map = g_new0(CodeMap, 1);
+	map->strings = g_string_chunk_new(1 << 16);
+	map->objects = g_new0(CodeObject, programs->len);
+	for (size_t i = 0; i < programs->len; i++) {
+		const Program *program = programs->pdata[i];
+		CodeObject *object = &map->objects[map->object_count++];
+		g_autoptr(Image) image = image_new(program->file);
+
+		if (!image) {
+			error_set(error, "%s: its symbols take too much memory", program->path);
+			return NULL;
+		}
+		object->path = g_string_chunk_insert(map->strings, program->name);
+		object->architecture = elf_file_architecture(program->file);
+		object->code_size = program->code_size;
+		map->code_size += object->code_size;
+		read_functions(object, image, map->strings);
+	}
+	return g_steal_pointer(&map);
+}
+
+void code_map_free(CodeMap *map)
+{
+	if (!map)
+		return;
+	for (size_t i = 0; i < map->object_count; i++) {
+		for (size_t n = 0; n < map->objects[i].function_count; n++)
+			g_free(map->objects[i].functions[n].callees);
+		g_free(map->objects[i].functions);
+	}
+	g_free(map->objects);
+	g_string_chunk_free(map->strings);
+	g_free(map);
+}
+
+bool code_object_matches(const char *path, const char *object)
+{
+	const char *slash = strrchr(path, '/');
+
+	return !object || !strcmp(path, object) || (slash && !strcmp(slash + 1, object));
+}
+
+static const CodeFunction *find_function(const CodeObject *object, const char *name)
+{
+	CodeFunction key = {.name = name};
+
+	if (!object || !object->function_count)
+		return NULL;
+	return bsearch(&key, object->functions, object->function_count, sizeof key,
+		       compare_functions);
+}
+
+const CodeObject *code_map_find_object(const CodeMap *map, const char *object, const char *name)
+{
+	for (size_t i = 0; map && name && i < map->object_count; i++)
+		if (code_object_matches(map->objects[i].path, object) &&
+		    find_function(&map->objects[i], name))
+			return &map->objects[i];
+	return NULL;
+}
+
+const CodeFunction *code_map_find(const CodeMap *map, const char *object, const char *name)
+{
+	return find_function(code_map_find_object(map, object, name), name);
+}
+
+unsigned code_function_alignment(const CodeFunction *function)
+{
+	uint64_t address = function->address | PAGE_SIZE;
+
+	return address & -address;
+}
+
+bool code_function_calls(const CodeFunction *caller, const char *callee)
+{
+	return g_strv_contains(caller->callees, callee);
+}
+
+CodeChange code_compare(const CodeFunction *before, const CodeFunction *after)
+{
+	if (!before || !after)
+		return before || after ? CODE_CHANGED : CODE_UNKNOWN;
+	if (!before->fingerprint || !after->fingerprint)
+		return CODE_UNKNOWN;
+	if (before->fingerprint != after->fingerprint)
+		return CODE_CHANGED;
+	return before->address == after->address && before->placement == after->placement
+		       ? CODE_IDENTICAL
+		       : CODE_MOVED;
+}
+
+const char *code_change_name(CodeChange change)
+{
+	static const char *const names[] = {
+		[CODE_UNKNOWN] = "unknown",
+		[CODE_IDENTICAL] = "identical",
+		[CODE_MOVED] = "moved",
+		[CODE_CHANGED] = "changed",
+	};
+
+	return names[change];
+}

@@ -1,0 +1,161 @@
+/*
+ * code.json. C++ names are long and often called, so they are stored once, in "names", and
+ * referred to by index. Numbers of 64 bits are hexadecimal strings.
+ */
+#include "code/map.h"
+
+#include "sys/json.h"
+
+#include <inttypes.h>
+
+/* Fingerprints of different versions cannot be compared: raise it with any change to them. */
+#define MAP_VERSION 1
+
+typedef struct {
+	json_t *list;
+	GHashTable *indexes; /* the map interns its names, so they are told apart by pointer */
+} Names;
+
+static json_t *name_index(Names *names, const char *name)
+{
+	void *index;
+
+	if (!g_hash_table_lookup_extended(names->indexes, name, NULL, &index)) {
+		index = GSIZE_TO_POINTER(json_array_size(names->list));
+		g_hash_table_insert(names->indexes, (char *)name, index);
+		json_array_append_new(names->list, json_text(name));
+	}
+	return json_integer(GPOINTER_TO_SIZE(index));
+}
+
+static json_t *hexadecimal(uint64_t number)
+{
+	char text[sizeof "0x0123456789abcdef"];
+
+	snprintf(text, sizeof text, "0x%" PRIx64, number);
+	return json_string_nocheck(text);
+}
+
+static json_t *function_to_json(const CodeFunction *function, Names *names)
+{
+	json_t *callees = json_array();
+
+	for (const char **callee = function->callees; *callee; callee++)
+		json_array_append_new(callees, name_index(names, *callee));
+	return json_pack("{so so sI so so so}", "name", name_index(names, function->name),
+			 "address", hexadecimal(function->address), "size",
+			 (json_int_t)function->size, "fingerprint",
+			 function->fingerprint ? hexadecimal(function->fingerprint) : json_null(),
+			 "placement", hexadecimal(function->placement), "callees", callees);
+}
+
+bool code_map_save(const CodeMap *map, const char *path, GError **error)
+{
+	g_autoptr(GHashTable) indexes = g_hash_table_new(NULL, NULL);
+	Names names = {json_array(), indexes};
+	json_t *objects = json_array();
+
+	for (size_t i = 0; i < map->object_count; i++) {
+		const CodeObject *object = &map->objects[i];
+		json_t *functions = json_array();
+
+		for (size_t n = 0; n < object->function_count; n++)
+			json_array_append_new(functions,
+					      function_to_json(&object->functions[n], &names));
+		json_array_append_new(objects, json_pack("{ss ss sI so}", "path", object->path,
+							 "architecture", object->architecture,
+							 "code_size", (json_int_t)object->code_size,
+							 "functions", functions));
+	}
+	g_autoptr(json_t) root =
+		json_pack("{si sI so so}", "version", MAP_VERSION, "code_size",
+			  (json_int_t)map->code_size, "names", names.list, "objects", objects);
+	return json_write_file(path, root, error);
+}
+
+static uint64_t get_hexadecimal(const json_t *object, const char *key)
+{
+	const char *text = json_get_text(object, key);
+
+	return text ? g_ascii_strtoull(text, NULL, 16) : 0;
+}
+
+static const char *intern(CodeMap *map, const char *text)
+{
+	return text ? g_string_chunk_insert_const(map->strings, text) : NULL;
+}
+
+static const char *name_at(CodeMap *map, const json_t *names, const json_t *index)
+{
+	if (!json_is_integer(index))
+		return NULL;
+	return intern(map, json_string_value(json_array_get(names, json_integer_value(index))));
+}
+
+static bool load_function(CodeMap *map, CodeFunction *function, const json_t *json,
+			  const json_t *names)
+{
+	const json_t *callees = json_object_get(json, "callees");
+
+	*function = (CodeFunction){
+		.name = name_at(map, names, json_object_get(json, "name")),
+		.address = get_hexadecimal(json, "address"),
+		.size = json_get_integer(json, "size"),
+		.fingerprint = get_hexadecimal(json, "fingerprint"),
+		.placement = get_hexadecimal(json, "placement"),
+		.callees = g_new0(const char *, json_array_size(callees) + 1),
+	};
+	for (size_t i = 0; i < json_array_size(callees); i++) {
+		function->callees[i] = name_at(map, names, json_array_get(callees, i));
+		if (!function->callees[i])
+			return false;
+	}
+	return function->name != NULL;
+}
+
+static bool load_object(CodeMap *map, CodeObject *object, const json_t *json, const json_t *names)
+{
+	const json_t *functions = json_object_get(json, "functions");
+
+	object->path = intern(map, json_get_text(json, "path"));
+	object->architecture = intern(map, json_get_text(json, "architecture"));
+	object->code_size = json_get_integer(json, "code_size");
+	object->functions = g_new(CodeFunction, json_array_size(functions));
+	for (size_t i = 0; i < json_array_size(functions); i++) {
+		CodeFunction *function = &object->functions[object->function_count++];
+
+		if (!load_function(map, function, json_array_get(functions, i), names) ||
+		    (i > 0 && strcmp(function[-1].name, function->name) >= 0))
+			return false;
+	}
+	map->code_size += object->code_size;
+	return object->path && object->architecture && json_is_array(functions);
+}
+
+CodeMap *code_map_load(const char *path, GError **error)
+{
+	g_autoptr(json_t) root = json_read_file(path, error);
+
+	if (!root)
+		return NULL;
+	if (json_get_integer(root, "version") != MAP_VERSION) {
+		error_set(error, "%s: not a code map of version %d; use the bisect that wrote it",
+			  path, MAP_VERSION);
+		return NULL;
+	}
+	const json_t *objects = json_object_get(root, "objects");
+	g_autoptr(CodeMap) map = g_new0(CodeMap, 1);
+	bool intact = json_is_array(objects);
+
+	map->strings = g_string_chunk_new(1 << 16);
+	map->objects = g_new0(CodeObject, json_array_size(objects));
+	for (size_t i = 0; intact && i < json_array_size(objects); i++)
+		intact = load_object(map, &map->objects[map->object_count++],
+				     json_array_get(objects, i), json_object_get(root, "names"));
+	if (!intact) {
+		error_set(error, "%s: the code map is damaged; remove its folder to build it anew",
+			  path);
+		return NULL;
+	}
+	return g_steal_pointer(&map);
+}
