@@ -13,3 +13,6 @@ bool checkout_switch(Mirror *mirror, const char *folder, const char *commit, boo
 
 /* Removes all that git does not track, in submodules too, and tells whether there was any. */
 bool checkout_clean(const char *folder, bool *removed, GError **error);
+
+/* The variables that would lead git away from a checkout, as when we are run by a hook. */
+extern const char *const checkout_foreign_variables[];
