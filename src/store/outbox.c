@@ -1,0 +1,114 @@
+#include "store/outbox.h"
+
+static json_int_t count_ended(Store *store, const char *state, const char *since)
+{
+	return store_int(store,
+			 "SELECT count(*) FROM delivery WHERE state = ?"
+			 " AND ended_at > CAST(strftime('%s', 'now', ?) AS INTEGER)",
+			 sql_text(state), sql_text(since));
+}
+
+json_t *store_outbox(Store *store, unsigned limit)
+{
+	json_int_t waiting =
+		store_int(store, "SELECT (SELECT count(*) FROM delivery WHERE state = 'waiting')"
+				 " + (SELECT count(*) FROM news WHERE problem IS NOT NULL)");
+	json_t *messages = store_rows(
+		store,
+		"SELECT job.name AS job, channel, recipient, subject, state, tries, problem,"
+		" retry_at, composed_at FROM delivery"
+		" CROSS JOIN message ON message.id = message JOIN job ON job.id = message.job"
+		" WHERE state = 'waiting' OR (state = 'failed'"
+		" AND ended_at > CAST(strftime('%s', 'now', '-7 days') AS INTEGER))"
+		" UNION ALL SELECT name, NULL, NULL, 'News of a ' || kind, 'waiting', 0, problem,"
+		" retry_at, NULL FROM news JOIN job ON job.id = job WHERE problem IS NOT NULL"
+		" ORDER BY state DESC, composed_at, recipient LIMIT ?",
+		sql_int(limit));
+
+	return json_pack("{s:I, s:I, s:I, s:o}", "waiting", waiting, "failed",
+			 count_ended(store, "failed", "-7 days"), "sent",
+			 count_ended(store, "sent", "-1 day"), "messages", messages);
+}
+
+int64_t store_message_add(Store *store, const OutboxMessage *message)
+{
+	return store_int(store,
+			 "INSERT INTO message (job, config, channel, kind, thread, message_id,"
+			 " subject, body, composed_at)"
+			 " VALUES (?, ?, ?, ?, ?, ?, ?, ?, strftime('%s')) RETURNING id",
+			 sql_int(message->job), sql_int(message->config),
+			 sql_text(message->channel), sql_text(message->kind),
+			 sql_text(message->thread), sql_text(message->message_id),
+			 sql_text(message->subject), sql_text(message->body));
+}
+
+void store_message_add_recipient(Store *store, int64_t message, const char *recipient,
+				 bool is_author)
+{
+	store_exec(store,
+		   "INSERT INTO delivery (message, recipient, to_author) VALUES (?, ?, ?)"
+		   " ON CONFLICT DO NOTHING",
+		   sql_int(message), sql_text(recipient), sql_int(is_author));
+}
+
+void store_message_add_finding(Store *store, int64_t message, int64_t finding)
+{
+	store_exec(store, "INSERT INTO message_finding (finding, message) VALUES (?, ?)",
+		   sql_int(finding), sql_int(message));
+}
+
+json_t *store_next_deliveries(Store *store)
+{
+	/* Beside min(), SQLite takes the other columns from the row that has it. */
+	return store_rows(store,
+			  "SELECT min(delivery.id) AS id, job.name AS job, channel, recipient,"
+			  " coalesce(job.config, message.config) AS config,"
+			  " iif(tried_config = coalesce(job.config, message.config), retry_at, 0)"
+			  " AS due_at FROM delivery CROSS JOIN message ON message.id = message"
+			  " JOIN job ON job.id = message.job WHERE state = 'waiting'"
+			  " GROUP BY job.id, channel, recipient ORDER BY 1");
+}
+
+json_t *store_delivery(Store *store, int64_t delivery)
+{
+	return store_row(store,
+			 "SELECT delivery.id, channel, recipient, message_id, subject, body, tries,"
+			 " composed_at FROM delivery JOIN message ON message.id = message"
+			 " WHERE delivery.id = ?",
+			 sql_int(delivery));
+}
+
+static void end_delivery(Store *store, int64_t delivery, const char *state, const char *problem)
+{
+	store_exec(store,
+		   "UPDATE delivery SET state = ?, problem = ?, tries = tries + 1, retry_at = 0,"
+		   " ended_at = strftime('%s') WHERE id = ?",
+		   sql_text(state), sql_text(problem), sql_int(delivery));
+}
+
+void store_delivery_sent(Store *store, int64_t delivery)
+{
+	end_delivery(store, delivery, "sent", NULL);
+	store_exec(store,
+		   "UPDATE message SET body = NULL"
+		   " WHERE id = (SELECT message FROM delivery WHERE id = ?) AND NOT EXISTS"
+		   " (SELECT 1 FROM delivery WHERE message = message.id AND state != 'sent')",
+		   sql_int(delivery));
+}
+
+void store_delivery_failed(Store *store, int64_t delivery, const char *problem)
+{
+	end_delivery(store, delivery, "failed", problem);
+}
+
+void store_delivery_delay(Store *store, int64_t delivery, const DeliveryDelay *delay)
+{
+	store_exec(store,
+		   "UPDATE delivery SET tries = tries + (id = ?1), problem = ?2, tried_config = ?3,"
+		   " retry_at = ?4 WHERE state = 'waiting' AND (id = ?1 OR ?5 AND"
+		   " (SELECT job, channel FROM message WHERE id = delivery.message) ="
+		   " (SELECT job, channel FROM message"
+		   " WHERE id = (SELECT message FROM delivery WHERE id = ?1)))",
+		   sql_int(delivery), sql_text(delay->problem), sql_int(delay->config),
+		   sql_real(delay->retry_at), sql_int(delay->blocks_others));
+}
