@@ -141,3 +141,21 @@ CREATE TABLE finding_pair (
 	pair INTEGER NOT NULL REFERENCES pair,
 	PRIMARY KEY (finding, pair)
 ) STRICT, WITHOUT ROWID;
+
+-- What was published about one commit of a hunt. Its folder also holds report.{txt,html,json}.
+CREATE TABLE report (
+	hunt INTEGER NOT NULL REFERENCES hunt,
+	sha TEXT NOT NULL REFERENCES revision, -- first bad
+	folder TEXT NOT NULL,
+	commit_text TEXT, -- only of a confirmed culprit
+	manifest TEXT,
+	manifest_url TEXT, -- if it was uploaded
+	PRIMARY KEY (hunt, sha)
+) STRICT;
+
+-- What explains a finding. It outlives the payloads and recordings that it was made from.
+CREATE TABLE dossier (
+	finding INTEGER PRIMARY KEY REFERENCES finding,
+	why TEXT, -- JSON: see src/report/why.h
+	files TEXT NOT NULL -- JSON: [{"side", "kind", "path", "url"}], kept in the report's folder
+) STRICT;

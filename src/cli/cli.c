@@ -3,6 +3,7 @@
 #include "sys/log.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 void cli_clear(Cli *cli)
 {
@@ -86,4 +87,12 @@ void cli_print_json(const json_t *document)
 {
 	json_dumpf(document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
 	putchar('\n');
+}
+
+bool cli_wants_color(void)
+{
+	const char *no_color = g_getenv("NO_COLOR");
+
+	return isatty(STDOUT_FILENO) && !(no_color && *no_color) &&
+	       g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }

@@ -27,7 +27,7 @@ enum { CLI_ANY_NUMBER = G_MAXINT };
 typedef struct {
 	const CliCommand *command;
 	const GOptionEntry *options; /* besides --state, --json, --quiet and --verbose */
-	const char *details;	     /* ends --help */
+	const char *details;         /* ends --help */
 	int min_arguments, max_arguments;
 } CliSyntax;
 
@@ -38,6 +38,9 @@ bool cli_parse(Cli *cli, const CliSyntax *syntax, int argc, char **argv, GError 
 int cli_fail(const Cli *cli, const GError *error);
 
 void cli_print_json(const json_t *document);
+
+/* Whether standard output is a terminal whose user has not asked for plain text. */
+bool cli_wants_color(void);
 
 #define COMMAND(name) extern const CliCommand name##_command;
 #include "cli/commands.def"

@@ -29,6 +29,14 @@ char *reports_to_text(const Reports *reports, const RenderOptions *options)
 	return g_string_free(document.out, FALSE);
 }
 
+char *reports_to_list(const Reports *reports)
+{
+	Document document = {&document_text, g_string_new(NULL)};
+
+	layout_list(&document, reports);
+	return g_string_free(document.out, FALSE);
+}
+
 static GString *start_page(const char *title)
 {
 	GString *out = g_string_new(NULL);

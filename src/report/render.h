@@ -31,6 +31,9 @@ char *reports_to_text(const Reports *reports, const RenderOptions *options);
 /* The same as one self-contained page, light and dark, with its figures. */
 char *reports_to_html(const Reports *reports, const RenderOptions *options);
 
+/* A table with a row for each finding. */
+char *reports_to_list(const Reports *reports);
+
 /* {"version": 1, "regressions": [...], "improvements": [...], "hunts": [...]} */
 json_t *reports_to_json(const Reports *reports);
 

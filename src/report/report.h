@@ -33,7 +33,7 @@ typedef struct {
 
 /* A hunt, which is also the configuration in which a finding was made. */
 typedef struct {
-	int64_t id;
+	int64_t id, config;
 	const char *job;
 	const char *kind, *state; /* as the store spells them */
 	bool is_reproduction;
@@ -114,14 +114,13 @@ typedef struct {
 } ReportFinding;
 
 typedef struct {
-	/* Findings share a report if these three are equal.
-	 */
+	/* Findings share a report if these three are equal. */
 	SearchStatus status;
 	const char *component;
 	ReportCommit commit; /* first bad */
 
 	const char *author_name, *author_email; /* NULL unless the status is SEARCH_CONFIRMED */
-	const ReportFinding **findings;         /* at least one; the most telling first */
+	const ReportFinding **findings;         /* the most telling first; ends in NULL */
 	size_t finding_count;
 	const ReportHunt **hunts; /* of those findings, each once */
 	size_t hunt_count;
@@ -150,8 +149,9 @@ typedef struct {
 	int64_t finding;
 	const char *commit; /* the start of the id of first bad, or of a candidate */
 	const char *job;
-	const char *triage;
+	const char *status, *triage;
 	bool only_real; /* confirmed, narrowed or gradual */
+	bool with_reproductions;
 	unsigned limit; /* the newest so many findings */
 	ReportDepth depth;
 } ReportQuery;

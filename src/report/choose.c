@@ -1,0 +1,75 @@
+#include "report/choose.h"
+
+#include "repo/history.h"
+
+enum { SHORTEST_ID = 4 };
+
+bool report_check_id(const char *id, GError **error)
+{
+	size_t length = strlen(id);
+
+	if (length >= SHORTEST_ID && length <= COMMIT_ID_LENGTH &&
+	    strspn(id, "0123456789abcdefABCDEF") == length)
+		return true;
+	return error_set(error,
+			 "\"%s\" is not a commit's id; give %d to %d of its hexadecimal digits, as "
+			 "`bisect list` shows them",
+			 id, SHORTEST_ID, COMMIT_ID_LENGTH);
+}
+
+bool commit_id_starts_with(const char *id, const char *start)
+{
+	return g_ascii_strncasecmp(id, start, strlen(start)) == 0;
+}
+
+static bool check_same(const char **chosen, const char *id, const char *start, GError **error)
+{
+	if (!commit_id_starts_with(id, start))
+		return true;
+	if (*chosen && !g_str_equal(*chosen, id))
+		return error_set(error, "%s could be %s or %s; give more digits", start, *chosen,
+				 id);
+	*chosen = id;
+	return true;
+}
+
+static bool check_unambiguous(const Reports *reports, const char *start, GError **error)
+{
+	const char *chosen = NULL;
+
+	for (const Report *report = reports->reports; report < reports->reports + reports->count;
+	     report++) {
+		if (!check_same(&chosen, report->commit.id, start, error))
+			return false;
+		for (const ReportFinding **finding = report->findings; *finding; finding++)
+			for (size_t i = 0; i < (*finding)->candidate_count; i++)
+				if (!check_same(&chosen, (*finding)->candidates[i].id, start,
+						error))
+					return false;
+	}
+	return true;
+}
+
+Reports *reports_choose(struct Store *store, const char *state, const ReportQuery *query,
+			GError **error)
+{
+	ReportQuery wider = *query;
+
+	if (!report_check_id(query->commit, error))
+		return NULL;
+
+	g_autoptr(Reports) reports = reports_load(store, state, query, error);
+	/* An engineer's own state folder may know the commit from reproductions alone. */
+	if (reports && !reports->count) {
+		wider.with_reproductions = true;
+		reports_free(reports);
+		reports = reports_load(store, state, &wider, error);
+	}
+	if (!reports || !check_unambiguous(reports, query->commit, error))
+		return NULL;
+	if (reports->count)
+		return g_steal_pointer(&reports);
+	error_set(error, "%s has no finding about %s%s%s; `bisect list` shows those that it has",
+		  state, query->commit, query->job ? " in job " : "", query->job ? query->job : "");
+	return NULL;
+}

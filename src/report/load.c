@@ -1,0 +1,288 @@
+/* Reads findings from the store, and gathers those of one culprit into a report. */
+#include "report/loader.h"
+#include "sys/text.h"
+
+#include <math.h>
+
+/* The schema's checks allow no other names. */
+#define PARSE(type, name_of, last, text, out)                                                      \
+	for (int value = 0; value <= (int)(last); value++)                                         \
+		if (g_strcmp0(name_of((type)value), (text)) == 0)                                  \
+	(out) = (type)value
+
+static void read_names(ReportFinding *finding, const json_t *row)
+{
+	PARSE(SearchStatus, report_status_name, SEARCH_IMPROVED, json_get_text(row, "status"),
+	      finding->status);
+	PARSE(SearchKind, report_kind_name, SEARCH_ANSWERS_WRONGLY, json_get_text(row, "kind"),
+	      finding->kind);
+	PARSE(SearchCode, report_code_name, SEARCH_CODE_IDENTICAL, json_get_text(row, "code"),
+	      finding->code);
+}
+
+static const char **read_group(Loader *loader, const json_t *row)
+{
+	const json_t *names = loader_json(loader, row, "function_group");
+	const char **group = arena_array(loader->arena, const char *, json_array_size(names));
+
+	for (size_t i = 0; i < json_array_size(names); i++)
+		group[i] = arena_line(loader->arena, json_string_value(json_array_get(names, i)));
+	return group;
+}
+
+static const ReportBenchmark *find_benchmark(Loader *loader, const ReportHunt *hunt,
+					     const char *name)
+{
+	for (size_t i = 0; i < hunt->benchmark_count; i++)
+		if (g_str_equal(hunt->benchmarks[i].name, name))
+			return &hunt->benchmarks[i];
+
+	ReportBenchmark *bare = arena_array(loader->arena, ReportBenchmark, 0);
+	bare->name = name;
+	return bare;
+}
+
+static void load_candidates(Loader *loader, ReportFinding *finding)
+{
+	g_autoptr(json_t) rows = store_report_candidates(loader->store, finding->id);
+	ReportCommit *candidates = arena_array(loader->arena, ReportCommit, json_array_size(rows));
+	const json_t *row;
+	size_t i;
+
+	json_array_foreach (rows, i, row)
+		candidates[i] =
+			loader_commit(loader, finding->hunt, json_get_text(row, "component"),
+				      json_get_text(row, "sha"), json_get_text(row, "subject"));
+	finding->candidates = candidates;
+	finding->candidate_count = json_array_size(rows);
+}
+
+static ReportFinding *read_finding(Loader *loader, const ReportHunt *hunt, const json_t *row)
+{
+	ReportFinding *finding = arena_array(loader->arena, ReportFinding, 0);
+	const char *component = loader_text(loader, row, "component");
+
+	*finding = (ReportFinding){
+		.id = json_get_integer(row, "id"),
+		.hunt = hunt,
+		.triage = loader_text(loader, row, "triage"),
+		.triage_note = loader_text(loader, row, "triage_note"),
+		.reason = loader_text(loader, row, "reason"),
+		.component = component,
+		.benchmark =
+			find_benchmark(loader, hunt, loader_text(loader, row, "benchmark_name")),
+		.function = loader_text(loader, row, "function"),
+		.group = read_group(loader, row),
+		.last_good = loader_commit(loader, hunt, component, json_get_text(row, "last_good"),
+					   json_get_text(row, "good_subject")),
+		.first_bad = loader_commit(loader, hunt, component, json_get_text(row, "first_bad"),
+					   json_get_text(row, "subject")),
+		.good_point = loader_point(loader, hunt, row, "good_commits"),
+		.bad_point = loader_point(loader, hunt, row, "bad_commits"),
+		.change = {json_get_number(row, "change"), json_get_number(row, "low"),
+			   json_get_number(row, "high")},
+		.benchmark_change = {json_get_number(row, "benchmark_change"),
+				     json_get_number(row, "benchmark_low"),
+				     json_get_number(row, "benchmark_high")},
+		.hidden = json_get_integer(row, "hidden"),
+		.before = json_get_number(row, "cost_before"),
+		.after = json_get_number(row, "cost_after"),
+		.pair_count = json_get_integer(row, "pair_count"),
+	};
+	read_names(finding, row);
+	load_candidates(loader, finding);
+	return finding;
+}
+
+static void load_dossier(Loader *loader, ReportFinding *finding)
+{
+	g_autoptr(json_t) dossier = store_report_dossier(loader->store, finding->id);
+	const json_t *rows = loader_json(loader, dossier, "files"), *row;
+	ReportFile *files = arena_array(loader->arena, ReportFile, json_array_size(rows));
+	size_t i;
+
+	json_array_foreach (rows, i, row)
+		files[i] = (ReportFile){
+			loader_text(loader, row, "side"), loader_text(loader, row, "kind"),
+			loader_text(loader, row, "path"), loader_text(loader, row, "url")};
+	finding->files = files;
+	finding->file_count = json_array_size(rows);
+	finding->why = loader_json(loader, dossier, "why");
+}
+
+static void load_published(Loader *loader, Report *report, ReportFinding *finding)
+{
+	g_autoptr(json_t) row =
+		store_report_published(loader->store, finding->hunt->id, finding->first_bad.id);
+	const char *text = json_get_text(row, "commit_text");
+
+	finding->manifest = loader_text(loader, row, "manifest");
+	finding->manifest_url = loader_text(loader, row, "manifest_url");
+	if (!report->folder)
+		report->folder = loader_text(loader, row, "folder");
+	if (text && !report->commit_text && report->status == SEARCH_CONFIRMED)
+		report->commit_text = arena_keep(loader->arena, text_clean(text));
+}
+
+/* A failure, then changed code before code that only moved, then the larger added cost. */
+static int compare_findings(const void *one, const void *other)
+{
+	const ReportFinding *a = *(ReportFinding *const *)one, *b = *(ReportFinding *const *)other;
+	const double keys[][2] = {
+		{report_finding_is_failure(a), report_finding_is_failure(b)},
+		{a->code != SEARCH_CODE_MOVED, b->code != SEARCH_CODE_MOVED},
+		{a->function != NULL, b->function != NULL},
+		{a->code == SEARCH_CODE_CHANGED, b->code == SEARCH_CODE_CHANGED},
+		{fabs(a->after - a->before), fabs(b->after - b->before)},
+		{(double)b->id, (double)a->id},
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+		if (keys[i][0] != keys[i][1])
+			return keys[i][0] > keys[i][1] ? -1 : 1;
+	return 0;
+}
+
+/* A report while its findings are being gathered. */
+typedef struct {
+	Report report;
+	GPtrArray *findings;
+} Draft;
+
+static void draft_free(void *draft)
+{
+	g_ptr_array_unref(((Draft *)draft)->findings);
+	g_free(draft);
+}
+
+typedef struct {
+	GPtrArray *drafts; /* newest first */
+	GHashTable *by_key;
+	GPtrArray *hunts;
+} Gathered;
+
+static Draft *find_draft(Loader *loader, Gathered *all, const ReportFinding *finding,
+			 const json_t *row)
+{
+	char *key = arena_keep(loader->arena,
+			       g_strdup_printf("%d %s %s", finding->status, finding->component,
+					       finding->first_bad.id));
+	Draft *draft = g_hash_table_lookup(all->by_key, key);
+
+	if (draft)
+		return draft;
+	draft = g_new(Draft, 1);
+	*draft = (Draft){{finding->status, finding->component, finding->first_bad},
+			 g_ptr_array_new()};
+	if (finding->status == SEARCH_CONFIRMED) {
+		draft->report.author_name = loader_text(loader, row, "author_name");
+		draft->report.author_email = loader_text(loader, row, "author_email");
+	}
+	g_hash_table_insert(all->by_key, key, draft);
+	g_ptr_array_add(all->drafts, draft);
+	return draft;
+}
+
+static void add_once(GPtrArray *hunts, const ReportHunt *hunt)
+{
+	if (!g_ptr_array_find(hunts, hunt, NULL))
+		g_ptr_array_add(hunts, (void *)hunt);
+}
+
+static void *keep_vector(Arena *arena, const GPtrArray *items)
+{
+	void **vector = arena_array(arena, void *, items->len);
+
+	for (guint i = 0; i < items->len; i++)
+		vector[i] = items->pdata[i];
+	return vector;
+}
+
+static Report finish_draft(Arena *arena, Draft *draft)
+{
+	g_autoptr(GPtrArray) hunts = g_ptr_array_new();
+	Report report = draft->report;
+
+	g_ptr_array_sort(draft->findings, compare_findings);
+	report.findings = keep_vector(arena, draft->findings);
+	report.finding_count = draft->findings->len;
+	for (size_t i = 0; i < report.finding_count; i++)
+		add_once(hunts, report.findings[i]->hunt);
+	report.hunts = keep_vector(arena, hunts);
+	report.hunt_count = hunts->len;
+	return report;
+}
+
+static Reports *finish(Loader *loader, const Gathered *all)
+{
+	Reports *reports = arena_array(loader->arena, Reports, 0);
+	Report *each = arena_array(loader->arena, Report, all->drafts->len);
+
+	for (int real = 1; real >= 0; real--) {
+		for (guint i = 0; i < all->drafts->len; i++) {
+			Draft *draft = all->drafts->pdata[i];
+
+			if (report_is_real(&draft->report) == real)
+				each[reports->count++] = finish_draft(loader->arena, draft);
+		}
+	}
+	reports->state = arena_keep(loader->arena, g_strdup(loader->state));
+	reports->reports = each;
+	reports->hunts = keep_vector(loader->arena, all->hunts);
+	reports->hunt_count = all->hunts->len;
+	reports->arena = loader->arena;
+	return reports;
+}
+
+static bool gather(Loader *loader, Gathered *all, const ReportQuery *query, GError **error)
+{
+	const FindingFilter filter = {
+		query->hunt,   query->finding, query->commit,    query->job,
+		query->status, query->triage,  query->only_real, query->with_reproductions,
+		query->limit};
+	g_autoptr(json_t) rows = store_report_findings(loader->store, &filter);
+	const json_t *row;
+	size_t i;
+
+	json_array_foreach (rows, i, row) {
+		const LoadedHunt *hunt = loader_hunt(loader, json_get_integer(row, "hunt"), error);
+
+		if (!hunt)
+			return false;
+
+		ReportFinding *finding = read_finding(loader, &hunt->hunt, row);
+		Draft *draft = find_draft(loader, all, finding, row);
+		g_ptr_array_add(draft->findings, finding);
+		add_once(all->hunts, &hunt->hunt);
+		if (query->depth == REPORT_FULL) {
+			loader_add_evidence(loader, finding, row);
+			load_dossier(loader, finding);
+			load_published(loader, &draft->report, finding);
+		}
+	}
+	if (query->hunt) {
+		const LoadedHunt *hunt = loader_hunt(loader, query->hunt, error);
+
+		if (!hunt)
+			return false;
+		add_once(all->hunts, &hunt->hunt);
+	}
+	return store_check(loader->store, error);
+}
+
+Reports *reports_load(Store *store, const char *state, const ReportQuery *query, GError **error)
+{
+	g_autoptr(GHashTable) jobs = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free,
+							   (GDestroyNotify)job_free);
+	g_autoptr(GHashTable) hunts_by_id = g_hash_table_new(g_int64_hash, g_int64_equal);
+	g_autoptr(GPtrArray) drafts = g_ptr_array_new_with_free_func(draft_free);
+	g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GPtrArray) hunts = g_ptr_array_new();
+	Loader loader = {store, state, arena_new(), jobs, hunts_by_id};
+	Gathered all = {drafts, by_key, hunts};
+
+	if (gather(&loader, &all, query, error))
+		return finish(&loader, &all);
+	arena_free(loader.arena);
+	return NULL;
+}
