@@ -4,6 +4,7 @@
 #include "code/decode.h"
 
 #define A64_NOP 0xd503201f
+#define A64_PAGE_SIZE 4096
 
 typedef struct {
 	uint64_t address;
@@ -12,6 +13,9 @@ typedef struct {
 	bool has_page; /* its base register holds `page`, so its offset completes an address */
 	uint64_t page;
 } Word;
+
+/* False if the file does not hold it. */
+bool aarch64_read_word(const Image *image, uint64_t address, Word *word);
 
 /* Sets `has_page` and `page` throughout a function, whose words are in order of address. */
 void aarch64_trace_pages(Word *words, size_t count);

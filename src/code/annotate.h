@@ -35,7 +35,7 @@ typedef struct {
  *   LINE: {"address": "0x401134", "text": "b.ne .L2", "samples": 31.0,
  *          "label": ".L1",      if it is a branch target or starts a clone
  *          "file": "intmix.c", "line": 12,      with debug information
- *          "source": "a += *p++;",      if that file can be read here
+ *          "source": "a += *p++;",      if that file is here and no newer than the program
  *          "inlined": [{"function": "step", "file": "intmix.c", "line": 40}, ...]}
  *         where "inlined" lists the inlined functions, innermost first, and where each was called
  *

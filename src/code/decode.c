@@ -26,3 +26,16 @@ size_t instructions_find(const GArray *instructions, uint64_t address)
 	}
 	return low;
 }
+
+uint64_t part_size(const ElfFunction *part, const GArray *instructions)
+{
+	if (part->is_sized || !instructions)
+		return part->size;
+
+	size_t end = instructions_find(instructions, part->address + part->size);
+	if (end == instructions_find(instructions, part->address))
+		return 0;
+
+	const Instruction *last = &g_array_index(instructions, Instruction, end - 1);
+	return last->address + last->size - part->address;
+}

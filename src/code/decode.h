@@ -31,5 +31,8 @@ GArray *decode_function(const Image *image, Parts parts);
 /* The index of the first instruction at or after an address. */
 size_t instructions_find(const GArray *instructions, uint64_t address);
 
+/* Without the padding that a symbol without a size takes in. `instructions` may be NULL. */
+uint64_t part_size(const ElfFunction *part, const GArray *instructions);
+
 bool decode_x86_64(const Image *image, Parts parts, GArray *instructions);
 bool decode_aarch64(const Image *image, Parts parts, GArray *instructions);

@@ -6,7 +6,7 @@
 #define OFFSET_BITS 0x003ffc00
 #define LITERAL_BITS 0x00ffffe0
 
-static bool read_word(const Image *image, uint64_t address, Word *word)
+bool aarch64_read_word(const Image *image, uint64_t address, Word *word)
 {
 	const uint8_t *bytes = elf_file_bytes_at(image->file, address, 4);
 
@@ -25,8 +25,9 @@ static void undo_detour(const Image *image, Word *word)
 	Word moved, jump;
 
 	if (!a64_is_jump(word->bits) || !a64_branch(word, &target) ||
-	    !read_word(image, target, &moved) || !read_word(image, target + 4, &jump) ||
-	    !a64_is_jump(jump.bits) || !a64_branch(&jump, &back) || back != word->address + 4)
+	    !aarch64_read_word(image, target, &moved) ||
+	    !aarch64_read_word(image, target + 4, &jump) || !a64_is_jump(jump.bits) ||
+	    !a64_branch(&jump, &back) || back != word->address + 4)
 		return;
 
 	const ElfFunction *owner = elf_functions_find(image->functions, target);
@@ -42,7 +43,7 @@ static bool read_words(const Image *image, Parts parts, GArray *words)
 		for (uint64_t at = 0; at + 4 <= part->size; at += 4) {
 			Word word;
 
-			if (!read_word(image, part->address + at, &word))
+			if (!aarch64_read_word(image, part->address + at, &word))
 				return false;
 			word.is_data = image_is_data_in_code(image, word.address);
 			if (!word.is_data)

@@ -81,7 +81,7 @@ static void add_part(Walk *walk, const ElfFunction *part, CodeFunction *function
 {
 	size_t first = instructions_find(walk->instructions, part->address);
 	size_t end = instructions_find(walk->instructions, part->address + part->size);
-	uint64_t hash = 1, used = 0;
+	uint64_t hash = 1;
 
 	for (size_t i = first; i < end; i++) {
 		const Instruction *instruction = &g_array_index(walk->instructions, Instruction, i);
@@ -89,11 +89,9 @@ static void add_part(Walk *walk, const ElfFunction *part, CodeFunction *function
 		hash = hash_mix(hash_mix(hash, instruction->operation),
 				describe_reference(walk, part, instruction));
 		function->placement = hash_mix(function->placement, instruction->address);
-		used = instruction->address + instruction->size - part->address;
 	}
 	/* A sum, because the order of the parts is a matter of placement. */
 	function->fingerprint += hash;
-	function->size += part->is_sized ? part->size : used;
 }
 
 static int compare_names(const void *a, const void *b)
@@ -125,8 +123,7 @@ CodeFunction fingerprint_function(const Image *image, Parts parts, GStringChunk 
 	for (size_t i = 0; i < parts.count; i++) {
 		if (instructions)
 			add_part(&walk, parts.items[i], &function);
-		else
-			function.size += parts.items[i]->size;
+		function.size += part_size(parts.items[i], instructions);
 	}
 	function.callees = distinct_names(callees, strings);
 	return function;

@@ -2,6 +2,11 @@
 
 #include "code/name.h"
 
+#include <inttypes.h>
+
+#define STRING_MINIMUM 4 /* characters; fewer can be the bytes of an address */
+#define STRING_SHOWN 32
+
 /* An entry of any of the image's indexes. */
 typedef struct {
 	uint64_t address, size;
@@ -224,6 +229,11 @@ static uint64_t describe_by_name(const Image *image, uint64_t address)
 	return name ? hash_mix(hash_name(name), offset) : 0;
 }
 
+static bool is_got(const Span *section)
+{
+	return g_str_has_prefix(section->name, ".got");
+}
+
 /* An unnamed word that the linker or the loader fills with an address. */
 static bool read_pointer(const Image *image, uint64_t address, bool in_got, uint64_t *target)
 {
@@ -247,7 +257,7 @@ uint64_t image_describe(const Image *image, uint64_t address, unsigned width)
 	if (!section || !width || image_data_name(image, address, &offset))
 		return describe_by_name(image, address);
 
-	bool in_got = g_str_has_prefix(section->name, ".got");
+	bool in_got = is_got(section);
 	if ((section->value & SHF_WRITE) && !in_got)
 		return 0;
 	if (width == 8 && read_pointer(image, address, in_got, &target))
@@ -255,4 +265,71 @@ uint64_t image_describe(const Image *image, uint64_t address, unsigned width)
 
 	const uint8_t *constant = elf_file_bytes_at(image->file, address, width);
 	return constant && !in_got ? hash_bytes(0, constant, width) : 0;
+}
+
+static char *spell_by_name(const Image *image, uint64_t address)
+{
+	const ElfFunction *function = elf_functions_find(image->functions, address);
+	uint64_t offset;
+
+	if (function)
+		return g_strdup(image_function_name(image, function));
+
+	const char *symbol = image_data_name(image, address, &offset);
+	if (!symbol)
+		return NULL;
+
+	g_autofree char *stem = g_strndup(symbol, strcspn(symbol, ".")); /* "count.3" */
+	g_autofree char *name = name_canonical(stem);
+	return offset ? g_strdup_printf("%s+%" PRIu64, name, offset) : g_steal_pointer(&name);
+}
+
+static char *spell_string(const Image *image, const Span *section, uint64_t address)
+{
+	uint64_t room = MIN(section->size - (address - section->address), STRING_SHOWN);
+	const char *text = (const char *)elf_file_bytes_at(image->file, address, room);
+	size_t length = 0;
+
+	while (text && length < room && (g_ascii_isprint(text[length]) || text[length] == '\n'))
+		length++;
+	if (length < STRING_MINIMUM || (length < room && text[length]))
+		return NULL;
+
+	g_autofree char *start = g_strndup(text, length);
+	g_autofree char *escaped = g_strescape(start, NULL);
+	return g_strdup_printf("\"%s\"%s", escaped, length == room ? "..." : "");
+}
+
+static char *spell_constant(const Image *image, const Span *section, uint64_t address,
+			    unsigned width)
+{
+	const uint8_t *bytes = elf_file_bytes_at(image->file, address, width);
+
+	if (!bytes)
+		return NULL;
+
+	GString *text = g_string_new(section->name);
+	g_string_append(text, "=0x");
+	for (unsigned i = 0; i < width; i++)
+		g_string_append_printf(text, "%02x",
+				       bytes[image->file->is_big_endian ? i : width - 1 - i]);
+	return g_string_free(text, false);
+}
+
+char *image_spell(const Image *image, uint64_t address, unsigned width)
+{
+	const Span *section = find_span(image->sections, address);
+	uint64_t offset, target;
+	char *text = NULL;
+
+	if (!width || image_data_name(image, address, &offset))
+		text = spell_by_name(image, address);
+	if (text || !section)
+		return text ? text : g_strdup("?");
+	if (width == 8 && read_pointer(image, address, is_got(section), &target))
+		text = spell_by_name(image, target);
+	else if (!(section->value & SHF_WRITE))
+		text = width ? spell_constant(image, section, address, width)
+			     : spell_string(image, section, address);
+	return text ? text : g_strdup(section->name);
 }

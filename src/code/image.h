@@ -33,6 +33,9 @@ bool image_is_data_in_code(const Image *image, uint64_t address);
  */
 uint64_t image_describe(const Image *image, uint64_t address, unsigned width);
 
+/* The same for people: "table+8", a quoted string, ".rodata=0x3ff00000" or a section. */
+char *image_spell(const Image *image, uint64_t address, unsigned width);
+
 /* Fast, and no defence against an adversary. Stored fingerprints depend on every detail. */
 static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
 {
