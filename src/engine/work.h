@@ -21,11 +21,12 @@ typedef struct {
 
 typedef struct {
 	const char *name;
-	/* Calls engine_start() for what is due. Runs at every tick, so it must be cheap. */
+	/* Starts what is due, at every tick, so it must be cheap. NULL if hunts start it. */
 	bool (*plan)(Engine *engine, GError **error);
 	/* In the worker. SIGTERM asks it to stop: see sys/interrupt.h. */
 	json_t *(*work)(const Work *work, GError **error);
-	bool (*ingest)(Engine *engine, const Attempt *attempt, const json_t *result, GError **error);
+	bool (*ingest)(Engine *engine, const Attempt *attempt, const json_t *result,
+		       GError **error);
 	/*
 	 * The worker gave an error. One that was stopped or killed gives ERROR_INTERRUPTED, and may
 	 * have done any part of its work.
