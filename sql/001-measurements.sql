@@ -79,6 +79,7 @@ CREATE TABLE board (
 	problem TEXT, -- the last fault
 	faults INTEGER NOT NULL DEFAULT 0, -- since its last whole pair of runs
 	failing_since INTEGER,
+	needs_repair INTEGER NOT NULL DEFAULT 0, -- 1: that fault will not pass by itself
 	retry_at REAL NOT NULL DEFAULT 0,
 	worked_at INTEGER -- when it last finished a pair
 ) STRICT;

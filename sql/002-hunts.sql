@@ -16,6 +16,7 @@ CREATE TABLE hunt (
 	attached INTEGER NOT NULL, -- 1: goes on only while a command waits for it
 	fresh INTEGER NOT NULL, -- 1: reuses no build or run of other hunts
 	settings TEXT NOT NULL, -- JSON: what the search started from, beyond the job
+	patience REAL NOT NULL DEFAULT 0, -- seconds that it waits, if attached, for a board to return
 	problem TEXT, -- why it failed, is blocked or is waiting
 	faults INTEGER NOT NULL DEFAULT 0, -- builds in a row that were lost through no fault of theirs
 	retry_at REAL NOT NULL DEFAULT 0,

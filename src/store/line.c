@@ -1,0 +1,87 @@
+#include "store/line.h"
+
+#include "search/search.h"
+#include "store/catalog.h"
+
+int64_t store_line_point(Store *store, int64_t job, const json_t *entry)
+{
+	const json_t *revisions = json_object_get(entry, "revisions");
+
+	for (size_t i = 0; i < json_array_size(revisions); i++)
+		store_revision(store, json_array_get(revisions, i));
+	return store_point(store, job, json_object_get(entry, "commits"),
+			   json_get_text(entry, "component"));
+}
+
+GArray *store_line_points(Store *store, int64_t job, const json_t *line)
+{
+	GArray *points = g_array_new(FALSE, FALSE, sizeof(int64_t));
+
+	for (size_t i = 0; i < json_array_size(line); i++) {
+		int64_t point = store_line_point(store, job, json_array_get(line, i));
+
+		g_array_append_val(points, point);
+	}
+	return points;
+}
+
+void store_line_add(Store *store, int64_t hunt, int64_t merge, const json_t *line,
+		    const GArray *points, size_t from, size_t to)
+{
+	for (size_t i = from; i <= to; i++) {
+		const json_t *entry = i > from ? json_array_get(line, i) : NULL;
+
+		store_exec(store, "INSERT OR IGNORE INTO line_point VALUES (?, ?, ?, ?, ?, ?)",
+			   sql_int(hunt), sql_int(merge), sql_int((int64_t)(i - from)),
+			   sql_int(g_array_index(points, int64_t, i)),
+			   sql_text(json_get_text(entry, "component")),
+			   sql_int(json_get_flag(entry, "merge")));
+	}
+}
+
+GArray *store_line_load(Store *store, int64_t hunt, int64_t merge)
+{
+	GArray *line = g_array_new(FALSE, FALSE, sizeof(SearchPoint));
+	g_autoptr(Query) row = store_query(store,
+					   "SELECT point, is_merge FROM line_point"
+					   " WHERE hunt = ? AND merge = ? ORDER BY position",
+					   sql_int(hunt), sql_int(merge));
+
+	while (query_next(row)) {
+		SearchPoint point = {query_int(row, 0), query_int(row, 1)};
+
+		g_array_append_val(line, point);
+	}
+	return line;
+}
+
+char *store_line_component(Store *store, int64_t hunt, int64_t point)
+{
+	return store_text(store,
+			  "SELECT coalesce((SELECT component FROM line_point"
+			  "  INDEXED BY line_point_by_point"
+			  "  WHERE hunt = ?1 AND point = ?2 AND position > 0), component)"
+			  " FROM point WHERE id = ?2",
+			  sql_int(hunt), sql_int(point));
+}
+
+int64_t store_line_previous(Store *store, int64_t hunt, int64_t point)
+{
+	return store_int(store,
+			 "SELECT previous.point FROM line_point AS this"
+			 " CROSS JOIN line_point AS previous USING (hunt, merge)"
+			 " WHERE this.hunt = ? AND this.point = ?"
+			 " AND previous.position = this.position - 1",
+			 sql_int(hunt), sql_int(point));
+}
+
+char *store_line_label(Store *store, int64_t hunt, int64_t point)
+{
+	g_autoptr(json_t) commits = store_point_commits(store, point);
+	g_autofree char *component = store_line_component(store, hunt, point);
+	const char *commit = component ? json_get_text(commits, component) : NULL;
+
+	if (json_object_size(commits) > 1)
+		return g_strdup_printf("%s %.12s", component, commit);
+	return g_strndup(commit ? commit : "", 12);
+}

@@ -1,0 +1,104 @@
+#include "store/verdict.h"
+
+#include "store/catalog.h"
+#include "store/line.h"
+#include "store/names.h"
+
+static char *commit_at(Store *store, int64_t point, const char *component)
+{
+	g_autoptr(json_t) commits = store_point_commits(store, point);
+
+	return component ? g_strdup(json_get_text(commits, component)) : NULL;
+}
+
+static int64_t add_finding(Store *store, int64_t hunt, int64_t benchmark,
+			   const SearchFinding *finding)
+{
+	g_autofree char *component = store_line_component(store, hunt, finding->first_bad);
+	g_autofree char *last_good = commit_at(store, finding->last_good, component);
+	g_autofree char *first_bad = commit_at(store, finding->first_bad, component);
+	g_autoptr(json_t) group = json_array();
+	const SearchChange *own = &finding->change, *whole = &finding->benchmark_change;
+
+	for (size_t i = 0; i < finding->n_group; i++)
+		json_array_append_new(group, json_text(finding->group[i]));
+	return store_int(
+		store,
+		"INSERT INTO finding (hunt, benchmark, function, function_group, status, kind,"
+		" reason, good_point, bad_point, component, last_good, first_bad, change, low, "
+		"high,"
+		" benchmark_change, benchmark_low, benchmark_high, hidden, code, cost_before,"
+		" cost_after) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+		"?,"
+		" ?) RETURNING id",
+		sql_int(hunt), sql_int(benchmark), sql_text(finding->function), sql_json(group),
+		sql_text(status_names[finding->status]), sql_text(kind_names[finding->kind]),
+		sql_text(finding->reason), sql_int(finding->last_good), sql_int(finding->first_bad),
+		sql_text(component), sql_text(last_good), sql_text(first_bad),
+		sql_real(own->change), sql_real(own->low), sql_real(own->high),
+		sql_real(whole->change), sql_real(whole->low), sql_real(whole->high),
+		sql_int(finding->hidden), sql_text(code_names[finding->code]),
+		sql_real(finding->before), sql_real(finding->after));
+}
+
+static void inherit_triage(Store *store, int64_t finding)
+{
+	store_exec(store,
+		   "UPDATE finding AS new SET (triage, triage_note, triaged_at, fixed_by)"
+		   " = (old.triage, old.triage_note, old.triaged_at, old.fixed_by)"
+		   " FROM finding AS old WHERE new.id = ?1 AND old.id = (SELECT max(twin.id)"
+		   "  FROM finding AS this CROSS JOIN finding AS twin"
+		   "  USING (first_bad, benchmark, status, kind)"
+		   "  CROSS JOIN hunt ON hunt.id = twin.hunt WHERE this.id = ?1 AND twin.id < ?1"
+		   "  AND twin.function IS this.function AND hunt.kind != 'reproduce')",
+		   sql_int(finding));
+}
+
+void store_verdict_add(Store *store, int64_t hunt, int64_t benchmark, const SearchFinding *finding)
+{
+	int64_t id = add_finding(store, hunt, benchmark, finding);
+
+	for (size_t i = 0; i < finding->n_candidates; i++) {
+		g_autofree char *component =
+			store_line_component(store, hunt, finding->candidates[i]);
+		g_autofree char *commit = commit_at(store, finding->candidates[i], component);
+
+		store_exec(store, "INSERT INTO finding_candidate VALUES (?, ?, ?, ?)", sql_int(id),
+			   sql_int((int64_t)i), sql_text(component), sql_text(commit));
+	}
+	for (size_t i = 0; i < finding->n_evidence; i++)
+		store_exec(store, "INSERT OR IGNORE INTO finding_pair VALUES (?, ?)", sql_int(id),
+			   sql_int(finding->evidence[i]));
+	inherit_triage(store, id);
+}
+
+json_t *store_verdicts_outstanding(Store *store, const HuntRow *hunt, int64_t benchmark)
+{
+	/* The daemon's own hunts come in history's order; dates only have to place the others. */
+	return store_rows(
+		store,
+		"SELECT finding.id, function, finding.kind, change FROM finding"
+		" CROSS JOIN hunt ON hunt.id = finding.hunt CROSS JOIN point ON point.id = "
+		"bad_point"
+		" WHERE triage IN ('open', 'acknowledged', 'wont_fix')"
+		" AND status IN ('confirmed', 'narrowed', 'gradual') AND benchmark = ?1"
+		" AND hunt.id != ?2 AND hunt.kind != 'reproduce' AND (hunt.kind != 'range'"
+		"  OR committed_at <= (SELECT committed_at FROM point WHERE id = ?3))",
+		sql_int(benchmark), sql_int(hunt->id), sql_int(hunt->good));
+}
+
+void store_verdict_set_fixed(Store *store, int64_t finding, int64_t hunt)
+{
+	store_exec(store,
+		   "UPDATE finding SET triage = 'fixed', triaged_at = strftime('%s'), fixed_by = ?"
+		   " WHERE id = ?",
+		   sql_int(hunt), sql_int(finding));
+}
+
+unsigned store_verdicts_real(Store *store, int64_t hunt)
+{
+	return store_int(store,
+			 "SELECT count(*) FROM finding"
+			 " WHERE hunt = ? AND +status IN ('confirmed', 'narrowed', 'gradual')",
+			 sql_int(hunt));
+}

@@ -1,0 +1,85 @@
+#include "store/watch.h"
+
+Watch store_watch(Store *store, int64_t job)
+{
+	g_autoptr(Query) row = store_query(
+		store,
+		"SELECT baseline, broken, anchor, anchor_age, anchor_checked, hunt, behind,"
+		" requested, looked_at, look_at, progressed_at, stalled_at, problem NOT NULL"
+		" FROM watch WHERE job = ?",
+		sql_int(job));
+
+	if (!query_next(row))
+		return (Watch){.job = job};
+	return (Watch){.job = job,
+		       .baseline = query_int(row, 0),
+		       .broken = query_int(row, 1),
+		       .anchor = query_int(row, 2),
+		       .anchor_age = query_int(row, 3),
+		       .anchor_checked = query_int(row, 4),
+		       .hunt = query_int(row, 5),
+		       .behind = query_int(row, 6),
+		       .requested = query_int(row, 7),
+		       .looked_at = (double)query_int(row, 8),
+		       .look_at = query_real(row, 9),
+		       .progressed_at = (double)query_int(row, 10),
+		       .stalled_at = (double)query_int(row, 11),
+		       .has_problem = query_int(row, 12)};
+}
+
+void store_watch_save(Store *store, const Watch *watch)
+{
+	store_exec(store,
+		   "UPDATE watch SET (baseline, broken, anchor, anchor_age, anchor_checked, hunt,"
+		   " behind, requested, looked_at, look_at, stalled_at)"
+		   " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE job = ?",
+		   sql_id(watch->baseline), sql_id(watch->broken), sql_id(watch->anchor),
+		   sql_int(watch->anchor_age), sql_int(watch->anchor_checked), sql_id(watch->hunt),
+		   sql_int(watch->behind), sql_int(watch->requested),
+		   sql_id((int64_t)watch->looked_at), sql_real(watch->look_at),
+		   sql_id((int64_t)watch->stalled_at), sql_int(watch->job));
+}
+
+void store_watch_request(Store *store, int64_t job)
+{
+	store_exec(store,
+		   "INSERT INTO watch (job, requested, progressed_at) VALUES (?, 1, strftime('%s'))"
+		   " ON CONFLICT DO UPDATE SET requested = 1",
+		   sql_int(job));
+}
+
+GArray *store_watched_jobs(Store *store)
+{
+	return store_ints(store, "SELECT job FROM watch ORDER BY job");
+}
+
+char *store_watch_problem(Store *store, int64_t job)
+{
+	return store_text(store, "SELECT problem FROM watch WHERE job = ?", sql_int(job));
+}
+
+void store_watch_set_problem(Store *store, int64_t job, const char *problem)
+{
+	store_exec(store, "UPDATE watch SET problem = ? WHERE job = ?", sql_text(problem),
+		   sql_int(job));
+}
+
+void store_watch_set_notice(Store *store, int64_t job, const char *notice)
+{
+	store_exec(store, "UPDATE watch SET notice = ? WHERE job = ?", sql_text(notice),
+		   sql_int(job));
+}
+
+void store_watch_progress(Store *store, int64_t job, int64_t hunt)
+{
+	store_exec(
+		store,
+		"UPDATE watch SET problem = NULL, stalled_at = NULL, progressed_at = strftime('%s')"
+		" WHERE job = ?1 AND (?2 = 0 OR hunt = ?2)",
+		sql_int(job), sql_int(hunt));
+}
+
+int64_t store_job_config(Store *store, int64_t job)
+{
+	return store_int(store, "SELECT config FROM job WHERE id = ?", sql_int(job));
+}

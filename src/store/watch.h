@@ -1,0 +1,30 @@
+/* Where the daemon stands with each job. sql/003-service.sql explains the members. */
+#pragma once
+
+#include "store/db.h"
+
+typedef struct {
+	int64_t job, baseline, broken, anchor, anchor_age, anchor_checked, hunt, behind;
+	bool requested;
+	double looked_at, look_at, progressed_at, stalled_at;
+	bool has_problem; /* not saved */
+} Watch;
+
+Watch store_watch(Store *store, int64_t job);
+void store_watch_save(Store *store, const Watch *watch);
+
+/* Starts to watch a job if need be, and asks for a look at it now. */
+void store_watch_request(Store *store, int64_t job);
+
+/* The ids of all watched jobs. */
+GArray *store_watched_jobs(Store *store);
+
+char *store_watch_problem(Store *store, int64_t job);
+void store_watch_set_problem(Store *store, int64_t job, const char *problem);
+void store_watch_set_notice(Store *store, int64_t job, const char *notice);
+
+/* Forgets the problem and the stall. With a `hunt`, only if that is the watch's own. */
+void store_watch_progress(Store *store, int64_t job, int64_t hunt);
+
+/* The config that a job was last given. */
+int64_t store_job_config(Store *store, int64_t job);
