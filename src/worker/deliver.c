@@ -70,26 +70,33 @@ static bool hook_init(Hook *hook, const JobWebhook *webhook, GError **error)
 	return true;
 }
 
-static bool write_dry_run(const char *folder, const char *id, const char *message, GError **error)
+char *deliver_file_path(const char *state, const char *id)
 {
-	g_autofree char *path = g_strdup_printf("%s/%.*s.eml", folder, (int)strcspn(id, "@"), id);
-
-	return file_make_folder(folder, error) &&
-	       file_write_atomic(path, message, strlen(message), error);
+	return g_strdup_printf("%s/outbox/%.*s.eml", state, (int)strcspn(id, "@"), id);
 }
 
-SendOutcome deliver_mail(const Job *job, const char *dry_run_folder, const char *id,
-			 const char *recipient, const char *message, char **detail)
+SendOutcome deliver_file(const char *state, const char *id, const char *message, char **detail)
+{
+	g_autofree char *path = deliver_file_path(state, id);
+	g_autofree char *folder = g_path_get_dirname(path);
+	g_autoptr(GError) error = NULL;
+
+	if (file_make_folder(folder, &error) &&
+	    file_write_atomic(path, message, strlen(message), &error))
+		return SEND_DONE;
+	*detail = g_strdup(error->message);
+	return SEND_BLOCKED;
+}
+
+SendOutcome deliver_mail(const Job *job, const char *recipient, const char *message, char **detail)
 {
 	g_auto(Relay) relay = {0};
 	g_autoptr(GError) error = NULL;
 
-	if (relay_init(&relay, &job->mail, &error)) {
-		if (!job->mail.dry_run)
-			return mail_send(&relay.route, recipient, message, detail);
-		if (write_dry_run(dry_run_folder, id, message, &error))
-			return SEND_DONE;
-	}
+	if (job->mail.dry_run)
+		error_set(&error, "the job's mail is now a dry run");
+	else if (relay_init(&relay, &job->mail, &error))
+		return mail_send(&relay.route, recipient, message, detail);
 	*detail = g_strdup(error->message);
 	return SEND_BLOCKED;
 }

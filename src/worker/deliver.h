@@ -4,9 +4,12 @@
 #include "job/job.h"
 #include "mail/send.h"
 
-/* As mail_send(). A dry run writes `dry_run_folder`/ID.eml instead. */
-SendOutcome deliver_mail(const Job *job, const char *dry_run_folder, const char *id,
-			 const char *recipient, const char *message, char **detail);
+/* As mail_send(). */
+SendOutcome deliver_mail(const Job *job, const char *recipient, const char *message, char **detail);
+
+/* For a dry run: writes the message with that Message-ID into the state folder. */
+SendOutcome deliver_file(const char *state, const char *id, const char *message, char **detail);
+char *deliver_file_path(const char *state, const char *id);
 
 /* As webhook_send(). */
 SendOutcome deliver_webhook(const Job *job, const char *id, const char *event, char **detail);
