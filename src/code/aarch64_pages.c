@@ -7,10 +7,13 @@
 
 #include <stdlib.h>
 
+#define FIRST_PRESERVED 19
 #define FRAME_POINTER 29
 #define STACK_POINTER 31 /* as a base; as a value, it is the zero register */
 #define SPILL_LIMIT 24
 #define NO_PAGE UINT64_MAX
+#define SOME_PAGE                                                                                  \
+	(UINT64_C(1) << 63) /* at which nothing lies, so that its offsets are just masked */
 
 typedef struct {
 	uint64_t slot, page;
@@ -30,7 +33,8 @@ typedef struct {
 	bool *visited, *is_target;
 	GArray *sure, *doubtful; /* States to carry on from */
 	GArray *table_jumps;     /* States at indirect jumps */
-	State last_call;
+	State any_call;          /* what a landing pad may find */
+	bool has_call;
 } Trace;
 
 static void set_register(State *state, unsigned number, uint64_t page)
@@ -159,6 +163,20 @@ static void postpone(const Trace *trace, GArray *queue, const State *state, size
 	g_array_index(queue, State, queue->len - 1).index = index;
 }
 
+/* Which call an exception came from is not known, so a register that differs has no known page. */
+static void note_call(Trace *trace, const State *state)
+{
+	State merged = *state;
+
+	for (size_t i = 0; trace->has_call && i < G_N_ELEMENTS(merged.registers); i++)
+		if (merged.registers[i] != trace->any_call.registers[i])
+			merged.registers[i] = SOME_PAGE;
+	for (unsigned i = 0; i < FIRST_PRESERVED; i++)
+		merged.registers[i] = NO_PAGE;
+	trace->any_call = merged;
+	trace->has_call = true;
+}
+
 static void walk(Trace *trace, State state)
 {
 	for (; state.index < trace->count && !trace->visited[state.index]; state.index++) {
@@ -174,7 +192,7 @@ static void walk(Trace *trace, State state)
 		if ((word->bits & 0xfffffc1f) == 0xd61f0000) /* br */
 			g_array_append_val(trace->table_jumps, state);
 		if (is_call(word->bits)) {
-			trace->last_call = state;
+			note_call(trace, &state);
 			if (next < trace->count && trace->is_target[next]) {
 				postpone(trace, trace->doubtful, &state, next);
 				return;
@@ -209,9 +227,7 @@ static State guess_state(const Trace *trace, size_t index)
 		if (!nearest || index - jump->index < index - nearest->index)
 			nearest = jump;
 	}
-	State state = nearest ? *nearest : trace->last_call;
-	if (!nearest)
-		set_register(&state, 1, NO_PAGE);
+	State state = nearest ? *nearest : trace->any_call;
 	state.index = index;
 	return state;
 }
@@ -226,8 +242,8 @@ void aarch64_trace_pages(Word *words, size_t count)
 	Trace trace = {words, count, visited, is_target, sure, doubtful, table_jumps};
 	size_t target;
 
-	for (size_t i = 0; i < G_N_ELEMENTS(trace.last_call.registers); i++)
-		trace.last_call.registers[i] = NO_PAGE;
+	for (size_t i = 0; i < G_N_ELEMENTS(trace.any_call.registers); i++)
+		trace.any_call.registers[i] = NO_PAGE;
 	for (size_t i = 0; i < count; i++)
 		if (find_branch_target(&trace, &words[i], &target))
 			is_target[target] = true;

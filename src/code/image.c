@@ -76,6 +76,13 @@ static void index_sections(Image *image)
 	}
 }
 
+/* Some compilers give no type or size. Linkers' marks, such as _edata, name no variable. */
+static bool is_bare_variable(const ElfSymbol *symbol)
+{
+	return symbol->type == STT_NOTYPE && (symbol->section->flags & SHF_WRITE) &&
+	       !strchr("._", symbol->name[0]);
+}
+
 static void index_symbols(Image *image)
 {
 	const ElfSection *table = elf_symbol_table(image->file, SHT_SYMTAB);
@@ -95,6 +102,8 @@ static void index_symbols(Image *image)
 					 symbol.name[1] == 'd');
 		} else if (symbol.type == STT_OBJECT && symbol.size && symbol.name[0] != '.') {
 			add_span(image->variables, symbol.value, symbol.size, symbol.name, 0);
+		} else if (is_bare_variable(&symbol)) {
+			add_span(image->variables, symbol.value, 1, symbol.name, 0);
 		}
 	}
 }

@@ -27,15 +27,13 @@ void toolchain_shell(const char *architecture, const char *script)
 
 	if (strcmp(architecture, toolchain_native()))
 		g_snprintf(prefix, sizeof prefix, "%s-linux-gnu-", architecture);
-	if (!is_installed(prefix, "gcc") ||
-	    (strstr(script, "$CXX") && !is_installed(prefix, "g++")) ||
-	    (strstr(script, "=lld") && !is_installed("", "ld.lld")))
+	if (!is_installed(prefix, "gcc") || (strstr(script, "=lld") && !is_installed("", "ld.lld")))
 		skip();
 
 	/* A cross compiler looks for lld among its own programs only. */
 	g_autofree char *whole = g_strdup_printf(
 		"mkdir -p linkers; lld=$(command -v ld.lld) && ln -sf \"$lld\" linkers/\n"
-		"CC='%sgcc -Blinkers' CXX='%sg++ -Blinkers' OBJCOPY=%sobjcopy\n%s",
-		prefix, prefix, prefix, script);
+		"CC='%sgcc -Blinkers' OBJCOPY=%sobjcopy\n%s",
+		prefix, prefix, script);
 	scratch_shell(whole);
 }

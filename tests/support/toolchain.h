@@ -2,7 +2,7 @@
 #pragma once
 
 /*
- * Runs a script as scratch_shell() does, with $CC, $CXX and $OBJCOPY set for "x86_64" or "aarch64".
+ * Runs a script as scratch_shell() does, with $CC and $OBJCOPY set for "x86_64" or "aarch64".
  * Skips the test if there is no such compiler, or if the script asks for lld and there is none.
  */
 void toolchain_shell(const char *architecture, const char *script);

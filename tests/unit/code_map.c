@@ -37,6 +37,15 @@ static const char *change_of(const CodeMap *before, const CodeMap *after, const 
 		code_compare(code_map_find(before, NULL, name), code_map_find(after, NULL, name)));
 }
 
+static void assert_change(const char *first, const char *second, const char *name,
+			  const char *expected)
+{
+	g_autoptr(CodeMap) before = read_map(first);
+	g_autoptr(CodeMap) after = read_map(second);
+
+	assert_string_equal(change_of(before, after, name), expected);
+}
+
 static void check_relinking(const char *architecture, const char *flags)
 {
 	char script[600];
@@ -140,6 +149,15 @@ TEST(another_callee_variable_or_constant_is_a_change_on_aarch64)
 	check_references("aarch64", "-fPIE -pie");
 }
 
+TEST(variables_without_type_or_size_are_told_apart)
+{
+	scratch_write("bare.S", ".text\n.globl f\nf: lea NAME(%rip), %rax; ret\n"
+				".data\none: .skip 8\ntwo: .skip 8\n");
+	toolchain_shell("x86_64", "for n in one two; do mkdir -p $n\n"
+				  "$CC -nostdlib -Wl,-ef -DNAME=$n bare.S -o $n/a; done");
+	assert_change("one", "two", "f", "changed");
+}
+
 TEST(alignment_and_the_form_of_a_jump_are_placement)
 {
 	scratch_write("loop.S", ".text\n.globl f, g\n.p2align 8\n"
@@ -175,17 +193,25 @@ static void check_errata(const char *flags)
 		   " -Wl,--fix-cortex-a53-843419 -DPAD=$n erratum.S -o p$n/a; done",
 		   flags);
 	toolchain_shell("aarch64", script);
-
-	g_autoptr(CodeMap) before = read_map("p16");
-	g_autoptr(CodeMap) after = read_map("p4088");
-	assert_string_equal(change_of(before, after, "near"), "moved");
-	assert_string_equal(change_of(before, after, "far"), "moved");
+	assert_change("p16", "p4088", "near", "moved");
+	assert_change("p16", "p4088", "far", "moved");
 }
 
 TEST(cortex_a53_workarounds_are_placement)
 {
 	check_errata("");
 	check_errata("-fuse-ld=lld");
+}
+
+TEST(a_page_that_only_a_landing_pad_uses_is_placement)
+{
+	scratch_write("pad.S", ".text\n.globl f\n"
+			       "f: adrp x19, object; bl g; mov x19, x0; bl g; ret\n"
+			       "add x0, x19, :lo12:object; b g\n"
+			       "g: ret\n.data\n.skip PAD\nobject: .skip 8\n");
+	toolchain_shell("aarch64", "for n in 8 16; do mkdir -p pad$n\n"
+				   "$CC -static -nostdlib -Wl,-ef -DPAD=$n pad.S -o pad$n/a; done");
+	assert_change("pad8", "pad16", "f", "identical");
 }
 
 static CodeMap *map_with_clones(void)
@@ -270,8 +296,10 @@ int main(void)
 		cmocka_unit_test(aarch64_fingerprints_survive_relinking_with_lld),
 		cmocka_unit_test(another_callee_variable_or_constant_is_a_change_on_x86_64),
 		cmocka_unit_test(another_callee_variable_or_constant_is_a_change_on_aarch64),
+		cmocka_unit_test(variables_without_type_or_size_are_told_apart),
 		cmocka_unit_test(alignment_and_the_form_of_a_jump_are_placement),
 		cmocka_unit_test(cortex_a53_workarounds_are_placement),
+		cmocka_unit_test(a_page_that_only_a_landing_pad_uses_is_placement),
 		cmocka_unit_test(clones_count_as_their_function),
 		cmocka_unit_test(a_saved_map_loads_unchanged),
 		cmocka_unit_test(a_newer_or_damaged_map_is_refused),
