@@ -40,6 +40,7 @@ include src/worker/local.am
 include src/engine/local.am
 include src/export/local.am
 include src/web/local.am
+include src/demo/local.am
 include src/cli/local.am
 include tests/local.am
 include tests/fuzz/local.am
