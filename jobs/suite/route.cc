@@ -50,8 +50,9 @@ class Terrain
 	void erode()
 	{
 		for (size_t cell = side; cell + side < heights.size(); cell++)
-			heights[cell] = (heights[cell - 1] + heights[cell + 1] + heights[cell - side] +
-					 heights[cell + side]) / 4;
+			heights[cell] = (heights[cell - 1] + heights[cell + 1] +
+					 heights[cell - side] + heights[cell + side]) /
+					4;
 	}
 
 	int side;
@@ -100,7 +101,8 @@ int cheapest_route(const Terrain &terrain, const Vehicle &vehicle, int start, in
 		if (estimate > so_far + terrain.distance(cell, goal))
 			continue;
 		for (int next : terrain.neighbours(cell)) {
-			int cost = so_far + vehicle.cost(terrain.height(next) - terrain.height(cell));
+			int cost =
+				so_far + vehicle.cost(terrain.height(next) - terrain.height(cell));
 			auto [known, is_new] = best.try_emplace(next, cost);
 			if (!is_new && known->second <= cost)
 				continue;
@@ -125,7 +127,8 @@ int main(int argc, char **argv)
 	while (fscanf(input, "%31s %u %u %u %u", name, &x0, &y0, &x1, &y1) == 5) {
 		if (std::max({x0, y0, x1, y1}) >= side)
 			give_up("a journey leaves the map");
-		int cost = cheapest_route(terrain, *make_vehicle(name), y0 * side + x0, y1 * side + x1);
+		int cost = cheapest_route(terrain, *make_vehicle(name), y0 * side + x0,
+					  y1 * side + x1);
 		printf("%s (%u, %u) to (%u, %u): %d\n", name, x0, y0, x1, y1, cost);
 	}
 	return 0;

@@ -11,7 +11,7 @@
 enum { ROUNDS = 400000 };
 
 #define PHASE(name, length)                                                                        \
-	static __attribute__((noinline)) void name(long rounds)                                    \
+	__attribute__((noinline)) void name(long rounds)                                           \
 	{                                                                                          \
 		__asm__ volatile("1: .rept %c1\nnop\n.endr\nsubs %0, %0, 1\nb.ne 1b"               \
 				 : "+r"(rounds)                                                    \

@@ -18,5 +18,5 @@ uint64_t choose_shard(uint64_t hash, unsigned shards)
 		hash = mix(hash + shard);
 		best = hash > best ? hash : best;
 	}
-	return best % shards;
+	return shards ? best % shards : 0;
 }

@@ -28,7 +28,6 @@ make_spec() {
 	install -m 755 "$stand_ins/runcpu" "$root/bin/$tool"
 	install -m 755 "$stand_ins/specinvoke" "$root/bin/"
 	cp "$stand_ins/program.c" "$root/"
-	# shellcheck disable=SC2016
 	echo 'export SPEC=$PWD PATH=$PWD/bin:$PATH' >"$root/shrc"
 	for name in $(jq -r '.benchmarks[].name' "$1"); do
 		name=$root/benchspec/$benchmarks/$name/data/train
