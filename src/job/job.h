@@ -127,8 +127,9 @@ typedef struct {
 	JobThresholds thresholds;
 	JobBudget budget;
 	JobTimeLimits time_limits;
-	char **env;    /* for every build */
-	char **ignore; /* patterns for files that commands name but that are not sources */
+	char **env;           /* for every build */
+	char **ignore;        /* patterns for files that commands name but that are not sources */
+	char **private_files; /* patterns for files that a manifest pins but never carries */
 	JobComponent *components;
 	size_t component_count;
 	JobBenchmark *benchmarks;

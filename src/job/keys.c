@@ -182,6 +182,7 @@ static const Key job_keys[] = {
 	{KEY("time_limits", KEY_OBJECT, Job, time_limits), .section = &time_limit_section},
 	{KEY("env", KEY_ENV, Job, env)},
 	{KEY("ignore", KEY_TEXTS, Job, ignore)},
+	{KEY("private", KEY_TEXTS, Job, private_files)},
 	{KEY("components", KEY_LIST, Job, components), .section = &component_section,
 	 .companion = offsetof(Job, component_count), .required = true},
 	{KEY("benchmarks", KEY_LIST, Job, benchmarks), .section = &benchmark_section,

@@ -287,53 +287,65 @@ bool checkout_switch(Mirror *mirror, const char *folder, const char *commit, boo
 	return !submodules || submodule_switch_all(mirror, folder, checkout.index, error);
 }
 
-static bool clean_folder(const Checkout *checkout, const char *prefix, bool *removed,
+/* A walk over what git does not track. Unless it removes, it stops at the first find. */
+typedef struct {
+	bool removes, found;
+} Sweep;
+
+static bool sweep_folder(const Checkout *checkout, const char *prefix, Sweep *sweep,
 			 GError **error);
 
-static bool clean_path(const Checkout *checkout, const char *path, bool *removed, GError **error)
+static bool sweep_checkout(const char *folder, Sweep *sweep, GError **error)
+{
+	g_auto(Checkout) checkout = {.folder = folder};
+
+	return checkout_open(&checkout, error) && sweep_folder(&checkout, "", sweep, error);
+}
+
+static bool sweep_path(const Checkout *checkout, const char *path, Sweep *sweep, GError **error)
 {
 	const git_index_entry *entry = git_index_get_bypath(checkout->index, path, 0);
-	g_autofree char *absolute = g_build_filename(checkout->folder, path, NULL);
-	g_autofree char *prefix = g_strconcat(path, "/", NULL);
-	struct stat status;
 
 	if (entry && entry->mode != GIT_FILEMODE_COMMIT)
 		return true;
-	if (entry) {
-		g_autofree char *git_dir = g_build_filename(absolute, ".git", NULL);
-		g_auto(Checkout) inner = {.folder = absolute};
 
-		if (g_file_test(git_dir, G_FILE_TEST_IS_DIR))
-			return checkout_open(&inner, error) &&
-			       clean_folder(&inner, "", removed, error);
-		return true;
-	}
+	g_autofree char *absolute = g_build_filename(checkout->folder, path, NULL);
+	g_autofree char *git_dir = g_build_filename(absolute, ".git", NULL);
+	g_autofree char *prefix = g_strconcat(path, "/", NULL);
+	struct stat status;
+
+	if (entry)
+		return !g_file_test(git_dir, G_FILE_TEST_IS_DIR) ||
+		       sweep_checkout(absolute, sweep, error);
 	if (git_index_find_prefix(NULL, checkout->index, prefix) == 0 &&
 	    lstat(absolute, &status) == 0 && S_ISDIR(status.st_mode))
-		return clean_folder(checkout, prefix, removed, error);
-	*removed = true;
-	return file_remove_tree(absolute, error);
+		return sweep_folder(checkout, prefix, sweep, error);
+	sweep->found = true;
+	return !sweep->removes || file_remove_tree(absolute, error);
 }
 
-static bool clean_folder(const Checkout *checkout, const char *prefix, bool *removed,
-			 GError **error)
+static bool sweep_folder(const Checkout *checkout, const char *prefix, Sweep *sweep, GError **error)
 {
 	g_autofree char *folder = g_build_filename(checkout->folder, prefix, NULL);
 	g_auto(GStrv) names = file_list(folder, error);
 
-	for (char **name = names; names && *name; name++) {
+	for (char **name = names; name && *name && (sweep->removes || !sweep->found); name++) {
 		g_autofree char *path = g_strconcat(prefix, *name, NULL);
 
-		if (!g_str_equal(path, ".git") && !clean_path(checkout, path, removed, error))
+		if (!g_str_equal(path, ".git") && !sweep_path(checkout, path, sweep, error))
 			return false;
 	}
 	return names != NULL;
 }
 
-bool checkout_clean(const char *folder, bool *removed, GError **error)
+bool checkout_clean(const char *folder, GError **error)
 {
-	g_auto(Checkout) checkout = {.folder = folder};
+	return sweep_checkout(folder, &(Sweep){.removes = true}, error);
+}
 
-	*removed = false;
-	return checkout_open(&checkout, error) && clean_folder(&checkout, "", removed, error);
+bool checkout_is_clean(const char *folder)
+{
+	Sweep sweep = {0};
+
+	return sweep_checkout(folder, &sweep, NULL) && !sweep.found;
 }

@@ -11,8 +11,11 @@
 bool checkout_switch(Mirror *mirror, const char *folder, const char *commit, bool submodules,
 		     GError **error);
 
-/* Removes all that git does not track, in submodules too, and tells whether there was any. */
-bool checkout_clean(const char *folder, bool *removed, GError **error);
+/* Removes all that git does not track, in submodules too. */
+bool checkout_clean(const char *folder, GError **error);
+
+/* Whether checkout_clean() would find nothing. */
+bool checkout_is_clean(const char *folder);
 
 /* The variables that would lead git away from a checkout, as when we are run by a hook. */
 extern const char *const checkout_foreign_variables[];

@@ -37,6 +37,7 @@ typedef struct {
 	char **component_logs;     /* in the job's order, up to the one that failed */
 	unsigned component_builds; /* commands run; 0 if the prefix was cached */
 	double component_seconds;
+	char *prefix; /* what the components installed; it stays until the slot's next build */
 	BuiltBenchmark *benchmarks; /* in the order asked for */
 	size_t benchmark_count;
 } BuildResult;

@@ -1,0 +1,27 @@
+/* A builder's folder, STATE/builders/NUMBER, which its commands see at the path of slot 0. */
+#pragma once
+
+#include "sys/file.h"
+
+typedef struct {
+	char *state;   /* absolute, without links */
+	char *folder;  /* as we see it */
+	char *visible; /* as commands see it */
+	Fd lock;
+} BuildSlot;
+
+/* Waits until the slot is free. */
+bool build_slot_take(BuildSlot *slot, const char *state, unsigned number, GError **error);
+
+void build_slot_release(BuildSlot *slot);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BuildSlot, build_slot_release)
+
+char *build_slot_path(const BuildSlot *slot, const char *name);
+
+/* The path of a folder in the slot that has been emptied or made. */
+char *build_slot_empty_folder(const BuildSlot *slot, const char *name, GError **error);
+
+bool build_slot_needs_mount(const BuildSlot *slot);
+
+/* For a child that is about to exec: makes `folder` appear at `visible`. Sets errno. */
+bool build_slot_enter(const BuildSlot *slot);
