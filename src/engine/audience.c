@@ -47,8 +47,8 @@ bool culprit_load(Culprit *culprit, const News *news, const char *status, const 
 		    !g_str_equal(report_status_name(whole->status), status))
 			continue;
 		*report = *whole;
-		report->findings = g_new(const ReportFinding *, whole->finding_count);
-		report->hunts = g_new(const ReportHunt *, whole->finding_count);
+		report->findings = g_new0(const ReportFinding *, whole->finding_count + 1);
+		report->hunts = g_new0(const ReportHunt *, whole->finding_count + 1);
 		report->finding_count = report->hunt_count = 0;
 		add_findings(report, whole, news->job, true);
 		culprit->own_count = report->finding_count;

@@ -1,0 +1,317 @@
+#include "cli/cli.h"
+#include "export/counts.h"
+#include "export/lnt.h"
+#include "export/summary.h"
+#include "profile/read.h"
+#include "profile/symbolize.h"
+#include "profile/write.h"
+#include "report/choose.h"
+#include "sys/file.h"
+#include "sys/log.h"
+
+#include <unistd.h>
+
+typedef struct {
+	char *output, *job, *benchmark, *board, *function, *event, *submit, *order;
+	gboolean all;
+} ExportOptions;
+
+static void export_options_clear(ExportOptions *options)
+{
+	char *texts[] = {options->output,   options->job,   options->benchmark, options->board,
+			 options->function, options->event, options->submit,    options->order};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+		g_free(texts[i]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ExportOptions, export_options_clear)
+
+typedef struct {
+	const ExportOptions *options;
+	const char *file; /* a profile to convert, or NULL for the selection */
+	Selection selection;
+	FILE *out;
+} Export;
+
+static Profile *load_profile(const Export *export, GError **error)
+{
+	if (!export->file && !export->selection.filter.commit) {
+		error_set(error, "name a profile's file or a measured commit");
+		return NULL;
+	}
+
+	Profile *profile = export->file ? profile_read_file(export->file, error)
+					: selection_profile(&export->selection, error);
+	if (!profile)
+		return NULL;
+	profile_symbolize(profile, NULL, NULL);
+	for (unsigned i = 0; i < profile->warnings->len; i++)
+		log_warning("%s", (const char *)profile->warnings->pdata[i]);
+	return profile;
+}
+
+static const ProfileEvent *choose_event(const Profile *profile, const char *name, GError **error)
+{
+	g_autoptr(GString) names = g_string_new(NULL);
+
+	if (!name)
+		return profile_main_event(profile);
+	for (unsigned i = 0; i < profile->events->len; i++) {
+		const ProfileEvent *event = profile->events->pdata[i];
+
+		if (g_str_equal(event->name, name))
+			return event;
+		g_string_append_printf(names, "%s%s", i ? ", " : "", event->name);
+	}
+	error_set(error, "the profile has no event \"%s\", only %s", name, names->str);
+	return NULL;
+}
+
+/* These two take what they write. Errors show when the stream is closed. */
+static bool put_bytes(const Export *export, GBytes *bytes)
+{
+	fwrite(g_bytes_get_data(bytes, NULL), 1, g_bytes_get_size(bytes), export->out);
+	g_bytes_unref(bytes);
+	return true;
+}
+
+static bool put_text(const Export *export, char *text)
+{
+	return put_bytes(export, g_bytes_new_take(text, strlen(text)));
+}
+
+static bool write_csv(const Export *export, GError **error)
+{
+	if (!export->file)
+		return export_counts_csv(&export->selection, export->out, error);
+
+	g_autoptr(Profile) profile = load_profile(export, error);
+	const ProfileEvent *event =
+		profile ? choose_event(profile, export->options->event, error) : NULL;
+	return event && put_text(export, export_profile_csv(profile, event));
+}
+
+static bool write_folded(const Export *export, GError **error)
+{
+	g_autoptr(Profile) profile = load_profile(export, error);
+	const ProfileEvent *event =
+		profile ? choose_event(profile, export->options->event, error) : NULL;
+
+	return event && put_bytes(export, profile_to_folded(profile, event));
+}
+
+static bool write_pprof(const Export *export, GError **error)
+{
+	if (isatty(fileno(export->out)))
+		return error_set(error, "pprof's format is binary; give -o FILE");
+
+	g_autoptr(Profile) profile = load_profile(export, error);
+	return profile && put_bytes(export, profile_to_pprof(profile));
+}
+
+static bool write_findings(const Export *export, GError **error)
+{
+	const Selection *selection = &export->selection;
+	const ReportQuery query = {.commit = selection->filter.commit,
+				   .job = selection->filter.job};
+	g_autoptr(Reports) reports =
+		query.commit ? reports_choose(selection->store, selection->state, &query, error)
+			     : reports_load(selection->store, selection->state, &query, error);
+
+	return reports && put_text(export, export_findings_csv(reports));
+}
+
+static bool submit_reports(const Export *export, const json_t *reports, GError **error)
+{
+	for (size_t i = 0; i < json_array_size(reports); i++) {
+		g_autofree char *page =
+			lnt_submit(export->options->submit, json_array_get(reports, i), error);
+
+		if (!page)
+			return false;
+		fprintf(export->out, "%s\n", page);
+	}
+	return true;
+}
+
+static bool print_report(const Export *export, const json_t *reports, GError **error)
+{
+	if (json_array_size(reports) > 1)
+		return error_set(error, "an LNT report is of one board, and this commit ran on "
+					"several; choose with --board, or --submit them all");
+	if (json_array_size(reports)) {
+		json_dumpf(json_array_get(reports, 0), export->out,
+			   JSON_INDENT(2) | JSON_REAL_PRECISION(10));
+		fputc('\n', export->out);
+	}
+	return true;
+}
+
+static bool write_lnt(const Export *export, GError **error)
+{
+	const ExportOptions *options = export->options;
+
+	if (options->all && (!options->submit || options->order))
+		return error_set(error, "--all needs --submit, and does not go with --order");
+
+	g_autoptr(json_t) points = selection_points(&export->selection, error);
+	if (!points || (!options->all && !selection_check_single(points, "job", "--job", error)))
+		return false;
+
+	size_t written = 0, count = json_array_size(points);
+	for (size_t i = 0; i < count && (options->all || !written); i++) {
+		const json_t *point = json_array_get(points, options->all ? i : count - 1 - i);
+		g_autoptr(json_t) reports =
+			lnt_reports(&export->selection, point, options->order, error);
+
+		if (!reports ||
+		    !(options->submit ? submit_reports : print_report)(export, reports, error))
+			return false;
+		written += json_array_size(reports);
+	}
+	return written || error_set(error, "no stored build or timed run matches");
+}
+
+typedef struct {
+	const char *name;
+	bool (*write)(const Export *export, GError **error);
+	const char *stored_options; /* that it takes for the state folder */
+	const char *file_options;   /* the same for a profile's file; NULL if it reads none */
+} Format;
+
+static const Format formats[] = {
+	{"csv", write_csv, "job benchmark board function", "event"},
+	{"findings", write_findings, "job"},
+	{"folded", write_folded, "job benchmark board event", "event"},
+	{"pprof", write_pprof, "job benchmark board", ""},
+	{"lnt", write_lnt, "job benchmark board submit order all"},
+};
+
+static const Format *find_format(const char *name, GError **error)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+		if (g_ascii_strcasecmp(formats[i].name, name) == 0)
+			return &formats[i];
+	error_set(error, "\"%s\" is not a format; they are csv, findings, folded, pprof and lnt",
+		  name);
+	return NULL;
+}
+
+/* An option that did nothing would pass off the wrong data as what was asked for. */
+static bool check_options(const GOptionEntry *entry, const Format *format, bool from_file,
+			  GError **error)
+{
+	const char *allowed = from_file ? format->file_options : format->stored_options;
+
+	for (; entry->long_name; entry++) {
+		bool given = entry->arg == G_OPTION_ARG_NONE ? *(gboolean *)entry->arg_data
+							     : *(char **)entry->arg_data != NULL;
+
+		if (given && entry->short_name != 'o' && !strstr(allowed, entry->long_name))
+			return error_set(error, "--%s does not apply to %s from %s",
+					 entry->long_name, format->name,
+					 from_file ? "a file" : "the state folder");
+	}
+	return true;
+}
+
+/* What has failed halfway never takes the place of an earlier export. */
+static bool write_to_file(Export *export, const Format *format, const char *path, GError **error)
+{
+	bool in_place = g_file_test(path, G_FILE_TEST_IS_SYMLINK) ||
+			(g_file_test(path, G_FILE_TEST_EXISTS) &&
+			 !g_file_test(path, G_FILE_TEST_IS_REGULAR));
+	g_autofree char *aside =
+		in_place ? g_strdup(path) : g_strdup_printf("%s.%d.part", path, (int)getpid());
+
+	export->out = fopen(aside, "we");
+	if (!export->out)
+		return error_set_errno(error, "cannot write %s", path);
+
+	bool written = format->write(export, error);
+	bool lost = ferror(export->out);
+	if ((fclose(export->out) != 0 || lost) && written)
+		written = error_set_errno(error, "cannot write %s", path);
+	if (in_place || (written && file_rename(aside, path, error)))
+		return written;
+	unlink(aside);
+	return false;
+}
+
+static bool is_file(const char *source)
+{
+	return source &&
+	       (g_file_test(source, G_FILE_TEST_EXISTS) || !report_check_id(source, NULL));
+}
+
+static bool export_to(const Cli *cli, const ExportOptions *options, const GOptionEntry *entries,
+		      GError **error)
+{
+	const Format *format = find_format(cli->arguments[0], error);
+	const char *source = cli->arguments[1];
+
+	if (!format)
+		return false;
+
+	bool from_file = format->file_options && is_file(source);
+	if (!check_options(entries, format, from_file, error))
+		return false;
+
+	g_autoptr(Store) store = from_file ? NULL : store_open(cli->state, STORE_READ, error);
+	if (!from_file && !store)
+		return false;
+
+	MeasuredFilter filter = {source, options->job, options->benchmark, options->board,
+				 options->function};
+	Export export = {options, from_file ? source : NULL, {store, cli->state, filter}, stdout};
+
+	if (options->output && !g_str_equal(options->output, "-"))
+		return write_to_file(&export, format, options->output, error);
+	return format->write(&export, error);
+}
+
+static int run_export(int argc, char **argv)
+{
+	g_auto(ExportOptions) options = {0};
+	const GOptionEntry entries[] = {
+		{"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
+		 "Write here instead of to standard output", "FILE"},
+		{"job", 0, 0, G_OPTION_ARG_FILENAME, &options.job, "Only this job", "NAME"},
+		{"benchmark", 0, 0, G_OPTION_ARG_FILENAME, &options.benchmark,
+		 "Only this benchmark", "NAME"},
+		{"board", 0, 0, G_OPTION_ARG_FILENAME, &options.board, "Only this board", "NAME"},
+		{"function", 0, 0, G_OPTION_ARG_FILENAME, &options.function,
+		 "csv: only this function", "NAME"},
+		{"event", 0, 0, G_OPTION_ARG_FILENAME, &options.event,
+		 "This event of a profile (default: the one that measures time)", "NAME"},
+		{"submit", 0, 0, G_OPTION_ARG_FILENAME, &options.submit,
+		 "lnt: post to this submitRun URL", "URL"},
+		{"all", 0, 0, G_OPTION_ARG_NONE, &options.all, "lnt: submit every measured commit",
+		 NULL},
+		{"order", 0, 0, G_OPTION_ARG_FILENAME, &options.order,
+		 "lnt: the revision that LNT sorts by (default: the commit's time)", "NUMBER"},
+		{0},
+	};
+	const CliSyntax syntax = {
+		&export_command, entries,
+		"Formats:\n"
+		"  csv [SHA|FILE]    Each function of each stored run, or of a profile\n"
+		"  findings [SHA]    Each finding, as CSV\n"
+		"  folded SHA|FILE   Folded stacks, for flame graphs\n"
+		"  pprof SHA|FILE    A profile for pprof\n"
+		"  lnt [SHA]         An LNT report (default: of the newest commit)\n"
+		"\n"
+		"FILE is a profile in any format that `bisect top` reads, or - for standard input.",
+		1, 2};
+	g_auto(Cli) cli = {0};
+	g_autoptr(GError) error = NULL;
+
+	if (!cli_parse(&cli, &syntax, argc, argv, &error) ||
+	    !export_to(&cli, &options, entries, &error))
+		return cli_fail(&cli, error);
+	return EXIT_OK;
+}
+
+const CliCommand export_command = {"export", "FORMAT [SHA|FILE]",
+				   "Write measurements as CSV, folded stacks, pprof or LNT",
+				   run_export};

@@ -1,0 +1,14 @@
+#include "store/triage.h"
+
+void store_triage(Store *store, int64_t finding, const char *triage, const char *note)
+{
+	store_exec(store,
+		   "UPDATE finding SET triage = ?2, triaged_at = strftime('%s'),"
+		   " triage_note = nullif(coalesce(?3, iif(triage = ?2, triage_note, NULL)), ''),"
+		   " fixed_by = iif(?2 = 'fixed', fixed_by, NULL)"
+		   " WHERE (first_bad, benchmark, coalesce(function, ''), status) ="
+		   " (SELECT first_bad, benchmark, coalesce(function, ''), status FROM finding"
+		   " WHERE id = ?1)"
+		   " AND (SELECT kind FROM hunt WHERE id = finding.hunt) != 'reproduce'",
+		   sql_int(finding), sql_text(triage), sql_text(note));
+}
