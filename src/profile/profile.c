@@ -220,6 +220,12 @@ void profile_set_build_id(Profile *profile, const ProfileObject *object, const c
 	g_hash_table_add(profile->tables->objects, own);
 }
 
+void profile_set_inode(Profile *profile, const ProfileObject *object, uint64_t inode)
+{
+	ProfileObject *own = profile->objects->pdata[object->index];
+	own->inode = inode;
+}
+
 const ProfileFunction *profile_function(Profile *profile, const ProfileObject *object,
 					const char *name, const char *note, uint64_t start)
 {

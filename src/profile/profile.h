@@ -33,6 +33,7 @@ typedef struct {
 	const char *path;     /* where it ran; "" if the format names no objects */
 	const char *name;     /* the last part of the path */
 	const char *build_id; /* in hexadecimal, or "" */
+	uint64_t inode;       /* on the machine where it ran, or 0; not kept in recordings */
 	unsigned index;
 } ProfileObject;
 
@@ -130,6 +131,7 @@ const char *profile_string(Profile *profile, const char *text);
 
 /* For what is learned after the samples: perf.data ends with its build ids and event names. */
 void profile_set_build_id(Profile *profile, const ProfileObject *object, const char *build_id);
+void profile_set_inode(Profile *profile, const ProfileObject *object, uint64_t inode);
 void profile_set_function(Profile *profile, const ProfileLocation *location,
 			  const ProfileFunction *function);
 void profile_set_event_name(Profile *profile, ProfileEvent *event, const char *name);

@@ -29,6 +29,12 @@ uint64_t read_round(double value)
 	return value > 0 ? (uint64_t)MIN(value + 0.5, 1e19) : 0;
 }
 
+void read_add_sample(ProfileEvent *event, const ProfileStack *stack, uint64_t period)
+{
+	event->period = event->total.samples == 0 || event->period == period ? period : 0;
+	profile_event_add(event, stack, (ProfileCost){1, period});
+}
+
 /* Text may begin with anything, such as the mail that it was pasted into. */
 static TextReader *choose_text_reader(Input *input, GError **error)
 {
@@ -40,7 +46,12 @@ static TextReader *choose_text_reader(Input *input, GError **error)
 	unsigned seen = 0;
 
 	for (char *line; seen < SNIFF_LINES && (line = lines_next(&lines));) {
-		/*SNIFF*/
+		char *unquoted = line_unquote(line);
+
+		if (perf_report_is_line(unquoted))
+			return perf_report_read;
+		if (*unquoted != '#' && !folded && script_is_line(unquoted))
+			return script_read;
 		if (*skip_space(line) == '\0' || *line == '#')
 			continue;
 		if (seen++ == 0)
@@ -66,7 +77,8 @@ static TextReader *choose_text_reader(Input *input, GError **error)
 
 static bool read_format(Profile *profile, Input *input, GError **error)
 {
-	/*PERFDATA*/
+	if (perf_data_is_next(input))
+		return perf_data_read(profile, input, error);
 	if (input_starts_with(input, "\177ELF", 4))
 		return error_set(error,
 				 "is a program, not a profile; sample it with bisect record");

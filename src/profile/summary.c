@@ -49,6 +49,7 @@ static SummaryFunction describe(const ProfileFunction *function, SummaryGrouping
 
 	if (grouping == SUMMARY_BY_SYMBOL && function->name) {
 		row.name = name_demangle(function->name);
+		row.symbol = function->name;
 		row.note = function->note;
 		row.start = function->start;
 	} else {

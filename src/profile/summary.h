@@ -15,6 +15,7 @@ typedef enum {
 
 typedef struct {
 	char *name;         /* PROFILE_UNKNOWN for all that is unresolved in the object */
+	const char *symbol; /* as the profile spells it; NULL if unresolved or grouped */
 	const char *object; /* its name, not its path */
 	const char *note;   /* see ProfileFunction */
 	uint64_t start;

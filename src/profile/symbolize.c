@@ -4,6 +4,7 @@
 #include "profile/kallsyms.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 
 #define NOTABLE_SHARE 0.01
@@ -67,6 +68,16 @@ static const char *kernel_function(Resolver *resolver, const ProfileLocation *lo
 	return kallsyms_find(resolver->kernel, location->offset + resolver->kernel_shift);
 }
 
+/* A perf.data that is cut short has lost its build ids and the name of its host. */
+static bool ran_here(const Resolver *resolver, const ProfileObject *object)
+{
+	struct stat status;
+
+	if (resolver->profile->origin.host[0] || object->inode == 0)
+		return resolver->recorded_here;
+	return stat(object->path, &status) == 0 && status.st_ino == object->inode;
+}
+
 static const char *object_function(Resolver *resolver, const ProfileLocation *location)
 {
 	const ProfileObject *object = location->function->object;
@@ -75,8 +86,8 @@ static const char *object_function(Resolver *resolver, const ProfileLocation *lo
 
 	if (!is_file && !g_str_equal(object->path, "[vdso]"))
 		return NULL;
-	if (!object->build_id[0] && !resolver->recorded_here &&
-	    !(resolver->sources.root && is_file))
+	if (!*file && !object->build_id[0] && !(resolver->sources.root && is_file) &&
+	    !ran_here(resolver, object))
 		return NULL;
 	if (!*file)
 		*file = symbolizer_open(resolver->symbolizer, object->path, object->build_id);
