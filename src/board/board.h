@@ -22,6 +22,9 @@ BoardSession *board_open(const BoardSpec *spec, GError **error);
 void board_close(BoardSession *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BoardSession, board_close)
 
+/* An ssh connection is kept for 30 s for the next session. This ends it with its last user. */
+void board_hang_up(const BoardSpec *spec);
+
 /* Strings are clean text, "" when unknown. Unknown numbers are NaN. */
 typedef struct {
 	char *node; /* Slurm's name for it, else the host name */

@@ -70,7 +70,7 @@ run_tests() {
 		(
 			set -euo pipefail
 			cd "$folder"
-			export BISECT_STATE=$folder/state
+			export BISECT_STATE=$folder/state BISECT_BOARD_DIR=$folder/board
 			"$name"
 		)
 		case $? in

@@ -1,0 +1,253 @@
+#include "agent/execute.h"
+
+#include "agent/family.h"
+#include "agent/host.h"
+#include "agent/machine.h"
+#include "agent/workplace.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+	TAIL_SIZE = 2048,
+	ROUND_MS = 100,
+	GRACE_MS = 2000,   /* for a recorded command to end after SIGTERM */
+	SHUTDOWN_MS = 500, /* for a shutdown that killed the command to reach the agent too */
+	FULL_DISK = 256 << 10,
+	OUTPUT_SLOT = HOST_POLL_SLOTS,
+};
+
+typedef struct {
+	const WireExecute *request;
+	char **argv;
+	pid_t pid; /* 0: there is no command */
+	int gate;  /* the child waits for a byte from it, so that sampling can be set up */
+	int start_error, output;
+	bool has_ended;
+	int status;
+	char tail[TAIL_SIZE + 1];
+	size_t tail_size;
+} Child;
+
+static bool prepare_child(const WireExecute *request, int output)
+{
+	sigset_t none;
+	sigemptyset(&none);
+	if (host_is_attached()) {
+		for (int fd = 0; fd < 3; fd++)
+			dup2(EXECUTE_FIRST_STREAM + fd, fd);
+	} else {
+		setsid();
+		for (int number = 1; number < NSIG; number++)
+			signal(number, SIG_DFL);
+		dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+		dup2(output, STDOUT_FILENO);
+		dup2(output, STDERR_FILENO);
+	}
+	signal(SIGPIPE, SIG_DFL);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	sched_setaffinity(0, sizeof(cpu_set_t), machine_run_cpus());
+	char **env = wire_list_split(request->env);
+	for (char **setting = env; setting && *setting; setting++)
+		putenv(*setting);
+	return env != NULL;
+}
+
+static void make_pipe(int ends[2])
+{
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		host_fail_errno("cannot make a pipe");
+}
+
+static void fork_child(Child *child)
+{
+	const char *folder = child->request->recording ? "." : workplace_run_folder();
+	int gate[2], start_error[2], output[2];
+	make_pipe(gate);
+	make_pipe(start_error);
+	make_pipe(output);
+	child->pid = fork();
+	if (child->pid < 0)
+		host_fail_errno("cannot start %s", child->argv[0]);
+	if (child->pid == 0) {
+		char go;
+		close(gate[1]);
+		if (prepare_child(child->request, output[1]) && chdir(folder) == 0 &&
+		    read(gate[0], &go, 1) == 1)
+			execvp(child->argv[0], child->argv);
+		int cause = errno;
+		base_write_all(start_error[1], &cause, sizeof cause);
+		_exit(127);
+	}
+	close(gate[0]);
+	close(start_error[1]);
+	close(output[1]);
+	child->gate = gate[1];
+	child->start_error = start_error[0];
+	child->output = output[0];
+	fcntl(child->output, F_SETFL, O_NONBLOCK);
+}
+
+static void release_child(Child *child)
+{
+	int cause;
+	base_write_all(child->gate, "", 1);
+	close(child->gate);
+	if (read(child->start_error, &cause, sizeof cause) == sizeof cause) {
+		bool passing = cause == ENOMEM || cause == EAGAIN || !child->request->recording;
+		host_fail(passing ? FAULT_TRANSIENT : FAULT_LASTING, "cannot run %s: %s",
+			  child->argv[0], strerror(cause));
+	}
+	close(child->start_error);
+}
+
+static void keep_tail(Child *child, const char *data, size_t size)
+{
+	size_t added = size < TAIL_SIZE ? size : TAIL_SIZE;
+	size_t kept = child->tail_size < TAIL_SIZE - added ? child->tail_size : TAIL_SIZE - added;
+	memmove(child->tail, child->tail + child->tail_size - kept, kept);
+	memcpy(child->tail + kept, data + size - added, added);
+	child->tail_size = kept + added;
+}
+
+static const char *tail_text(Child *child)
+{
+	for (size_t i = 0; i < child->tail_size; i++)
+		if (child->tail[i] == '\0')
+			child->tail[i] = '?';
+	child->tail[child->tail_size] = '\0';
+	return child->tail;
+}
+
+/* False if there was nothing to read. */
+static bool read_output(Child *child)
+{
+	static char chunk[WIRE_CHUNK_SIZE];
+	ssize_t size = child->output < 0 ? -1 : read(child->output, chunk, sizeof chunk);
+	if (size == 0) {
+		close(child->output);
+		child->output = -1;
+	}
+	if (size <= 0)
+		return false;
+	if (child->request->recording)
+		host_send(&(WireMessage){WIRE_DATA, .data = {chunk, size}});
+	else
+		keep_tail(child, chunk, size);
+	return true;
+}
+
+static bool process_is_alive(uint64_t pid)
+{
+	AUTO_FREE char *path = base_format("/proc/%d/stat", (int)pid);
+	AUTO_FREE char *line = base_read_line(path);
+	if (!line)
+		return false;
+	/* A main thread that has left before the others is a zombie too. */
+	const char *field = strrchr(line, ')');
+	if (!field || strncmp(field, ") Z", 3) != 0)
+		return true;
+	enum { FIELDS_BEFORE_THREAD_COUNT = 18 };
+	for (int i = 0; field && i < FIELDS_BEFORE_THREAD_COUNT; i++)
+		field = strchr(field + 1, ' ');
+	return field && strtol(field, NULL, 10) > 1;
+}
+
+static bool is_over(Child *child)
+{
+	int status;
+	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+		if (pid == child->pid) {
+			child->has_ended = true;
+			child->status = status;
+		}
+	}
+	return child->has_ended || (child->request->target == WIRE_TARGET_PROCESS &&
+				    !process_is_alive(child->request->pid));
+}
+
+/* False if it was cut short. */
+static bool wait_until_over(Child *child, Sampler *sampler, uint64_t limit_ms, bool may_stop)
+{
+	size_t count = OUTPUT_SLOT + 1 + (sampler ? sampler_ring_count(sampler) : 0);
+	AUTO_FREE struct pollfd *fds = base_need(calloc(count, sizeof *fds));
+	if (sampler)
+		sampler_watch_rings(sampler, fds + OUTPUT_SLOT + 1);
+	uint64_t start = base_now();
+	bool stopped = false;
+	while (!is_over(child)) {
+		uint64_t spent_ms = (base_now() - start) / NANOSECONDS_PER_MS;
+		if (stopped || (limit_ms && spent_ms >= limit_ms))
+			return false;
+		if (sampler)
+			sampler_drain(sampler);
+		uint64_t left_ms = limit_ms ? limit_ms - spent_ms : ROUND_MS;
+		fds[OUTPUT_SLOT] = (struct pollfd){child->output, POLLIN};
+		stopped = host_poll(fds, count, left_ms < ROUND_MS ? (int)left_ms : ROUND_MS) &&
+			  may_stop;
+		if (fds[OUTPUT_SLOT].revents)
+			read_output(child);
+		/* The ring of a thread that has ended is always ready; the timer serves it. */
+		for (size_t i = OUTPUT_SLOT + 1; i < count; i++)
+			if (fds[i].revents & POLLHUP)
+				fds[i].fd = -1;
+	}
+	return true;
+}
+
+/* A command that a shutdown killed, or that found the disk full, says nothing of its commit. */
+static void rule_out_board_faults(const WireEnded *ended)
+{
+	uint64_t number = ended->signal ? ended->signal : ended->exit_status - 128;
+	if (number == SIGTERM || number == SIGKILL || number == SIGHUP) {
+		uint64_t end = base_now() + SHUTDOWN_MS * NANOSECONDS_PER_MS;
+		while (base_now() < end)
+			host_wait(ROUND_MS);
+	}
+	if (workplace_free_space() < FULL_DISK || strstr(ended->output, strerror(ENOSPC)) ||
+	    strstr(ended->output, strerror(EDQUOT)))
+		host_fail(FAULT_TRANSIENT, "the disk filled up during a run in %s",
+			  workplace_run_folder());
+}
+
+void execute_serve(const WireExecute *request, Sampler *sampler)
+{
+	AUTO_FREE char **argv = base_need(wire_list_split(request->argv));
+	Child child = {.request = request, .argv = argv, .output = -1};
+	if (argv[0])
+		fork_child(&child);
+	if (sampler)
+		sampler_attach(sampler, request, child.pid);
+	uint64_t start = base_now();
+	if (child.pid)
+		release_child(&child);
+
+	WireEnded ended = {0};
+	ended.cut_short = !wait_until_over(&child, sampler, request->time_limit_ms, true);
+	ended.nanoseconds = base_now() - start;
+	if (sampler)
+		sampler_detach(sampler);
+	if (child.has_ended) {
+		ended.exit_status = WIFEXITED(child.status) ? WEXITSTATUS(child.status) : 0;
+		ended.signal = WIFSIGNALED(child.status) ? WTERMSIG(child.status) : 0;
+	} else if (child.pid && request->recording) {
+		kill(child.pid, SIGTERM);
+		wait_until_over(&child, NULL, GRACE_MS, false);
+	}
+	family_end();
+	while (read_output(&child))
+		continue;
+	if (child.output >= 0)
+		close(child.output);
+
+	ended.output = tail_text(&child);
+	if (!request->recording && (ended.exit_status || ended.signal))
+		rule_out_board_faults(&ended);
+	host_send(&(WireMessage){WIRE_ENDED, .ended = ended});
+}

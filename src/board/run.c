@@ -1,0 +1,259 @@
+/* One run of a benchmark. Each step returns false for a fault of the board, never of the payload.
+ */
+#include "board/stage.h"
+#include "profile/read.h"
+#include "profile/symbolize.h"
+#include "sys/log.h"
+#include "sys/process.h"
+#include "sys/text.h"
+
+#include <inttypes.h>
+
+enum { DEFAULT_TIME_LIMIT = 3600, MAX_ATTEMPTS = 3, COMMAND_SHOWN = 200, PROFILE_LIMIT = 1 << 30 };
+
+typedef struct {
+	BoardSession *session;
+	const RunSpec *spec;
+	RunResult *result;
+	double time_limit;
+} Run;
+
+typedef enum { STEP_WARMUP, STEP_RUN, STEP_VERIFY } Step;
+
+const char *run_outcome_name(RunOutcome outcome)
+{
+	static const char *const names[] = {"ok", "crashed", "wrong_output", "timed_out"};
+
+	return names[outcome];
+}
+
+void run_result_clear(RunResult *result)
+{
+	g_free(result->detail);
+	profile_free(result->profile);
+	board_environment_clear(&result->environment);
+	*result = (RunResult){0};
+}
+
+static bool is_going_well(const Run *run)
+{
+	return run->result->outcome == RUN_OK;
+}
+
+static void note_failure(Run *run, Step step, const char *command, const WireEnded *ended)
+{
+	static const char *const names[] = {"warmup", "run", "verify"};
+	CommandResult end = {.exit_status = (int)ended->exit_status,
+			     .signal = (int)ended->signal,
+			     .timed_out = ended->cut_short,
+			     .seconds = run->time_limit};
+	g_autofree char *how = command_describe_end(&end);
+	g_autofree char *shown = text_clean_line(command, COMMAND_SHOWN);
+	g_autofree char *output = g_strchomp(text_clean(ended->output));
+	g_autofree char *detail = g_strdup_printf("%s `%s` %s%s%s", names[step], shown, how,
+						  *output ? ":\n" : "", output);
+
+	run->result->detail = text_redact(detail);
+	if (step == STEP_VERIFY)
+		run->result->outcome = RUN_WRONG_OUTPUT;
+	else
+		run->result->outcome = ended->cut_short ? RUN_TIMED_OUT : RUN_CRASHED;
+}
+
+static bool run_command(Run *run, Step step, const char *command, double time_limit, GError **error)
+{
+	Execution execution = {
+		.argv = (const char *[]){"sh", "-c", command, NULL},
+		.env = (const char *const *)run->spec->env,
+		.target = step == STEP_RUN && !run->spec->profile ? WIRE_TARGET_COMMAND
+								  : WIRE_TARGET_NONE,
+		.time_limit = MAX(time_limit, 0.001),
+	};
+	WireEnded ended;
+
+	if (!session_execute(run->session, &execution, &ended, error))
+		return false;
+	if (step == STEP_RUN)
+		run->result->seconds += (double)ended.nanoseconds / 1e9;
+	if (ended.cut_short || ended.exit_status || ended.signal)
+		note_failure(run, step, command, &ended);
+	return true;
+}
+
+static void refuse_profile(Run *run, const char *cause)
+{
+	g_autofree char *detail = g_strdup_printf("the profile %s: %s", run->spec->profile, cause);
+
+	run->result->outcome = RUN_WRONG_OUTPUT;
+	run->result->detail = text_clean(detail);
+}
+
+static void add_profile(Run *run, const GString *content)
+{
+	g_autoptr(GError) unreadable = NULL;
+	g_autoptr(Profile) profile = profile_read_bytes(content->str, content->len, &unreadable);
+
+	if (!profile)
+		refuse_profile(run, unreadable->message);
+	else if (profile->truncated)
+		refuse_profile(run, "it is cut short");
+	else if (run->result->profile)
+		profile_merge(run->result->profile, profile);
+	else
+		run->result->profile = g_steal_pointer(&profile);
+}
+
+static bool fetch_profile(Run *run, GError **error)
+{
+	g_autoptr(GString) content = g_string_new(NULL);
+	WireMessage message = {WIRE_FETCH, .path = run->spec->profile};
+
+	if (!link_send(run->session->link, &message, error))
+		return false;
+	while (link_receive(run->session->link, &message, error)) {
+		if (message.type == WIRE_DONE) {
+			if (message.value)
+				add_profile(run, content);
+			return true;
+		}
+		if (message.type != WIRE_DATA)
+			return link_garbled(error);
+		if (content->len + message.data.size > PROFILE_LIMIT)
+			return error_set(
+				error,
+				"the profile %s is above the limit of 1 GiB; sample less often",
+				run->spec->profile);
+		g_string_append_len(content, message.data.data, (gssize)message.data.size);
+	}
+	return false;
+}
+
+static bool run_invocation(Run *run, const char *command, double time_limit, GError **error)
+{
+	if (!run->spec->profile)
+		return run_command(run, STEP_RUN, command, time_limit, error);
+	/* What the build, a warm-up or the invocation before left must not be counted. */
+	WireMessage request = {WIRE_DELETE, .path = run->spec->profile}, answer;
+	return link_ask(run->session->link, &request, WIRE_DONE, &answer, error) &&
+	       run_command(run, STEP_RUN, command, time_limit, error) &&
+	       (!is_going_well(run) || fetch_profile(run, error));
+}
+
+static bool run_pass(Run *run, GError **error)
+{
+	double deadline = run->result->seconds + run->time_limit;
+
+	for (char **command = run->spec->run; *command && is_going_well(run); command++)
+		if (!run_invocation(run, *command, deadline - run->result->seconds, error))
+			return false;
+	if (is_going_well(run) && !run->result->profile)
+		refuse_profile(run, "the run did not leave it");
+	return true;
+}
+
+static bool run_steps(Run *run, const RunRequest *request, GError **error)
+{
+	const RunSpec *spec = run->spec;
+
+	/* Before the warm-up, so that a board that forbids sampling says so at once. */
+	if (!spec->profile) {
+		run->result->profile = session_sample(run->session, &spec->sampling, false, error);
+		if (!run->result->profile)
+			return false;
+	}
+	if (!stage_run(run->session, request, error))
+		return false;
+	for (char **command = spec->warmup; command && *command && is_going_well(run); command++)
+		if (!run_command(run, STEP_WARMUP, *command, run->time_limit, error))
+			return false;
+	for (unsigned pass = 0; pass < MAX(request->repeat, 1) && is_going_well(run); pass++)
+		if (!run_pass(run, error))
+			return false;
+	return true;
+}
+
+static bool was_slowed_by_heat(const Conditions *before, const Conditions *after)
+{
+	return after->heat_events != before->heat_events ||
+	       after->frequency_cap_khz != before->frequency_cap_khz;
+}
+
+static bool attempt(Run *run, const RunRequest *request, bool *was_hot, GError **error)
+{
+	RunResult *result = run->result;
+	bool is_sampled = !run->spec->profile;
+	Conditions before = {0}, after;
+
+	if ((is_sampled && !session_describe(run->session, &result->environment, &before, error)) ||
+	    !run_steps(run, request, error) ||
+	    !session_describe(run->session, &result->environment, &after, error))
+		return false;
+	*was_hot = is_sampled && was_slowed_by_heat(&before, &after);
+	if (is_going_well(run) && is_sampled &&
+	    !session_collect(run->session, result->profile, error))
+		return false;
+	return !is_going_well(run) || !run->spec->verify ||
+	       run_command(run, STEP_VERIFY, run->spec->verify, run->time_limit, error);
+}
+
+/* A board that is always hot is only noisy, but counts with holes in them are wrong. */
+static bool attempt_until_clean(Run *run, const RunRequest *request, GError **error)
+{
+	RunResult *result = run->result;
+
+	for (unsigned number = 1;; number++) {
+		bool was_hot;
+
+		result->attempts = number;
+		if (!attempt(run, request, &was_hot, error))
+			return false;
+		if (!is_going_well(run) || run->spec->profile)
+			return true;
+		uint64_t lost = result->profile->lost, throttled = result->profile->throttled;
+		if (!lost && !throttled && (!was_hot || number == MAX_ATTEMPTS))
+			return true;
+		if (number == MAX_ATTEMPTS)
+			return error_set_code(error, ERROR_TRANSIENT,
+					      "%d runs in a row were throttled or lost samples "
+					      "(the last: %" PRIu64 " pauses, %" PRIu64
+					      " lost); raise the benchmark's \"period\"",
+					      MAX_ATTEMPTS, throttled, lost);
+		log_debug("repeating a run that %s", lost ? "lost samples" : "was throttled");
+		run_result_clear(result);
+	}
+}
+
+static void keep_counted_objects(RunResult *result, char **patterns)
+{
+	g_autoptr(Profile) whole = result->profile;
+
+	result->profile = profile_filter(whole, (const char *const *)patterns);
+	if (profile_main_event(whole) && !profile_main_event(result->profile))
+		profile_warn(result->profile, "no sample fell in the benchmark's \"objects\"");
+}
+
+bool board_run(BoardSession *session, const RunRequest *request, RunResult *result, GError **error)
+{
+	const RunSpec *spec = request->spec;
+	Run run = {session, spec, result,
+		   spec->time_limit > 0 ? spec->time_limit : DEFAULT_TIME_LIMIT};
+
+	*result = (RunResult){0};
+	if (!attempt_until_clean(&run, request, error)) {
+		run_result_clear(result);
+		return session_blame(session->spec, error);
+	}
+	if (result->outcome != RUN_OK) {
+		g_clear_pointer(&result->profile, profile_free);
+		return true;
+	}
+	result->detail = g_strdup("");
+	result->instructions = profile_counter(result->profile, "instructions");
+	result->cycles = profile_counter(result->profile, "cycles");
+	if (!spec->profile)
+		session_note_origin(result->profile, &result->environment, result->seconds);
+	if (spec->objects && *spec->objects)
+		keep_counted_objects(result, spec->objects);
+	profile_symbolize(result->profile, &(ProfileSymbolSources){request->payload}, NULL);
+	return true;
+}

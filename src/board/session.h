@@ -1,0 +1,51 @@
+/* A conversation with an agent: what the files of this folder share. */
+#pragma once
+
+#include "board/board.h"
+#include "board/link.h"
+
+struct BoardSession {
+	const BoardSpec *spec;
+	Link *link;
+	uint64_t free_space;
+	GHashTable *input_keys; /* by the stamp of an input: its key in the cache */
+};
+
+typedef enum {
+	SESSION_LOOK,     /* needs nothing of the board */
+	SESSION_TERMINAL, /* the same, and a local agent shares our terminal */
+	SESSION_FOLDER,   /* needs its work folder */
+	SESSION_RUN,      /* needs that and its lock */
+} SessionKind;
+
+/* Errors of the functions in this file do not name the board yet; session_blame() does. */
+BoardSession *session_open(const BoardSpec *spec, SessionKind kind, GError **error);
+bool session_blame(const BoardSpec *spec, GError **error);
+
+typedef struct {
+	uint64_t heat_events, frequency_cap_khz, processors, boost; /* or WIRE_UNKNOWN */
+} Conditions;
+
+/* Replaces what `environment` holds. `conditions` may be NULL. */
+bool session_describe(BoardSession *session, BoardEnvironment *environment, Conditions *conditions,
+		      GError **error);
+
+typedef struct {
+	const char *const *argv, *const *env;
+	unsigned target; /* WIRE_TARGET_* */
+	int pid;
+	double time_limit; /* 0: none */
+	bool recording;
+} Execution;
+
+/* `ended` is valid until the next request. A recording's output goes to our standard error. */
+bool session_execute(BoardSession *session, const Execution *execution, WireEnded *ended,
+		     GError **error);
+
+/* Starts counting afresh. The result has its one event, and awaits session_collect(). */
+Profile *session_sample(BoardSession *session, const SamplingSpec *sampling, bool kernel,
+			GError **error);
+bool session_collect(BoardSession *session, Profile *profile, GError **error);
+
+/* Notes in a sampled profile where and for how long it was taken. */
+void session_note_origin(Profile *profile, const BoardEnvironment *environment, double seconds);

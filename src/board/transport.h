@@ -1,0 +1,14 @@
+/* The commands that lead to a shell on a board. */
+#pragma once
+
+#include "board/spec.h"
+#include "sys/error.h"
+
+/* Seconds of silence after which the board is down. */
+double transport_timeout(const BoardSpec *spec);
+
+/* Runs `sh` on a board that is not the local one, reading commands from standard input. */
+char **transport_shell_command(const BoardSpec *spec);
+
+/* Adds the remedy to a failure to reach the shell, and marks what retrying will not cure. */
+void transport_diagnose(const BoardSpec *spec, GError *error);
