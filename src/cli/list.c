@@ -1,30 +1,32 @@
 #include "cli/cli.h"
 #include "report/render.h"
 #include "store/db.h"
+#include "store/names.h"
 #include "sys/log.h"
 
 #include <stdio.h>
 
 enum { DEFAULT_LIMIT = 200 };
 
-static bool check_choice(const char *option, const char *value, const char *choices, GError **error)
+static bool check_choice(const char *option, const char *value, const char *const *names,
+			 GError **error)
 {
-	g_auto(GStrv) names = g_strsplit(choices, ", ", -1);
-
-	if (!value || g_strv_contains((const char *const *)names, value))
+	if (!value || g_strv_contains(names, value))
 		return true;
+
+	g_autofree char *choices = g_strjoinv(", ", (char **)names);
 	return error_set(error, "%s: \"%s\" is not one of %s", option, value, choices);
 }
 
 static bool check_options(const ReportQuery *query, int limit, GError **error)
 {
+	static const char *const triage_states[] = {"open",    "acknowledged", "wont_fix",
+						    "invalid", "fixed",        NULL};
+
 	if (limit < 0)
 		return error_set(error, "--limit: %d is negative", limit);
-	return check_choice("--status", query->status,
-			    "confirmed, narrowed, gradual, inconclusive, dismissed, improved",
-			    error) &&
-	       check_choice("--triage", query->triage,
-			    "open, acknowledged, wont_fix, invalid, fixed", error);
+	return check_choice("--status", query->status, status_names, error) &&
+	       check_choice("--triage", query->triage, triage_states, error);
 }
 
 static void print_reports(const Cli *cli, const Reports *reports, unsigned limit)

@@ -1,24 +1,9 @@
 /* Reads findings from the store, and gathers those of one culprit into a report. */
 #include "report/loader.h"
+#include "store/names.h"
 #include "sys/text.h"
 
 #include <math.h>
-
-/* The schema's checks allow no other names. */
-#define PARSE(type, name_of, last, text, out)                                                      \
-	for (int value = 0; value <= (int)(last); value++)                                         \
-		if (g_strcmp0(name_of((type)value), (text)) == 0)                                  \
-	(out) = (type)value
-
-static void read_names(ReportFinding *finding, const json_t *row)
-{
-	PARSE(SearchStatus, report_status_name, SEARCH_IMPROVED, json_get_text(row, "status"),
-	      finding->status);
-	PARSE(SearchKind, report_kind_name, SEARCH_ANSWERS_WRONGLY, json_get_text(row, "kind"),
-	      finding->kind);
-	PARSE(SearchCode, report_code_name, SEARCH_CODE_IDENTICAL, json_get_text(row, "code"),
-	      finding->code);
-}
 
 static const char **read_group(Loader *loader, const json_t *row)
 {
@@ -65,6 +50,9 @@ static ReportFinding *read_finding(Loader *loader, const ReportHunt *hunt, const
 	*finding = (ReportFinding){
 		.id = json_get_integer(row, "id"),
 		.hunt = hunt,
+		.status = names_find(status_names, json_get_text(row, "status")),
+		.kind = names_find(kind_names, json_get_text(row, "kind")),
+		.code = names_find(code_names, json_get_text(row, "code")),
 		.triage = loader_text(loader, row, "triage"),
 		.triage_note = loader_text(loader, row, "triage_note"),
 		.reason = loader_text(loader, row, "reason"),
@@ -89,7 +77,6 @@ static ReportFinding *read_finding(Loader *loader, const ReportHunt *hunt, const
 		.after = json_get_number(row, "cost_after"),
 		.pair_count = json_get_integer(row, "pair_count"),
 	};
-	read_names(finding, row);
 	load_candidates(loader, finding);
 	return finding;
 }

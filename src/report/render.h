@@ -39,3 +39,6 @@ json_t *reports_to_json(const Reports *reports);
 
 /* One entry of "regressions". */
 json_t *report_finding_to_json(const Report *report, const ReportFinding *finding);
+
+/* {"component": "full id", ...}, from a commit for each of the hunt's components. */
+json_t *report_point_to_json(const ReportHunt *hunt, const char *const *commits);

@@ -22,7 +22,7 @@ static json_t *interval_to_json(SearchChange change)
 	return json_pack("[oo]", json_finite(change.low), json_finite(change.high));
 }
 
-static json_t *point_to_json(const ReportHunt *hunt, const char *const *commits)
+json_t *report_point_to_json(const ReportHunt *hunt, const char *const *commits)
 {
 	json_t *point = json_object();
 
@@ -160,8 +160,8 @@ static json_t *hunt_to_json(const ReportHunt *hunt)
 	set(entry, "metric", json_text(hunt->metric == SEARCH_SIZE ? "size" : "time"));
 	set(entry, "target", json_text(hunt->target));
 	set(entry, "flags", json_text(hunt->flags));
-	set(entry, "good", point_to_json(hunt, hunt->good));
-	set(entry, "bad", point_to_json(hunt, hunt->bad));
+	set(entry, "good", report_point_to_json(hunt, hunt->good));
+	set(entry, "bad", report_point_to_json(hunt, hunt->bad));
 	set(entry, "boards", json_from_strv(hunt->boards));
 	set(entry, "builds", json_integer(hunt->builds));
 	set(entry, "runs", json_integer(hunt->runs));

@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "report/arena.h"
+#include "store/names.h"
 
 void reports_free(Reports *reports)
 {
@@ -38,33 +39,15 @@ bool report_is_layout_effect(const Report *report)
 
 const char *report_status_name(SearchStatus status)
 {
-	static const char *const names[] = {
-		[SEARCH_CONFIRMED] = "confirmed", [SEARCH_NARROWED] = "narrowed",
-		[SEARCH_GRADUAL] = "gradual",     [SEARCH_INCONCLUSIVE] = "inconclusive",
-		[SEARCH_DISMISSED] = "dismissed", [SEARCH_IMPROVED] = "improved",
-	};
-	return names[status];
+	return status_names[status];
 }
 
 const char *report_kind_name(SearchKind kind)
 {
-	static const char *const names[] = {
-		[SEARCH_SLOWER] = "slower",
-		[SEARCH_BIGGER] = "bigger",
-		[SEARCH_TIMES_OUT] = "times_out",
-		[SEARCH_CRASHES] = "crashes",
-		[SEARCH_ANSWERS_WRONGLY] = "answers_wrongly",
-	};
-	return names[kind];
+	return kind_names[kind];
 }
 
 const char *report_code_name(SearchCode code)
 {
-	static const char *const names[] = {
-		[SEARCH_CODE_UNKNOWN] = "unknown",
-		[SEARCH_CODE_CHANGED] = "changed",
-		[SEARCH_CODE_MOVED] = "moved",
-		[SEARCH_CODE_IDENTICAL] = "identical",
-	};
-	return names[code];
+	return code_names[code];
 }

@@ -15,12 +15,17 @@
 
 #include "sys/json.h"
 
-typedef struct {
-	const char *payload;           /* its folder, which holds files/ and code.json */
-	const char *const *recordings; /* of its runs; ends in NULL */
-	unsigned passes;               /* that those add up to */
-} WhySide;
+/* What is known of a benchmark at one point. */
+typedef struct WhySide WhySide;
 
-/* `function` is NULL for a whole benchmark. Recordings that cannot be read are left out. */
+/*
+ * `identity` is its payload's. `runs` holds objects with "recording", "repeat", "instructions" and
+ * "cycles", as the run table has them. Recordings that cannot be read are left out.
+ */
+WhySide *why_side_load(const char *state, const char *identity, const json_t *runs);
+void why_side_free(WhySide *side);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhySide, why_side_free)
+
+/* `function` is NULL for a whole benchmark. Without any runs, "functions" is in bytes. */
 json_t *why_gather(const char *function, const char *const *group, const WhySide *before,
 		   const WhySide *after, GError **error);

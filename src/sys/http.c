@@ -1,11 +1,16 @@
 #include "sys/http.h"
 
+#include "sys/file.h"
 #include "sys/interrupt.h"
 
 #include <arpa/inet.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { CONNECT_SECONDS = 30, SILENCE_SECONDS = 60, POST_SECONDS = 600, REPLY_LIMIT = 1 << 20 };
+enum { MOST_REDIRECTIONS = 5 };
 
 static char *url_part(const char *url, CURLUPart which)
 {
@@ -79,9 +84,28 @@ static size_t keep_reply(char *data, size_t size, size_t count, void *body_point
 	return size * count;
 }
 
-bool http_post(const HttpPost *post, HttpReply *reply, GError **error)
+static bool perform(CURL *curl, const char *ca_file, HttpReply *reply, GError **error)
 {
 	char detail[CURL_ERROR_SIZE] = "";
+
+	if (ca_file)
+		curl_easy_setopt(curl, CURLOPT_CAINFO, ca_file);
+	*reply = (HttpReply){.body = g_string_new(NULL)};
+	curl_easy_setopt(curl, CURLOPT_WRITEDATA, reply->body);
+	curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail);
+
+	CURLcode code = curl_easy_perform(curl);
+	curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, NULL);
+	if (code != CURLE_OK)
+		return interrupt_check(error) &&
+		       error_set_code(error, ERROR_TRANSIENT, "%s",
+				      *detail ? detail : curl_easy_strerror(code));
+	curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply->status);
+	return true;
+}
+
+bool http_post(const HttpPost *post, HttpReply *reply, GError **error)
+{
 	g_autoptr(CurlList) list = curl_slist_append(NULL, "Expect:");
 	g_autoptr(CURL) curl = transfer_new(post->url, "http,https", error);
 
@@ -89,21 +113,73 @@ bool http_post(const HttpPost *post, HttpReply *reply, GError **error)
 		return false;
 	for (const char *const *header = post->headers; *header; header++)
 		list = curl_slist_append(list, *header);
-	if (post->ca_file)
-		curl_easy_setopt(curl, CURLOPT_CAINFO, post->ca_file);
-	*reply = (HttpReply){.body = g_string_new(NULL)};
 	curl_easy_setopt(curl, CURLOPT_HTTPHEADER, list);
 	curl_easy_setopt(curl, CURLOPT_POSTFIELDS, post->body);
 	curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)POST_SECONDS);
 	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_reply);
-	curl_easy_setopt(curl, CURLOPT_WRITEDATA, reply->body);
-	curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail);
+	return perform(curl, post->ca_file, reply, error);
+}
 
-	CURLcode code = curl_easy_perform(curl);
-	if (code != CURLE_OK)
-		return interrupt_check(error) &&
-		       error_set_code(error, ERROR_TRANSIENT, "%s",
-				      *detail ? detail : curl_easy_strerror(code));
-	curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply->status);
-	return true;
+static bool check_status(long status, GError **error)
+{
+	bool may_pass = status >= 500 || status == 408 || status == 429;
+
+	return status / 100 == 2 || error_set_code(error, may_pass ? ERROR_TRANSIENT : ERROR_FAILED,
+						   "the server answered with status %ld", status);
+}
+
+static size_t read_upload(char *buffer, size_t size, size_t count, void *fd)
+{
+	ssize_t got = read(*(Fd *)fd, buffer, size * count);
+
+	return got < 0 ? CURL_READFUNC_ABORT : (size_t)got;
+}
+
+bool http_put(const HttpPut *put, GError **error)
+{
+	g_auto(Fd) fd = open(put->path, O_RDONLY | O_CLOEXEC);
+	g_auto(HttpReply) reply = {0};
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status) != 0)
+		return error_set_errno(error, "cannot read %s", put->path);
+
+	g_autoptr(CURL) curl = transfer_new(put->url, "http,https", error);
+	if (!curl)
+		return false;
+	if (put->token) {
+		curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+		curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, put->token);
+	}
+	curl_easy_setopt(curl, CURLOPT_UPLOAD, 1L);
+	curl_easy_setopt(curl, CURLOPT_INFILESIZE_LARGE, (curl_off_t)status.st_size);
+	curl_easy_setopt(curl, CURLOPT_READFUNCTION, read_upload);
+	curl_easy_setopt(curl, CURLOPT_READDATA, &fd);
+	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_reply);
+	return perform(curl, put->ca_file, &reply, error) && check_status(reply.status, error);
+}
+
+static size_t keep_download(char *data, size_t size, size_t count, void *body_pointer)
+{
+	GString *body = body_pointer;
+
+	g_string_append_len(body, data, (gssize)(size * count));
+	return body->len > HTTP_GET_LIMIT ? 0 : size * count;
+}
+
+bool http_get(const char *url, HttpReply *reply, GError **error)
+{
+	g_autoptr(CURL) curl = transfer_new(url, "http,https", error);
+
+	if (!curl)
+		return false;
+	curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
+	curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTIONS);
+	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_download);
+	if (perform(curl, NULL, reply, error))
+		return check_status(reply->status, error);
+	if (reply->body->len <= HTTP_GET_LIMIT)
+		return false;
+	g_clear_error(error);
+	return error_set(error, "it is larger than %d MiB", HTTP_GET_LIMIT >> 20);
 }

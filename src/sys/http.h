@@ -38,3 +38,18 @@ typedef struct {
  * the URL's path, which may be a secret.
  */
 bool http_post(const HttpPost *post, HttpReply *reply, GError **error);
+
+typedef struct {
+	const char *url;
+	const char *path;    /* the file to send */
+	const char *token;   /* sent as a bearer token, or NULL */
+	const char *ca_file; /* or NULL */
+} HttpPut;
+
+/* These two fail unless the status is 2xx, with ERROR_TRANSIENT if a later try may work. */
+bool http_put(const HttpPut *put, GError **error);
+
+enum { HTTP_GET_LIMIT = 64 << 20 };
+
+/* Follows redirections, and gives the whole body or refuses one above the limit. */
+bool http_get(const char *url, HttpReply *reply, GError **error);
