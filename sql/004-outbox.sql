@@ -20,8 +20,11 @@ BEGIN
 	INSERT INTO news (kind, job, hunt) VALUES ('regression', new.job, new.id);
 END;
 
+-- A finding that is made again inherits the recovery of the first, which is no news.
 CREATE TRIGGER news_of_recovery AFTER UPDATE OF fixed_by ON finding
-WHEN new.fixed_by IS NOT NULL AND old.fixed_by IS NULL
+WHEN new.fixed_by IS NOT NULL AND old.fixed_by IS NULL AND NOT EXISTS
+	(SELECT 1 FROM finding WHERE first_bad = new.first_bad AND fixed_by = new.fixed_by
+		AND id != new.id)
 BEGIN
 	INSERT INTO news (kind, job, hunt, sha)
 	SELECT 'recovery', job, new.fixed_by, new.first_bad FROM benchmark WHERE id = new.benchmark
