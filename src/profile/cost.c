@@ -111,6 +111,43 @@ const ProfileEvent *profile_main_event(const Profile *profile)
 	return first;
 }
 
+static char *base_name(const char *event)
+{
+	const char *colon = strrchr(event, ':');
+	bool modified = colon && colon[1 + strspn(colon + 1, "ukhpPGHISDWe")] == '\0';
+
+	event += g_str_has_prefix(event, "cpu-cycles") ? strlen("cpu-") : 0;
+	return modified ? g_strndup(event, colon - event) : g_strdup(event);
+}
+
+bool profile_events_are_alike(const char *first, const char *second)
+{
+	g_autofree char *one = base_name(first), *other = base_name(second);
+	return g_str_equal(one, other);
+}
+
+const ProfileEvent *profile_choose_event(const Profile *profile, const char *name, GError **error)
+{
+	g_autoptr(GString) names = g_string_new(NULL);
+	const ProfileEvent *chosen = name ? NULL : profile_main_event(profile);
+
+	for (unsigned i = 0; name && i < profile->events->len; i++) {
+		const ProfileEvent *event = profile->events->pdata[i];
+
+		if (event->samples->len == 0)
+			continue;
+		if (g_str_equal(event->name, name) ||
+		    (!chosen && profile_events_are_alike(event->name, name)))
+			chosen = event;
+		g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "", event->name);
+	}
+	if (!chosen && names->len > 0)
+		error_set(error, "the profile has no event \"%s\", only %s", name, names->str);
+	else if (!chosen)
+		error_set(error, "the profile holds no samples");
+	return chosen;
+}
+
 ProfileCost profile_unresolved(const ProfileEvent *event)
 {
 	ProfileCost sum = {0};

@@ -160,6 +160,12 @@ uint64_t profile_counter(const Profile *profile, const char *name);
  */
 const ProfileEvent *profile_main_event(const Profile *profile);
 
+/* The event of that name, or with NULL the main one. Fails, listing them, if it has no samples. */
+const ProfileEvent *profile_choose_event(const Profile *profile, const char *name, GError **error);
+
+/* Whether two names are one event but for modifiers, as "cycles:u" and "cpu-cycles" are. */
+bool profile_events_are_alike(const char *first, const char *second);
+
 /* The cost that fell in no named function. */
 ProfileCost profile_unresolved(const ProfileEvent *event);
 

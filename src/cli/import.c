@@ -1,0 +1,206 @@
+#include "cli/profiles.h"
+#include "store/catalog.h"
+#include "store/measured.h"
+#include "store/run.h"
+#include "sys/log.h"
+#include "worker/digest.h"
+#include "worker/survey.h"
+
+/* The default name of the job, benchmark and board, which keeps imports apart from real runs. */
+#define IMPORTED "imported"
+
+typedef struct {
+	ProfileOptions profiles; /* its `job` is a file */
+	char **commits;
+	char *repo;
+} ImportOptions;
+
+static void import_options_clear(ImportOptions *options)
+{
+	profile_options_clear(&options->profiles);
+	g_strfreev(options->commits);
+	g_free(options->repo);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ImportOptions, import_options_clear)
+
+typedef struct {
+	const char *job, *benchmark, *board;
+	const json_t *commits, *revisions, *runs;
+} Import;
+
+/* A benchmark that the job lacks is most likely misspelt. */
+static const char *choose_benchmark(const Job *job, const char *name, GError **error)
+{
+	if (job->benchmark_count == 0)
+		return name ? name : IMPORTED;
+	if (!name && job->benchmark_count == 1)
+		return job->benchmarks[0].name;
+	if (name && job_find_benchmark(job, name))
+		return name;
+
+	g_autoptr(GString) names = g_string_new(NULL);
+	for (size_t i = 0; i < job->benchmark_count; i++)
+		g_string_append_printf(names, "%s%s", i ? ", " : "", job->benchmarks[i].name);
+	error_set(error, "choose with --benchmark from %s", names->str);
+	return NULL;
+}
+
+static json_t *digest_files(const Cli *cli, const ProfileOptions *options, GError **error)
+{
+	g_autoptr(json_t) runs = json_array();
+
+	for (char **path = cli->arguments; *path; path++) {
+		g_autoptr(Profile) profile = cli_read_profile(*path, options, error);
+
+		if (profile && profile->truncated) {
+			error_set(error, "%s: a truncated run would look faster than it was", *path);
+			return NULL;
+		}
+		json_t *run = profile ? run_digest(profile, cli->state, error) : NULL;
+		if (!run)
+			return NULL;
+		if (profile->seconds > 0)
+			json_object_set_new(run, "seconds", json_real(profile->seconds));
+		json_array_append_new(runs, run);
+	}
+	return g_steal_pointer(&runs);
+}
+
+/* Recordings are named by their content. One run stored twice would pass for evidence. */
+static bool is_stored(Store *store, const Import *import, int64_t point, const json_t *run)
+{
+	MeasuredFilter filter = {.benchmark = import->benchmark, .board = import->board};
+	g_autoptr(json_t) stored = store_runs_at(store, point, &filter);
+
+	for (size_t i = 0; i < json_array_size(stored); i++)
+		if (json_equal(json_object_get(json_array_get(stored, i), "recording"),
+			       json_object_get(run, "recording")))
+			return true;
+	return false;
+}
+
+static void print_result(const Cli *cli, const Import *import, const char *commit, int added)
+{
+	g_autoptr(json_t) result =
+		json_pack("{s:i, s:o, s:o, s:o, s:o}", "imported", added, "commit", json_text(commit),
+			  "job", json_text(import->job), "benchmark", json_text(import->benchmark),
+			  "board", json_text(import->board));
+
+	if (cli->json)
+		cli_print_json(result);
+	else
+		log_info("stored %d run%s of %s at %.12s (job %s, board %s)", added,
+			 added == 1 ? "" : "s", import->benchmark, commit, import->job, import->board);
+}
+
+static bool store_import(const Cli *cli, const Import *import, GError **error)
+{
+	g_autoptr(Store) store = store_open(cli->state, STORE_WRITE, error);
+	int added = 0;
+
+	if (!store)
+		return false;
+	store_begin(store);
+	for (size_t i = 0; i < json_array_size(import->revisions); i++)
+		store_revision(store, json_array_get(import->revisions, i));
+
+	int64_t job = store_job(store, import->job);
+	RunOrigin origin = {.point = store_point(store, job, import->commits, NULL), .repeat = 1};
+	origin.benchmark = store_benchmark(store, job, import->benchmark);
+	origin.board = store_board(store, import->board);
+	for (size_t i = 0; i < json_array_size(import->runs); i++) {
+		const json_t *run = json_array_get(import->runs, i);
+
+		if (is_stored(store, import, origin.point, run))
+			log_warning("%s is stored there already", cli->arguments[i]);
+		else
+			added += store_run_add(store, &origin, run) != 0;
+	}
+	g_autofree char *commit = store_point_sha(store, origin.point);
+	if (!store_commit(store, error))
+		return false;
+	print_result(cli, import, commit, added);
+	return true;
+}
+
+static json_t *describe_commits(Survey *survey, const json_t *commits, GError **error)
+{
+	g_autoptr(json_t) revisions = json_array();
+
+	for (size_t i = 0; i < survey->job->component_count; i++) {
+		const char *commit = json_get_text(commits, survey->job->components[i].name);
+		json_t *revision = survey_describe(survey->mirrors[i], commit, error);
+
+		if (!revision)
+			return NULL;
+		json_array_append_new(revisions, revision);
+	}
+	return g_steal_pointer(&revisions);
+}
+
+static bool import_into(const Job *job, const Cli *cli, const ImportOptions *options,
+			GError **error)
+{
+	const ProfileOptions *names = &options->profiles;
+	const char *benchmark = choose_benchmark(job, names->benchmark, error);
+	g_autofree const char **wanted =
+		benchmark ? job_match_revisions(job, options->commits, "--commit", error) : NULL;
+	g_autoptr(Survey) survey = wanted ? survey_open(job, cli->state, error) : NULL;
+
+	if (!survey || !survey_fetch(survey, error))
+		return false;
+
+	g_autoptr(json_t) commits = survey_resolve(survey, wanted, error);
+	g_autoptr(json_t) revisions = commits ? describe_commits(survey, commits, error) : NULL;
+	g_autoptr(json_t) runs = revisions ? digest_files(cli, names, error) : NULL;
+	Import import = {job->name, benchmark, names->board ? names->board : IMPORTED,
+			 commits,   revisions, runs};
+
+	return runs && store_import(cli, &import, error);
+}
+
+static bool import(const Cli *cli, const ImportOptions *options, GError **error)
+{
+	if (!options->commits)
+		return error_set(error, "say with --commit which commit the profiles are of");
+	if (options->profiles.job && options->repo)
+		return error_set(error, "give --job or --repo, not both");
+	if (options->profiles.job) {
+		g_autoptr(Job) job = job_load(options->profiles.job, cli->state, error);
+		return job && import_into(job, cli, options, error);
+	}
+	char imported[] = IMPORTED;
+	g_autofree char *repo = g_canonicalize_filename(options->repo ? options->repo : ".", NULL);
+	g_autofree char *name = g_path_get_basename(repo);
+	JobComponent component = {.name = name, .repo = repo};
+	Job job = {.name = imported, .components = &component, .component_count = 1};
+
+	job.time_limits.fetch = 3600;
+	return import_into(&job, cli, options, error);
+}
+
+static int run_import(int argc, char **argv)
+{
+	g_auto(ImportOptions) options = {0};
+	const GOptionEntry entries[] = {
+		{"commit", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.commits,
+		 "The commit that was profiled; NAME=REV for each of several components", "REV"},
+		cli_text_option("job", &options.profiles.job, "Store them with this job's runs", "FILE"),
+		cli_text_option("repo", &options.repo, "Without a job: the repository (default: this folder)", "DIR"),
+		cli_text_option("benchmark", &options.profiles.benchmark, "What was run", "NAME"),
+		cli_text_option("board", &options.profiles.board, "Where it ran (default: " IMPORTED ")", "NAME"),
+		SYMBOL_OPTIONS(options.profiles),
+		{0},
+	};
+	const CliSyntax syntax = {&import_command, entries,
+				  "Each FILE is one run, in any format that \"bisect top\" reads.", 1,
+				  CLI_ANY_NUMBER};
+	g_auto(Cli) cli = {0};
+	g_autoptr(GError) error = NULL;
+
+	if (!cli_parse(&cli, &syntax, argc, argv, &error) || !import(&cli, &options, &error))
+		return cli_fail(&cli, error);
+	return EXIT_OK;
+}
+
+const CliCommand import_command = {"import", "FILE... --commit REV", "Store profiles against a commit", run_import};
