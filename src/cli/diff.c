@@ -28,8 +28,10 @@ static bool add_file(GPtrArray *runs, const char *path, const DiffOptions *optio
 	if (!profile)
 		return false;
 	if (profile->truncated)
-		return error_set(error, "%s: a truncated run would look faster than it was; leave it "
-					"out, or read it with bisect top", path);
+		return error_set(error,
+				 "%s: a truncated run would look faster than it was; leave it "
+				 "out, or read it with bisect top",
+				 path);
 	const ProfileEvent *event = profile_choose_event(profile, options->event, error);
 	if (!event)
 		return error_prefix(error, "%s", path);
@@ -68,11 +70,13 @@ static void add_point(GPtrArray *runs, const Selection *selection, int64_t point
 
 		if (query_int(counts, COUNT_RUN) != id)
 			continue;
-		DiffRun *run = diff_run_new(json_get_text(row, "event"), json_get_text(row, "benchmark"),
-					    json_get_text(row, "board"));
+		DiffRun *run =
+			diff_run_new(json_get_text(row, "event"), json_get_text(row, "benchmark"),
+				     json_get_text(row, "board"));
 		for (; more && query_int(counts, COUNT_RUN) == id; more = query_next(counts))
 			diff_run_add(run, query_text(counts, COUNT_FUNCTION),
-				     query_text(counts, COUNT_OBJECT), query_real(counts, COUNT_SAMPLES),
+				     query_text(counts, COUNT_OBJECT),
+				     query_real(counts, COUNT_SAMPLES),
 				     query_real(counts, COUNT_SHARE) * weight);
 		if (!event || profile_events_are_alike(event, run->event))
 			g_ptr_array_add(runs, run);
@@ -86,7 +90,8 @@ static bool add_commit(GPtrArray *runs, const char *commit, const Cli *cli,
 {
 	const ProfileOptions *only = &options->profiles;
 	g_autoptr(Store) store = store_open(cli->state, STORE_READ, error);
-	Selection selection = {store, cli->state, {commit, only->job, only->benchmark, only->board}};
+	Selection selection = {
+		store, cli->state, {commit, only->job, only->benchmark, only->board}};
 	g_autoptr(json_t) points = store ? selection_points(&selection, error) : NULL;
 	unsigned known = runs->len;
 
@@ -153,12 +158,14 @@ static GPtrArray *find_models(GPtrArray *const sides[2], GError **error)
 
 			if (!run->benchmark)
 				file = run;
-			else if (!g_ptr_array_find_with_equal_func(models, run, are_comparable, NULL))
+			else if (!g_ptr_array_find_with_equal_func(models, run, are_comparable,
+								   NULL))
 				g_ptr_array_add(models, run);
 		}
 	}
 	if (file && models->len > 1) {
-		error_set(error, "choose with --benchmark and --board which runs to compare with a file");
+		error_set(error,
+			  "choose with --benchmark and --board which runs to compare with a file");
 		return NULL;
 	}
 	if (models->len == 0)
@@ -206,8 +213,9 @@ static int print(const Cli *cli, const GPtrArray *diffs, bool all)
 		json_array_append_new(comparisons, diff_to_json(diff, all));
 	}
 	if (single)
-		log_warning("one run a side proves little; for a verdict, give five or more of each, "
-			    "in two folders or with --before and --after");
+		log_warning(
+			"one run a side proves little; for a verdict, give five or more of each, "
+			"in two folders or with --before and --after");
 
 	g_autoptr(json_t) result =
 		json_pack("{s:b, s:O}", "regressed", regressed, "comparisons", comparisons);
@@ -236,7 +244,8 @@ static int compare(const Cli *cli, const DiffOptions *options)
 {
 	g_autoptr(GError) error = NULL;
 	g_autoptr(GPtrArray) before = load_side(options->before, cli, options, &error);
-	g_autoptr(GPtrArray) after = before ? load_side(options->after, cli, options, &error) : NULL;
+	g_autoptr(GPtrArray) after =
+		before ? load_side(options->after, cli, options, &error) : NULL;
 	g_autoptr(GPtrArray) diffs = g_ptr_array_new_with_free_func((GDestroyNotify)diff_free);
 
 	if (!after || !compare_sides(diffs, (GPtrArray *[]){before, after}, options, &error))
@@ -255,14 +264,16 @@ static int run_diff(int argc, char **argv)
 		 "A run of the old side; may be repeated", "FILE"},
 		{"after", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.after,
 		 "A run of the new side; may be repeated", "FILE"},
-		{"all", 0, 0, G_OPTION_ARG_NONE, &options.all, "Also list functions that are not hot", NULL},
+		{"all", 0, 0, G_OPTION_ARG_NONE, &options.all,
+		 "Also list functions that are not hot", NULL},
 		{"hot", 0, 0, G_OPTION_ARG_DOUBLE, &options.hot,
 		 "A function is hot from this share (default: 2)", "PERCENT"},
 		{"threshold", 0, 0, G_OPTION_ARG_DOUBLE, &options.threshold,
 		 "A hot function regresses above this (default: 10)", "PERCENT"},
 		{"total-threshold", 0, 0, G_OPTION_ARG_DOUBLE, &options.total_threshold,
 		 "The whole regresses from this (default: 2)", "PERCENT"},
-		cli_text_option("event", &options.event, "This event (default: the one that measures time)", "NAME"),
+		cli_text_option("event", &options.event,
+				"This event (default: the one that measures time)", "NAME"),
 		SYMBOL_OPTIONS(options.profiles),
 		STORED_RUN_OPTIONS(options.profiles),
 		{0},
@@ -276,9 +287,11 @@ static int run_diff(int argc, char **argv)
 	g_auto(Cli) cli = {0};
 	g_autoptr(GError) error = NULL;
 
-	if (!cli_parse(&cli, &syntax, argc, argv, &error) || !settle_options(&options, &cli, &error))
+	if (!cli_parse(&cli, &syntax, argc, argv, &error) ||
+	    !settle_options(&options, &cli, &error))
 		return cli_fail(&cli, error);
 	return compare(&cli, &options);
 }
 
-const CliCommand diff_command = {"diff", "BEFORE AFTER", "Compare profiles or measured commits", run_diff};
+const CliCommand diff_command = {"diff", "BEFORE AFTER", "Compare profiles or measured commits",
+				 run_diff};

@@ -1,7 +1,9 @@
 #include "cli/profiles.h"
+#include "cli/revisions.h"
 #include "store/catalog.h"
 #include "store/measured.h"
 #include "store/run.h"
+#include "sys/file.h"
 #include "sys/log.h"
 #include "worker/digest.h"
 #include "worker/survey.h"
@@ -53,7 +55,8 @@ static json_t *digest_files(const Cli *cli, const ProfileOptions *options, GErro
 		g_autoptr(Profile) profile = cli_read_profile(*path, options, error);
 
 		if (profile && profile->truncated) {
-			error_set(error, "%s: a truncated run would look faster than it was", *path);
+			error_set(error, "%s: a truncated run would look faster than it was",
+				  *path);
 			return NULL;
 		}
 		json_t *run = profile ? run_digest(profile, cli->state, error) : NULL;
@@ -66,37 +69,63 @@ static json_t *digest_files(const Cli *cli, const ProfileOptions *options, GErro
 	return g_steal_pointer(&runs);
 }
 
-/* Recordings are named by their content. One run stored twice would pass for evidence. */
-static bool is_stored(Store *store, const Import *import, int64_t point, const json_t *run)
+static char *recording_path(const Cli *cli, const json_t *run)
+{
+	return g_build_filename(cli->state, json_get_text(run, "recording"), NULL);
+}
+
+static char *recording_checksum(const Cli *cli, const json_t *run)
+{
+	g_autofree char *path = recording_path(cli, run);
+	return file_checksum(path, NULL);
+}
+
+/* One run stored twice would pass for evidence. Gives the number of runs that are new. */
+static int add_new_runs(const Cli *cli, Store *store, const Import *import, const RunOrigin *origin)
 {
 	MeasuredFilter filter = {.benchmark = import->benchmark, .board = import->board};
-	g_autoptr(json_t) stored = store_runs_at(store, point, &filter);
+	g_autoptr(json_t) stored = store_runs_at(store, origin->point, &filter);
+	g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	int added = 0;
 
-	for (size_t i = 0; i < json_array_size(stored); i++)
-		if (json_equal(json_object_get(json_array_get(stored, i), "recording"),
-			       json_object_get(run, "recording")))
-			return true;
-	return false;
+	for (size_t i = 0; i < json_array_size(stored); i++) {
+		char *checksum = recording_checksum(cli, json_array_get(stored, i));
+		if (checksum)
+			g_hash_table_add(known, checksum);
+	}
+	for (size_t i = 0; i < json_array_size(import->runs); i++) {
+		const json_t *run = json_array_get(import->runs, i);
+		g_autofree char *path = recording_path(cli, run);
+		char *checksum = recording_checksum(cli, run);
+
+		if (!checksum || g_hash_table_add(known, checksum)) {
+			added += store_run_add(store, origin, run) != 0;
+			continue;
+		}
+		log_warning("%s is stored there already", cli->arguments[i]);
+		file_remove_tree(path, NULL);
+	}
+	return added;
 }
 
 static void print_result(const Cli *cli, const Import *import, const char *commit, int added)
 {
 	g_autoptr(json_t) result =
-		json_pack("{s:i, s:o, s:o, s:o, s:o}", "imported", added, "commit", json_text(commit),
-			  "job", json_text(import->job), "benchmark", json_text(import->benchmark),
-			  "board", json_text(import->board));
+		json_pack("{s:i, s:o, s:o, s:o, s:o}", "imported", added, "commit",
+			  json_text(commit), "job", json_text(import->job), "benchmark",
+			  json_text(import->benchmark), "board", json_text(import->board));
 
 	if (cli->json)
 		cli_print_json(result);
 	else
 		log_info("stored %d run%s of %s at %.12s (job %s, board %s)", added,
-			 added == 1 ? "" : "s", import->benchmark, commit, import->job, import->board);
+			 added == 1 ? "" : "s", import->benchmark, commit, import->job,
+			 import->board);
 }
 
 static bool store_import(const Cli *cli, const Import *import, GError **error)
 {
 	g_autoptr(Store) store = store_open(cli->state, STORE_WRITE, error);
-	int added = 0;
 
 	if (!store)
 		return false;
@@ -108,14 +137,8 @@ static bool store_import(const Cli *cli, const Import *import, GError **error)
 	RunOrigin origin = {.point = store_point(store, job, import->commits, NULL), .repeat = 1};
 	origin.benchmark = store_benchmark(store, job, import->benchmark);
 	origin.board = store_board(store, import->board);
-	for (size_t i = 0; i < json_array_size(import->runs); i++) {
-		const json_t *run = json_array_get(import->runs, i);
 
-		if (is_stored(store, import, origin.point, run))
-			log_warning("%s is stored there already", cli->arguments[i]);
-		else
-			added += store_run_add(store, &origin, run) != 0;
-	}
+	int added = add_new_runs(cli, store, import, &origin);
 	g_autofree char *commit = store_point_sha(store, origin.point);
 	if (!store_commit(store, error))
 		return false;
@@ -144,7 +167,7 @@ static bool import_into(const Job *job, const Cli *cli, const ImportOptions *opt
 	const ProfileOptions *names = &options->profiles;
 	const char *benchmark = choose_benchmark(job, names->benchmark, error);
 	g_autofree const char **wanted =
-		benchmark ? job_match_revisions(job, options->commits, "--commit", error) : NULL;
+		benchmark ? cli_match_revisions(job, options->commits, "--commit", error) : NULL;
 	g_autoptr(Survey) survey = wanted ? survey_open(job, cli->state, error) : NULL;
 
 	if (!survey || !survey_fetch(survey, error))
@@ -185,16 +208,19 @@ static int run_import(int argc, char **argv)
 	const GOptionEntry entries[] = {
 		{"commit", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.commits,
 		 "The commit that was profiled; NAME=REV for each of several components", "REV"},
-		cli_text_option("job", &options.profiles.job, "Store them with this job's runs", "FILE"),
-		cli_text_option("repo", &options.repo, "Without a job: the repository (default: this folder)", "DIR"),
+		cli_text_option("job", &options.profiles.job, "Store them with this job's runs",
+				"FILE"),
+		cli_text_option("repo", &options.repo,
+				"Without a job: the repository (default: this folder)", "DIR"),
 		cli_text_option("benchmark", &options.profiles.benchmark, "What was run", "NAME"),
-		cli_text_option("board", &options.profiles.board, "Where it ran (default: " IMPORTED ")", "NAME"),
+		cli_text_option("board", &options.profiles.board,
+				"Where it ran (default: " IMPORTED ")", "NAME"),
 		SYMBOL_OPTIONS(options.profiles),
 		{0},
 	};
 	const CliSyntax syntax = {&import_command, entries,
-				  "Each FILE is one run, in any format that \"bisect top\" reads.", 1,
-				  CLI_ANY_NUMBER};
+				  "Each FILE is one run, in any format that \"bisect top\" reads.",
+				  1, CLI_ANY_NUMBER};
 	g_auto(Cli) cli = {0};
 	g_autoptr(GError) error = NULL;
 
@@ -203,4 +229,5 @@ static int run_import(int argc, char **argv)
 	return EXIT_OK;
 }
 
-const CliCommand import_command = {"import", "FILE... --commit REV", "Store profiles against a commit", run_import};
+const CliCommand import_command = {"import", "FILE... --commit REV",
+				   "Store profiles against a commit", run_import};

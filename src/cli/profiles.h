@@ -15,14 +15,17 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ProfileOptions, profile_options_clear)
 /* Entries for a command's table of options. */
 GOptionEntry cli_text_option(const char *name, char **value, const char *help, const char *what);
 
-#define SYMBOL_OPTIONS(options) \
-	cli_text_option("symbol-root", &(options).symbol_root, "Look for binaries and debug files in this folder", "DIR"), \
-	cli_text_option("kallsyms", &(options).kallsyms, "A copy of the recorded machine's /proc/kallsyms", "FILE")
+#define SYMBOL_OPTIONS(options)                                                                    \
+	cli_text_option("symbol-root", &(options).symbol_root,                                     \
+			"Look for binaries and debug files in this folder", "DIR"),                \
+		cli_text_option("kallsyms", &(options).kallsyms,                                   \
+				"A copy of the recorded machine's /proc/kallsyms", "FILE")
 
-#define STORED_RUN_OPTIONS(options) \
-	cli_text_option("job", &(options).job, "Of a commit: only this job", "NAME"), \
-	cli_text_option("benchmark", &(options).benchmark, "Of a commit: only this benchmark", "NAME"), \
-	cli_text_option("board", &(options).board, "Of a commit: only this board", "NAME")
+#define STORED_RUN_OPTIONS(options)                                                                \
+	cli_text_option("job", &(options).job, "Of a commit: only this job", "NAME"),              \
+		cli_text_option("benchmark", &(options).benchmark,                                 \
+				"Of a commit: only this benchmark", "NAME"),                       \
+		cli_text_option("board", &(options).board, "Of a commit: only this board", "NAME")
 
 /* Whether an argument is the id of a commit rather than a file. */
 bool cli_names_commit(const char *argument);

@@ -1,6 +1,6 @@
+#include "report/top.h"
 #include "cli/profiles.h"
 #include "export/selection.h"
-#include "report/top.h"
 #include "sys/log.h"
 
 enum { DEFAULT_LIMIT = 25, NO_LIMIT_GIVEN = G_MININT };
@@ -13,8 +13,8 @@ static Profile *load(const Cli *cli, const ProfileOptions *options, GError **err
 		return cli_read_profile(source, options, error);
 
 	g_autoptr(Store) store = store_open(cli->state, STORE_READ, error);
-	Selection selection = {store, cli->state,
-			       {source, options->job, options->benchmark, options->board}};
+	Selection selection = {
+		store, cli->state, {source, options->job, options->benchmark, options->board}};
 	g_autoptr(Profile) profile = store ? selection_profile(&selection, error) : NULL;
 
 	if (!profile || !cli_complete_profile(profile, source, options, error))
@@ -25,8 +25,10 @@ static Profile *load(const Cli *cli, const ProfileOptions *options, GError **err
 static GPtrArray *summarize(const Profile *profile, const char *event_name, const TopView *view,
 			    GError **error)
 {
-	const ProfileEvent *only = event_name ? profile_choose_event(profile, event_name, error) : NULL;
-	g_autoptr(GPtrArray) summaries = g_ptr_array_new_with_free_func((GDestroyNotify)summary_free);
+	const ProfileEvent *only =
+		event_name ? profile_choose_event(profile, event_name, error) : NULL;
+	g_autoptr(GPtrArray) summaries =
+		g_ptr_array_new_with_free_func((GDestroyNotify)summary_free);
 
 	if (event_name && !only)
 		return NULL;
@@ -38,13 +40,16 @@ static GPtrArray *summarize(const Profile *profile, const char *event_name, cons
 		g_autoptr(Summary) summary = summary_new(profile, event, SUMMARY_BY_SYMBOL);
 		if (view->function && !top_finds_function(summary, view))
 			continue;
-		if (!event->has_chains && (view->function || (view->inclusive && !event->inclusive)))
+		if (!event->has_chains &&
+		    (view->function || (view->inclusive && !event->inclusive)))
 			log_warning("%s has no call chains; record with -g", event->name);
 		g_ptr_array_add(summaries, g_steal_pointer(&summary));
 	}
 	if (view->function && summaries->len == 0) {
-		error_set(error, "the profile has no function \"%s\"; --inclusive --limit 0 lists "
-				 "them all", view->function);
+		error_set(error,
+			  "the profile has no function \"%s\"; --inclusive --limit 0 lists "
+			  "them all",
+			  view->function);
 		return NULL;
 	}
 	return g_steal_pointer(&summaries);
@@ -61,8 +66,8 @@ static void print_json(const Profile *profile, const GPtrArray *summaries, const
 
 	g_autoptr(json_t) document =
 		json_pack("{s:o, s:I, s:b, s:o}", "events", events, "lost",
-			  (json_int_t)MIN(profile->lost, INT64_MAX), "truncated", profile->truncated,
-			  "warnings", warnings);
+			  (json_int_t)MIN(profile->lost, INT64_MAX), "truncated",
+			  profile->truncated, "warnings", warnings);
 	cli_print_json(document);
 }
 
@@ -123,7 +128,8 @@ static int run_top(int argc, char **argv)
 	if (limit < 0)
 		error_set(&error, "--limit cannot be negative");
 	else
-		show(&cli, &options, event, &(TopView){inclusive, (unsigned)limit, function}, &error);
+		show(&cli, &options, event, &(TopView){inclusive, (unsigned)limit, function},
+		     &error);
 	return error ? cli_fail(&cli, error) : EXIT_OK;
 }
 

@@ -85,8 +85,10 @@ static bool choose_measure(Diff *diff, const GPtrArray *runs, bool *by_samples, 
 		else if (!named)
 			named = run->event;
 		else if (!profile_events_are_alike(named, run->event))
-			return error_set(error, "%s cannot be compared with %s; record one event, or "
-						"choose it with --event", named, run->event);
+			return error_set(error,
+					 "%s cannot be compared with %s; record one event, or "
+					 "choose it with --event",
+					 named, run->event);
 	}
 	diff->event = named ? named : ANY_EVENT;
 	*by_samples = named && unnamed && diff->knows_samples;
@@ -113,7 +115,8 @@ static GHashTable *find_ambiguous(const GPtrArray *runs)
 static void assign_rows(Diff *diff, const GPtrArray *runs)
 {
 	g_autoptr(GHashTable) ambiguous = find_ambiguous(runs);
-	g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) numbers =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
 	for (unsigned r = 0; r < runs->len; r++) {
 		const DiffRun *run = runs->pdata[r];
@@ -121,7 +124,8 @@ static void assign_rows(Diff *diff, const GPtrArray *runs)
 		for (unsigned i = 0; i < run->counts->len; i++) {
 			Count *count = count_at(run, i);
 			bool by_object = g_hash_table_contains(ambiguous, count->name);
-			char *key = g_strconcat(count->name, "\n", by_object ? count->object : "", NULL);
+			char *key = g_strconcat(count->name, "\n", by_object ? count->object : "",
+						NULL);
 			unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
 
 			if (number == 0)
@@ -137,8 +141,8 @@ static void assign_rows(Diff *diff, const GPtrArray *runs)
 static void compare(Diff *diff, const GPtrArray *runs, bool by_samples, Thresholds thresholds)
 {
 	size_t width = diff->rows->len, split = diff->runs_before * width;
-	g_autofree double *samples = g_new0(double, runs->len * width + 1);
-	g_autofree double *weights = g_new0(double, runs->len * width + 1);
+	g_autofree double *samples = g_new0(double, runs->len *width + 1);
+	g_autofree double *weights = g_new0(double, runs->len *width + 1);
 	g_autofree Comparison *results = g_new0(Comparison, width + 1);
 
 	for (unsigned r = 0; r < runs->len; r++) {
@@ -148,7 +152,8 @@ static void compare(Diff *diff, const GPtrArray *runs, bool by_samples, Threshol
 			const Count *count = count_at(run, i);
 
 			samples[r * width + count->row] += diff->knows_samples ? count->samples : 0;
-			weights[r * width + count->row] += by_samples ? count->samples : count->weight;
+			weights[r * width + count->row] +=
+				by_samples ? count->samples : count->weight;
 		}
 	}
 	compare_runs(&(RunTable){diff->runs_before, width, samples, weights},

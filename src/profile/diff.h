@@ -14,7 +14,8 @@ typedef struct {
 
 DiffRun *diff_run_new(const char *event, const char *benchmark, const char *board);
 DiffRun *diff_run_of(const Profile *profile, const ProfileEvent *event);
-void diff_run_add(DiffRun *run, const char *name, const char *object, double samples, double weight);
+void diff_run_add(DiffRun *run, const char *name, const char *object, double samples,
+		  double weight);
 void diff_run_free(DiffRun *run);
 
 typedef struct {

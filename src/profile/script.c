@@ -88,7 +88,8 @@ static bool parse_heading(Heading *heading, char *line)
 		if (!heading->event && is_event(word))
 			*heading = (Heading){word, word_end(word), period, false};
 		/* Only its width tells a period from a process id. */
-		if (!scan_decimal(&end, &period) || end != word_end(word) || end - gap < PERIOD_WIDTH)
+		if (!scan_decimal(&end, &period) || end != word_end(word) ||
+		    end - gap < PERIOD_WIDTH)
 			period = 0;
 	}
 	return heading->event != NULL;
@@ -138,7 +139,8 @@ static bool parse_frame(Frame *frame, char *text)
 
 	char *space = find_object(text);
 	if (space) {
-		text[strlen(text) - 1] = *space = '\0';
+		text[strlen(text) - 1] = '\0';
+		*space = '\0';
 		frame->inlined = g_str_equal(space + 2, "inlined");
 		frame->object = frame->inlined ? PROFILE_UNKNOWN : space + 2;
 	}
@@ -171,14 +173,14 @@ static void end_sample(Reader *reader)
 		if (chain->len == 0)
 			g_ptr_array_add(chain, (void *)reader->alone);
 		if (!chain->pdata[0])
-			chain->pdata[0] = (void *)locate(reader, &(Frame){.object = PROFILE_UNKNOWN});
+			chain->pdata[0] =
+				(void *)locate(reader, &(Frame){.object = PROFILE_UNKNOWN});
 		read_add_sample(reader->event,
 				profile_stack_of(reader->profile, (void *)chain->pdata, chain->len),
 				MAX(reader->period, 1));
 	}
-	*reader = (Reader){.profile = reader->profile,
-			   .chain = chain,
-			   .names_objects = reader->names_objects};
+	*reader = (Reader){
+		.profile = reader->profile, .chain = chain, .names_objects = reader->names_objects};
 	g_ptr_array_set_size(chain, 0);
 }
 
@@ -187,8 +189,8 @@ static void start_sample(Reader *reader, Heading heading)
 	Frame frame;
 
 	end_sample(reader);
-	reader->skips_frames = g_str_has_prefix(heading.event ? heading.event : heading.rest,
-						"PERF_RECORD_");
+	reader->skips_frames =
+		g_str_has_prefix(heading.event ? heading.event : heading.rest, "PERF_RECORD_");
 	if (reader->skips_frames)
 		return;
 	if (heading.event)
@@ -248,7 +250,8 @@ bool script_is_line(char *line)
 		if (!*heading.rest)
 			return heading.period > 0 ||
 			       (heading.event >= line + 2 && g_ascii_isdigit(heading.event[-2]));
-		return g_str_has_prefix(heading.rest, "  ") && after_address(heading.rest, &address);
+		return g_str_has_prefix(heading.rest, "  ") &&
+		       after_address(heading.rest, &address);
 	}
 	const char *rest = after_address(line, &address);
 	/* An address fills 16 columns. */

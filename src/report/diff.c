@@ -26,16 +26,17 @@ static json_t *row_to_json(const Diff *diff, const DiffRow *row)
 	json_t *entry = json_object();
 
 	if (row->name)
-		json_object_update_new(entry,
-				       json_pack("{s:o, s:o, s:b}", "name", json_text(row->name),
-						 "object", json_text(*row->object ? row->object : NULL),
-						 "hot", result->hot));
+		json_object_update_new(
+			entry, json_pack("{s:o, s:o, s:b}", "name", json_text(row->name), "object",
+					 json_text(*row->object ? row->object : NULL), "hot",
+					 result->hot));
 	json_object_update_new(
-		entry, json_pack("{s:s, s:o, s:o, s:o, s:o}", "verdict", verdict_of(row), "before",
-				 json_finite(diff->knows_samples ? result->before : NAN), "after",
-				 json_finite(diff->knows_samples ? result->after : NAN), "change",
-				 json_finite(ratio ? result->change : NAN), "interval",
-				 ratio ? json_pack("[ff]", result->low, result->high) : json_null()));
+		entry,
+		json_pack("{s:s, s:o, s:o, s:o, s:o}", "verdict", verdict_of(row), "before",
+			  json_finite(diff->knows_samples ? result->before : NAN), "after",
+			  json_finite(diff->knows_samples ? result->after : NAN), "change",
+			  json_finite(ratio ? result->change : NAN), "interval",
+			  ratio ? json_pack("[ff]", result->low, result->high) : json_null()));
 	return entry;
 }
 
@@ -49,11 +50,11 @@ json_t *diff_to_json(const Diff *diff, bool all)
 		if (all || row->comparison.hot)
 			json_array_append_new(functions, row_to_json(diff, row));
 	}
-	return json_pack("{s:o, s:o, s:o, s:[ii], s:o, s:o}", "benchmark", json_text(diff->benchmark),
-			 "board", json_text(diff->board), "event", json_text(diff->event), "runs",
-			 (int)diff->runs_before, (int)diff->runs_after, "total",
-			 row_to_json(diff, &(DiffRow){.comparison = diff->total}), "functions",
-			 functions);
+	return json_pack(
+		"{s:o, s:o, s:o, s:[ii], s:o, s:o}", "benchmark", json_text(diff->benchmark),
+		"board", json_text(diff->board), "event", json_text(diff->event), "runs",
+		(int)diff->runs_before, (int)diff->runs_after, "total",
+		row_to_json(diff, &(DiffRow){.comparison = diff->total}), "functions", functions);
 }
 
 static char *phrase_cost(const Diff *diff, double cost)
@@ -87,7 +88,8 @@ static void write_heading(Document *document, const Diff *diff)
 
 	if (diff->benchmark)
 		g_string_printf(text, "%s on %s, ", diff->benchmark, diff->board);
-	g_string_append_printf(text, "%s: %s before, %u after", diff->event, before, diff->runs_after);
+	g_string_append_printf(text, "%s: %s before, %u after", diff->event, before,
+			       diff->runs_after);
 	document->format->heading(document, text->str);
 }
 
@@ -103,12 +105,13 @@ static const char *conclusion(const Diff *diff)
 
 void diff_write(Document *document, const Diff *diff, bool all)
 {
-	const char *const headings[] = {"Before", "After", "Change", "99% interval", "", "Function", NULL};
+	const char *const headings[] = {"Before", "After",    "Change", "99% interval",
+					"",       "Function", NULL};
 	g_autoptr(Table) table = table_new(headings);
-	g_autofree char *note = g_strconcat(diff->knows_samples
-						    ? "Costs are samples a run. "
-						    : "Costs are parts of the whole before. ",
-					    conclusion(diff), NULL);
+	g_autofree char *note =
+		g_strconcat(diff->knows_samples ? "Costs are samples a run. "
+						: "Costs are parts of the whole before. ",
+			    conclusion(diff), NULL);
 
 	add_row(table, diff, &(DiffRow){"(all)", "", diff->total});
 	for (unsigned i = 0; i < diff->rows->len; i++) {

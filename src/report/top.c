@@ -141,8 +141,8 @@ json_t *top_to_json(const Summary *summary, const TopView *view)
 		const SummaryObject *object = summary->objects->pdata[i];
 
 		if (object->name[0])
-			json_array_append_new(objects,
-					      cost_to_json(summary, object->name, NULL, object->self));
+			json_array_append_new(
+				objects, cost_to_json(summary, object->name, NULL, object->self));
 	}
 	for (unsigned i = 0; i < limited(rows->len, view->limit); i++)
 		json_array_append_new(functions, function_to_json(summary, rows->pdata[i], view));
@@ -155,7 +155,8 @@ json_t *top_to_json(const Summary *summary, const TopView *view)
 
 static void add_share(Table *table, const Summary *summary, ProfileCost cost)
 {
-	table_take(table, CELL_NUMBER, g_strdup_printf("%.2f%%", 100 * summary_share(summary, cost)));
+	table_take(table, CELL_NUMBER,
+		   g_strdup_printf("%.2f%%", 100 * summary_share(summary, cost)));
 }
 
 static void add_samples(Table *table, const Summary *summary, ProfileCost cost)
@@ -235,8 +236,8 @@ static void write_callers(Document *document, const Summary *summary, const Summ
 	g_autoptr(Table) table = new_function_table(summary, "When called by");
 	g_autofree char *name = describe(row);
 
-	write_owned(document, g_strdup_printf("%s takes %.2f%%, and %.2f%% with its callees.%s", name,
-					      100 * summary_share(summary, row->self),
+	write_owned(document, g_strdup_printf("%s takes %.2f%%, and %.2f%% with its callees.%s",
+					      name, 100 * summary_share(summary, row->self),
 					      100 * summary_share(summary, row->inclusive),
 					      calls->len > 0 ? "" : " No caller was recorded."));
 	for (unsigned i = 0; i < limited(calls->len, limit); i++) {
@@ -292,7 +293,8 @@ void top_write(Document *document, const Summary *summary, const TopView *view)
 	}
 	write_functions(document, summary, rows, view->limit);
 	if (rows->len == 0 || summary->objects->len > 1)
-		write_objects(document, summary, rows->len > 0 && view->limit ? OBJECTS_SHOWN : view->limit);
+		write_objects(document, summary,
+			      rows->len > 0 && view->limit ? OBJECTS_SHOWN : view->limit);
 	if (omitted >= 0.005)
 		write_owned(document,
 			    g_strdup_printf("%.1f%% is in no row of the file.", 100 * omitted));

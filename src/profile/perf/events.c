@@ -23,13 +23,20 @@ static unsigned flag_field(uint64_t flags, bool big_endian, unsigned place, unsi
 
 static void append_base_name(GString *name, uint32_t type, uint64_t config)
 {
-	static const char *const hardware[] = {
-		"cycles", "instructions", "cache-references", "cache-misses", "branches",
-		"branch-misses", "bus-cycles", "stalled-cycles-frontend", "stalled-cycles-backend",
-		"ref-cycles"};
+	static const char *const hardware[] = {"cycles",
+					       "instructions",
+					       "cache-references",
+					       "cache-misses",
+					       "branches",
+					       "branch-misses",
+					       "bus-cycles",
+					       "stalled-cycles-frontend",
+					       "stalled-cycles-backend",
+					       "ref-cycles"};
 	static const char *const software[] = {
-		"cpu-clock", "task-clock", "page-faults", "context-switches", "cpu-migrations",
-		"minor-faults", "major-faults", "alignment-faults", "emulation-faults", "dummy"};
+		"cpu-clock",        "task-clock",   "page-faults",  "context-switches",
+		"cpu-migrations",   "minor-faults", "major-faults", "alignment-faults",
+		"emulation-faults", "dummy"};
 	uint32_t generic = (uint32_t)config; /* the upper half names a hybrid processor's PMU */
 
 	if (type == PERF_TYPE_HARDWARE && generic < G_N_ELEMENTS(hardware))
@@ -57,7 +64,8 @@ static char *invent_name(uint32_t type, uint64_t config, uint64_t flags, bool bi
 	append_base_name(name, type, config);
 	g_string_append_c(name, ':');
 	if (!everywhere)
-		g_string_append_printf(name, "%.*s%.*s%.*s", kernel, "k", user, "u", hypervisor, "h");
+		g_string_append_printf(name, "%.*s%.*s%.*s", kernel, "k", user, "u", hypervisor,
+				       "h");
 	g_string_append_printf(name, "%.*s", precision, "ppp");
 	if (!host || guest == (everywhere && precision == 0))
 		g_string_append_printf(name, "%.*s%.*s", host, "H", guest, "G");
@@ -186,8 +194,8 @@ uint64_t perf_record_time(const PerfReader *reader, Cursor body)
 		event = event_by_id(reader, field_at(body, body.left - sizeof(uint64_t)));
 	if (!event || !event->sample_id_all || !(event->sample_type & PERF_SAMPLE_TIME))
 		return reader->latest_time;
-	size_t from_end = size_of_fields(event, PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
-							PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU |
-							PERF_SAMPLE_IDENTIFIER);
+	size_t from_end =
+		size_of_fields(event, PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
+					      PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER);
 	return field_at(body, body.left - from_end);
 }

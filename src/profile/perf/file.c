@@ -219,15 +219,17 @@ static void report_omissions(PerfReader *reader)
 		perf_fail(reader, "holds a hardware trace and no samples; use the output of "
 				  "perf script --itrace=i100us");
 	if (reader->has_user_stacks && !reader->from_simpleperf)
-		profile_warn(profile, "stacks recorded with --call-graph dwarf are not unwound; for "
-				      "callers, use the output of perf script");
+		profile_warn(profile,
+			     "stacks recorded with --call-graph dwarf are not unwound; for "
+			     "callers, use the output of perf script");
 }
 
 bool perf_data_read(Profile *profile, Input *input, GError **error)
 {
 	if (input_starts_with(input, "PERFFILE", MAGIC_SIZE))
-		return error_set(error, "is a perf.data of version 1, from before Linux 3.4; use the "
-					"output of perf script");
+		return error_set(error,
+				 "is a perf.data of version 1, from before Linux 3.4; use the "
+				 "output of perf script");
 	PerfReader reader = {
 		.profile = profile,
 		.big_endian = input->next[0] == '2',

@@ -210,7 +210,8 @@ void perf_read_record(PerfReader *reader, Cursor record)
 		break;
 	case PERF_RECORD_COMM:
 		if (header.misc & PERF_RECORD_MISC_COMM_EXEC)
-			perf_order_add(reader->order, record, perf_record_time(reader, body), false);
+			perf_order_add(reader->order, record, perf_record_time(reader, body),
+				       false);
 		break;
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:

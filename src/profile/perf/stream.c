@@ -139,7 +139,8 @@ void perf_read_stream(PerfReader *reader, Input *input, uint64_t size)
 
 	for (size_t used = 1; used > 0 && left > 0 && !framing.damaged; left -= used) {
 		input_want(input, UINT16_MAX);
-		Cursor bytes = {input->next, MIN(input->available, left), reader->big_endian, false};
+		Cursor bytes = {input->next, MIN(input->available, left), reader->big_endian,
+				false};
 
 		for (Cursor record; next_record(reader, &framing, &bytes, &record);)
 			read_record(reader, &unpacker, record);

@@ -133,7 +133,8 @@ bool graph_is_relative(const Graph *graph, GraphSpan span)
 
 	for (unsigned i = span.first; i < span.end; i++) {
 		const GraphNode *node = node_at(graph, i);
-		double *parent = node->parent == GRAPH_ROOT ? &whole : &left[node->parent - span.first];
+		double *parent =
+			node->parent == GRAPH_ROOT ? &whole : &left[node->parent - span.first];
 
 		if (node->is_count)
 			return false;

@@ -201,7 +201,8 @@ static bool guess_texts(ReportRow *row, char *text)
 	for (unsigned i = 0; i < before.count; i++)
 		set_text(row, i + 1 == before.count ? COLUMN_OBJECT : COLUMN_COMMAND,
 			 before.texts[i]);
-	set_text(row, mark ? COLUMN_SYMBOL : COLUMN_OBJECT, after.texts[mark ? 0 : after.count - 1]);
+	set_text(row, mark ? COLUMN_SYMBOL : COLUMN_OBJECT,
+		 after.texts[mark ? 0 : after.count - 1]);
 	if (mark && before.count == 0 && after.count > 1)
 		set_text(row, COLUMN_OBJECT, after.texts[1]);
 	return true;

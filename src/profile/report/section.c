@@ -40,7 +40,8 @@ static ProfileCost find_total(const Section *section)
 		profile_cost_add(&listed, row_at(section, i)->stated);
 		percentage += MAX(row_at(section, i)->self, 0);
 	}
-	bool complete = percentage == 0 || percentage + PERCENTAGE_ERROR * section->rows->len >= 100;
+	bool complete =
+		percentage == 0 || percentage + PERCENTAGE_ERROR * section->rows->len >= 100;
 	double scale = complete ? 1 : 100 / percentage;
 
 	if (section->total_is_rounded || total.samples == 0)
@@ -83,8 +84,7 @@ static GraphSpan span_of(const Section *section, unsigned index)
 	const SectionRow *row = row_at(section, index);
 	bool is_last = index + 1 == section->rows->len;
 
-	return (GraphSpan){row->first_node,
-			   is_last ? section->graph.nodes->len : row[1].first_node,
+	return (GraphSpan){row->first_node, is_last ? section->graph.nodes->len : row[1].first_node,
 			   MAX(row->children, row->self), row->stated.samples};
 }
 
@@ -97,7 +97,8 @@ static double share_at(const Section *section, unsigned node)
 static bool is_function(const char *name, const ProfileLocation *location)
 {
 	return name == location->function->name ||
-	       (g_str_has_prefix(name, "0x") && g_ascii_strtoull(name, NULL, 16) == location->offset);
+	       (g_str_has_prefix(name, "0x") &&
+		g_ascii_strtoull(name, NULL, 16) == location->offset);
 }
 
 /* Nothing in a report says which way its graphs run, or what their percentages are of. */
@@ -147,7 +148,8 @@ static const ProfileStack *stack_of_path(Builder *builder, const SectionRow *row
 	unsigned count = builder->path->len;
 	const ProfileStack *stack = NULL;
 
-	if (count < 2 || !is_function(names[builder->innermost_first ? count - 1 : 0], row->location))
+	if (count < 2 ||
+	    !is_function(names[builder->innermost_first ? count - 1 : 0], row->location))
 		return NULL;
 	for (unsigned i = 0; i + 1 < count; i++) {
 		const char *name = names[builder->innermost_first ? i : count - 1 - i];
@@ -207,7 +209,8 @@ void section_add_to(Section *section, Profile *profile)
 {
 	g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
 	g_autoptr(GPtrArray) path = g_ptr_array_new();
-	Builder builder = {.section = section, .profile = profile, .by_name = by_name, .path = path};
+	Builder builder = {
+		.section = section, .profile = profile, .by_name = by_name, .path = path};
 	ProfileEvent *event = profile_event(profile, "#new");
 
 	/* Two reports in one file stay apart. */
@@ -223,6 +226,7 @@ void section_add_to(Section *section, Profile *profile)
 		add_row(&builder, i);
 
 	ProfileCost total = builder.total;
-	profile_event_omit(event, (ProfileCost){total.samples - MIN(total.samples, event->total.samples),
-						total.weight - MIN(total.weight, event->total.weight)});
+	profile_event_omit(event,
+			   (ProfileCost){total.samples - MIN(total.samples, event->total.samples),
+					 total.weight - MIN(total.weight, event->total.weight)});
 }

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
 	const char *event;
-	ProfileCost total;    /* from the heading; 0 where it is not given */
+	ProfileCost total;     /* from the heading; 0 where it is not given */
 	bool total_is_rounded; /* its samples, as in "7K" */
 	bool has_samples, has_periods;
 	GArray *rows;

@@ -48,8 +48,9 @@ static char *take_group_leader(Reader *reader, char *names)
 	for (const char *at = names; (at = strstr(at, ", ")); at++)
 		reader->group_size++;
 	if (reader->group_size > 1) {
-		profile_warn(reader->profile, "only the first event of a group is read; perf report "
-					      "--no-group lists each");
+		profile_warn(reader->profile,
+			     "only the first event of a group is read; perf report "
+			     "--no-group lists each");
 		reader->section.total.samples = 0; /* it is the sum of all members */
 	}
 	char *end = strstr(names, reader->group_size > 1 ? ", " : " }");
@@ -85,8 +86,8 @@ static bool check_layout(const Reader *reader, GError **error)
 	    !report_layout_has(layout, COLUMN_PERIOD))
 		return error_set(error, "is a perf report without self cost; make it again with "
 					"--no-children");
-	if (!report_layout_has(layout, COLUMN_SYMBOL) && !report_layout_has(layout, COLUMN_OBJECT) &&
-	    !reader->object && !reader->symbol)
+	if (!report_layout_has(layout, COLUMN_SYMBOL) &&
+	    !report_layout_has(layout, COLUMN_OBJECT) && !reader->object && !reader->symbol)
 		return error_set(error, "is a perf report that names no functions or objects; make "
 					"it again with --sort dso,symbol");
 	return true;
@@ -142,7 +143,8 @@ static const ProfileLocation *locate(Reader *reader, const ReportRow *row)
 		seen = 0;
 	}
 	return profile_location(reader->profile,
-				profile_function(reader->profile, object, name, note, seen), offset);
+				profile_function(reader->profile, object, name, note, seen),
+				offset);
 }
 
 static void inherit(Reader *reader, const char **own, const char **inherited)
@@ -214,7 +216,8 @@ static bool read_line(Reader *reader, char *line, unsigned number, GError **erro
 
 	if (*skip_space(line) == '#')
 		return read_comment(reader, skip_space(skip_space(line) + 1), error);
-	if (!*line || (reader->after_row && graph_read_line(&section->graph, reader->profile, line)))
+	if (!*line ||
+	    (reader->after_row && graph_read_line(&section->graph, reader->profile, line)))
 		return true;
 
 	bool like_row = starts_like_row(line);
