@@ -38,6 +38,7 @@ include src/report/local.am
 include src/mail/local.am
 include src/worker/local.am
 include src/engine/local.am
+include src/reproduce/local.am
 include src/export/local.am
 include src/web/local.am
 include src/demo/local.am

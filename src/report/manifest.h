@@ -4,7 +4,7 @@
 #include "job/job.h"
 #include "report/report.h"
 
-enum { MANIFEST_VERSION = 1, MANIFEST_SIZE_LIMIT = 64 << 20 };
+enum { MANIFEST_VERSION = 1 };
 
 /* A file that a build or a run reads. */
 typedef struct {
@@ -55,6 +55,9 @@ json_t *manifest_portable_job(const json_t *snapshot);
 
 /* Whether `start` begins the id of its commit or of a candidate. */
 bool manifest_is_about(const Manifest *manifest, const char *start);
+
+/* A copy of a point, with `commit` for the culprit's component. Free only the vector. */
+const char **manifest_point_with(const Manifest *manifest, const char **point, const char *commit);
 
 /* Every repository, setting, command and file that reproducing it would use, for a terminal. */
 char *manifest_describe(const Manifest *manifest);

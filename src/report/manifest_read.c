@@ -195,3 +195,12 @@ bool manifest_is_about(const Manifest *manifest, const char *start)
 			return true;
 	return commit_id_starts_with(manifest->commit, start);
 }
+
+const char **manifest_point_with(const Manifest *manifest, const char **point, const char *commit)
+{
+	const Job *job = manifest->job;
+	const char **changed = g_memdup2(point, (job->component_count + 1) * sizeof *point);
+
+	changed[job_find_component(job, manifest->component) - job->components] = commit;
+	return changed;
+}
