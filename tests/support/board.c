@@ -68,3 +68,18 @@ uint64_t samples_in(const Profile *profile, const char *function)
 	}
 	return samples;
 }
+
+void skip_unless_sampling(const BoardSpec *board)
+{
+	RecordRequest request = {(const char *[]){"true", NULL}};
+	g_auto(RecordResult) result = {0};
+	GError *error = NULL;
+
+	if (board_record(board, &request, &result, &error))
+		return;
+	bool is_refused = strstr(error->message, "perf_event");
+	print_message("%s\n", error->message);
+	g_error_free(error);
+	if (is_refused)
+		skip();
+}

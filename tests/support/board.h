@@ -23,3 +23,6 @@ void assert_run_fails(const BoardSpec *board, const RunSpec *spec, ErrorCode cod
 
 /* The samples taken in the function of that name, in any object; NULL: in all. */
 uint64_t samples_in(const Profile *profile, const char *function);
+
+/* Skips the test where the system forbids or lacks perf_event_open. */
+void skip_unless_sampling(const BoardSpec *board);

@@ -22,15 +22,8 @@ static void build_program(const char *flags)
 				"\"$BISECT_SOURCE/tests/support/threads.c\" -o payload/threads",
 				flags);
 	BoardSpec board = test_board(NULL);
-	RecordRequest request = {(const char *[]){"true", NULL}};
-	g_auto(RecordResult) result = {0};
-	g_autoptr(GError) error = NULL;
 
-	if (!board_record(&board, &request, &result, &error) &&
-	    strstr(error->message, "perf_event")) {
-		print_message("%s\n", error->message);
-		skip();
-	}
+	skip_unless_sampling(&board);
 	scratch_shell(script);
 }
 

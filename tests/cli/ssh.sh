@@ -1,0 +1,98 @@
+#!/bin/bash
+# Boards behind a real sshd.
+# shellcheck source=tests/support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
+# shellcheck source=tests/support/sshd.sh
+. "$BISECT_SOURCE/tests/support/sshd.sh"
+
+start_board() {
+	trap sshd_stop EXIT
+	sshd_start
+	jq -n --arg here "$PWD" '{boards: [{name: "far", ssh: "lab", work_dir: "\($here)/work dir",
+		ssh_options: ["-F", "\($here)/sshd/ssh_config"], lock: "\($here)/lock"}]}' >site.json
+	export BISECT_SITE=$PWD/site.json
+}
+
+logins() {
+	grep -c 'Accepted publickey' sshd/log
+}
+
+is_gone() {
+	! ps -o stat= -p "$1" | grep -qv Z
+}
+
+no_ssh_is_left() {
+	! pgrep -f "ssh.* -F $PWD/sshd/ssh_config" >/dev/null && [ "$(sshd_processes "$(cat sshd/pid)" | wc -l)" = 1 ]
+}
+
+# Leaves the recorder's id in $recorder, and that of its command in the file "pid".
+record_in_background() {
+	bisect record -o probe.rec -- true 2>probe.err || skip "$(cat probe.err)"
+	# shellcheck disable=SC2016
+	"$BISECT" record --board far -o out.rec -- sh -c 'echo $$ >"$0"; exec sleep 600' "$PWD/pid" 2>record.err &
+	recorder=$!
+	wait_until test -s pid
+}
+
+test_symbols_are_read_on_the_board_and_no_connection_stays() {
+	start_board
+	expect_status 0 bisect symbols --board far "$BISECT"
+	expect_text out board_list_symbols
+	test -x "work dir"/bisect-agent-*
+	wait_until no_ssh_is_left
+}
+
+test_sessions_share_one_connection() {
+	start_board
+	record_in_background
+	expect_status 0 bisect symbols --board far "$BISECT"
+	expect_equal "$(logins)" 1
+	kill -TERM "$recorder"
+	wait "$recorder"
+	test -s out.rec
+	is_gone "$(cat pid)"
+}
+
+test_an_unknown_or_changed_host_key_is_refused() {
+	start_board
+	ssh-keygen -q -t ed25519 -N '' -f other_key
+	for known in '' "$(cut -d' ' -f1 sshd/known_hosts) $(cat other_key.pub)"; do
+		echo "$known" >sshd/known_hosts
+		expect_status 2 bisect symbols --board far "$BISECT"
+		expect_text err 'Host key verification failed'
+		expect_text err 'connect once with ssh'
+	done
+	test ! -e "work dir"
+}
+
+test_a_refused_key_is_explained_without_a_prompt() {
+	start_board
+	: >sshd/user_key.pub
+	expect_status 2 bisect symbols --board far "$BISECT"
+	expect_text err 'ssh must log in by key'
+}
+
+test_a_board_that_goes_down_and_returns_is_used_again() {
+	local status=0
+	start_board
+	record_in_background
+	sshd_stop
+	wait "$recorder" || status=$?
+	expect_equal "$status" 2
+	expect_text record.err 'board far: the connection was lost'
+	wait_until is_gone "$(cat pid)"
+	expect_status 2 bisect symbols --board far "$BISECT"
+	expect_text err 'board far: cannot connect (ssh exited with status 255)'
+	expect_text err 'Connection refused'
+	sshd_start
+	expect_status 0 bisect symbols --board far "$BISECT"
+}
+
+test_a_killed_host_leaves_nothing_running_on_the_board() {
+	start_board
+	record_in_background
+	kill -KILL "$recorder"
+	wait_until is_gone "$(cat pid)"
+}
+
+run_tests
