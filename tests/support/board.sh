@@ -4,7 +4,7 @@
 command -v qemu-system-aarch64 >/dev/null || skip "QEMU is not installed"
 
 board() {
-	"$BISECT_SOURCE/contrib/virtual-board" --folder "$PWD/board" --with-perf "$@"
+	"$BISECT_SOURCE/contrib/virtual-board" --folder "$PWD/virtual" --with-perf "$@"
 }
 
 # Boots it, and has it switched off when the case ends.
