@@ -12,7 +12,6 @@ static const double MISS_CHANCE = 0.01;
 static const double LENT_DOF = 4;
 /* The raw change must show too, lest a function look slower because the rest got faster. */
 static const double RAW_ERRORS = 2;
-static const double REFERENCE_SHARE = 0.003;
 static const double WIDEST_MARGIN = 10;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #define BISECT_STATS_MEMORY_H
 
 #include <stddef.h>
+#include <string.h>
 
 /* Zeroed, and never NULL. */
 void *memory_new(size_t count, size_t size);
@@ -15,5 +16,9 @@ void *memory_grow(void *items, size_t count, size_t size);
 #define COPY(items, count) memory_copy(items, count, sizeof *(items))
 #define APPEND(items, count, item)                                                                 \
 	((items) = memory_grow(items, count, sizeof *(items)), (items)[count] = (item), (count)++)
+#define INSERT(items, count, place, item)                                                          \
+	((items) = memory_grow(items, count, sizeof *(items)),                                     \
+	 memmove((items) + (place) + 1, (items) + (place), ((count) - (place)) * sizeof *(items)), \
+	 (items)[place] = (item), (count)++)
 
 #endif

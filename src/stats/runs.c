@@ -5,8 +5,6 @@
 
 #include "stats/memory.h"
 
-/* Under this, the log of a count is too far from normal to learn from. */
-static const double FEWEST_SAMPLES = 10;
 static const double FIRST_GUESS = 0.02 * 0.02;
 enum { REFINEMENTS = 3 };
 

@@ -7,6 +7,10 @@
 
 /* Added to a count before its log is taken, so that zero has one. */
 #define HALF_SAMPLE 0.5
+/* Under this, the log of a count is too far from normal to learn from. */
+#define FEWEST_SAMPLES 10.0
+/* Functions with a smaller share of a run are not asked how fast the board was. */
+#define REFERENCE_SHARE 0.003
 
 /* The weight of an average sample; 1 where there are no weights. */
 double runs_unit(const RunTable *table);

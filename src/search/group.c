@@ -1,0 +1,240 @@
+#include "search/group.h"
+
+#include <math.h>
+
+/* A function with under this part of its cost on the other side has come or gone. */
+static const double REMNANT = 0.1;
+/* Functions smaller than this part of a gain cannot account for it. */
+static const double TRIFLE = 0.03;
+
+/* How much the code says for cost having moved from one function to another. */
+typedef enum { TIE_NONE, TIE_WEAK, TIE_STRONG } Tie;
+
+/* A duel, read from side `from` to side `to`. */
+typedef struct {
+	const Duel *duel;
+	int from, to;
+	const Payload *old, *new;
+	double speed; /* the factor by which the board made side `to` look costlier */
+} Way;
+
+Group group_of(Name name)
+{
+	return (Group){name != NO_NAME, {name}};
+}
+
+bool group_has(const Group *group, Name name)
+{
+	for (size_t i = 0; i < group->count; i++)
+		if (group->members[i] == name)
+			return true;
+	return false;
+}
+
+void group_add(Group *group, Name name)
+{
+	if (group->count < GROUP_MAX && !group_has(group, name))
+		group->members[group->count++] = name;
+}
+
+double group_cost(const Group *group, const Row *row, int side)
+{
+	double sum = group->count ? 0 : row->totals[side];
+
+	for (size_t i = 0; i < group->count; i++)
+		sum += row_cost(row, side, group->members[i]);
+	return sum;
+}
+
+double group_mean(const Group *group, const Duel *duel, int side)
+{
+	double sum = group->count ? 0 : duel->totals[side];
+
+	for (size_t i = 0; i < group->count; i++)
+		sum += duel_mean(duel, side, group->members[i]);
+	return sum;
+}
+
+static Way way_to(const Duel *duel, int to)
+{
+	const Reference *reference = &duel->reference;
+	double shift = 0;
+
+	for (size_t r = 0; reference->weight > 0 && r < duel->n_rows; r++)
+		shift += duel->rows[r].repeat * reference->sums[r] /
+			 (reference->weight * duel->repeats);
+	return (Way){duel, !to, to, duel->sides[!to], duel->sides[to], exp(to ? shift : -shift)};
+}
+
+static double before(const Way *way, Name name)
+{
+	return duel_mean(way->duel, way->from, name);
+}
+
+static double after(const Way *way, Name name)
+{
+	return duel_mean(way->duel, way->to, name) / way->speed;
+}
+
+static double gain(const Way *way, Name name)
+{
+	return after(way, name) - before(way, name);
+}
+
+double group_gain(const Duel *duel, Name name, int to)
+{
+	Way way = way_to(duel, to);
+
+	return gain(&way, name);
+}
+
+static double gain_error(const Way *way, Name name)
+{
+	const Duel *duel = way->duel;
+	double a = before(way, name), b = after(way, name);
+
+	return duel->exact ? 0 : sqrt((a + b + a * b * duel->rows[0].noise.own) / duel->repeats);
+}
+
+static bool came(const Way *way, Name name)
+{
+	return before(way, name) < REMNANT * after(way, name);
+}
+
+static bool went(const Way *way, Name name)
+{
+	return after(way, name) < REMNANT * before(way, name);
+}
+
+static bool may_have_changed(const Way *way, Name name)
+{
+	SearchCode code = payload_code(way->old, way->new, name);
+
+	return code == SEARCH_CODE_CHANGED || code == SEARCH_CODE_UNKNOWN;
+}
+
+/* Whether the known callers of a function that came or went account for its cost. */
+static bool callers_account_for(const Way *way, const Payload *payload, Name name)
+{
+	double theirs = 0;
+
+	for (Name caller = 0; caller < way->duel->n_names; caller++)
+		if (caller != name && payload_calls(payload, caller, name))
+			theirs += gain(way, caller);
+	return theirs / gain(way, name) < -0.5;
+}
+
+static bool same_code(const Way *way, Name old_name, Name new_name)
+{
+	const Symbol *old = payload_symbol(way->old, old_name);
+	const Symbol *new = payload_symbol(way->new, new_name);
+
+	return old && new && old->fingerprint && old->fingerprint == new->fingerprint;
+}
+
+/* Whether a caller grew by enough to hold a copy of its callee. */
+static bool has_room(const Payload *small, const Payload *big, Name caller, Name callee)
+{
+	const Symbol *without = payload_symbol(small, caller), *with = payload_symbol(big, caller);
+	const Symbol *body = payload_symbol(small, callee);
+
+	return without && with && body && with->size > without->size + body->size / 2;
+}
+
+static Tie tie(const Way *way, Name giver, Name taker)
+{
+	bool taker_changed = may_have_changed(way, taker);
+	bool giver_changed = may_have_changed(way, giver);
+
+	if (taker_changed && payload_calls(way->old, taker, giver)) {
+		bool inlined = !payload_calls(way->new, taker, giver) ||
+			       has_room(way->old, way->new, taker, giver);
+
+		return inlined ? TIE_STRONG : TIE_WEAK;
+	}
+	if (giver_changed && payload_calls(way->new, giver, taker)) {
+		bool outlined = !payload_calls(way->old, giver, taker) ||
+				has_room(way->new, way->old, giver, taker);
+
+		return outlined ? TIE_STRONG : TIE_WEAK;
+	}
+	if (went(way, giver) && (taker_changed || came(way, taker)) &&
+	    !callers_account_for(way, way->old, giver))
+		return TIE_STRONG;
+	if (came(way, taker) && giver_changed && !callers_account_for(way, way->new, taker))
+		return TIE_STRONG;
+	return TIE_NONE;
+}
+
+/* Whether a change of `amount` samples is plain enough, given the tie, to be part of `moved`. */
+static bool takes_part(Tie strength, double amount, double error, double moved)
+{
+	if (strength == TIE_STRONG)
+		return amount > 1.5 * error && amount > 0.1 * moved;
+	return strength == TIE_WEAK && amount > 2.5 * error && amount > 0.5 * moved;
+}
+
+static void add_givers(const Way *way, Group *group, Group *wide)
+{
+	Name taker = group->members[0];
+	double moved = gain(way, taker);
+
+	for (Name giver = 0; giver < way->duel->n_names; giver++) {
+		if (giver == taker || before(way, giver) <= TRIFLE * moved)
+			continue;
+
+		Tie strength = tie(way, giver, taker);
+
+		if (strength == TIE_STRONG)
+			group_add(wide, giver);
+		if ((strength && went(way, giver)) ||
+		    takes_part(strength, -gain(way, giver), gain_error(way, giver), moved))
+			group_add(group, giver);
+	}
+}
+
+/* Adds where else a giver's cost went, and the callees that were inlined along with it. */
+static void add_relatives(const Way *way, Name giver, Group *group)
+{
+	double lost = -gain(way, giver), moved = gain(way, group->members[0]);
+
+	for (Name other = 0; other < way->duel->n_names; other++) {
+		double amount = gain(way, other), error = gain_error(way, other);
+
+		if (amount > 0 && lost > moved / 2 &&
+		    takes_part(TIE_STRONG, amount, 2 * error, lost) &&
+		    tie(way, giver, other) == TIE_STRONG)
+			group_add(group, other);
+		if (takes_part(TIE_STRONG, -amount, 2 * error, moved) &&
+		    payload_calls(way->old, giver, other))
+			group_add(group, other);
+	}
+}
+
+static bool add_old_name(const Way *way, Group *group)
+{
+	Name name = group->members[0];
+
+	for (Name old = 0; came(way, name) && old < way->duel->n_names; old++)
+		if (went(way, old) && same_code(way, old, name))
+			group_add(group, old);
+	return group->count > 1;
+}
+
+Group group_find(const Duel *duel, Name name, int to, Group *wide)
+{
+	Group group = group_of(name), possible = group;
+	Way way = way_to(duel, to);
+
+	if (name != NO_NAME && gain(&way, name) > 0 && !add_old_name(&way, &group)) {
+		add_givers(&way, &group, &possible);
+		for (size_t i = 1, givers = group.count; i < givers; i++)
+			add_relatives(&way, group.members[i], &group);
+	}
+	if (wide) {
+		*wide = group;
+		for (size_t i = 0; i < possible.count; i++)
+			group_add(wide, possible.members[i]);
+	}
+	return group;
+}

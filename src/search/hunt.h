@@ -1,0 +1,130 @@
+/* The state of a search, shared by the files that advance it and those that read it. */
+#pragma once
+
+#include "search/gauge.h"
+#include "search/ladder.h"
+#include "stats/belief.h"
+
+typedef struct Lead Lead;
+
+/* What a benchmark or a lead needs next. */
+typedef enum { WANT_NOTHING, WANT_BUILD, WANT_MEASURE } WantKind;
+
+typedef struct {
+	WantKind kind;
+	const char *reason;
+	size_t at[2]; /* on the line: the point to build, or the two to compare */
+	SearchPurpose purpose;
+	unsigned done;  /* pairs of this series so far */
+	unsigned depth; /* how many pairs are worth making at once */
+} Want;
+
+/* A test, on fresh runs, of one point against another. */
+typedef struct {
+	Duel *duel; /* NULL while there is no trial */
+	size_t low, high;
+	size_t from;  /* the first fresh row, or mishap */
+	double level; /* the e-value to reach */
+} Trial;
+
+typedef struct {
+	SearchStatus status;
+	const char *reason;
+	size_t low, high;
+	Rows rows; /* for a failure, `from` and `to` count mishaps */
+	Group group;
+	Estimate change;
+	double level;
+	bool awaits_expansion;
+	const Lead *branch; /* follows it into the merged branch */
+} Verdict;
+
+/* Something that got worse along a stretch of line, and the search for where. */
+struct Lead {
+	const Line *line;
+	size_t from, to;
+	bool failure;  /* the benchmark stopped running; else `group` got costlier */
+	bool routine;  /* opened as a precaution, and not worth a word if nothing is found */
+	bool branched; /* it follows another lead's verdict */
+	Group group;
+	double cut; /* the log of the smallest slowdown that it looks for */
+
+	Ladder ladder;
+	Belief belief;
+	double pair_variance; /* of one more pair's reading */
+	Scatter scatter;
+	unsigned ends_given_up;
+	bool located;      /* no single gap is in doubt any more */
+	size_t creep_from; /* stretches before this point have been tested for creep */
+
+	Trial trial;
+	Verdict *verdicts;
+	size_t n_verdicts;
+	Want want;
+	bool done;
+};
+
+typedef struct {
+	size_t index;
+	bool wanted;
+	Names names;
+	Payload **payloads;
+	size_t n_payloads;
+	Duel **duels;
+	size_t n_duels;
+	Tally *tallies; /* by board */
+	size_t n_tallies;
+
+	size_t end; /* the bad end, or the last point before a failure */
+	Want want;
+	bool too_noisy, failure_seen;
+	unsigned repeat;
+	unsigned lost_trials;
+	Lead **leads;
+	size_t n_leads;
+} Benchmark;
+
+typedef struct {
+	int64_t id;
+	Tally known; /* before this hunt */
+} Board;
+
+struct Search {
+	SearchSettings settings; /* with defaults filled in, and its own copy of the hints */
+	Line **lines;            /* the main line, then merged branches */
+	size_t n_lines;
+	Build **builds;
+	size_t n_builds;
+	Benchmark *benchmarks;
+	Board *boards;
+	size_t n_boards;
+	unsigned builds_spent, runs_spent;
+};
+
+/* NULL if there is none. */
+Payload *benchmark_payload(const Benchmark *benchmark, int64_t id);
+Duel *benchmark_find_duel(const Benchmark *benchmark, const Payload *before, const Payload *after);
+const Duel *hunt_duel_between(const Benchmark *benchmark, const Line *line, size_t low,
+			      size_t high);
+
+/* Makes it if there is none. */
+Duel *hunt_duel(const Search *search, Benchmark *benchmark, Payload *before, Payload *after);
+
+/* Logs of ratios: a group's threshold, and the slowdown that must not be missed, given a cut. */
+double hunt_threshold(const Search *search, const Group *group);
+double hunt_target(double cut);
+
+/* The most pairs that one question may take of a benchmark's part of the budget. */
+unsigned hunt_pair_limit(const Search *search);
+
+Reading hunt_read(const Search *search, Rows rows, const Group *group, GaugeMode mode);
+Estimate hunt_estimate(const Search *search, Rows rows, const Group *group, GaugeMode mode);
+
+/* Whether the budget allows it. */
+bool hunt_affords(const Search *search, const Line *line, const Want *want);
+
+static inline bool verdict_is_real(const Verdict *verdict)
+{
+	return verdict->status == SEARCH_CONFIRMED || verdict->status == SEARCH_NARROWED ||
+	       verdict->status == SEARCH_GRADUAL;
+}

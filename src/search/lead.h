@@ -1,0 +1,33 @@
+/* The life of a lead, whether it follows a cost or a failure. */
+#pragma once
+
+#include "search/hunt.h"
+
+extern const char COST_ONLY_MOVED[];
+
+/* `start` has the fields up to `cut` set. */
+Lead *lead_open(Benchmark *benchmark, Lead start);
+void lead_free(Lead *lead);
+
+/* Takes in what is new, and sets the lead's `want` or marks it done. */
+void lead_update(const Search *search, Benchmark *benchmark, Lead *lead);
+
+/* Follows confirmed merges into those branches that are known by now. */
+void lead_branch_out(const Search *search, Benchmark *benchmark, Lead *lead);
+
+void lead_record(Lead *lead, Verdict verdict);
+
+/* Records a trial that was won, and ends it. */
+void lead_convict(const Search *search, Lead *lead, Verdict verdict, SearchStatus status);
+
+/* Asks for a build inside a gap. False if there is nothing left to try there. */
+bool lead_split(const Benchmark *benchmark, Lead *lead, size_t gap);
+
+/* CONFIRMED for neighbours; NARROWED if points lie between. */
+SearchStatus lead_status_for(const Trial *trial);
+
+bool lead_found(const Lead *lead);
+bool lead_functions_pending(const Benchmark *benchmark);
+
+/* Whether a lead follows this function's cost, or with NO_NAME that of the whole. */
+bool benchmark_has_lead(const Benchmark *benchmark, Name name);

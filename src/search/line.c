@@ -1,0 +1,119 @@
+#include "search/line.h"
+
+#include <stdlib.h>
+
+#include "stats/memory.h"
+
+/* After this many broken points in one gap, those that lie between two are taken as broken. */
+enum { PATIENCE = 24 };
+/* Commits break in stretches: the chance that one builds, by how many of its tried neighbours
+ * did not. */
+static const double CHANCE_TO_BUILD[] = {1, 0.7, 0.2};
+
+static size_t find_point(const Line *line, int64_t id)
+{
+	for (size_t at = 0; at < line->length; at++)
+		if (line->points[at].id == id)
+			return at;
+	return NOWHERE;
+}
+
+Line *line_new(const SearchPoint *points, size_t length, const int64_t *hints, size_t n_hints)
+{
+	Line *line = NEW(Line, 1);
+
+	line->points = COPY(points, length);
+	line->length = length;
+	for (size_t i = 0; i < n_hints; i++) {
+		size_t at = find_point(line, hints[i]);
+
+		if (at != NOWHERE && at > 0)
+			APPEND(line->hints, line->n_hints, at);
+	}
+	return line;
+}
+
+void line_free(Line *line)
+{
+	free(line->points);
+	free(line->marks);
+	free(line->hints);
+	free(line);
+}
+
+void line_mark(Line *line, const Build *build)
+{
+	size_t at = find_point(line, build->point), place = 0;
+
+	if (at == NOWHERE)
+		return;
+	while (place < line->n_marks && line->marks[place].at < at)
+		place++;
+	INSERT(line->marks, line->n_marks, place, ((Mark){at, build}));
+}
+
+Product line_product(const Line *line, size_t at, size_t benchmark)
+{
+	for (size_t i = 0; i < line->n_marks; i++)
+		if (line->marks[i].at == at)
+			return line->marks[i].build->products[benchmark];
+	return (Product){0};
+}
+
+static size_t hinted_point(const Line *line, size_t low, size_t high, size_t benchmark)
+{
+	for (size_t i = 0; i < line->n_hints; i++) {
+		size_t hint = line->hints[i];
+
+		if (hint <= low || hint > high)
+			continue;
+		for (size_t at = hint - 1; at <= hint; at++)
+			if (!line_product(line, at, benchmark).known)
+				return at;
+	}
+	return NOWHERE;
+}
+
+/* The middle, or a point near it whose components were built for another benchmark. */
+static size_t middle_point(const Line *line, size_t low, size_t high)
+{
+	size_t middle = (low + high) / 2, best = middle, reach = (high - low) / 3;
+
+	for (size_t i = 0; i < line->n_marks; i++) {
+		size_t at = line->marks[i].at, distance = at > middle ? at - middle : middle - at;
+
+		if (at > low && at < high && distance <= reach) {
+			best = at;
+			reach = distance;
+		}
+	}
+	return best;
+}
+
+size_t line_split(const Line *line, size_t low, size_t high, size_t benchmark)
+{
+	size_t best = hinted_point(line, low, high, benchmark), tried = 0, previous = low;
+	double most = 0;
+
+	if (best != NOWHERE)
+		return best;
+	for (size_t i = 0; i < line->n_marks; i++)
+		tried += line->marks[i].at > low && line->marks[i].at < high &&
+			 line->marks[i].build->products[benchmark].known;
+	for (size_t i = 0; i < line->n_marks; i++) {
+		size_t at = line->marks[i].at;
+
+		if (at <= low || at > high || !line->marks[i].build->products[benchmark].known)
+			continue;
+
+		int broken_ends = (previous != low) + (at != high);
+		double worth = (at - previous - 1) * CHANCE_TO_BUILD[broken_ends];
+
+		if (worth > most && (broken_ends < 2 || tried < PATIENCE)) {
+			most = worth;
+			best = middle_point(line, previous, at);
+		}
+		previous = at;
+	}
+	return best;
+}

@@ -1,0 +1,178 @@
+#include "search/locate.h"
+
+#include <math.h>
+
+#include "search/lead.h"
+#include "search/survey.h"
+#include "search/trial.h"
+
+/* The chance of an overlooked culprit at which a lead is closed. */
+static const double CLOSING_DOUBT = 0.015;
+/* A gap is tried or split from the first doubt up, and its trial dropped under the second. */
+static const double ACTING_DOUBT = 0.4;
+static const double DROPPING_DOUBT = 0.05;
+/* What the culprits leave unexplained is tested for creep from this many standard errors. */
+static const double CREEP_ERRORS = 2.5;
+enum { MOST_PAIRS_AT_ONCE = 4 };
+
+/* A build in the wrong gap is wasted, so the dearer builds are, the surer the search must be. */
+static double sure_enough(const Search *search)
+{
+	return fmin(fmax(1 - 1 / (search->settings.build_cost + 0.5), 0.6), 0.97);
+}
+
+static size_t likeliest_gap(const Search *search, const Belief *belief)
+{
+	size_t best = NOWHERE;
+	double most = ACTING_DOUBT;
+
+	for (size_t g = 0; g < belief->gaps; g++) {
+		const Odds *odds = &belief->odds[g];
+
+		if (odds->some >= sure_enough(search) && odds->passes > most) {
+			most = odds->passes;
+			best = g;
+		}
+	}
+	return best;
+}
+
+static bool trial_is_worthwhile(const Lead *lead)
+{
+	for (size_t g = 0; g < lead->belief.gaps; g++)
+		if (ladder_low(&lead->ladder, g) == lead->trial.low &&
+		    ladder_high(&lead->ladder, g) == lead->trial.high)
+			return belief_doubt(&lead->belief.odds[g]) >= DROPPING_DOUBT;
+	return false;
+}
+
+/* A commit that times out is slow, so where such commits hide a culprit the first is sought. */
+static void follow_time_outs(Benchmark *benchmark, const Lead *lead, const Verdict *verdict)
+{
+	for (size_t i = 0; i < lead->line->n_marks; i++) {
+		Mark mark = lead->line->marks[i];
+		const Payload *payload = mark.build->products[benchmark->index].payload;
+
+		if (mark.at > verdict->low && mark.at < verdict->high && payload &&
+		    payload->failure == SEARCH_TIMED_OUT) {
+			lead_open(benchmark, (Lead){lead->line, verdict->low, mark.at,
+						    .failure = true, .routine = true});
+			return;
+		}
+	}
+}
+
+/* These return false once the lead has a `want` or is done. */
+
+static bool continue_trial(const Search *search, Benchmark *benchmark, Lead *lead)
+{
+	if (!trial_is_worthwhile(lead)) {
+		trial_drop(benchmark, lead);
+		return true;
+	}
+	if (!trial_judge(search, benchmark, lead, lead_status_for(&lead->trial)))
+		return false;
+
+	const Verdict *verdict = &lead->verdicts[lead->n_verdicts - 1];
+
+	if (verdict->status == SEARCH_NARROWED)
+		follow_time_outs(benchmark, lead, verdict);
+	survey_lead(search, benchmark, lead);
+	return true;
+}
+
+static bool narrow_down(const Search *search, Benchmark *benchmark, Lead *lead)
+{
+	const Ladder *ladder = &lead->ladder;
+	size_t gap = likeliest_gap(search, &lead->belief);
+	double doubt = 0;
+
+	if (gap != NOWHERE) {
+		if (lead_split(benchmark, lead, gap))
+			return false;
+		trial_begin(search, benchmark, lead, ladder_low(ladder, gap),
+			    ladder_high(ladder, gap));
+		return true;
+	}
+	for (size_t g = 0; g < lead->belief.gaps; g++)
+		doubt += belief_doubt(&lead->belief.odds[g]);
+	lead->located = doubt < CLOSING_DOUBT;
+	if (!lead->located)
+		lead->want = (Want){WANT_MEASURE, "tell which part is slower",
+				    .purpose = SEARCH_LOCATE, .depth = MOST_PAIRS_AT_ONCE};
+	return lead->located;
+}
+
+static bool is_blamed(const Benchmark *benchmark, const Lead *lead, size_t gap)
+{
+	const Verdict *verdict = survey_verdict(benchmark, lead, gap);
+
+	return verdict && verdict->status != SEARCH_DISMISSED;
+}
+
+/* Whether the ends differ by clearly more than the blamed gaps account for. */
+static bool much_is_left(const Search *search, Benchmark *benchmark, const Lead *lead)
+{
+	const Rung *rungs = lead->ladder.rungs;
+	size_t last = lead->ladder.n_rungs - 1;
+
+	if (rungs[0].payload == rungs[last].payload)
+		return false;
+
+	Reading left = survey_read(
+		search, lead, hunt_duel(search, benchmark, rungs[0].payload, rungs[last].payload));
+
+	for (size_t g = 0; g < last; g++) {
+		if (!is_blamed(benchmark, lead, g))
+			continue;
+
+		Reading part = survey_read(
+			search, lead,
+			benchmark_find_duel(benchmark, rungs[g].payload, rungs[g + 1].payload));
+
+		left.mean -= part.mean;
+		left.variance += part.variance;
+	}
+	return left.mean > lead->cut &&
+	       left.mean > CREEP_ERRORS * gauge_estimate(left, (Scatter){0}).error;
+}
+
+/* Tests, one by one, the stretches of several gaps that lie between blamed ones. */
+static bool seek_creep(const Search *search, Benchmark *benchmark, Lead *lead)
+{
+	const Ladder *ladder = &lead->ladder;
+	size_t gaps = ladder->n_rungs - 1;
+
+	if (lead->trial.duel)
+		return trial_judge(search, benchmark, lead, SEARCH_GRADUAL);
+	for (size_t first = 0, end; first < gaps; first = end + 1) {
+		for (end = first; end < gaps && !is_blamed(benchmark, lead, end);)
+			end++;
+		if (end - first < 2 || ladder_low(ladder, first) < lead->creep_from ||
+		    ladder->rungs[first].payload == ladder->rungs[end].payload)
+			continue;
+		if (!lead->creep_from && !much_is_left(search, benchmark, lead))
+			break;
+		lead->creep_from = ladder_high(ladder, end - 1);
+		trial_begin(search, benchmark, lead, ladder_low(ladder, first), lead->creep_from);
+		return true;
+	}
+	lead->done = true;
+	return false;
+}
+
+void locate_update(const Search *search, Benchmark *benchmark, Lead *lead)
+{
+	bool more = true;
+
+	if (!lead->located)
+		survey_lead(search, benchmark, lead);
+	while (more) {
+		if (lead->located)
+			more = seek_creep(search, benchmark, lead);
+		else if (lead->trial.duel)
+			more = continue_trial(search, benchmark, lead);
+		else
+			more = narrow_down(search, benchmark, lead);
+	}
+}

@@ -1,0 +1,35 @@
+/* What is known of one payload: its functions, who calls whom, and whether it runs. */
+#pragma once
+
+#include "search/names.h"
+#include "search/search.h"
+
+typedef struct {
+	Name name;
+	uint64_t fingerprint, address, size;
+} Symbol;
+
+typedef struct {
+	int64_t id;
+	Symbol *symbols; /* sorted by name */
+	size_t n_symbols;
+	uint64_t *calls; /* sorted; the callee in the upper half, the caller in the lower */
+	size_t n_calls;
+	uint64_t code_size;
+	unsigned ran, failed;
+	SearchOutcome failure; /* the latest */
+} Payload;
+
+Payload *payload_new(const SearchBuild *build, Names *names);
+void payload_free(Payload *payload);
+
+/* Notes the run's outcome and the calls that it saw. */
+void payload_add_run(Payload *payload, const SearchRun *run, Names *names);
+
+/* NULL if the payload has no such function. */
+const Symbol *payload_symbol(const Payload *payload, Name name);
+bool payload_calls(const Payload *payload, Name caller, Name callee);
+SearchCode payload_code(const Payload *before, const Payload *after, Name name);
+
+/* It fails too often to be measured. One failure may be the board's fault. */
+bool payload_is_unusable(const Payload *payload);

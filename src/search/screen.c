@@ -1,0 +1,183 @@
+#include "search/screen.h"
+
+#include <math.h>
+
+#include "search/lead.h"
+
+/* A false lead costs builds and runs but blames nobody, so this level is low. */
+static const double LEAD_LEVEL = 30;
+static const double LAST_CHANCE_LEVEL = 3;
+/* Wald's bound, as a log: a slowdown of the target size passes for none once in e^this at most. */
+static const double CLEAR_EVIDENCE = 4;
+static const double CLEAR_ERRORS = 3.2;
+/* A group may hide one member's slowdown, so it is held to a lower cut, but no lower than this. */
+static const double MOST_DILUTION = 0.5;
+/* Runs are repeated until each hot function has this many samples. */
+static const double ENOUGH_SAMPLES = 100;
+enum { MOST_REPEATS = 16, FEWEST_PAIRS = 2, USUAL_PAIRS = 4 };
+
+Sign screen_sign(Estimate change, double cut)
+{
+	double target = hunt_target(cut);
+
+	if (change.count == 0 || (change.error > 0 && change.count < FEWEST_PAIRS))
+		return SIGN_UNSURE;
+	if (change.mean > cut)
+		return evidence_above_zero(change) >= LEAD_LEVEL ? SIGN_WORSE : SIGN_UNSURE;
+	if (target - change.mean >= CLEAR_ERRORS * change.error ||
+	    evidence_for_size(change, target) <= -CLEAR_EVIDENCE)
+		return SIGN_CLEAR;
+	return SIGN_UNSURE;
+}
+
+static bool out_of_pairs(const Search *search, const Duel *ends)
+{
+	return ends->n_rows + ends->n_mishaps >= hunt_pair_limit(search);
+}
+
+/* Opens a lead if one is due. Returns how many more pairs the question is likely to take. */
+static double decide(const Search *search, Benchmark *benchmark, const Duel *ends,
+		     const Group *group, Estimate change, double cut)
+{
+	Sign sign = screen_sign(change, cut);
+
+	if (sign == SIGN_UNSURE && out_of_pairs(search, ends)) {
+		bool suspect =
+			change.mean > cut && evidence_above_zero(change) >= LAST_CHANCE_LEVEL;
+
+		sign = suspect ? SIGN_WORSE : SIGN_CLEAR;
+		benchmark->too_noisy = true;
+	}
+	if (sign == SIGN_WORSE)
+		lead_open(benchmark,
+			  (Lead){search->lines[0], 0, benchmark->end, .group = *group, .cut = cut});
+	if (sign != SIGN_UNSURE)
+		return 0;
+	if (change.count < FEWEST_PAIRS)
+		return USUAL_PAIRS - change.count;
+
+	double needed = 2 * CLEAR_EVIDENCE * change.count * pow(change.error / hunt_target(cut), 2);
+
+	return fmax(needed - change.count, 1);
+}
+
+static double dilution(const Duel *ends, const Group *group)
+{
+	double largest = 0;
+
+	for (size_t i = 0; i < group->count; i++)
+		largest = fmax(largest, duel_mean(ends, 0, group->members[i]));
+	return largest > 0 ? fmax(largest / group_mean(group, ends, 0), MOST_DILUTION) : 1;
+}
+
+static double screen_function(const Search *search, Benchmark *benchmark, const Duel *ends,
+			      Name name)
+{
+	Group group = group_of(name);
+	double cut = hunt_threshold(search, &group);
+	Estimate change = hunt_estimate(search, ALL_ROWS(ends), &group, GAUGE_SLOWER);
+
+	if (screen_sign(change, cut) == SIGN_CLEAR)
+		return 0;
+	group = group_find(ends, name, 1, NULL);
+	if (group.count > 1) {
+		change = hunt_estimate(search, ALL_ROWS(ends), &group, GAUGE_SLOWER);
+		cut *= dilution(ends, &group);
+	}
+	return decide(search, benchmark, ends, &group, change, cut);
+}
+
+/* The benchmark's threshold if the budget can resolve it; else what a few pairs can, and never
+ * more than a function's, so that a slowdown of all functions alike is still caught. */
+static double affordable_cut(const Search *search, Estimate change)
+{
+	double threshold = hunt_threshold(search, &(Group){0});
+	double limit = hunt_pair_limit(search);
+	double work = 2 * CLEAR_EVIDENCE * change.count * change.error * change.error;
+
+	if (change.count == 0 || work / pow(hunt_target(threshold), 2) <= limit / 2)
+		return threshold;
+
+	double resolved = sqrt(work / (limit / 6)) * threshold / hunt_target(threshold);
+
+	return fmax(threshold, fmin(resolved, hunt_threshold(search, &(Group){.count = 1})));
+}
+
+static double screen_whole(const Search *search, Benchmark *benchmark, const Duel *ends)
+{
+	Group whole = {0};
+	Estimate change = hunt_estimate(search, ALL_ROWS(ends), &whole, GAUGE_RAW);
+	double cut = affordable_cut(search, change);
+	bool explained = false;
+
+	benchmark->too_noisy |= cut > hunt_threshold(search, &whole);
+	if (benchmark_has_lead(benchmark, NO_NAME) || lead_functions_pending(benchmark))
+		return 0;
+	for (size_t i = 0; i < benchmark->n_leads; i++)
+		explained |= !benchmark->leads[i]->failure && lead_found(benchmark->leads[i]);
+	if (!explained)
+		return decide(search, benchmark, ends, &whole, change, cut);
+
+	/* The ends differ for a known reason, so only what is left of the difference can tell. */
+	lead_open(benchmark,
+		  (Lead){search->lines[0], 0, benchmark->end, .routine = true, .cut = cut});
+	return 0;
+}
+
+static unsigned choose_repeat(const Search *search, const Duel *ends)
+{
+	double fewest = fmax(ends->totals[0], ends->totals[1]);
+
+	for (Name name = 0; name < ends->n_names; name++)
+		if (duel_is_hot(ends, name, search->settings.thresholds.hot_share))
+			fewest = fmin(fewest, fmax(ends->means[0][name], ends->means[1][name]));
+	return fewest * MOST_REPEATS < ENOUGH_SAMPLES ? MOST_REPEATS
+						      : ceil(ENOUGH_SAMPLES / fewest);
+}
+
+static double screen_costs(const Search *search, Benchmark *benchmark, const Duel *ends)
+{
+	double pairs = 0;
+
+	benchmark->too_noisy = false;
+	for (Name name = 0; name < ends->n_names; name++)
+		if (duel_is_hot(ends, name, search->settings.thresholds.hot_share) &&
+		    !benchmark_has_lead(benchmark, name))
+			pairs = fmax(pairs, screen_function(search, benchmark, ends, name));
+	return fmax(pairs, screen_whole(search, benchmark, ends));
+}
+
+void screen_update(const Search *search, Benchmark *benchmark)
+{
+	const Line *line = search->lines[0];
+	Payload *good = line_product(line, 0, benchmark->index).payload;
+	Payload *bad = line_product(line, benchmark->end, benchmark->index).payload;
+
+	benchmark->want = (Want){0};
+	if (!good || !bad || good == bad)
+		return;
+
+	const Duel *ends = hunt_duel(search, benchmark, good, bad);
+
+	if (!benchmark->failure_seen && bad->failed >= 2 && 4 * bad->failed > bad->ran) {
+		benchmark->failure_seen = true;
+		lead_open(benchmark, (Lead){line, 0, benchmark->end, .failure = true});
+	}
+	if (ends->n_rows)
+		benchmark->repeat = choose_repeat(search, ends);
+	if (search->settings.mode == SEARCH_REPRODUCE || payload_is_unusable(bad))
+		return;
+
+	double pairs = screen_costs(search, benchmark, ends);
+
+	/* One failure settles nothing, either way. */
+	if (bad->failed == 1 && bad->ran < USUAL_PAIRS)
+		pairs = fmax(pairs, 1);
+	if (pairs > 0)
+		benchmark->want = (Want){WANT_MEASURE,
+					 "compare the ends",
+					 {0, benchmark->end},
+					 SEARCH_DETECT,
+					 ends->n_rows + ends->n_mishaps,
+					 fmin(ceil(pairs), hunt_pair_limit(search))};
+}

@@ -1,0 +1,199 @@
+#include "search/search.h"
+
+#include <stdlib.h>
+
+#include "search/lead.h"
+#include "search/screen.h"
+#include "search/weather.h"
+#include "stats/memory.h"
+
+enum { DEFAULT_RUNS = 400, DEFAULT_BUILD_COST = 4 };
+
+static Line *add_line(Search *search, const SearchPoint *points, size_t length)
+{
+	Line *line = line_new(points, length, search->settings.hints, search->settings.n_hints);
+
+	for (size_t i = 0; i < search->n_builds; i++)
+		line_mark(line, search->builds[i]);
+	APPEND(search->lines, search->n_lines, line);
+	return line;
+}
+
+static void add_claim(Search *search, const SearchClaim *claim)
+{
+	Benchmark *benchmark = &search->benchmarks[claim->benchmark];
+	Group group =
+		group_of(claim->function ? names_add(&benchmark->names, claim->function) : NO_NAME);
+
+	benchmark->wanted = true;
+	lead_open(benchmark, (Lead){search->lines[0], 0, benchmark->end, .group = group,
+				    .cut = hunt_threshold(search, &group)});
+}
+
+Search *search_new(const SearchSettings *settings, const SearchPoint *line, size_t length)
+{
+	Search *search = NEW(Search, 1);
+
+	search->settings = (SearchSettings){
+		.mode = settings->mode,
+		.metric = settings->metric,
+		.thresholds = settings->thresholds,
+		.benchmarks = settings->benchmarks,
+		.max_runs = settings->max_runs ? settings->max_runs
+					       : DEFAULT_RUNS * settings->benchmarks,
+		.max_builds = settings->max_builds,
+		.build_cost = settings->build_cost > 0 ? settings->build_cost : DEFAULT_BUILD_COST,
+		.hints = COPY(settings->hints, settings->n_hints),
+		.n_hints = settings->n_hints,
+	};
+	add_line(search, line, length);
+	search->benchmarks = NEW(Benchmark, settings->benchmarks);
+	for (size_t b = 0; b < settings->benchmarks; b++)
+		search->benchmarks[b] = (Benchmark){b, settings->mode == SEARCH_HUNT,
+						    .end = length - 1, .repeat = 1};
+	for (size_t i = 0; i < settings->n_boards; i++)
+		weather_add_known(search, &settings->boards[i]);
+	for (size_t i = 0; i < settings->n_claims && settings->mode == SEARCH_REPRODUCE; i++)
+		if (settings->claims[i].benchmark < settings->benchmarks)
+			add_claim(search, &settings->claims[i]);
+	return search;
+}
+
+static void benchmark_deinit(Benchmark *benchmark)
+{
+	for (size_t i = 0; i < benchmark->n_payloads; i++)
+		payload_free(benchmark->payloads[i]);
+	for (size_t i = 0; i < benchmark->n_duels; i++)
+		duel_free(benchmark->duels[i]);
+	for (size_t i = 0; i < benchmark->n_leads; i++)
+		lead_free(benchmark->leads[i]);
+	free(benchmark->payloads);
+	free(benchmark->duels);
+	free(benchmark->leads);
+	free(benchmark->tallies);
+	names_deinit(&benchmark->names);
+}
+
+void search_free(Search *search)
+{
+	if (!search)
+		return;
+	for (size_t b = 0; b < search->settings.benchmarks; b++)
+		benchmark_deinit(&search->benchmarks[b]);
+	for (size_t i = 0; i < search->n_lines; i++)
+		line_free(search->lines[i]);
+	for (size_t i = 0; i < search->n_builds; i++) {
+		free(search->builds[i]->products);
+		free(search->builds[i]);
+	}
+	free(search->benchmarks);
+	free(search->lines);
+	free(search->builds);
+	free(search->boards);
+	free((void *)search->settings.hints);
+	free(search);
+}
+
+/* Grows whenever something happens that another lead, or the screening, may have waited for. */
+static size_t milestones(const Benchmark *benchmark)
+{
+	size_t count = benchmark->n_leads;
+
+	for (size_t i = 0; i < benchmark->n_leads; i++)
+		count += benchmark->leads[i]->done + benchmark->leads[i]->n_verdicts;
+	return count;
+}
+
+static void advance(const Search *search, Benchmark *benchmark)
+{
+	const Line *line = search->lines[0];
+	size_t reached;
+
+	if (!benchmark->wanted || !line_product(line, 0, benchmark->index).payload ||
+	    !line_product(line, line->length - 1, benchmark->index).payload)
+		return;
+	do {
+		reached = milestones(benchmark);
+		screen_update(search, benchmark);
+		for (size_t i = 0; i < benchmark->n_leads; i++) {
+			lead_update(search, benchmark, benchmark->leads[i]);
+			lead_branch_out(search, benchmark, benchmark->leads[i]);
+		}
+	} while (milestones(benchmark) != reached);
+}
+
+static Build *build_at(Search *search, int64_t point)
+{
+	for (size_t i = 0; i < search->n_builds; i++)
+		if (search->builds[i]->point == point)
+			return search->builds[i];
+
+	Build *build = NEW(Build, 1);
+
+	*build = (Build){point, .products = NEW(Product, search->settings.benchmarks)};
+	APPEND(search->builds, search->n_builds, build);
+	for (size_t i = 0; i < search->n_lines; i++)
+		line_mark(search->lines[i], build);
+	return build;
+}
+
+void search_add_build(Search *search, const SearchBuild *news)
+{
+	if (news->benchmark >= search->settings.benchmarks)
+		return;
+
+	Benchmark *benchmark = &search->benchmarks[news->benchmark];
+	Build *build = build_at(search, news->point);
+	Product *product = &build->products[news->benchmark];
+	Payload *payload = news->broken ? NULL : benchmark_payload(benchmark, news->payload);
+
+	if (!news->broken && !payload) {
+		payload = payload_new(news, &benchmark->names);
+		APPEND(benchmark->payloads, benchmark->n_payloads, payload);
+	}
+	if (product->known)
+		return;
+	*product = (Product){true, payload};
+	search->builds_spent += !news->earlier && !build->charged;
+	build->charged |= !news->earlier;
+	advance(search, benchmark);
+}
+
+void search_add_pair(Search *search, const SearchPair *pair)
+{
+	if (pair->benchmark >= search->settings.benchmarks ||
+	    search->settings.metric == SEARCH_SIZE ||
+	    (pair->earlier && search->settings.mode == SEARCH_REPRODUCE))
+		return;
+
+	Benchmark *benchmark = &search->benchmarks[pair->benchmark];
+	Payload *a = benchmark_payload(benchmark, pair->a.payload);
+	Payload *b = benchmark_payload(benchmark, pair->b.payload);
+
+	search->runs_spent += pair->earlier ? 0 : 2;
+	if (!a || !b)
+		return;
+
+	size_t board = weather_board(search, pair->board);
+
+	payload_add_run(a, &pair->a, &benchmark->names);
+	payload_add_run(b, &pair->b, &benchmark->names);
+	duel_add_pair(hunt_duel(search, benchmark, a, b), pair, board,
+		      weather_variances(search, benchmark, board).own, &benchmark->names);
+	weather_update(search, benchmark);
+	advance(search, benchmark);
+}
+
+void search_add_expansion(Search *search, int64_t merge, const SearchPoint *line, size_t length)
+{
+	add_line(search, line, length)->merge = merge;
+	for (size_t b = 0; b < search->settings.benchmarks; b++)
+		if (search->benchmarks[b].n_leads)
+			advance(search, &search->benchmarks[b]);
+}
+
+bool search_knows_payload(const Search *search, size_t benchmark, int64_t payload)
+{
+	return benchmark < search->settings.benchmarks &&
+	       benchmark_payload(&search->benchmarks[benchmark], payload);
+}
