@@ -39,6 +39,7 @@ include src/mail/local.am
 include src/worker/local.am
 include src/engine/local.am
 include src/reproduce/local.am
+include src/doctor/local.am
 include src/export/local.am
 include src/web/local.am
 include src/demo/local.am

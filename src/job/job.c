@@ -31,21 +31,32 @@ Job *job_load(const char *path, const char *state, GError **error)
 	return g_steal_pointer(&job);
 }
 
-Job *job_load_site(const char *path, GError **error)
+static char *user_site(void)
+{
+	return g_build_filename(g_get_user_config_dir(), "bisect", "site.json", NULL);
+}
+
+char *job_find_site(void)
 {
 	static const char system_site[] = "/etc/bisect/site.json";
-	g_autofree char *user_site =
-		g_build_filename(g_get_user_config_dir(), "bisect", "site.json", NULL);
+	const char *named = g_getenv("BISECT_SITE");
+	g_autofree char *own = user_site();
 
-	if (!path)
-		path = g_getenv("BISECT_SITE");
-	if (path && *path)
-		return reader_read_file(path, &site_section, error);
-	if (g_file_test(user_site, G_FILE_TEST_EXISTS))
-		return reader_read_file(user_site, &site_section, error);
-	if (g_file_test(system_site, G_FILE_TEST_EXISTS))
-		return reader_read_file(system_site, &site_section, error);
-	error_set(error, "there is no site file; write %s, or name one in $BISECT_SITE", user_site);
+	if (named && *named)
+		return g_strdup(named);
+	if (g_file_test(own, G_FILE_TEST_EXISTS))
+		return g_steal_pointer(&own);
+	return g_file_test(system_site, G_FILE_TEST_EXISTS) ? g_strdup(system_site) : NULL;
+}
+
+Job *job_load_site(const char *path, GError **error)
+{
+	g_autofree char *found = path ? g_strdup(path) : job_find_site();
+	g_autofree char *own = user_site();
+
+	if (found)
+		return reader_read_file(found, &site_section, error);
+	error_set(error, "there is no site file; write %s, or name one in $BISECT_SITE", own);
 	return NULL;
 }
 

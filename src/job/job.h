@@ -181,5 +181,8 @@ char *job_commit_url(const JobComponent *component, const char *commit);
 /* The secret, without its line end. NULL without an error if the job names none. */
 char *job_secret_read(const JobSecret *secret, GError **error);
 
+/* The path of the default site file, or NULL if there is none. */
+char *job_find_site(void);
+
 /* The boards of the site file at `path`, or if that is NULL of the default one, as a bare job. */
 Job *job_load_site(const char *path, GError **error);

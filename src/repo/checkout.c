@@ -99,45 +99,62 @@ static bool attach(Checkout *checkout, Mirror *mirror, GError **error)
 static bool list_differences(git_repository *repository, const git_tree *before,
 			     const git_tree *after, const char *prefix, GPtrArray *paths);
 
-/* `before` or `after` may be NULL. A path that names a folder stands for all in it. */
+static bool is_folder(const git_tree_entry *entry)
+{
+	return entry && git_tree_entry_type(entry) == GIT_OBJECT_TREE;
+}
+
+static bool open_subtree(git_tree **tree, git_repository *repository, const git_tree_entry *entry)
+{
+	return !is_folder(entry) ||
+	       git_tree_lookup(tree, repository, git_tree_entry_id(entry)) == 0;
+}
+
+/* `before` or `after` may be NULL. */
 static bool list_entry(git_repository *repository, const git_tree_entry *before,
 		       const git_tree_entry *after, const char *prefix, GPtrArray *paths)
 {
 	if (before && after && git_oid_equal(git_tree_entry_id(before), git_tree_entry_id(after)) &&
 	    git_tree_entry_filemode(before) == git_tree_entry_filemode(after))
 		return true;
+	/* Given a list of paths, libgit2 loses a file that becomes a folder. */
+	if (before && after && is_folder(before) != is_folder(after))
+		return false;
 
-	g_autofree char *path =
-		g_strconcat(prefix, git_tree_entry_name(before ? before : after), NULL);
-	if (!before || !after || git_tree_entry_type(before) != GIT_OBJECT_TREE ||
-	    git_tree_entry_type(after) != GIT_OBJECT_TREE) {
-		g_ptr_array_add(paths, g_steal_pointer(&path));
+	const char *name = git_tree_entry_name(before ? before : after);
+	if (!is_folder(before) && !is_folder(after)) {
+		g_ptr_array_add(paths, g_strconcat(prefix, name, NULL));
 		return true;
 	}
 
-	g_autofree char *inner = g_strconcat(path, "/", NULL);
+	g_autofree char *inner = g_strconcat(prefix, name, "/", NULL);
 	g_autoptr(git_tree) old_tree = NULL, new_tree = NULL;
-	return git_tree_lookup(&old_tree, repository, git_tree_entry_id(before)) == 0 &&
-	       git_tree_lookup(&new_tree, repository, git_tree_entry_id(after)) == 0 &&
+	return open_subtree(&old_tree, repository, before) &&
+	       open_subtree(&new_tree, repository, after) &&
 	       list_differences(repository, old_tree, new_tree, inner, paths);
 }
 
+static const git_tree_entry *find_namesake(const git_tree *tree, const git_tree_entry *entry)
+{
+	return tree ? git_tree_entry_byname(tree, git_tree_entry_name(entry)) : NULL;
+}
+
+/* Either tree may be NULL. False if no list of files will do. */
 static bool list_differences(git_repository *repository, const git_tree *before,
 			     const git_tree *after, const char *prefix, GPtrArray *paths)
 {
-	for (size_t i = 0; i < git_tree_entrycount(before); i++) {
+	for (size_t i = 0; before && i < git_tree_entrycount(before); i++) {
 		const git_tree_entry *entry = git_tree_entry_byindex(before, i);
-		const git_tree_entry *other =
-			git_tree_entry_byname(after, git_tree_entry_name(entry));
 
-		if (!list_entry(repository, entry, other, prefix, paths))
+		if (!list_entry(repository, entry, find_namesake(after, entry), prefix, paths))
 			return false;
 	}
-	for (size_t i = 0; i < git_tree_entrycount(after); i++) {
+	for (size_t i = 0; after && i < git_tree_entrycount(after); i++) {
 		const git_tree_entry *entry = git_tree_entry_byindex(after, i);
 
-		if (!git_tree_entry_byname(before, git_tree_entry_name(entry)))
-			list_entry(repository, NULL, entry, prefix, paths);
+		if (!find_namesake(before, entry) &&
+		    !list_entry(repository, NULL, entry, prefix, paths))
+			return false;
 	}
 	return true;
 }
@@ -231,9 +248,7 @@ static bool update_files(const Checkout *checkout, git_tree *before, git_tree *a
 							     GIT_CHECKOUT_DISABLE_PATHSPEC_MATCH};
 	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
 
-	if (before) {
-		if (!list_differences(checkout->repository, before, after, "", paths))
-			return false;
+	if (before && list_differences(checkout->repository, before, after, "", paths)) {
 		list_touched(checkout, paths);
 		if (paths->len == 0)
 			return true;

@@ -90,3 +90,14 @@ char *original_parse_revision(const char *path, const char *label, const char *r
 		error_set(error, "%s has no commit, branch or tag \"%s\"", label, revision);
 	return NULL;
 }
+
+char *original_current_branch(const char *path)
+{
+	g_auto(CommandResult) result = {0};
+
+	if (!program_run_git(path, ARGUMENTS("symbolic-ref", "--short", "HEAD"), &question, &result,
+			     NULL) ||
+	    !command_succeeded(&result))
+		return NULL;
+	return g_strdup(g_strchomp(result.output->str));
+}

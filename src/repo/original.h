@@ -12,3 +12,6 @@ bool original_check(const char *path, GError **error);
 /* The id of the commit that a revision names. Also serves for mirrors; `label` is for messages. */
 char *original_parse_revision(const char *path, const char *label, const char *revision,
 			      GError **error);
+
+/* The branch that is checked out there, or NULL. */
+char *original_current_branch(const char *path);

@@ -1,0 +1,212 @@
+#include "doctor/checks.h"
+
+#include "board/board.h"
+#include "repo/commit.h"
+#include "sys/interrupt.h"
+#include "sys/log.h"
+#include "sys/process.h"
+#include "worker/build.h"
+#include "worker/deliver.h"
+
+enum { SYNTAX_SECONDS = 60 };
+
+static bool check_syntax(const Doctor *doctor, Subject subject, const char *key, const char *script)
+{
+	const Command command = {.argv = (const char *const[]){"sh", "-n", "-c", script, NULL},
+				 .time_limit = SYNTAX_SECONDS};
+	g_auto(CommandResult) result = {0};
+	g_autoptr(GError) error = NULL;
+
+	if (!script)
+		return true;
+	if (!command_run(&command, &result, &error))
+		return doctor_fail(doctor, subject, error);
+	if (!command_succeeded(&result))
+		doctor_say(doctor, CHECK_PROBLEM, subject, "\"%s\" is not a valid command: %s", key,
+			   g_strchomp(result.errors->str));
+	return command_succeeded(&result);
+}
+
+static bool check_commands(const Doctor *doctor, const Job *job)
+{
+	bool ok = true;
+
+	for (size_t i = 0; i < job->component_count; i++)
+		ok &= check_syntax(doctor, (Subject){"component", job->components[i].name}, "build",
+				   job->components[i].build.command);
+	for (size_t i = 0; i < job->benchmark_count; i++) {
+		const JobBenchmark *benchmark = &job->benchmarks[i];
+		const Subject subject = {"benchmark", benchmark->name};
+
+		ok &= check_syntax(doctor, subject, "build", benchmark->build.command);
+		ok &= check_syntax(doctor, subject, "verify", benchmark->spec.verify);
+		for (char **run = benchmark->spec.run; *run; run++)
+			ok &= check_syntax(doctor, subject, "run", *run);
+		for (char **warmup = benchmark->spec.warmup; *warmup; warmup++)
+			ok &= check_syntax(doctor, subject, "warmup", *warmup);
+	}
+	return ok;
+}
+
+static CommitDetails *fetch_tip(const Doctor *doctor, const Job *job, const JobComponent *component,
+				GError **error)
+{
+	g_autoptr(Mirror) mirror = mirror_open(doctor->state, component->repo, error);
+
+	if (!mirror)
+		return NULL;
+	log_progress("fetching");
+	mirror_set_time_limit(mirror, job->time_limits.fetch);
+
+	g_autofree char *tip = mirror_fetch(mirror, error)
+				       ? mirror_resolve(mirror, component->branch, error)
+				       : NULL;
+	return tip ? commit_describe(mirror, tip, error) : NULL;
+}
+
+/* The tip of each component's branch, or NULL if one cannot be had. */
+static char **check_components(const Doctor *doctor, const Job *job)
+{
+	g_auto(GStrv) tips = g_new0(char *, job->component_count + 1);
+	size_t found = 0;
+
+	for (size_t i = 0; i < job->component_count; i++) {
+		const JobComponent *component = &job->components[i];
+		const Subject subject = {"component", component->name};
+		g_autoptr(GError) error = NULL;
+		g_autoptr(CommitDetails) tip = fetch_tip(doctor, job, component, &error);
+
+		if (!tip) {
+			doctor_fail(doctor, subject, error);
+			continue;
+		}
+		doctor_say(doctor, CHECK_OK, subject, "%s is at %.12s (%s)", component->branch,
+			   tip->id, tip->subject);
+		tips[found++] = g_strdup(tip->id);
+	}
+	return found == job->component_count ? g_steal_pointer(&tips) : NULL;
+}
+
+static bool check_builders(const Doctor *doctor, const Job *job)
+{
+	g_autofree char *srun = g_find_program_in_path("srun");
+	const Subject subject = {"builders"};
+	unsigned count = build_slot_count(job);
+
+	if (job->builders.use_slurm && !srun) {
+		doctor_say(doctor, CHECK_PROBLEM, subject, "srun is not installed");
+		return false;
+	}
+	if (count < job->builders.count)
+		doctor_say(doctor, CHECK_WARNING, subject,
+			   "1 at a time instead of %u, for lack of mount namespaces",
+			   job->builders.count);
+	else if (count > 1 || job->builders.use_slurm)
+		doctor_say(doctor, CHECK_OK, subject, "%u at a time%s", count,
+			   job->builders.use_slurm ? ", through Slurm" : "");
+	return true;
+}
+
+/* Returns the first that works, or NULL. `job` may be NULL. */
+static const BoardSpec *check_boards(const Doctor *doctor, const BoardSpec *boards, size_t count,
+				     const Job *job)
+{
+	const BoardSpec *working = NULL;
+	bool found = false;
+
+	for (size_t i = 0; i < count && !interrupt_signal(); i++) {
+		if (doctor->board && !g_str_equal(doctor->board, boards[i].name))
+			continue;
+		found = true;
+		log_progress("measuring a board's noise");
+		if (doctor_check_board(doctor, &boards[i], job) && !working)
+			working = &boards[i];
+	}
+	if (!found && doctor->board)
+		doctor_say(doctor, CHECK_PROBLEM, (Subject){"board", doctor->board},
+			   "the %s has no board of that name", job ? "job" : "site");
+	return working;
+}
+
+static void hang_up(const Job *job)
+{
+	for (size_t i = 0; i < job->board_count; i++)
+		board_hang_up(&job->boards[i]);
+}
+
+static void check_outlets(const Doctor *doctor, const Job *job)
+{
+	g_autoptr(GError) mail_error = NULL, webhook_error = NULL, upload_error = NULL;
+	g_autofree char *summary = NULL;
+
+	if (job->mail.enabled && deliver_check_mail(job, &summary, &mail_error))
+		doctor_say(doctor, CHECK_OK, (Subject){"mail"}, "%s", summary);
+	else if (job->mail.enabled)
+		doctor_fail(doctor, (Subject){"mail"}, mail_error);
+
+	if (job->webhook.enabled && deliver_check_webhook(job, &webhook_error))
+		doctor_say(doctor, CHECK_OK, (Subject){"webhook"},
+			   "its settings can be read; nothing was posted");
+	else if (job->webhook.enabled)
+		doctor_fail(doctor, (Subject){"webhook"}, webhook_error);
+
+	g_autofree char *token = job_secret_read(&job->upload.token, &upload_error);
+	if (upload_error)
+		doctor_fail(doctor, (Subject){"upload"}, upload_error);
+	else if (token)
+		doctor_say(doctor, CHECK_OK, (Subject){"upload"},
+			   "its token can be read; nothing was uploaded");
+}
+
+static void examine_job(const Doctor *doctor, bool host_works)
+{
+	g_autoptr(GError) error = NULL;
+	g_autoptr(Job) job = job_load(doctor->job_path, doctor->state, &error);
+	const BoardSpec *board = NULL;
+
+	if (!job) {
+		doctor_fail(doctor, (Subject){"job"}, error);
+		return;
+	}
+	doctor_say(doctor, CHECK_OK, (Subject){"job", job->name},
+		   "%zu component%s, %zu benchmark%s", job->component_count,
+		   job->component_count == 1 ? "" : "s", job->benchmark_count,
+		   job->benchmark_count == 1 ? "" : "s");
+
+	bool can_build = check_commands(doctor, job);
+	g_auto(GStrv) tips = host_works ? check_components(doctor, job) : NULL;
+	can_build &= check_builders(doctor, job);
+	if (job->metric == JOB_METRIC_TIME)
+		board = check_boards(doctor, job->boards, job->board_count, job);
+	if (!interrupt_signal())
+		check_outlets(doctor, job);
+	if (doctor->build && can_build && tips)
+		doctor_rehearse(doctor, job, (const char *const *)tips, board);
+	hang_up(job);
+}
+
+static void examine_site(const Doctor *doctor)
+{
+	g_autofree char *path = job_find_site();
+	g_autoptr(GError) error = NULL;
+	g_autoptr(Job) site = path ? job_load_site(path, &error) : NULL;
+
+	if (site) {
+		check_boards(doctor, site->boards, site->board_count, NULL);
+		hang_up(site);
+	} else if (error) {
+		doctor_fail(doctor, (Subject){"site"}, error);
+	} else {
+		check_boards(doctor, &(BoardSpec){.name = (char *)"here"}, 1, NULL);
+	}
+}
+
+void doctor_examine(const Doctor *doctor)
+{
+	bool host_works = doctor_check_host(doctor);
+
+	if (doctor->job_path)
+		examine_job(doctor, host_works);
+	else
+		examine_site(doctor);
+}
