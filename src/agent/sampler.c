@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
 	MAX_DEPTH = 256,
@@ -52,6 +53,7 @@ typedef struct {
 struct Sampler {
 	EventChoice choice;
 	Events events;
+	uint32_t own_pid;
 	bool sends_notices;
 	WireBuffer records, later; /* drained, and not yet counted */
 	uint64_t latest_time;
@@ -69,6 +71,7 @@ Sampler *sampler_new(const WireSample *wish)
 {
 	Sampler *sampler = base_need(calloc(1, sizeof *sampler));
 	events_choose(wish, &sampler->choice);
+	sampler->own_pid = getpid();
 	sampler->kernel = objects_find(&sampler->objects, OBJECT_KERNEL_PATH, 0);
 	sampler->unknown = objects_find(&sampler->objects, OBJECT_UNKNOWN_PATH, 0);
 	const struct perf_event_attr *chosen = &sampler->choice.attributes;
@@ -206,7 +209,9 @@ static void take_record(Sampler *sampler, const void *record)
 	const ForkRecord *fork = record;
 	switch (((const struct perf_event_header *)record)->type) {
 	case PERF_RECORD_SAMPLE:
-		count_sample(sampler, record);
+		/* On an idle system, the agent's reading of symbols would lead the profile. */
+		if (((const SampleRecord *)record)->pid != sampler->own_pid)
+			count_sample(sampler, record);
 		break;
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:

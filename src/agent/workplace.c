@@ -17,7 +17,7 @@
 
 #define SHARED_LOCK "/tmp/bisect-board.lock"
 
-enum { LOCK_TICK_US = 200000 };
+enum { LOCK_TICK_US = 200000, TICKS_BEFORE_NOTICE = 10 };
 
 static char *work_folder;
 static char *run_folder; /* set once the lock is held */
@@ -79,14 +79,19 @@ static void hold_lock(const char *path, uint64_t queue_ms)
 	sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt_wait}, NULL);
 	struct timeval tick = {.tv_usec = LOCK_TICK_US};
 	setitimer(ITIMER_REAL, &(struct itimerval){tick, tick}, NULL);
-	for (uint64_t start = base_now(); syscall(SYS_flock, fd, LOCK_EX) < 0; host_wait(0)) {
+	uint64_t start = base_now();
+	for (unsigned ticks = 1; syscall(SYS_flock, fd, LOCK_EX) < 0; ticks++) {
 		if (errno != EINTR)
 			host_fail_errno("cannot lock %s", path);
+		if (ticks == TICKS_BEFORE_NOTICE)
+			host_send(&(WireMessage){WIRE_NOTICE, .notice = {WIRE_LOCK_IS_HELD, path}});
+		host_wait(0);
 		if (queue_ms && base_now() - start > queue_ms * NANOSECONDS_PER_MS)
 			host_fail(FAULT_TRANSIENT,
 				  "another run still holds %s after \"queue_timeout\"", path);
 	}
 	setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+	futimens(fd, NULL); /* or a cleaner of /tmp might remove it while it is held */
 }
 
 static void hold_locks(const WireSetup *setup)

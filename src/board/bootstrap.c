@@ -18,7 +18,7 @@
 #define MARK "@bisect "
 #define SAY(words) "echo \"" MARK words "\""
 
-enum { AGENT_SIZE_LIMIT = 64 << 20, ANSWER_LIMIT = 300 };
+enum { AGENT_SIZE_LIMIT = 64 << 20, ANSWER_LIMIT = 300, FIRST_QUEUE_PAUSE = 2 };
 
 /* What a login script prints need not end its line. */
 static const char ask_architecture[] = "echo; " SAY("$(uname -m)");
@@ -93,11 +93,16 @@ static char *read_answer(Link *link, GError **error)
 	return answer ? text_clean_line(answer, ANSWER_LIMIT) : NULL;
 }
 
-static char *ask_shell(Link *link, const char *settings, const char *script, GError **error)
+static bool tell_shell(Link *link, const char *settings, const char *script, GError **error)
 {
 	g_autofree char *line = g_strconcat("{ ", settings, script, "; }\n", NULL);
 
-	return link_write(link, line, strlen(line), error) ? read_answer(link, error) : NULL;
+	return link_write(link, line, strlen(line), error);
+}
+
+static char *ask_shell(Link *link, const char *settings, const char *script, GError **error)
+{
+	return tell_shell(link, settings, script, error) ? read_answer(link, error) : NULL;
 }
 
 static char *folder_setting(const BoardSpec *spec)
@@ -164,19 +169,34 @@ static bool replace_shell(Link *link, const BoardSpec *spec, const char *archite
 	return answer && check_started(answer, error);
 }
 
+/* While nodes are merely busy, silence is no fault. But Slurm also queues for nodes that are down.
+ */
+static bool wait_for_node(const Link *link, const BoardSpec *spec, GError **error)
+{
+	g_autoptr(GTimer) timer = g_timer_new();
+	double limit = spec->queue_timeout > 0 ? spec->queue_timeout : G_MAXDOUBLE;
+	double pause = FIRST_QUEUE_PAUSE;
+
+	while (link_is_silent_for(link, MIN(pause, limit - g_timer_elapsed(timer, NULL)))) {
+		if (!transport_check_nodes(spec, error))
+			return false;
+		if (g_timer_elapsed(timer, NULL) >= limit)
+			return error_set_code(error, ERROR_TRANSIENT,
+					      "Slurm granted no node within \"queue_timeout\"");
+		pause = MIN(2 * pause, transport_timeout(spec));
+	}
+	return true;
+}
+
 static bool start_remote_agent(Link *link, const BoardSpec *spec, GError **error)
 {
-	/* Until Slurm grants a node, silence is no fault. */
-	if (spec->kind == BOARD_SLURM)
-		link_set_timeout(link, spec->queue_timeout);
-	g_autofree char *architecture = ask_shell(link, "", ask_architecture, error);
-	if (!architecture) {
-		if (error && error_is(*error, ERROR_TRANSIENT))
-			transport_diagnose(spec, *error);
+	if (!tell_shell(link, "", ask_architecture, error) ||
+	    (spec->kind == BOARD_SLURM && !wait_for_node(link, spec, error)))
 		return false;
-	}
-	link_set_timeout(link, transport_timeout(spec));
-	return replace_shell(link, spec, architecture, error);
+	g_autofree char *architecture = read_answer(link, error);
+	if (!architecture && error && error_is(*error, ERROR_TRANSIENT))
+		transport_diagnose(spec, *error);
+	return architecture && replace_shell(link, spec, architecture, error);
 }
 
 bool bootstrap_start_agent(Link *link, const BoardSpec *spec, GError **error)

@@ -108,11 +108,10 @@ static bool has_exited(Child *child)
 {
 	siginfo_t info = {0};
 
-	if (waitid(P_PID, child->pid, &info, WEXITED | WNOHANG | WNOWAIT) < 0 || info.si_pid != 0) {
-		child->has_exited = true;
-		child->status = info.si_code == CLD_EXITED ? info.si_status : -info.si_status;
-	}
-	return child->has_exited;
+	if (waitid(P_PID, child->pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid == 0)
+		return false;
+	child->status = info.si_code == CLD_EXITED ? info.si_status : -info.si_status;
+	return true;
 }
 
 /* Discards its output meanwhile, so that it cannot block on that. */
@@ -158,13 +157,15 @@ void child_end(Child *child, bool is_healthy)
 	pid_t target = child->is_attached ? child->pid : -child->pid;
 
 	fd_close(&child->input);
+	/* After a clean end the group is spared: it holds the proxy of a shared ssh connection. */
 	if (!wait_for_exit(child, is_healthy ? TIDY_MS : HANG_UP_MS)) {
 		kill(target, SIGTERM);
 		kill(target, SIGCONT);
 		wait_for_exit(child, GRACE_MS);
+		kill(target, SIGKILL);
+		wait_for_exit(child, GRACE_MS);
 	}
-	kill(target, SIGKILL);
-	TEMP_FAILURE_RETRY(waitpid(child->pid, NULL, 0));
+	waitpid(child->pid, NULL, WNOHANG);
 	fd_close(&child->input_reader);
 	fd_close(&child->output);
 	fd_close(&child->errors);

@@ -131,6 +131,11 @@ static bool fail_connection(Link *link, const char *what, GError **error)
 	return error_set_code(error, ERROR_TRANSIENT, "%s%s", what, explanation);
 }
 
+static int poll_time(double seconds)
+{
+	return (int)CLAMP(seconds * 1000 + 1, 0, G_MAXINT);
+}
+
 static double seconds_left(const Link *link)
 {
 	return link->timeout - (double)(g_get_monotonic_time() - link->last_progress) / 1e6;
@@ -152,7 +157,7 @@ static bool exchange(Link *link, bool uploading, GError **error)
 				   {pending(&link->output) ? link->child.input : -1, POLLOUT},
 				   {link->child.errors, POLLIN},
 				   {link->has_sent_stop ? -1 : interrupt_fd(), POLLIN}};
-	int wait = link->timeout > 0 ? (int)CLAMP(seconds_left(link) * 1000 + 1, 0, G_MAXINT) : -1;
+	int wait = link->timeout > 0 ? poll_time(seconds_left(link)) : -1;
 	if (poll(watched, G_N_ELEMENTS(watched), wait) < 0)
 		return errno == EINTR || error_set_errno(error, "cannot wait");
 	if (watched[1].revents && write_output(link) && uploading)
@@ -191,6 +196,13 @@ static bool flush(Link *link, GError **error)
 			return false;
 	}
 	return true;
+}
+
+bool link_is_silent_for(const Link *link, double seconds)
+{
+	struct pollfd watched[] = {{link->child.output, POLLIN}, {interrupt_fd(), POLLIN}};
+
+	return poll(watched, G_N_ELEMENTS(watched), poll_time(seconds)) == 0;
 }
 
 bool link_write(Link *link, const void *data, size_t size, GError **error)

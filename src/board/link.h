@@ -21,6 +21,9 @@ void link_stop_on_signal(Link *link);
 /* True once the connection itself has failed or was interrupted. */
 bool link_is_broken(const Link *link);
 
+/* Waits for output, its end or a signal. True if none came. */
+bool link_is_silent_for(const Link *link, double seconds);
+
 /* For talking to the shell. Lines that do not start with `mark` are skipped; the mark is cut. */
 bool link_write(Link *link, const void *data, size_t size, GError **error);
 char *link_read_line(Link *link, const char *mark, GError **error);

@@ -21,6 +21,31 @@ static uint64_t milliseconds(double seconds)
 	return (uint64_t)ceil(CLAMP(seconds, 0, 1e9) * 1000);
 }
 
+static void report_notice(const WireNotice *notice)
+{
+	if (notice->kind == WIRE_LOCK_IS_HELD)
+		log_info("the board is busy; waiting for %s", notice->path);
+	else if (notice->kind == WIRE_NO_SYMBOLS)
+		log_warning("%s has no symbols for most of its samples; install its debug package "
+			    "or do "
+			    "not strip it (the recording can be named later, from a debug file)",
+			    notice->path);
+	else
+		log_warning("%s has no frame pointers, so its callers are unknown; build it with "
+			    "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer",
+			    notice->path);
+}
+
+static bool receive_past_notices(Link *link, WireMessage *message, GError **error)
+{
+	while (link_receive(link, message, error)) {
+		if (message->type != WIRE_NOTICE)
+			return true;
+		report_notice(&message->notice);
+	}
+	return false;
+}
+
 static bool set_up(BoardSession *session, SessionKind kind, GError **error)
 {
 	const BoardSpec *spec = session->spec;
@@ -39,13 +64,13 @@ static bool set_up(BoardSession *session, SessionKind kind, GError **error)
 		.patience_ms = spec->kind == BOARD_LOCAL ? 0 : milliseconds(2 * timeout),
 		.queue_ms = milliseconds(spec->queue_timeout),
 	};
-	WireMessage answer;
+	WireMessage message = {WIRE_SETUP, .setup = setup};
 
-	if (!link_ask(session->link, &(WireMessage){WIRE_SETUP, .setup = setup}, WIRE_DONE, &answer,
-		      error))
+	if (!link_send(session->link, &message, error) ||
+	    !receive_past_notices(session->link, &message, error))
 		return false;
-	session->free_space = answer.value;
-	return true;
+	session->free_space = message.value;
+	return message.type == WIRE_DONE || link_garbled(error);
 }
 
 BoardSession *session_open(const BoardSpec *spec, SessionKind kind, GError **error)
@@ -166,19 +191,6 @@ static WireBytes join_list(GString *list, const char *const *texts)
 	return (WireBytes){list->str, list->len};
 }
 
-static void report_notice(const WireNotice *notice)
-{
-	if (notice->kind == WIRE_NO_SYMBOLS)
-		log_warning("%s has no symbols for most of its samples; install its debug package "
-			    "or do "
-			    "not strip it (the recording can be named later, from a debug file)",
-			    notice->object);
-	else
-		log_warning("%s has no frame pointers, so its callers are unknown; build it with "
-			    "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer",
-			    notice->object);
-}
-
 bool session_execute(BoardSession *session, const Execution *execution, WireEnded *ended,
 		     GError **error)
 {
@@ -191,17 +203,14 @@ bool session_execute(BoardSession *session, const Execution *execution, WireEnde
 
 	if (!link_send(session->link, &message, error))
 		return false;
-	while (link_receive(session->link, &message, error)) {
+	while (receive_past_notices(session->link, &message, error)) {
 		if (message.type == WIRE_ENDED) {
 			*ended = message.ended;
 			return true;
 		}
-		if (message.type == WIRE_NOTICE)
-			report_notice(&message.notice);
-		else if (message.type == WIRE_DATA && execution->recording)
-			file_write_all(STDERR_FILENO, message.data.data, message.data.size);
-		else
+		if (message.type != WIRE_DATA || !execution->recording)
 			return link_garbled(error);
+		file_write_all(STDERR_FILENO, message.data.data, message.data.size);
 	}
 	return false;
 }

@@ -2,6 +2,7 @@
 
 #include "board/board.h"
 #include "board/child.h"
+#include "sys/process.h"
 
 #include <math.h>
 #include <string.h>
@@ -63,6 +64,26 @@ static GPtrArray *srun_words(const SlurmSpec *spec, bool whole_node)
 char **board_slurm_prefix(const SlurmSpec *spec)
 {
 	return finish(srun_words(spec, false));
+}
+
+bool transport_check_nodes(const BoardSpec *spec, GError **error)
+{
+	GPtrArray *words = srun_words(&spec->slurm, true);
+
+	add_word(words, "--test-only");
+	add_word(words, "sh");
+	g_auto(GStrv) argv = finish(words);
+	Command command = {(const char *const *)argv, .time_limit = transport_timeout(spec)};
+	g_auto(CommandResult) result = {0};
+	if (!command_run(&command, &result, error))
+		return false;
+	/* Other refusals, such as a limit on queued jobs, say nothing of the job that waits. */
+	if (strstr(result.errors->str, "not available"))
+		return error_set_code(error, ERROR_TRANSIENT,
+				      "all its nodes are down, drained or reserved");
+	if (result.timed_out || strstr(result.errors->str, "Unable to contact"))
+		return error_set_code(error, ERROR_TRANSIENT, "Slurm's controller does not answer");
+	return true;
 }
 
 /* Short, since a socket's path has a limit. NULL if the folder is not ours alone. */

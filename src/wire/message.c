@@ -24,7 +24,7 @@ enum { MAX_FIELDS = 12, MAX_NUMBER_SIZE = 10 };
 static const Field layouts[WIRE_TYPE_END][MAX_FIELDS] = {
 	[WIRE_HELLO] = {NUMBER(value)},
 	[WIRE_FAILURE] = {NUMBER(failure.transient), TEXT(failure.text)},
-	[WIRE_NOTICE] = {NUMBER(notice.kind), TEXT(notice.object)},
+	[WIRE_NOTICE] = {NUMBER(notice.kind), TEXT(notice.path)},
 	[WIRE_DONE] = {NUMBER(value)},
 	[WIRE_ENVIRONMENT] = {TEXT(environment.node), TEXT(environment.architecture),
 			      TEXT(environment.kernel), TEXT(environment.governor),

@@ -4,7 +4,7 @@
  * A frame is a type (one byte), the size of its body (four bytes, little-endian) and the body:
  * the members of that type's struct, in order. A number is LEB128, text ends with a NUL, and bytes
  * follow their count. A list is bytes that hold texts. The host asks and the agent answers; ALIVE,
- * STOP, NOTICE and FAILURE may come between any two frames.
+ * STOP and FAILURE may come between any two frames, and NOTICE during SETUP and EXECUTE.
  */
 #pragma once
 
@@ -63,11 +63,11 @@ typedef struct {
 	const char *text;
 } WireFailure;
 
-enum { WIRE_NO_SYMBOLS, WIRE_NO_FRAME_POINTERS };
+enum { WIRE_NO_SYMBOLS, WIRE_NO_FRAME_POINTERS, WIRE_LOCK_IS_HELD };
 
 typedef struct {
 	uint64_t kind;
-	const char *object;
+	const char *path;
 } WireNotice;
 
 /* What a session needs of the board. Each level includes the one before it. */

@@ -26,11 +26,17 @@ no_ssh_is_left() {
 }
 
 # Leaves the recorder's id in $recorder, and that of its command in the file "pid".
+start_recorder() {
+	recorders=$((${recorders:-0} + 1))
+	# shellcheck disable=SC2016
+	"$BISECT" record --board far -o out.rec -- sh -c 'echo $$ >"$0"; exec sleep 600' "$PWD/pid" \
+		2>"record-$recorders.err" &
+	recorder=$!
+}
+
 record_in_background() {
 	bisect record -o probe.rec -- true 2>probe.err || skip "$(cat probe.err)"
-	# shellcheck disable=SC2016
-	"$BISECT" record --board far -o out.rec -- sh -c 'echo $$ >"$0"; exec sleep 600' "$PWD/pid" 2>record.err &
-	recorder=$!
+	start_recorder
 	wait_until test -s pid
 }
 
@@ -51,6 +57,23 @@ test_sessions_share_one_connection() {
 	wait "$recorder"
 	test -s out.rec
 	is_gone "$(cat pid)"
+}
+
+test_a_shared_connection_through_a_jump_host_outlives_its_first_user() {
+	local first
+	start_board
+	sed 's/^Host lab/Host jump/' sshd/ssh_config >jump_config
+	printf 'ProxyJump jump\n%s\n' "$(cat jump_config)" >>sshd/ssh_config
+	record_in_background
+	first=$recorder
+	rm pid
+	start_recorder
+	wait_until grep -qs 'the board is busy' "record-$recorders.err"
+	kill -TERM "$first"
+	wait_until test -s pid
+	kill -TERM "$recorder"
+	wait "$recorder"
+	expect_equal "$(logins)" 2
 }
 
 test_an_unknown_or_changed_host_key_is_refused() {
@@ -79,7 +102,7 @@ test_a_board_that_goes_down_and_returns_is_used_again() {
 	sshd_stop
 	wait "$recorder" || status=$?
 	expect_equal "$status" 2
-	expect_text record.err 'board far: the connection was lost'
+	expect_text record-1.err 'board far: the connection was lost'
 	wait_until is_gone "$(cat pid)"
 	expect_status 2 bisect symbols --board far "$BISECT"
 	expect_text err 'board far: cannot connect (ssh exited with status 255)'
