@@ -46,6 +46,22 @@ void store_rollback(Store *store)
 	g_clear_error(&store->error);
 }
 
+void store_mark(Store *store)
+{
+	run_script(store, "SAVEPOINT mark");
+}
+
+void store_undo(Store *store)
+{
+	g_clear_error(&store->error);
+	run_script(store, "ROLLBACK TO mark");
+}
+
+bool store_has_failed(const Store *store)
+{
+	return store->error;
+}
+
 bool store_commit(Store *store, GError **error)
 {
 	run_script(store, "COMMIT");

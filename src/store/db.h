@@ -33,6 +33,13 @@ void store_begin(Store *store);
 bool store_commit(Store *store, GError **error);
 void store_rollback(Store *store);
 
+/* Within a transaction: store_undo() takes back all since the last store_mark(). */
+void store_mark(Store *store);
+void store_undo(Store *store);
+
+/* For loops that wait for a statement to have an effect. */
+bool store_has_failed(const Store *store);
+
 /* For SQLite's own calls, such as the backup API. */
 struct sqlite3 *store_handle(Store *store);
 

@@ -39,7 +39,7 @@ GArray *store_running_hunts(Store *store)
 	GArray *hunts = g_array_new(FALSE, FALSE, sizeof(HuntRow));
 	g_autoptr(Query) row =
 		store_query(store, SELECT_HUNT " WHERE state = 'running'"
-					       " ORDER BY attached DESC, kind = 'backfill', id");
+					       " ORDER BY attached DESC, kind = 'backfill', kind = 'range', id");
 
 	while (query_next(row)) {
 		HuntRow hunt = read_hunt(row);

@@ -60,6 +60,11 @@ bool log_shows_progress(void)
 	       g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
+void log_progress_forget(void)
+{
+	progress_shown = false;
+}
+
 void log_progress(const char *line)
 {
 	struct winsize window = {0};

@@ -22,3 +22,6 @@ bool log_shows_progress(void);
 
 /* Replaces the terminal's last line; NULL clears it. Does nothing elsewhere. */
 void log_progress(const char *line);
+
+/* For a forked child: the line on the terminal is its parent's. */
+void log_progress_forget(void);

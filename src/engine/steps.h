@@ -1,0 +1,28 @@
+/* Turns the steps of a search into attempts, and attempts in flight back into steps. */
+#pragma once
+
+#include "engine/hunt.h"
+
+typedef enum {
+	STEP_REFUSED, /* not now */
+	STEP_STARTED,
+	STEP_ANSWERED, /* from the database; or the hunt has ended */
+} StepResult;
+
+StepResult build_step_take(Engine *engine, Hunt *hunt, const SearchStep *step);
+StepResult measure_step_take(Engine *engine, Hunt *hunt, const SearchStep *step);
+StepResult expand_step_take(Engine *engine, Hunt *hunt, const SearchStep *step);
+
+/* False if the attempt is of no more concern to the search. */
+bool build_step_read(const Hunt *hunt, const json_t *request, SearchStep *step);
+bool measure_step_read(const Hunt *hunt, const json_t *request, SearchStep *step);
+bool expand_step_read(const Hunt *hunt, const json_t *request, SearchStep *step);
+
+unsigned builders_count_free(Engine *engine, const Hunt *hunt);
+
+/* Gives a hunt the pairs that others made of the payloads that it has of a benchmark. */
+void measure_share_pairs(Store *store, const HuntRow *hunt, const Job *job,
+			 const JobBenchmark *benchmark, int64_t benchmark_id);
+
+/* The `fail` hook for work on this machine, whose faults never count against a commit. */
+void step_fail(Engine *engine, const Attempt *attempt, const GError *why);
