@@ -23,3 +23,6 @@ typedef struct {
  * signal stops the workers, and gives ERROR_INTERRUPTED.
  */
 bool engine_run(Store *store, const char *state, const EngineOptions *options, GError **error);
+
+/* Closes the connections that are kept open to the boards of a config. */
+void engine_hang_up(Store *store, int64_t config);

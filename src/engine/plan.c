@@ -5,7 +5,6 @@
 #include "engine/inside.h"
 #include "engine/presence.h"
 #include "engine/steps.h"
-#include "sys/log.h"
 
 #include <math.h>
 
@@ -29,26 +28,6 @@ bool hunts_want(Engine *engine, const Attempt *attempt)
 		return g_str_equal(attempt->kind, publish_work.name);
 	return hunt.state == HUNT_RUNNING &&
 	       (!hunt.attached || presence_has_waiter(engine->state, hunt.id));
-}
-
-void step_fail(Engine *engine, const Attempt *attempt, const GError *why)
-{
-	enum { FAULTS_WORTH_WAITING_FOR = 4 };
-	HuntRow hunt = store_hunt(engine->store, attempt->hunt);
-	g_autofree char *problem = g_strdup_printf("cannot %s: %s", attempt->summary, why->message);
-
-	if (error_is(why, ERROR_INTERRUPTED) || hunt.state != HUNT_RUNNING)
-		return;
-	if (!error_is(why, ERROR_TRANSIENT)) {
-		conclude_in_trouble(engine, hunt.id, HUNT_FAILED, problem);
-	} else if (hunt.attached && hunt.faults >= FAULTS_WORTH_WAITING_FOR) {
-		conclude_in_trouble(engine, hunt.id, HUNT_BLOCKED, problem);
-	} else {
-		log_warning("%s; it will be tried again", problem);
-		store_hunt_set_problem(engine->store, hunt.id, problem);
-		store_hunt_set_faults(engine->store, hunt.id, hunt.faults + 1,
-				      engine->now + MIN(exp2(hunt.faults), 600));
-	}
 }
 
 /* What a build costs in runs is known only once the first of each have been timed. */

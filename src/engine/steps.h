@@ -24,5 +24,17 @@ unsigned builders_count_free(Engine *engine, const Hunt *hunt);
 void measure_share_pairs(Store *store, const HuntRow *hunt, const Job *job,
 			 const JobBenchmark *benchmark, int64_t benchmark_id);
 
+/* What a board receives of the payload with this identity. */
+char *payload_folder(const char *state, const char *identity);
+
+void step_start(Engine *engine, const Hunt *hunt, const WorkKind *kind, const char *resource,
+		json_t *request, const char *summary);
+
+/* True while the hunt backs off after a fault of this machine. */
+bool step_must_wait(Engine *engine, const Hunt *hunt);
+
+/* Forgets the hunt's faults. A build that failed is an answer, but no progress for its job. */
+void step_succeed(Engine *engine, const HuntRow *hunt, bool is_progress);
+
 /* The `fail` hook for work on this machine, whose faults never count against a commit. */
 void step_fail(Engine *engine, const Attempt *attempt, const GError *why);

@@ -1,0 +1,20 @@
+/* Shows a waiting user how a hunt gets on: one line on a terminal, a line a step elsewhere. */
+#pragma once
+
+#include "store/db.h"
+
+typedef struct {
+	Store *store;
+	int64_t hunt;
+	GHashTable *announced; /* summaries */
+} Progress;
+
+void progress_init(Progress *progress, Store *store, int64_t hunt);
+void progress_clear(Progress *progress);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Progress, progress_clear)
+
+/* Takes a Progress. */
+void progress_show(void *data);
+
+/* "3 builds, 24 runs, about 2 min left", from an entry of store_status()'s "hunts". */
+char *progress_describe(const json_t *hunt);
