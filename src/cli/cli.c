@@ -41,13 +41,13 @@ static bool check_argument_count(const Cli *cli, const CliSyntax *syntax, GError
 bool cli_parse(Cli *cli, const CliSyntax *syntax, int argc, char **argv, GError **error)
 {
 	g_autofree char *state = NULL;
-	gboolean quiet = FALSE, verbose = FALSE;
+	gboolean quiet = FALSE;
 	const GOptionEntry common[] = {
 		{"state", 0, 0, G_OPTION_ARG_FILENAME, &state,
 		 "The state folder (default: $BISECT_STATE, else $XDG_STATE_HOME/bisect)", "DIR"},
 		{"json", 0, 0, G_OPTION_ARG_NONE, &cli->json, "Print one JSON document", NULL},
 		{"quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet, "Show no progress", NULL},
-		{"verbose", 'v', 0, G_OPTION_ARG_NONE, &verbose, "Show every step", NULL},
+		{"verbose", 'v', 0, G_OPTION_ARG_NONE, &cli->verbose, "Show every step", NULL},
 		{G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->arguments, NULL,
 		 NULL},
 		{0},
@@ -68,8 +68,8 @@ bool cli_parse(Cli *cli, const CliSyntax *syntax, int argc, char **argv, GError 
 		cli->arguments = g_new0(char *, 1);
 	cli->argument_count = (int)g_strv_length(cli->arguments);
 	cli->state = state_folder(state);
-	if (quiet || verbose)
-		log_set_level(verbose ? LOG_LEVEL_DEBUG : LOG_LEVEL_WARNING);
+	if (quiet || cli->verbose)
+		log_set_level(cli->verbose ? LOG_LEVEL_DEBUG : LOG_LEVEL_WARNING);
 	return check_argument_count(cli, syntax, error);
 }
 

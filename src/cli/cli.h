@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
 	char *state; /* the state folder: absolute, and perhaps not there yet */
-	gboolean json;
+	gboolean json, verbose;
 	char **arguments; /* all that is not an option, and all after "--" */
 	int argument_count;
 } Cli;

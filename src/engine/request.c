@@ -6,8 +6,6 @@
 #include "sys/text.h"
 #include "worker/survey.h"
 
-static const double DEFAULT_PATIENCE_SECONDS = 120;
-
 static bool is_chosen(const HuntRequest *request, const char *benchmark)
 {
 	for (size_t i = 0; i < request->claim_count; i++)
@@ -118,7 +116,7 @@ int64_t hunt_request(Store *store, const char *state, const HuntRequest *request
 			.attached = !request->detached,
 			.fresh = request->fresh || reproduces,
 			.patience = request->patience ? MAX(request->patience, 0)
-						      : DEFAULT_PATIENCE_SECONDS},
+						      : HUNT_DEFAULT_PATIENCE},
 		.job = request->job,
 		.line = line,
 		.points = points,

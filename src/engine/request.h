@@ -4,6 +4,8 @@
 #include "job/job.h"
 #include "store/db.h"
 
+enum { HUNT_DEFAULT_PATIENCE = 120 };
+
 /* A function (or NULL for the whole) of a benchmark, said to have regressed. */
 typedef struct {
 	const char *benchmark, *function;

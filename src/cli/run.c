@@ -1,0 +1,93 @@
+#include "cli/cli.h"
+#include "cli/range.h"
+#include "report/render.h"
+#include "sys/interrupt.h"
+#include "sys/log.h"
+
+#include <stdio.h>
+
+static Reports *hunt(const Cli *cli, const RangeOptions *range, double patience, GError **error)
+{
+	g_autoptr(Job) job = job_load(cli->arguments[0], cli->state, error);
+	g_autoptr(Store) store = job ? store_open(cli->state, STORE_WRITE, error) : NULL;
+
+	if (!store)
+		return NULL;
+	interrupt_catch();
+	int64_t id = range_request(store, cli->state, range,
+				   (HuntRequest){.job = job, .patience = patience}, error);
+	if (!id || !hunt_await(store, cli->state, id, error)) {
+		if (error_is(*error, ERROR_INTERRUPTED)) {
+			g_clear_error(error);
+			error_set(error, "interrupted; the same command carries on from here");
+		}
+		return NULL;
+	}
+	return reports_load(store, cli->state, &(ReportQuery){.hunt = id, .depth = REPORT_FULL}, error);
+}
+
+static void warn_of_open_questions(const Reports *reports)
+{
+	for (size_t i = 0; i < reports->count; i++) {
+		const Report *report = &reports->reports[i];
+
+		for (size_t f = 0; f < report->finding_count && report->status == SEARCH_INCONCLUSIVE; f++) {
+			const ReportFinding *finding = report->findings[f];
+
+			log_warning("%s%s%s is inconclusive: %s", finding->function ? finding->function : "",
+				    finding->function ? " in " : "", finding->benchmark->name,
+				    finding->reason);
+		}
+	}
+}
+
+static void print_reports(const Cli *cli, const Reports *reports)
+{
+	if (cli->json) {
+		g_autoptr(json_t) document = reports_to_json(reports);
+
+		/* The text has these in their place. */
+		for (const char **warning = reports->hunts[0]->warnings; *warning; warning++)
+			log_warning("%s", *warning);
+		cli_print_json(document);
+	} else {
+		g_autofree char *text = reports_to_text(
+			reports, &(RenderOptions){.state = cli->state, .color = cli_wants_color()});
+
+		fputs(text, stdout);
+	}
+	warn_of_open_questions(reports);
+}
+
+static int run_run(int argc, char **argv)
+{
+	g_auto(RangeOptions) range = {0};
+	double patience = HUNT_DEFAULT_PATIENCE;
+	const GOptionEntry entries[] = {
+		RANGE_OPTION_ENTRIES(range),
+		{"wait-for-boards", 0, 0, G_OPTION_ARG_DOUBLE, &patience,
+		 "When every board is lost, wait this long for one to return (default: 120)",
+		 "SECONDS"},
+		{0},
+	};
+	const CliSyntax syntax = {
+		&run_command, entries,
+		"After Ctrl-C, the same command carries on where it stopped. Once it has finished,\n"
+		"it prints the same verdict again unless the job has changed or --fresh is given.\n\n"
+		"Exit status: 1 if a regression is real, 0 if none is, 2 for trouble.",
+		1, 1};
+	g_auto(Cli) cli = {0};
+	g_autoptr(GError) error = NULL;
+
+	if (!cli_parse(&cli, &syntax, argc, argv, &error))
+		return cli_fail(&cli, error);
+
+	g_autoptr(Reports) reports = hunt(&cli, &range, patience > 0 ? patience : -1, &error);
+	if (!reports)
+		return cli_fail(&cli, error);
+	print_reports(&cli, reports);
+	return reports_any_real(reports) ? EXIT_REGRESSION : EXIT_OK;
+}
+
+const CliCommand run_command = {"run", "JOB --good REV --bad REV",
+				"Find, bisect and confirm each regression in a range", run_run};
