@@ -1,11 +1,9 @@
 #include "engine/progress.h"
 
+#include "report/status.h"
 #include "store/attempt.h"
 #include "store/status.h"
 #include "sys/log.h"
-#include "sys/text.h"
-
-#include <math.h>
 
 void progress_init(Progress *progress, Store *store, int64_t hunt)
 {
@@ -16,22 +14,6 @@ void progress_clear(Progress *progress)
 {
 	g_hash_table_unref(progress->announced);
 	log_progress(NULL);
-}
-
-char *progress_describe(const json_t *hunt)
-{
-	int builds = (int)json_get_integer(hunt, "builds"), runs = (int)json_get_integer(hunt, "runs");
-	double seconds = json_get_number(hunt, "seconds_left");
-	GString *text = g_string_new(NULL);
-
-	g_string_printf(text, "%d build%s, %d run%s", builds, builds == 1 ? "" : "s", runs,
-			runs == 1 ? "" : "s");
-	if (isfinite(seconds) && seconds >= 1) {
-		g_autofree char *left = text_duration(seconds);
-
-		g_string_append_printf(text, ", about %s left", left);
-	}
-	return g_string_free(text, FALSE);
 }
 
 static char *describe_attempt(const Attempt *attempt)
@@ -47,7 +29,7 @@ void progress_show(void *data)
 	Progress *progress = data;
 	g_autoptr(json_t) hunt = store_status_of_hunt(progress->store, progress->hunt);
 	g_autoptr(GPtrArray) attempts = store_attempts(progress->store);
-	g_autofree char *spent = progress_describe(hunt);
+	g_autofree char *spent = status_describe_effort(hunt);
 	g_autofree char *doing = NULL;
 
 	for (unsigned i = 0; i < attempts->len; i++) {

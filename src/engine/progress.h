@@ -15,6 +15,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Progress, progress_clear)
 
 /* Takes a Progress. */
 void progress_show(void *data);
-
-/* "3 builds, 24 runs, about 2 min left", from an entry of store_status()'s "hunts". */
-char *progress_describe(const json_t *hunt);

@@ -44,7 +44,7 @@ void step_succeed(Engine *engine, const HuntRow *hunt, bool is_progress)
 
 void step_fail(Engine *engine, const Attempt *attempt, const GError *why)
 {
-	HuntRow hunt = store_hunt(engine->store, attempt->hunt);
+	HuntRow hunt = store_hunt(engine_store(engine), attempt->hunt);
 	g_autofree char *problem = g_strdup_printf("cannot %s: %s", attempt->summary, why->message);
 
 	if (error_is(why, ERROR_INTERRUPTED) || hunt.state != HUNT_RUNNING)
@@ -55,8 +55,8 @@ void step_fail(Engine *engine, const Attempt *attempt, const GError *why)
 		conclude_in_trouble(engine, hunt.id, HUNT_BLOCKED, problem);
 	} else {
 		log_warning("%s; it will be tried again", problem);
-		store_hunt_set_problem(engine->store, hunt.id, problem);
-		store_hunt_set_faults(engine->store, hunt.id, hunt.faults + 1,
-				      engine->now + MIN(exp2(hunt.faults), 600));
+		store_hunt_set_problem(engine_store(engine), hunt.id, problem);
+		store_hunt_set_faults(engine_store(engine), hunt.id, hunt.faults + 1,
+				      engine_now(engine) + MIN(exp2(hunt.faults), 600));
 	}
 }

@@ -1,0 +1,31 @@
+#include "engine/status.h"
+#include "cli/cli.h"
+#include "report/status.h"
+
+#include <stdio.h>
+#include <time.h>
+
+static int run_status(int argc, char **argv)
+{
+	g_auto(Cli) cli = {0};
+	g_autoptr(GError) error = NULL;
+
+	if (!cli_parse(&cli, &(CliSyntax){&status_command}, argc, argv, &error))
+		return cli_fail(&cli, error);
+
+	g_autoptr(Store) store = store_open(cli.state, STORE_READ, &error);
+	g_autoptr(json_t) status = store ? status_gather(store, cli.state, &error) : NULL;
+	if (!status)
+		return cli_fail(&cli, error);
+	if (cli.json) {
+		cli_print_json(status);
+	} else {
+		g_autofree char *text = status_to_text(status, (double)time(NULL), cli_wants_color());
+
+		fputs(text, stdout);
+	}
+	return EXIT_OK;
+}
+
+const CliCommand status_command = {"status", "", "Show jobs, work in hand, boards and the outbox",
+				   run_status};
