@@ -1,5 +1,5 @@
-#include "cli/cli.h"
 #include "engine/cancel.h"
+#include "cli/cli.h"
 
 #include <stdio.h>
 
@@ -7,7 +7,8 @@ static int run_cancel(int argc, char **argv)
 {
 	const CliSyntax syntax = {
 		&cancel_command, NULL,
-		"HUNT is a number from `bisect status`; a job's name stands for all its unfinished\n"
+		"HUNT is a number from `bisect status`; a job's name stands for all its "
+		"unfinished\n"
 		"hunts. If the daemon began a hunt itself, its baseline moves past those commits.",
 		1, CLI_ANY_NUMBER};
 	g_auto(Cli) cli = {0};
@@ -18,7 +19,8 @@ static int run_cancel(int argc, char **argv)
 
 	g_autoptr(Store) store = store_open(cli.state, STORE_WRITE, &error);
 	g_autoptr(json_t) hunts =
-		store ? hunts_cancel(store, cli.state, (const char *const *)cli.arguments, &error) : NULL;
+		store ? hunts_cancel(store, cli.state, (const char *const *)cli.arguments, &error)
+		      : NULL;
 	if (!hunts)
 		return cli_fail(&cli, error);
 	if (cli.json) {

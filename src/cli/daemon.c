@@ -15,7 +15,8 @@ static int run_daemon(int argc, char **argv)
 	};
 	const CliSyntax syntax = {
 		&daemon_command, entries,
-		"Fetches each job's branches, hunts what is new and sends the reports. It also does\n"
+		"Fetches each job's branches, hunts what is new and sends the reports. It also "
+		"does\n"
 		"the work of `bisect submit`. SIGHUP reloads the job files; SIGTERM stops it.",
 		0, CLI_ANY_NUMBER};
 	g_auto(Cli) cli = {0};
@@ -43,4 +44,5 @@ static int run_daemon(int argc, char **argv)
 }
 
 const CliCommand daemon_command = {"daemon", "[--once] JOB...",
-				   "Follow the branches of jobs, and hunt what regresses", run_daemon};
+				   "Follow the branches of jobs, and hunt what regresses",
+				   run_daemon};

@@ -13,9 +13,11 @@ int64_t range_request(Store *store, const char *state, const RangeOptions *range
 		      HuntRequest request, GError **error)
 {
 	if (!range->good)
-		return error_set(error, "--good is missing: name the commit at which the range begins");
+		return error_set(error,
+				 "--good is missing: name the commit at which the range begins");
 
-	g_autofree const char **good = cli_match_revisions(request.job, range->good, "--good", error);
+	g_autofree const char **good =
+		cli_match_revisions(request.job, range->good, "--good", error);
 	g_autofree const char **bad =
 		good ? cli_match_revisions(request.job, range->bad, "--bad", error) : NULL;
 	if (!bad)

@@ -23,7 +23,8 @@ static Reports *hunt(const Cli *cli, const RangeOptions *range, double patience,
 		}
 		return NULL;
 	}
-	return reports_load(store, cli->state, &(ReportQuery){.hunt = id, .depth = REPORT_FULL}, error);
+	return reports_load(store, cli->state, &(ReportQuery){.hunt = id, .depth = REPORT_FULL},
+			    error);
 }
 
 static void warn_of_open_questions(const Reports *reports)
@@ -31,10 +32,12 @@ static void warn_of_open_questions(const Reports *reports)
 	for (size_t i = 0; i < reports->count; i++) {
 		const Report *report = &reports->reports[i];
 
-		for (size_t f = 0; f < report->finding_count && report->status == SEARCH_INCONCLUSIVE; f++) {
+		for (size_t f = 0;
+		     f < report->finding_count && report->status == SEARCH_INCONCLUSIVE; f++) {
 			const ReportFinding *finding = report->findings[f];
 
-			log_warning("%s%s%s is inconclusive: %s", finding->function ? finding->function : "",
+			log_warning("%s%s%s is inconclusive: %s",
+				    finding->function ? finding->function : "",
 				    finding->function ? " in " : "", finding->benchmark->name,
 				    finding->reason);
 		}
@@ -72,8 +75,10 @@ static int run_run(int argc, char **argv)
 	};
 	const CliSyntax syntax = {
 		&run_command, entries,
-		"After Ctrl-C, the same command carries on where it stopped. Once it has finished,\n"
-		"it prints the same verdict again unless the job has changed or --fresh is given.\n\n"
+		"After Ctrl-C, the same command carries on where it stopped. Once it has "
+		"finished,\n"
+		"it prints the same verdict again unless the job has changed or --fresh is "
+		"given.\n\n"
 		"Exit status: 1 if a regression is real, 0 if none is, 2 for trouble.",
 		1, 1};
 	g_auto(Cli) cli = {0};

@@ -20,7 +20,8 @@ static int run_status(int argc, char **argv)
 	if (cli.json) {
 		cli_print_json(status);
 	} else {
-		g_autofree char *text = status_to_text(status, (double)time(NULL), cli_wants_color());
+		g_autofree char *text =
+			status_to_text(status, (double)time(NULL), cli_wants_color());
 
 		fputs(text, stdout);
 	}

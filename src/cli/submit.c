@@ -33,7 +33,8 @@ static int run_submit(int argc, char **argv)
 	const GOptionEntry entries[] = {RANGE_OPTION_ENTRIES(range), {0}};
 	const CliSyntax syntax = {
 		&submit_command, entries,
-		"With a range, queues a hunt of it. Without one, asks the daemon to look at the job's\n"
+		"With a range, queues a hunt of it. Without one, asks the daemon to look at the "
+		"job's\n"
 		"branches now, as a git hook might. The work waits if no daemon is running.",
 		1, 1};
 	g_auto(Cli) cli = {0};
@@ -46,8 +47,9 @@ static int run_submit(int argc, char **argv)
 
 	bool has_daemon = presence_has_daemon(cli.state);
 	if (cli.json) {
-		g_autoptr(json_t) document = json_pack(
-			"{s:o, s:b}", "hunt", hunt ? json_integer(hunt) : json_null(), "daemon", has_daemon);
+		g_autoptr(json_t) document =
+			json_pack("{s:o, s:b}", "hunt", hunt ? json_integer(hunt) : json_null(),
+				  "daemon", has_daemon);
 
 		cli_print_json(document);
 	} else if (hunt) {

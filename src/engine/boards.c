@@ -79,7 +79,8 @@ void board_fail(Engine *engine, const Attempt *attempt, const GError *why)
 	if (health.needs_repair || health.faults >= FAULTS_TO_SET_ASIDE) {
 		/* The longer a board has been gone, the less often it is asked. */
 		health.state = BOARD_SET_ASIDE;
-		health.retry_at = now + CLAMP((now - health.failing_since) / 4, 2, LONGEST_PAUSE_SECONDS);
+		health.retry_at =
+			now + CLAMP((now - health.failing_since) / 4, 2, LONGEST_PAUSE_SECONDS);
 	} else {
 		health.state = BOARD_RETRYING;
 		health.retry_at = now + exp2(health.faults) / 4;

@@ -60,8 +60,8 @@ static bool reuse_builds(Engine *engine, const Hunt *hunt, const SearchStep *ste
 			store, store_build_find(store, step->point, id, benchmark->build.recipe));
 		if (!can_reuse(engine, hunt, &build))
 			continue;
-		store_observe(store, hunt->row.id, (Observation){.build = build.id, .earlier = true},
-			      step->reason);
+		store_observe(store, hunt->row.id,
+			      (Observation){.build = build.id, .earlier = true}, step->reason);
 		measure_share_pairs(store, &hunt->row, hunt->job, benchmark, id);
 		reused = true;
 	}
@@ -119,7 +119,8 @@ bool build_step_read(const Hunt *hunt, const json_t *request, SearchStep *step)
 	step->point = json_get_integer(request, "point");
 	step->speculative = json_get_flag(request, "speculative");
 	for (size_t i = 0; i < json_array_size(names); i++)
-		if (hunt_find_benchmark(hunt, json_string_value(json_array_get(names, i)), &position))
+		if (hunt_find_benchmark(hunt, json_string_value(json_array_get(names, i)),
+					&position))
 			step->benchmarks[position / 64] |= UINT64_C(1) << (position % 64);
 	return true;
 }
@@ -140,11 +141,11 @@ static json_t *describe_build(const char *state, const BuildResult *result,
 			return NULL;
 	}
 	return json_pack(
-		"{s:s, s:o, s:o, s:o, s:I, s:o, s:o, s:o, s:f}", "outcome", outcomes[built->outcome],
-		"reason", json_text(built->reason), "log", json_text(built->log), "identity",
-		json_text(map ? built->identity : NULL), "code_size",
-		(json_int_t)(map ? map->code_size : 0), "artifacts", json_text(built->artifacts),
-		"warning", json_text(built->warning), "component_logs",
+		"{s:s, s:o, s:o, s:o, s:I, s:o, s:o, s:o, s:f}", "outcome",
+		outcomes[built->outcome], "reason", json_text(built->reason), "log",
+		json_text(built->log), "identity", json_text(map ? built->identity : NULL),
+		"code_size", (json_int_t)(map ? map->code_size : 0), "artifacts",
+		json_text(built->artifacts), "warning", json_text(built->warning), "component_logs",
 		json_from_strv((const char *const *)result->component_logs), "seconds",
 		built->seconds + result->component_seconds / (double)result->benchmark_count);
 }
@@ -211,7 +212,8 @@ static bool ingest(Engine *engine, const Attempt *attempt, const json_t *result,
 		all_built &= json_get_text(build, "identity") != NULL;
 		if (!is_open)
 			continue;
-		store_observe(store, hunt.id, observation, json_get_text(attempt->request, "reason"));
+		store_observe(store, hunt.id, observation,
+			      json_get_text(attempt->request, "reason"));
 		measure_share_pairs(store, &hunt, job, benchmark, id);
 		if (json_get_text(build, "warning"))
 			store_hunt_warn(store, hunt.id, json_get_text(build, "warning"));

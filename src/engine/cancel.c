@@ -1,7 +1,7 @@
 #include "engine/cancel.h"
 
-#include "engine/child.h"
 #include "engine/request.h"
+#include "engine/spawn.h"
 #include "store/hunt.h"
 #include "store/status.h"
 
@@ -17,7 +17,8 @@ static bool cancel_by_name(Store *store, const char *name, json_t *cancelled)
 		g_array_append_val(hunts, number);
 	for (unsigned i = 0; i < hunts->len; i++)
 		if (store_hunt_stop(store, g_array_index(hunts, int64_t, i), HUNT_CANCELLED, NULL))
-			json_array_append_new(cancelled, json_integer(g_array_index(hunts, int64_t, i)));
+			json_array_append_new(cancelled,
+					      json_integer(g_array_index(hunts, int64_t, i)));
 	return json_array_size(cancelled) > before;
 }
 
@@ -28,7 +29,7 @@ static void stop_orphans(Store *store, const char *state)
 
 	for (unsigned i = 0; i < attempts->len; i++) {
 		const Attempt *attempt = attempts->pdata[i];
-		pid_t pid = child_find(state, attempt->id);
+		pid_t pid = spawn_find(state, attempt->id);
 
 		if (pid && store_hunt(store, attempt->hunt).state == HUNT_CANCELLED)
 			kill(pid, SIGTERM);
@@ -44,8 +45,10 @@ json_t *hunts_cancel(Store *store, const char *state, const char *const *names, 
 		if (cancel_by_name(store, *names, cancelled) || store_has_failed(store))
 			continue;
 		store_rollback(store);
-		error_set(error, "\"%s\" is neither an unfinished hunt nor a job that has one; "
-				 "`bisect status` lists them", *names);
+		error_set(error,
+			  "\"%s\" is neither an unfinished hunt nor a job that has one; "
+			  "`bisect status` lists them",
+			  *names);
 		return NULL;
 	}
 	if (!store_commit(store, error))

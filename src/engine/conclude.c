@@ -29,16 +29,18 @@ static void note_recoveries(Store *store, const Hunt *hunt, size_t position, boo
 	g_autoptr(json_t) findings = store_verdicts_outstanding(store, &hunt->row, benchmark);
 	for (size_t i = 0; i < json_array_size(findings); i++) {
 		const json_t *finding = json_array_get(findings, i);
-		SearchKind kind = names_find(kind_names, json_get_text(finding, "kind"));
+		SearchKind kind = spelling_index(kind_names, json_get_text(finding, "kind"));
 		bool recovered =
 			kind == SEARCH_SLOWER || kind == SEARCH_BIGGER
 				? is_done && search_recovered(hunt->search, position,
 							      json_get_text(finding, "function"),
 							      json_get_number(finding, "change"))
-				: store_pair_ran_well(store, hunt->row.id, hunt->row.bad, benchmark);
+				: store_pair_ran_well(store, hunt->row.id, hunt->row.bad,
+						      benchmark);
 
 		if (recovered)
-			store_verdict_set_fixed(store, json_get_integer(finding, "id"), hunt->row.id);
+			store_verdict_set_fixed(store, json_get_integer(finding, "id"),
+						hunt->row.id);
 	}
 }
 
@@ -79,8 +81,9 @@ static void store_results(Store *store, const Hunt *hunt)
 	for (size_t i = 0; i < results->n_boards; i++) {
 		int64_t board = results->boards[i].board;
 
-		store_board_set_noise(store, board,
-				      noise_merge(store_board_noise(store, board), results->boards[i].noise));
+		store_board_set_noise(
+			store, board,
+			noise_merge(store_board_noise(store, board), results->boards[i].noise));
 	}
 	search_results_free(results);
 }
@@ -100,7 +103,8 @@ static void conclude(Engine *engine, const Hunt *hunt)
 }
 
 /* One line. `log` gets the path of the build's log, if there is one. */
-static char *explain_end(Engine *engine, const Hunt *hunt, const SearchProgress *progress, char **log)
+static char *explain_end(Engine *engine, const Hunt *hunt, const SearchProgress *progress,
+			 char **log)
 {
 	static const char *const failures[] = {[SEARCH_RAN] = "fails",
 					       [SEARCH_CRASHED] = "crashes",
@@ -144,10 +148,9 @@ static void leave_out(Engine *engine, Hunt *hunt, size_t position, const char *p
 static void give_up(Engine *engine, const Hunt *hunt, const char *problem, const char *log)
 {
 	g_autofree char *tail = log ? g_strchomp(file_read_tail(log, 10)) : NULL;
-	g_autofree char *text =
-		log ? g_strdup_printf("%s\nIts log is %s%s%s", problem, log,
-				      *tail ? ", and ends:\n" : "", tail)
-		    : g_strdup(problem);
+	g_autofree char *text = log ? g_strdup_printf("%s\nIts log is %s%s%s", problem, log,
+						      *tail ? ", and ends:\n" : "", tail)
+				    : g_strdup(problem);
 
 	conclude_in_trouble(engine, hunt->row.id, HUNT_FAILED, text);
 }

@@ -32,7 +32,8 @@ static bool check_nothing_is_stuck(Store *store, GHashTable *roster, GError **er
 	}
 	for (unsigned i = 0; i < hunts->len; i++)
 		if (!g_array_index(hunts, HuntRow, i).attached)
-			add_problem(problems, store_hunt_problem(store, g_array_index(hunts, HuntRow, i).id));
+			add_problem(problems,
+				    store_hunt_problem(store, g_array_index(hunts, HuntRow, i).id));
 	return problems->len == 0 || error_set(error, "%s", problems->str);
 }
 

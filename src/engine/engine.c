@@ -213,7 +213,7 @@ bool engine_tick(Engine *engine, bool plan, GError **error)
 		const Attempt *attempt = engine->attempts->pdata[i];
 
 		if (i >= known)
-			worker_spawn(engine, attempt);
+			worker_start(engine, attempt);
 		else if (!hunts_want(engine, attempt))
 			worker_stop(engine, attempt);
 	}

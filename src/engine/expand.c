@@ -17,11 +17,11 @@ StepResult expand_step_take(Engine *engine, Hunt *hunt, const SearchStep *step)
 	g_autofree char *component = store_line_component(store, id, step->point);
 	g_autofree char *label = store_line_label(store, id, step->point);
 	g_autofree char *summary = g_strdup_printf("list what %s merged", label);
-	g_autoptr(json_t) request = json_pack(
-		"{s:I, s:o?, s:o?, s:s?, s:s}", "point", (json_int_t)step->point, "merge",
-		store_point_commits(store, step->point), "before",
-		store_point_commits(store, store_line_previous(store, id, step->point)), "component",
-		component, "reason", step->reason);
+	g_autoptr(json_t) request =
+		json_pack("{s:I, s:o?, s:o?, s:s?, s:s}", "point", (json_int_t)step->point, "merge",
+			  store_point_commits(store, step->point), "before",
+			  store_point_commits(store, store_line_previous(store, id, step->point)),
+			  "component", component, "reason", step->reason);
 	step_start(engine, hunt, &expand_work, resource, request, summary);
 	return STEP_STARTED;
 }

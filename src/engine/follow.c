@@ -72,9 +72,10 @@ static void act_on_hunt(Store *store, Watch *watch, const Job *job)
 	else if (hunt.state != HUNT_FAILED)
 		move_baseline(store, watch, &hunt);
 	watch->hunt = 0;
-	watch->requested |= hunt.state == HUNT_FAILED && hunt.kind == HUNT_WATCH
-				    ? watch->broken == hunt.bad && has_commits_past(store, watch, &hunt)
-				    : watch->behind > 0 || anchor_is_due(watch, job);
+	watch->requested |=
+		hunt.state == HUNT_FAILED && hunt.kind == HUNT_WATCH
+			? watch->broken == hunt.bad && has_commits_past(store, watch, &hunt)
+			: watch->behind > 0 || anchor_is_due(watch, job);
 	store_watch_save(store, watch);
 
 	if (hunt.state == HUNT_CANCELLED && hunt.kind == HUNT_WATCH)
@@ -123,8 +124,8 @@ static void check_for_stall(Engine *engine, const Job *job, int64_t id)
 	if (!watch.has_problem) {
 		g_autofree char *problem = store_hunt_problem(store, watch.hunt);
 
-		store_watch_set_problem(store, id,
-					problem ? problem : "no build or run of its hunt has finished");
+		store_watch_set_problem(
+			store, id, problem ? problem : "no build or run of its hunt has finished");
 	}
 	log_warning("%s has made no progress for too long", job->name);
 	watch.stalled_at = engine->now;
@@ -133,7 +134,8 @@ static void check_for_stall(Engine *engine, const Job *job, int64_t id)
 
 static bool follow(Engine *engine, int64_t id, GError **error)
 {
-	int64_t followed = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(engine->roster, ID_TO_KEY(id)));
+	int64_t followed =
+		(int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(engine->roster, ID_TO_KEY(id)));
 	bool polls = followed && !engine->options->once;
 	Watch watch = store_watch(engine->store, id);
 	g_autofree char *resource = g_strdup_printf("look/%" G_GINT64_FORMAT, id);
@@ -150,7 +152,8 @@ static bool follow(Engine *engine, int64_t id, GError **error)
 	}
 	if (!watch.hunt && !engine_is_busy(engine, resource)) {
 		if (watch.requested || (polls && watch.look_at <= engine->now))
-			start_look(engine, &watch, job, &(Attempt){.resource = resource, .config = config});
+			start_look(engine, &watch, job,
+				   &(Attempt){.resource = resource, .config = config});
 		else if (polls)
 			engine_wake_at(engine, watch.look_at);
 	}
@@ -219,7 +222,8 @@ static void act_on_look(Store *store, Watch *watch, NewHunt hunt, const json_t *
 	hunt.to = points->len - 1;
 	watch->hunt = hunt_create(store, &hunt);
 	log_info("%s: hunt %" G_GINT64_FORMAT " begins, over %zu commit%s%s", hunt.job->name,
-		 watch->hunt, hunt.to, hunt.to == 1 ? "" : "s", is_anchor ? " since the anchor" : "");
+		 watch->hunt, hunt.to, hunt.to == 1 ? "" : "s",
+		 is_anchor ? " since the anchor" : "");
 }
 
 static bool ingest(Engine *engine, const Attempt *attempt, const json_t *result, GError **error)
@@ -263,7 +267,8 @@ static void fail(Engine *engine, const Attempt *attempt, const GError *why)
 			log_warning("cannot %s: %s", attempt->summary, why->message);
 		store_watch_set_problem(engine->store, watch.job, why->message);
 		watch.broken = 0;
-		watch.look_at = engine->now + MIN(job ? job->watch.poll : G_MAXINT, LOOK_RETRY_SECONDS);
+		watch.look_at =
+			engine->now + MIN(job ? job->watch.poll : G_MAXINT, LOOK_RETRY_SECONDS);
 	}
 	store_watch_save(engine->store, &watch);
 }

@@ -20,7 +20,8 @@ static void add_function(Functions *functions, GHashTable *by_name, const CodeFu
 static void add_callees(Functions *functions, GHashTable *by_name, const CodeFunction *code)
 {
 	SearchFunction *caller = g_hash_table_lookup(by_name, code->name);
-	size_t room = caller->n_callees + (code->callees ? g_strv_length((char **)code->callees) : 0);
+	size_t room =
+		caller->n_callees + (code->callees ? g_strv_length((char **)code->callees) : 0);
 	size_t *callees = g_renew(size_t, (size_t *)caller->callees, room);
 
 	for (const char **name = code->callees; name && *name; name++) {

@@ -28,9 +28,10 @@ static json_t *known_noise(Store *store, const Job *job)
 		Noise noise = store_board_noise(store, board);
 
 		if (noise.runs > 0)
-			json_array_append_new(boards, json_pack("{s:I, s:f, s:f, s:f}", "board",
-								(json_int_t)board, "common", noise.common,
-								"own", noise.own, "runs", noise.runs));
+			json_array_append_new(boards,
+					      json_pack("{s:I, s:f, s:f, s:f}", "board",
+							(json_int_t)board, "common", noise.common,
+							"own", noise.own, "runs", noise.runs));
 	}
 	return boards;
 }
@@ -220,7 +221,8 @@ static void feed_branch(Engine *engine, Hunt *hunt, int64_t merge)
 {
 	g_autoptr(GArray) line = store_line_load(engine->store, hunt->row.id, merge);
 
-	search_add_expansion(hunt->search, merge, (const SearchPoint *)(void *)line->data, line->len);
+	search_add_expansion(hunt->search, merge, (const SearchPoint *)(void *)line->data,
+			     line->len);
 }
 
 bool hunt_catch_up(Engine *engine, Hunt *hunt)

@@ -21,9 +21,9 @@ typedef struct {
 typedef struct {
 	HuntRow row; /* all but its id and its ends */
 	const Job *job;
-	const json_t *line;   /* see worker/survey.h */
-	const GArray *points; /* from store_line_points() */
-	size_t from, to;      /* the ends, within the line */
+	const json_t *line;       /* see worker/survey.h */
+	const GArray *points;     /* from store_line_points() */
+	size_t from, to;          /* the ends, within the line */
 	const json_t *benchmarks; /* names; NULL: all of the job's */
 	const json_t *claims;     /* [[benchmark, function]], or NULL */
 } NewHunt;

@@ -18,8 +18,8 @@ static const char *const sides[] = {"a", "b"};
 static char *run_recipe(const Job *job, const JobBenchmark *benchmark)
 {
 	g_autoptr(json_t) snapshot = job_to_json(job);
-	g_autofree char *text = json_to_text(
-		json_array_get(json_object_get(snapshot, "benchmarks"), benchmark - job->benchmarks));
+	g_autofree char *text = json_to_text(json_array_get(json_object_get(snapshot, "benchmarks"),
+							    benchmark - job->benchmarks));
 
 	return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 }
@@ -34,11 +34,13 @@ void measure_share_pairs(Store *store, const HuntRow *hunt, const Job *job,
 	g_autoptr(json_t) boards = json_array();
 	for (size_t i = 0; i < job->board_count; i++)
 		json_array_append_new(boards, json_text(job->boards[i].name));
-	g_autoptr(GArray) pairs = store_pairs_to_share(store, hunt->id, benchmark_id, recipe, boards);
+	g_autoptr(GArray) pairs =
+		store_pairs_to_share(store, hunt->id, benchmark_id, recipe, boards);
 	for (unsigned i = 0; i < pairs->len; i++)
-		store_observe(store, hunt->id,
-			      (Observation){.pair = g_array_index(pairs, int64_t, i), .earlier = true},
-			      "measured for an earlier hunt");
+		store_observe(
+			store, hunt->id,
+			(Observation){.pair = g_array_index(pairs, int64_t, i), .earlier = true},
+			"measured for an earlier hunt");
 }
 
 /* NULL, and the hunt has failed, if the payload is gone. */
@@ -73,7 +75,8 @@ StepResult measure_step_take(Engine *engine, Hunt *hunt, const SearchStep *step)
 	g_autofree char *resource = board_resource(board->name);
 	g_autofree char *label_a = store_line_label(store, hunt->row.id, step->a);
 	g_autofree char *label_b = store_line_label(store, hunt->row.id, step->b);
-	g_autofree char *summary = g_strdup_printf("run %s at %s and %s", benchmark, label_a, label_b);
+	g_autofree char *summary =
+		g_strdup_printf("run %s at %s and %s", benchmark, label_a, label_b);
 	g_autoptr(json_t) request = json_pack(
 		"{s:s, s:s, s:O, s:O, s:s, s:b, s:i, s:s}", "board", board->name, "benchmark",
 		benchmark, "a", a, "b", b, "purpose", purpose_names[step->purpose], "b_first",
@@ -90,7 +93,7 @@ bool measure_step_read(const Hunt *hunt, const json_t *request, SearchStep *step
 	step->b = json_get_integer(b, "point");
 	step->payload_a = json_get_integer(a, "payload");
 	step->payload_b = json_get_integer(b, "payload");
-	step->purpose = names_find(purpose_names, json_get_text(request, "purpose"));
+	step->purpose = spelling_index(purpose_names, json_get_text(request, "purpose"));
 	step->b_first = json_get_flag(request, "b_first");
 	step->repeat = json_get_integer(request, "repeat");
 	return hunt_find_benchmark(hunt, json_get_text(request, "benchmark"), &step->benchmark);
@@ -114,17 +117,18 @@ static bool run_side(const Work *work, BoardSession *session, const char *side, 
 
 static json_t *describe_run(const char *state, const RunResult *result, GError **error)
 {
-	json_t *run = result->outcome == RUN_OK
-			      ? run_digest(result->profile, state, error)
-			      : json_pack("{s:s, s:o}", "outcome", run_outcome_name(result->outcome),
-					  "detail", json_text(result->detail));
+	json_t *run = result->outcome == RUN_OK ? run_digest(result->profile, state, error)
+						: json_pack("{s:s, s:o}", "outcome",
+							    run_outcome_name(result->outcome),
+							    "detail", json_text(result->detail));
 
 	if (!run)
 		return NULL;
 	json_object_set_new(run, "seconds", json_finite(result->seconds));
 	json_object_set_new(run, "environment", board_environment_to_json(&result->environment));
 	if (result->instructions) {
-		json_object_set_new(run, "instructions", json_integer((json_int_t)result->instructions));
+		json_object_set_new(run, "instructions",
+				    json_integer((json_int_t)result->instructions));
 		json_object_set_new(run, "cycles", json_integer((json_int_t)result->cycles));
 	}
 	return run;
@@ -178,7 +182,7 @@ static bool ingest(Engine *engine, const Attempt *attempt, const json_t *result,
 			      runs[0],
 			      runs[1],
 			      json_get_flag(request, "b_first"),
-			      names_find(purpose_names, json_get_text(request, "purpose")),
+			      spelling_index(purpose_names, json_get_text(request, "purpose")),
 			      recipe};
 	Observation observation = {.pair = store_pair_add(store, &pair)};
 	if (hunt_is_open(store, hunt.id))

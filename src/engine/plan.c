@@ -81,7 +81,8 @@ static GArray *steps_in_flight(const Engine *engine, const Hunt *hunt)
 	for (unsigned i = 0; i < engine->attempts->len; i++) {
 		const Attempt *attempt = engine->attempts->pdata[i];
 
-		for (size_t j = 0; j < G_N_ELEMENTS(actions) && attempt->hunt == hunt->row.id; j++) {
+		for (size_t j = 0; j < G_N_ELEMENTS(actions) && attempt->hunt == hunt->row.id;
+		     j++) {
 			SearchStep step = {.action = j, .reason = ""};
 
 			if (g_str_equal(attempt->kind, actions[j].kind->name) &&
@@ -137,8 +138,8 @@ static unsigned choose_next(const Engine *engine, const GPtrArray *hunts)
 	for (unsigned i = 0; i < hunts->len; i++) {
 		const Hunt *hunt = hunts->pdata[i];
 		unsigned work = work_of_job(engine, hunt->row.job);
-		size_t turn =
-			GPOINTER_TO_SIZE(g_hash_table_lookup(engine->turns, ID_TO_KEY(hunt->row.job)));
+		size_t turn = GPOINTER_TO_SIZE(
+			g_hash_table_lookup(engine->turns, ID_TO_KEY(hunt->row.job)));
 
 		if (work < best_work || (work == best_work && turn < best_turn)) {
 			best = i;
@@ -164,7 +165,8 @@ static void deal(Engine *engine, GPtrArray *hunts, bool may_speculate)
 					    GSIZE_TO_POINTER(++engine->turn));
 		} else if (result == STEP_REFUSED) {
 			g_ptr_array_remove_index(hungry, next);
-		} else if (!hunt_is_open(engine->store, hunt->row.id) || !review(engine, hunt, false)) {
+		} else if (!hunt_is_open(engine->store, hunt->row.id) ||
+			   !review(engine, hunt, false)) {
 			g_ptr_array_remove_index(hungry, next);
 			g_ptr_array_remove(hunts, hunt);
 		}

@@ -7,7 +7,8 @@
 
 void progress_init(Progress *progress, Store *store, int64_t hunt)
 {
-	*progress = (Progress){store, hunt, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+	*progress = (Progress){store, hunt,
+			       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
 }
 
 void progress_clear(Progress *progress)
@@ -44,7 +45,9 @@ void progress_show(void *data)
 	}
 
 	const char *problem = json_get_text(hunt, "problem");
-	g_autofree char *line =
-		g_strdup_printf("[%s] %s", spent, problem ? problem : doing ? doing : "waiting");
+	g_autofree char *line = g_strdup_printf("[%s] %s", spent,
+						problem ? problem
+						: doing ? doing
+							: "waiting");
 	log_progress(line);
 }

@@ -52,15 +52,17 @@ static json_t *list_claims(const HuntRequest *request)
 	json_t *claims = request->claim_count ? json_array() : NULL;
 
 	for (size_t i = 0; i < request->claim_count; i++)
-		json_array_append_new(claims, json_pack("[oo]", json_text(request->claims[i].benchmark),
-							json_text(request->claims[i].function)));
+		json_array_append_new(claims,
+				      json_pack("[oo]", json_text(request->claims[i].benchmark),
+						json_text(request->claims[i].function)));
 	return claims;
 }
 
 static bool has_commits(const Survey *survey, const char *const *revisions)
 {
 	for (size_t i = 0; survey->mirrors[i]; i++)
-		if (!revisions || !revisions[i] || !mirror_has_commit(survey->mirrors[i], revisions[i]))
+		if (!revisions || !revisions[i] ||
+		    !mirror_has_commit(survey->mirrors[i], revisions[i]))
 			return false;
 	return true;
 }

@@ -20,8 +20,9 @@ typedef struct {
 	bool detached;                 /* for the daemon: it goes on while no command waits */
 	double patience; /* seconds to wait for a lost board; 0: the default; negative: none */
 	/*
-	 * With claims, it is a reproduction: fresh, on the claims' benchmarks, and on the two points
-	 * alone, which need not be related. Nothing is fetched if the mirrors have them as full ids.
+	 * With claims, it is a reproduction: fresh, on the claims' benchmarks, and on the two
+	 * points alone, which need not be related. Nothing is fetched if the mirrors have them as
+	 * full ids.
 	 */
 	const HuntClaim *claims;
 	size_t claim_count;

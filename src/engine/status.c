@@ -1,7 +1,7 @@
 #include "engine/status.h"
 
-#include "engine/child.h"
 #include "engine/presence.h"
+#include "engine/spawn.h"
 #include "store/outbox.h"
 #include "store/status.h"
 
@@ -27,7 +27,7 @@ json_t *status_gather(Store *store, const char *state, GError **error)
 		json_object_set_new(entry, "served", json_boolean(is_served));
 	}
 	json_array_foreach (json_object_get(status, "work"), i, entry) {
-		pid_t pid = child_find(state, json_get_integer(entry, "id"));
+		pid_t pid = spawn_find(state, json_get_integer(entry, "id"));
 
 		json_object_set_new(entry, "pid", pid ? json_integer(pid) : json_null());
 	}

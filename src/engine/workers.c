@@ -1,6 +1,6 @@
 #include "engine/workers.h"
 
-#include "engine/child.h"
+#include "engine/spawn.h"
 #include "sys/lock.h"
 #include "sys/log.h"
 
@@ -49,13 +49,13 @@ static void remove_files(const Engine *engine, int64_t attempt)
 	static const char *const suffixes[] = {"result", "log", "lock"};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
-		g_autofree char *path = child_path(engine->state, attempt, suffixes[i]);
+		g_autofree char *path = spawn_path(engine->state, attempt, suffixes[i]);
 
 		unlink(path);
 	}
 }
 
-void worker_spawn(Engine *engine, const Attempt *attempt)
+void worker_start(Engine *engine, const Attempt *attempt)
 {
 	Worker *worker = worker_of(engine, attempt);
 	Work work = {.state = engine->state, .request = attempt->request};
@@ -66,8 +66,8 @@ void worker_spawn(Engine *engine, const Attempt *attempt)
 	if (attempt->config)
 		work.job = engine_job(engine, attempt->config, &worker->start_error);
 	if (!worker->start_error)
-		worker->pid = child_start(attempt->id, work_kind_find(attempt->kind), &work,
-					  &worker->start_error);
+		worker->pid = spawn_worker(attempt->id, work_kind_find(attempt->kind), &work,
+					   &worker->start_error);
 	if (worker->start_error)
 		engine_wait_until(engine, engine->now);
 }
@@ -82,7 +82,7 @@ bool worker_has_ended(Engine *engine, const Attempt *attempt)
 		worker->reaped = true;
 	}
 	/* The commands of a worker that was killed hold its lock until they are gone too. */
-	g_autofree char *lock = child_path(engine->state, attempt->id, "lock");
+	g_autofree char *lock = spawn_path(engine->state, attempt->id, "lock");
 	if (!lock_is_held(lock))
 		return true;
 	engine_wake_at(engine, engine->now + LOOK_SECONDS);
@@ -115,8 +115,8 @@ static void explain_loss(const Worker *worker, const char *log, GError **error)
 
 json_t *worker_collect(Engine *engine, const Attempt *attempt, GError **error)
 {
-	g_autofree char *path = child_path(engine->state, attempt->id, "result");
-	g_autofree char *log_path = child_path(engine->state, attempt->id, "log");
+	g_autofree char *path = spawn_path(engine->state, attempt->id, "result");
+	g_autofree char *log_path = spawn_path(engine->state, attempt->id, "log");
 	g_autofree char *log = file_read_tail(log_path, 20);
 
 	pass_on_warnings(log);
@@ -124,13 +124,13 @@ json_t *worker_collect(Engine *engine, const Attempt *attempt, GError **error)
 		explain_loss(worker_of(engine, attempt), log, error);
 		return NULL;
 	}
-	return child_read_result(path, error);
+	return spawn_read_result(path, error);
 }
 
 void worker_stop(Engine *engine, const Attempt *attempt)
 {
 	Worker *worker = worker_of(engine, attempt);
-	pid_t pid = worker->pid ? worker->pid : child_find(engine->state, attempt->id);
+	pid_t pid = worker->pid ? worker->pid : spawn_find(engine->state, attempt->id);
 
 	if (worker->reaped || !pid)
 		return;

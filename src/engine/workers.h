@@ -6,7 +6,7 @@
 GHashTable *workers_new(void);
 
 /* A failure to start shows as the attempt's error at the next tick. */
-void worker_spawn(Engine *engine, const Attempt *attempt);
+void worker_start(Engine *engine, const Attempt *attempt);
 
 /* If it has not, the engine is sure to tick once it has. */
 bool worker_has_ended(Engine *engine, const Attempt *attempt);

@@ -50,9 +50,9 @@ static ReportFinding *read_finding(Loader *loader, const ReportHunt *hunt, const
 	*finding = (ReportFinding){
 		.id = json_get_integer(row, "id"),
 		.hunt = hunt,
-		.status = names_find(status_names, json_get_text(row, "status")),
-		.kind = names_find(kind_names, json_get_text(row, "kind")),
-		.code = names_find(code_names, json_get_text(row, "code")),
+		.status = spelling_index(status_names, json_get_text(row, "status")),
+		.kind = spelling_index(kind_names, json_get_text(row, "kind")),
+		.code = spelling_index(code_names, json_get_text(row, "code")),
 		.triage = loader_text(loader, row, "triage"),
 		.triage_note = loader_text(loader, row, "triage_note"),
 		.reason = loader_text(loader, row, "reason"),

@@ -7,7 +7,8 @@
 
 char *status_describe_effort(const json_t *hunt)
 {
-	int builds = (int)json_get_integer(hunt, "builds"), runs = (int)json_get_integer(hunt, "runs");
+	int builds = (int)json_get_integer(hunt, "builds"),
+	    runs = (int)json_get_integer(hunt, "runs");
 	double seconds = json_get_number(hunt, "seconds_left");
 	GString *text = g_string_new(NULL);
 
@@ -41,10 +42,11 @@ static char *first_line(const char *text)
 
 static void add_job(Table *table, const json_t *job, double now)
 {
-	const char *baseline = json_get_text(job, "baseline"), *notice = json_get_text(job, "notice");
+	const char *baseline = json_get_text(job, "baseline"),
+		   *notice = json_get_text(job, "notice");
 	g_autofree char *problem = first_line(json_get_text(job, "problem"));
-	const char *state = json_get_integer(job, "hunt")     ? "hunting"
-			    : baseline                        ? "up to date"
+	const char *state = json_get_integer(job, "hunt")            ? "hunting"
+			    : baseline                               ? "up to date"
 			    : json_get_integer(job, "progressed_at") ? "waits for its first look"
 								     : "not followed";
 
@@ -53,7 +55,8 @@ static void add_job(Table *table, const json_t *job, double now)
 	table_take(table, CELL_NUMBER, baseline ? number(job, "behind") : NULL);
 	table_take(table, CELL_TEXT, age(job, "looked_at", now));
 	table_take(table, CELL_PROSE,
-		   g_strdup_printf("%s%s%s%s", json_get_integer(job, "stalled_at") ? "stalled: " : "",
+		   g_strdup_printf("%s%s%s%s",
+				   json_get_integer(job, "stalled_at") ? "stalled: " : "",
 				   problem ? problem : state, notice ? "; last notice: " : "",
 				   notice ? notice : ""));
 }
@@ -65,28 +68,32 @@ static void add_hunt(Table *table, const json_t *hunt, G_GNUC_UNUSED double now)
 	bool needs_command = json_get_flag(hunt, "attached") ||
 			     g_str_equal(json_get_text(hunt, "state"), "blocked");
 	const char *pause = json_get_flag(hunt, "served") ? ""
-			    : needs_command               ? "waits for its command to be run again; "
-							  : "waits for a daemon; ";
+			    : needs_command ? "waits for its command to be run again; "
+					    : "waits for a daemon; ";
 
 	table_take(table, CELL_NUMBER, number(hunt, "id"));
 	table_add(table, CELL_TEXT, json_get_text(hunt, "job"));
 	table_add(table, CELL_TEXT, json_get_text(hunt, "kind"));
 	table_take(table, CELL_CODE,
-		   g_strdup_printf("%.8s..%.8s", json_get_text(hunt, "good"), json_get_text(hunt, "bad")));
-	table_take(table, CELL_PROSE, g_strconcat(pause, effort, problem ? "; " : "", problem, NULL));
+		   g_strdup_printf("%.8s..%.8s", json_get_text(hunt, "good"),
+				   json_get_text(hunt, "bad")));
+	table_take(table, CELL_PROSE,
+		   g_strconcat(pause, effort, problem ? "; " : "", problem, NULL));
 }
 
 static void add_work(Table *table, const json_t *work, double now)
 {
 	table_add(table, CELL_TEXT, json_get_text(work, "resource"));
-	table_take(table, CELL_NUMBER, json_get_integer(work, "hunt") ? number(work, "hunt") : NULL);
+	table_take(table, CELL_NUMBER,
+		   json_get_integer(work, "hunt") ? number(work, "hunt") : NULL);
 	table_take(table, CELL_TEXT, age(work, "started_at", now));
 	table_add(table, CELL_PROSE, json_get_text(work, "summary"));
 }
 
 static void add_board(Table *table, const json_t *board, double now)
 {
-	double common = json_get_number(board, "noise_common"), own = json_get_number(board, "noise_own");
+	double common = json_get_number(board, "noise_common"),
+	       own = json_get_number(board, "noise_own");
 	const char *problem = json_get_text(board, "problem");
 	g_autofree char *state = g_strdelimit(g_strdup(json_get_text(board, "state")), "_", ' ');
 
@@ -104,8 +111,9 @@ static void add_message(Table *table, const json_t *message, G_GNUC_UNUSED doubl
 	table_add(table, CELL_TEXT, json_get_text(message, "job"));
 	table_add(table, CELL_TEXT, json_get_text(message, "recipient"));
 	table_take(table, CELL_NUMBER, number(message, "tries"));
-	table_take(table, CELL_PROSE,
-		   g_strconcat(json_get_text(message, "state"), problem ? ": " : "", problem, NULL));
+	table_take(
+		table, CELL_PROSE,
+		g_strconcat(json_get_text(message, "state"), problem ? ": " : "", problem, NULL));
 }
 
 typedef struct {
@@ -143,8 +151,9 @@ char *status_to_text(const json_t *status, double now, bool color)
 	Document document = {&document_text, g_string_new(NULL), color};
 	g_autofree char *summary = g_strdup_printf(
 		"%s daemon is running. Outbox: %d waiting, %d failed, %d sent in the last day.",
-		json_get_flag(status, "daemon") ? "A" : "No", (int)json_get_integer(outbox, "waiting"),
-		(int)json_get_integer(outbox, "failed"), (int)json_get_integer(outbox, "sent"));
+		json_get_flag(status, "daemon") ? "A" : "No",
+		(int)json_get_integer(outbox, "waiting"), (int)json_get_integer(outbox, "failed"),
+		(int)json_get_integer(outbox, "sent"));
 
 	document.format->paragraph(&document, summary);
 	for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)

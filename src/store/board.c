@@ -14,7 +14,7 @@ BoardHealth store_board_health(Store *store, const char *name)
 
 	if (!query_next(row))
 		return (BoardHealth){BOARD_UP};
-	return (BoardHealth){.state = names_find(board_states, query_text(row, 0)),
+	return (BoardHealth){.state = spelling_index(board_states, query_text(row, 0)),
 			     .faults = query_int(row, 1),
 			     .failing_since = (double)query_int(row, 2),
 			     .retry_at = query_real(row, 3),

@@ -108,7 +108,8 @@ static int64_t read_version(Store *store)
 static void use_write_ahead_log(Store *store)
 {
 	for (int waited = 0; waited < BUSY_MILLISECONDS; waited += 10) {
-		int code = sqlite3_exec(store->handle, "PRAGMA journal_mode = WAL", NULL, NULL, NULL);
+		int code =
+			sqlite3_exec(store->handle, "PRAGMA journal_mode = WAL", NULL, NULL, NULL);
 
 		if (code == SQLITE_OK)
 			return;

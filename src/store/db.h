@@ -54,9 +54,9 @@ typedef struct {
 } SqlValue;
 
 SqlValue sql_int(int64_t value);
-SqlValue sql_id(int64_t value);        /* NULL for 0 */
-SqlValue sql_real(double value);       /* NULL unless finite */
-SqlValue sql_text(const char *value);  /* NULL for NULL, as are the next two */
+SqlValue sql_id(int64_t value);         /* NULL for 0 */
+SqlValue sql_real(double value);        /* NULL unless finite */
+SqlValue sql_text(const char *value);   /* NULL for NULL, as are the next two */
 SqlValue sql_json(const json_t *value); /* compact, with sorted keys */
 SqlValue sql_bytes(GBytes *value);
 

@@ -16,8 +16,8 @@ static HuntRow read_hunt(Query *row)
 	return (HuntRow){.id = query_int(row, 0),
 			 .job = query_int(row, 1),
 			 .config = query_int(row, 2),
-			 .kind = names_find(hunt_kinds, query_text(row, 3)),
-			 .state = names_find(hunt_states, query_text(row, 4)),
+			 .kind = spelling_index(hunt_kinds, query_text(row, 3)),
+			 .state = spelling_index(hunt_states, query_text(row, 4)),
 			 .good = query_int(row, 5),
 			 .bad = query_int(row, 6),
 			 .attached = query_int(row, 7),
@@ -38,8 +38,9 @@ GArray *store_running_hunts(Store *store)
 {
 	GArray *hunts = g_array_new(FALSE, FALSE, sizeof(HuntRow));
 	g_autoptr(Query) row =
-		store_query(store, SELECT_HUNT " WHERE state = 'running'"
-					       " ORDER BY attached DESC, kind = 'backfill', kind = 'range', id");
+		store_query(store, SELECT_HUNT
+			    " WHERE state = 'running'"
+			    " ORDER BY attached DESC, kind = 'backfill', kind = 'range', id");
 
 	while (query_next(row)) {
 		HuntRow hunt = read_hunt(row);

@@ -46,7 +46,7 @@ const char *const outcome_names[] = {
 	NULL,
 };
 
-int names_find(const char *const *names, const char *name)
+int spelling_index(const char *const *names, const char *name)
 {
 	for (int i = 0; names[i]; i++)
 		if (g_strcmp0(names[i], name) == 0)

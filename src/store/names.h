@@ -8,4 +8,4 @@ extern const char *const purpose_names[]; /* by SearchPurpose */
 extern const char *const outcome_names[]; /* by SearchOutcome */
 
 /* The index of a name in a table. The schema admits no other name; one gives 0. */
-int names_find(const char *const *names, const char *name);
+int spelling_index(const char *const *names, const char *name);

@@ -48,14 +48,16 @@ static bool add_backfill(Survey *survey, const json_t *tips, json_t *result, GEr
 
 	for (size_t i = 0; survey->mirrors[i]; i++) {
 		const char *name = survey->job->components[i].name;
-		g_autofree char *commit = history_step_back(
-			survey->mirrors[i], json_get_text(tips, name), survey->job->watch.backfill, error);
+		g_autofree char *commit =
+			history_step_back(survey->mirrors[i], json_get_text(tips, name),
+					  survey->job->watch.backfill, error);
 
 		if (!commit)
 			return false;
 		json_object_set_new(start, name, json_string(commit));
 	}
-	return json_object_set_new(result, "backfill", survey_line(survey, start, tips, error)) == 0;
+	return json_object_set_new(result, "backfill", survey_line(survey, start, tips, error)) ==
+	       0;
 }
 
 /* Ends the line `every` commits past what is known not to build. */
@@ -81,7 +83,8 @@ static bool prefer_anchor(Survey *survey, const json_t *anchor, const json_t *ba
 	if (!json_equal(regained, anchor) || json_equal(anchor, baseline))
 		return json_object_set_new(result, "anchor_lost", json_true()) == 0;
 	json_object_set_new(result, "from_anchor", json_true());
-	return json_object_set_new(result, "line", survey_line(survey, anchor, baseline, error)) == 0;
+	return json_object_set_new(result, "line", survey_line(survey, anchor, baseline, error)) ==
+	       0;
 }
 
 static json_t *look(Survey *survey, const json_t *request, GError **error)
@@ -90,14 +93,15 @@ static json_t *look(Survey *survey, const json_t *request, GError **error)
 	const json_t *anchor = json_object_get(request, "anchor");
 	g_autoptr(GString) notice = g_string_new(NULL);
 	g_autoptr(json_t) tips = survey_resolve(survey, NULL, error);
-	g_autoptr(json_t) baseline = tips ? regain_history(survey, known, tips, notice, error) : NULL;
+	g_autoptr(json_t) baseline =
+		tips ? regain_history(survey, known, tips, notice, error) : NULL;
 	json_t *line = baseline ? survey_line(survey, baseline, tips, error) : NULL;
 
 	if (!line)
 		return NULL;
-	g_autoptr(json_t) result = json_pack("{s:o, s:o, s:I, s:s*}", "job", job_to_json(survey->job),
-					     "line", line, "behind", (json_int_t)json_array_size(line) - 1,
-					     "notice", notice->len ? notice->str : NULL);
+	g_autoptr(json_t) result = json_pack(
+		"{s:o, s:o, s:I, s:s*}", "job", job_to_json(survey->job), "line", line, "behind",
+		(json_int_t)json_array_size(line) - 1, "notice", notice->len ? notice->str : NULL);
 	cut_line(line, json_object_get(request, "broken"), survey->job->watch.every);
 	if (!known && survey->job->watch.backfill && !add_backfill(survey, tips, result, error))
 		return NULL;

@@ -1,4 +1,4 @@
-#include "engine/child.h"
+#include "engine/spawn.h"
 
 #include "sys/interrupt.h"
 #include "sys/lock.h"
@@ -15,7 +15,7 @@
 
 enum { RESULT_VERSION = 1 };
 
-char *child_path(const char *state, int64_t attempt, const char *suffix)
+char *spawn_path(const char *state, int64_t attempt, const char *suffix)
 {
 	return g_strdup_printf("%s/work/%" G_GINT64_FORMAT ".%s", state, attempt, suffix);
 }
@@ -73,11 +73,11 @@ static bool do_work(const WorkKind *kind, const Work *work, const char *path)
 	return false;
 }
 
-pid_t child_start(int64_t attempt, const WorkKind *kind, const Work *work, GError **error)
+pid_t spawn_worker(int64_t attempt, const WorkKind *kind, const Work *work, GError **error)
 {
-	g_autofree char *lock_path = child_path(work->state, attempt, "lock");
-	g_autofree char *log_path = child_path(work->state, attempt, "log");
-	g_autofree char *result_path = child_path(work->state, attempt, "result");
+	g_autofree char *lock_path = spawn_path(work->state, attempt, "lock");
+	g_autofree char *log_path = spawn_path(work->state, attempt, "log");
+	g_autofree char *result_path = spawn_path(work->state, attempt, "result");
 	sigset_t all, before;
 
 	g_auto(Fd) lock = lock_take(lock_path, error);
@@ -102,22 +102,23 @@ pid_t child_start(int64_t attempt, const WorkKind *kind, const Work *work, GErro
 	return MAX(pid, 0);
 }
 
-pid_t child_find(const char *state, int64_t attempt)
+pid_t spawn_find(const char *state, int64_t attempt)
 {
-	g_autofree char *lock_path = child_path(state, attempt, "lock");
+	g_autofree char *lock_path = spawn_path(state, attempt, "lock");
 	g_autofree char *text = file_read(lock_path, 32, NULL, NULL);
 	pid_t pid = text ? (pid_t)g_ascii_strtoll(text, NULL, 10) : 0;
 	g_autofree char *name_path = g_strdup_printf("/proc/%d/comm", (int)pid);
 	g_autofree char *name = NULL;
 
 	/* The number may since have gone to another process. */
-	if (pid > 0 && lock_is_held(lock_path) && g_file_get_contents(name_path, &name, NULL, NULL) &&
+	if (pid > 0 && lock_is_held(lock_path) &&
+	    g_file_get_contents(name_path, &name, NULL, NULL) &&
 	    g_str_equal(name, PROCESS_NAME "\n"))
 		return pid;
 	return 0;
 }
 
-json_t *child_read_result(const char *path, GError **error)
+json_t *spawn_read_result(const char *path, GError **error)
 {
 	g_autoptr(json_t) answer = json_read_file(path, NULL);
 	json_t *result = json_object_get(answer, "result");
