@@ -10,8 +10,8 @@
 enum {
 	MOST_EXPLAINED = 25, /* findings of a report that are disassembled */
 	MOST_RUNS = 24,      /* a side, whose samples are shown on the instructions */
-	MOST_KILLS = 10,     /* after which the worker is taken to be crashing by itself */
-	RETRY_SECONDS = 30,
+	MOST_TRIES = 20,     /* after which a report without details beats none */
+	RETRY_SECONDS = 60,
 };
 
 static const char *const side_names[] = {"baseline", "last good", "first bad"};
@@ -197,10 +197,12 @@ static void fail(Engine *engine, const Attempt *attempt, const GError *why)
 	g_autoptr(json_t) hunt = store_report_hunt(store, attempt->hunt);
 	g_autofree char *warning =
 		g_strconcat("The report lacks its details: ", why->message, NULL);
+	bool may_retry = json_get_integer(hunt, "faults") < MOST_TRIES;
 
-	if (error_is(why, ERROR_INTERRUPTED) && json_get_integer(hunt, "faults") < MOST_KILLS) {
+	if (may_retry && error_is(why, ERROR_INTERRUPTED)) {
 		store_publish_later(store, attempt->hunt, NULL, 0);
-	} else if (error_is(why, ERROR_TRANSIENT) && !json_get_integer(hunt, "attached")) {
+	} else if (may_retry && error_is(why, ERROR_TRANSIENT) &&
+		   !json_get_integer(hunt, "attached")) {
 		/* Mail can wait for a full disk, where someone at a terminal cannot. */
 		store_publish_later(store, attempt->hunt, why->message,
 				    engine_now(engine) + RETRY_SECONDS);

@@ -13,10 +13,29 @@ static char *commit_line(const ReportCommit *commit)
 	return g_strdup_printf("%.*s %s", REPORT_SHORT_ID, commit->id, subject);
 }
 
-static void add_commit(Table *table, const char *label, const ReportCommit *commit)
+void layout_link_commit(Table *table, const ReportCommit *commit, const RenderOptions *options)
+{
+	g_autofree char *page =
+		options->root ? g_strconcat(options->root, "commit/", commit->id, NULL) : NULL;
+
+	table_link(table, commit->url ? commit->url : page);
+}
+
+void layout_link_file(Table *table, const char *path, const RenderOptions *options)
+{
+	if (!options->root || !path)
+		return;
+
+	g_autofree char *escaped = g_uri_escape_string(path, "/", FALSE);
+	g_autofree char *address = g_strconcat(options->root, "file/", escaped, NULL);
+	table_link(table, address);
+}
+
+static void add_commit(Table *table, const char *label, const ReportCommit *commit,
+		       const RenderOptions *options)
 {
 	table_take_fact(table, label, CELL_PROSE, commit_line(commit));
-	table_link(table, commit->url);
+	layout_link_commit(table, commit, options);
 }
 
 static char *describe_function(const ReportFinding *finding)
@@ -51,7 +70,7 @@ static char *reproduce_command(const Report *report, const RenderOptions *option
 {
 	const char *url = report->findings[0]->manifest_url;
 
-	if (options->state)
+	if (options->state && !options->root)
 		return phrase_reproduce(report, options->state, options->from);
 	return phrase_reproduce(report, NULL, url ? url : options->from);
 }
@@ -68,10 +87,10 @@ static void write_first_screen(Document *document, const Report *report,
 		document->format->paragraph(document, options->note);
 
 	if (report->status == SEARCH_CONFIRMED) {
-		add_commit(facts, "Commit", &report->commit);
+		add_commit(facts, "Commit", &report->commit, options);
 	} else {
-		add_commit(facts, "From", &first->last_good);
-		add_commit(facts, "To", &report->commit);
+		add_commit(facts, "From", &first->last_good, options);
+		add_commit(facts, "To", &report->commit, options);
 	}
 	if (report->author_name)
 		table_take_fact(facts, "Author", CELL_PROSE,
@@ -127,7 +146,8 @@ static void write_affected(Document *document, const Report *report)
 	document->format->table(document, table);
 }
 
-static void write_candidates(Document *document, const ReportFinding *finding)
+static void write_candidates(Document *document, const ReportFinding *finding,
+			     const RenderOptions *options)
 {
 	size_t count = finding->candidate_count, shown = MIN(count, MOST_CANDIDATES);
 
@@ -140,7 +160,7 @@ static void write_candidates(Document *document, const ReportFinding *finding)
 
 		table_start_row(table);
 		table_take(table, CELL_CODE, g_strndup(commit->id, REPORT_SHORT_ID));
-		table_link(table, commit->url);
+		layout_link_commit(table, commit, options);
 		table_add(table, CELL_PROSE, commit->subject);
 	}
 	document->format->heading(document, "Candidates, none of them blamed");
@@ -179,7 +199,10 @@ static bool is_first_of_benchmark(const Report *report, size_t index)
 static void add_address(Table *facts, const char *label, const char *path, const char *url,
 			const RenderOptions *options)
 {
-	if (url) {
+	if (options->root && path) {
+		table_take_fact(facts, label, CELL_CODE, g_path_get_basename(path));
+		layout_link_file(facts, path, options);
+	} else if (url) {
 		table_add_fact(facts, label, CELL_CODE, url);
 		table_link(facts, url);
 	} else if (path) {
@@ -230,7 +253,7 @@ static void write_configuration(Document *document, const Report *report, const 
 		add_files(files, finding, seen, options);
 		first = false;
 	}
-	if (hunt->dashboard_url) {
+	if (hunt->dashboard_url && !options->root) {
 		g_autofree char *page = g_strconcat("finding/", report->commit.id, NULL);
 		g_autofree char *url = g_build_path("/", hunt->dashboard_url, page, NULL);
 
@@ -244,20 +267,24 @@ static void write_configuration(Document *document, const Report *report, const 
 		document->format->table(document, files);
 }
 
-void layout_report(Document *document, const Report *report, const RenderOptions *options)
+void layout_report_summary(Document *document, const Report *report, const RenderOptions *options)
+{
+	write_first_screen(document, report, options);
+	write_affected(document, report);
+	write_candidates(document, report->findings[0], options);
+}
+
+void layout_report_details(Document *document, const Report *report, const RenderOptions *options)
 {
 	size_t explained = report->finding_count;
 
 	if (!options->evidence && !document->format->has_figures)
 		explained = MIN(explained, MOST_EXPLAINED);
 
-	write_first_screen(document, report, options);
-	write_affected(document, report);
-	write_candidates(document, report->findings[0]);
 	for (size_t i = 0; i < explained; i++) {
 		layout_why(document, report->findings[i]);
 		if (options->evidence || document->format->has_figures)
-			layout_evidence(document, report->findings[i]);
+			layout_evidence(document, report->findings[i], options);
 	}
 	for (size_t i = 0; i < report->hunt_count; i++)
 		write_configuration(document, report, report->hunts[i], options);
@@ -265,4 +292,10 @@ void layout_report(Document *document, const Report *report, const RenderOptions
 		document->format->heading(document, "The commit");
 		document->format->diff(document, report->commit_text);
 	}
+}
+
+void layout_report(Document *document, const Report *report, const RenderOptions *options)
+{
+	layout_report_summary(document, report, options);
+	layout_report_details(document, report, options);
 }

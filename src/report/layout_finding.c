@@ -115,7 +115,8 @@ static char *describe_step(const ReportStep *step)
 	return g_string_free(text, FALSE);
 }
 
-static void write_steps(Document *document, const ReportFinding *finding)
+static void write_steps(Document *document, const ReportFinding *finding,
+			const RenderOptions *options)
 {
 	const char *unit = finding->hunt->metric == SEARCH_SIZE ? "Bytes" : "Samples";
 	g_autoptr(Table) table =
@@ -130,11 +131,13 @@ static void write_steps(Document *document, const ReportFinding *finding)
 		table_take(table, CELL_CODE,
 			   g_strdup_printf("%.*s %s", REPORT_SHORT_ID, step->commit.id,
 					   component ? component : ""));
-		table_link(table, step->commit.url);
+		layout_link_commit(table, &step->commit, options);
 		table_take(table, CELL_NUMBER, g_strdup_printf("%u", step->runs));
 		table_take(table, CELL_NUMBER, phrase_number(step->samples));
 		table_take(table, CELL_NUMBER, phrase_percent(step->change));
 		table_take(table, CELL_PROSE, describe_step(step));
+		if (step->failure)
+			layout_link_file(table, step->log, options);
 	}
 	document->format->paragraph(document,
 				    "Each commit looked at, oldest first, with its change "
@@ -142,7 +145,7 @@ static void write_steps(Document *document, const ReportFinding *finding)
 	document->format->table(document, table);
 }
 
-void layout_evidence(Document *document, const ReportFinding *finding)
+void layout_evidence(Document *document, const ReportFinding *finding, const RenderOptions *options)
 {
 	bool has_pairs =
 		finding->pairs && finding->pair_count && !report_finding_is_failure(finding);
@@ -158,5 +161,5 @@ void layout_evidence(Document *document, const ReportFinding *finding)
 		write_pairs(document, finding);
 	}
 	if (finding->step_count)
-		write_steps(document, finding);
+		write_steps(document, finding, options);
 }

@@ -226,7 +226,7 @@ static bool gather(Loader *loader, Gathered *all, const ReportQuery *query, GErr
 	const FindingFilter filter = {
 		query->hunt,   query->finding, query->commit,    query->job,
 		query->status, query->triage,  query->only_real, query->with_reproductions,
-		query->limit};
+		query->limit,  query->before};
 	g_autoptr(json_t) rows = store_report_findings(loader->store, &filter);
 	const json_t *row;
 	size_t i;

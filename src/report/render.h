@@ -10,6 +10,7 @@ typedef struct {
 	 */
 	const char *state;
 	const char *from; /* what follows --from in the command, such as "MESSAGE.eml"; or NULL */
+	const char *root; /* on the dashboard: its home page, under which files are linked */
 	const char *note; /* a paragraph to put under the title, or NULL */
 	bool evidence;    /* list each commit looked at, why, and what was measured */
 	bool no_commit;   /* leave out the commit's own text */

@@ -147,6 +147,7 @@ typedef enum { REPORT_BRIEF, REPORT_FULL } ReportDepth;
 typedef struct {
 	int64_t hunt;
 	int64_t finding;
+	int64_t before;     /* only findings with a smaller id */
 	const char *commit; /* the start of the id of first bad, or of a candidate */
 	const char *job;
 	const char *status, *triage;

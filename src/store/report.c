@@ -29,6 +29,8 @@ static void append_conditions(GString *sql, const FindingFilter *filter)
 		g_string_append(sql, " AND finding.status = ?5");
 	if (filter->triage)
 		g_string_append(sql, " AND finding.triage = ?6");
+	if (filter->before)
+		g_string_append(sql, " AND finding.id < ?7");
 	if (filter->only_real)
 		g_string_append(sql, " AND finding.status IN ('confirmed', 'narrowed', 'gradual')");
 	if (!is_exact && !filter->with_reproductions)
@@ -51,10 +53,10 @@ json_t *store_report_findings(Store *store, const FindingFilter *filter)
 		" CROSS JOIN revision ON revision.sha = first_bad WHERE TRUE");
 
 	append_conditions(sql, filter);
-	g_string_append(sql, " ORDER BY finding.id DESC LIMIT ?7");
+	g_string_append(sql, " ORDER BY finding.id DESC LIMIT ?8");
 	return store_rows(store, sql->str, sql_int(filter->hunt), sql_int(filter->finding),
 			  sql_text(filter->commit), sql_text(filter->job), sql_text(filter->status),
-			  sql_text(filter->triage),
+			  sql_text(filter->triage), sql_int(filter->before),
 			  sql_int(filter->limit ? (int64_t)filter->limit : -1));
 }
 

@@ -10,6 +10,7 @@ typedef struct {
 	const char *job, *status, *triage;
 	bool only_real, with_reproductions;
 	unsigned limit;
+	int64_t before; /* only findings with a smaller id */
 } FindingFilter;
 
 /*
