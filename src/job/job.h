@@ -78,7 +78,7 @@ typedef struct {
 	double poll;       /* between fetches */
 	unsigned every;    /* measure every Nth new commit; 0: only the tips */
 	unsigned backfill; /* commits of old history to go through */
-	unsigned anchor;   /* commits by which the anchor trails the baseline; 0: no anchor */
+	unsigned anchor;   /* commits between comparisons with the anchor; 0: no anchor */
 	double stall;      /* without progress, before maintainers are told; 0: never */
 } JobWatch;
 
@@ -170,6 +170,10 @@ Job *job_from_json(const json_t *snapshot, GError **error);
  * call this to build a snapshot with today's files, or after changing its folder or a repo.
  */
 bool job_refresh_recipes(Job *job, const char *state, GError **error);
+
+/* For "ignore", "private" and "artifacts": a pattern names the path, a folder above it or its base.
+ */
+bool job_patterns_match(char *const *patterns, const char *path);
 
 /* NULL if there is none of that name. */
 const JobComponent *job_find_component(const Job *job, const char *name);

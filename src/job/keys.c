@@ -3,6 +3,7 @@
 #include "job/rules.h"
 #include "job/value.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): designators take none. */
 #define KEY(key, kind, owner, member) .name = key, .type = kind, .offset = offsetof(owner, member)
 #define PATH_KEY(key, owner, member) KEY(key, KEY_TEXT, owner, member), .resolve = value_path
 
@@ -20,6 +21,7 @@
 	{KEY("files", KEY_LIST, owner, build.files), .section = &source_section, \
 	 .companion = offsetof(owner, build.file_count), .snapshot_only = true}
 /* clang-format on */
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static const Key source_keys[] = {
 	{KEY("path", KEY_TEXT, JobSource, path), .required = true},

@@ -118,8 +118,9 @@ static double read_number(Reader *reader, const Key *key, const Place *place)
 		number = json_is_number(place->value) ? json_number_value(place->value) : NAN;
 		number = number == floor(number) ? number : NAN;
 		maximum = key->maximum ? key->maximum : maximum;
-		expected = g_strdup_printf("a whole number from %d to %.0f", !key->allows_zero,
-					   maximum);
+		expected = g_strdup_printf("a whole number from %d to %.0f%s", !key->allows_zero,
+					   maximum,
+					   json_is_string(place->value) ? ", without quotes" : "");
 	}
 	if ((number > 0 && number <= maximum) || (number == 0 && key->allows_zero))
 		return number;

@@ -20,18 +20,25 @@ typedef struct {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(glob_t, globfree)
 
-static bool is_ignored(const Finder *finder, const char *path)
+bool job_patterns_match(char *const *patterns, const char *path)
 {
 	g_autofree char *name = g_path_get_basename(path);
 
-	for (char **pattern = finder->job->ignore; *pattern; pattern++) {
-		g_autofree char *bare = g_strdup(*pattern);
+	for (; *patterns; patterns++) {
+		const char *start = *patterns + (g_str_has_prefix(*patterns, "./") ? 2 : 0);
+		g_autofree char *pattern =
+			g_strndup(start, strlen(start) - g_str_has_suffix(start, "/"));
 
-		if (g_str_has_suffix(bare, "/"))
-			bare[strlen(bare) - 1] = '\0';
-		if (fnmatch(bare, path, FNM_LEADING_DIR) == 0 || fnmatch(bare, name, 0) == 0)
+		if (fnmatch(pattern, path, FNM_LEADING_DIR) == 0 || fnmatch(pattern, name, 0) == 0)
 			return true;
 	}
+	return false;
+}
+
+static bool is_ignored(const Finder *finder, const char *path)
+{
+	if (job_patterns_match(finder->job->ignore, path))
+		return true;
 	for (guint i = 0; i < finder->written->len; i++)
 		if (fnmatch(finder->written->pdata[i], path, FNM_PATHNAME) == 0)
 			return true;
@@ -57,7 +64,7 @@ static bool is_bystander(const Job *job, const char *absolute, const char *name)
 	return false;
 }
 
-static bool add_path(Finder *finder, const char *path, GError **error);
+static bool add_path(Finder *finder, const char *spelling, GError **error);
 
 static bool add_folder(Finder *finder, const char *path, const char *absolute, GError **error)
 {

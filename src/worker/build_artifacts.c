@@ -1,9 +1,10 @@
 #include "worker/build_payload.h"
 
+#include "job/job.h"
+
 #include <archive.h>
 #include <archive_entry.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,18 +12,6 @@ typedef struct archive Archive;
 typedef struct archive_entry ArchiveEntry;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_write_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArchiveEntry, archive_entry_free)
-
-/* "*" crosses folders, and a folder stands for all that is in it. */
-static bool matches(char *const *patterns, const char *name)
-{
-	for (; *patterns; patterns++) {
-		g_autofree char *pattern = g_canonicalize_filename(*patterns, "/");
-
-		if (fnmatch(pattern + 1, name, FNM_LEADING_DIR) == 0)
-			return true;
-	}
-	return false;
-}
 
 static bool add_file(Archive *archive, const char *path, const char *name)
 {
@@ -88,7 +77,7 @@ bool build_artifacts_take(const BuildSlot *slot, const char *folder, char *const
 	if (!names)
 		return false;
 	for (char **name = names; *name; name++)
-		if (matches(patterns, *name))
+		if (job_patterns_match(patterns, *name))
 			g_ptr_array_add(chosen, *name);
 
 	*packed = path && chosen->len > 0;
