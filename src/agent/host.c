@@ -26,6 +26,10 @@ void host_signals(sigset_t *signals)
 	sigemptyset(signals);
 	for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
 		sigaddset(signals, numbers[i]);
+	/* A blocked signal arrives even if it is ignored, which would defeat nohup. */
+	struct sigaction hang_up;
+	if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler == SIG_IGN)
+		sigdelset(signals, SIGHUP);
 }
 
 void host_connect(bool attached)

@@ -52,7 +52,8 @@ static void drop_least_useful(Space *space)
 	size_t victim = 0;
 	while (victim < space->count && space->mappings[victim].object->kind != OBJECT_NAMELESS)
 		victim++;
-	victim %= space->count;
+	if (victim == space->count)
+		victim = 0;
 	memmove(space->mappings + victim, space->mappings + victim + 1,
 		(--space->count - victim) * sizeof(Mapping));
 }

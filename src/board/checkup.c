@@ -76,7 +76,7 @@ static bool run_workload(BoardSession *session, double rounds, bool sampled, Mea
 
 static bool measure_noise(BoardSession *session, BoardCheckup *checkup, GError **error)
 {
-	Measurement measured;
+	Measurement measured = {0};
 	double sum = 0, squares = 0;
 
 	if (!run_workload(session, TRIAL_ROUNDS, false, &measured, error))

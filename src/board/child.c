@@ -18,11 +18,17 @@ enum {
 	ABOVE_STREAMS = 10,
 };
 
-static void prepare_child(void *attached)
+/* Without a terminal nothing stops at a prompt, and Ctrl-C arrives only through us. */
+static void prepare_detached(void *unused G_GNUC_UNUSED)
 {
-	/* Without a terminal nothing stops at a prompt, and Ctrl-C arrives only through us. */
-	if (!attached)
-		setsid();
+	setsid();
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
+
+/* GLib resets SIGHUP, which nohup ignores. */
+static void prepare_attached(void *on_hang_up)
+{
+	sigaction(SIGHUP, on_hang_up, NULL);
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
@@ -42,15 +48,17 @@ static bool spawn(Child *child, const char *const *argv, GError **error)
 	size_t count = child->is_attached ? G_N_ELEMENTS(targets) : 0;
 	Fd streams[G_N_ELEMENTS(targets)];
 	g_autoptr(GError) cause = NULL;
+	struct sigaction on_hang_up;
 
+	sigaction(SIGHUP, NULL, &on_hang_up);
 	for (size_t i = 0; i < count; i++)
 		streams[i] = copy_stream((int)i);
 	bool started = g_spawn_async_with_pipes_and_fds(
 		NULL, argv, NULL,
 		G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,
-		prepare_child, child->is_attached ? child : NULL, child->input_reader, -1, -1,
-		count ? streams : NULL, count ? targets : NULL, count, &child->pid, NULL,
-		&child->output, &child->errors, &cause);
+		child->is_attached ? prepare_attached : prepare_detached, &on_hang_up,
+		child->input_reader, -1, -1, count ? streams : NULL, count ? targets : NULL, count,
+		&child->pid, NULL, &child->output, &child->errors, &cause);
 	for (size_t i = 0; i < count; i++)
 		fd_close(&streams[i]);
 	if (started)
@@ -59,8 +67,8 @@ static bool spawn(Child *child, const char *const *argv, GError **error)
 		return error_set(error, "cannot start %s: there is no such program", argv[0]);
 	bool lasting = g_error_matches(cause, G_SPAWN_ERROR, G_SPAWN_ERROR_ACCES) ||
 		       g_error_matches(cause, G_SPAWN_ERROR, G_SPAWN_ERROR_NOEXEC);
-	return error_set_code(error, lasting ? ERROR_FAILED : ERROR_TRANSIENT, "%s",
-			      cause->message);
+	return error_set_code(error, lasting ? ERROR_FAILED : ERROR_TRANSIENT,
+			      "cannot start %s: %s", argv[0], cause->message);
 }
 
 bool child_start(Child *child, const char *const *argv, bool attached, GError **error)

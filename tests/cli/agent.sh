@@ -47,6 +47,12 @@ test_missing_symbols_and_frame_pointers_are_told_while_the_command_runs() {
 	[ "$(uname -m)" != x86_64 ] || expect_text err 'threads has no frame pointers'
 }
 
+test_a_recording_under_nohup_outlasts_a_hang_up() {
+	need_sampling
+	expect_status 0 setsid --wait nohup "$BISECT" record -o out.rec -- sh -c 'kill -HUP 0; sleep 0.5; echo lasted'
+	expect_text out lasted
+}
+
 test_a_process_of_another_user_is_refused_with_the_reason() {
 	local as_user pid
 	[ "$EUID" = 0 ] || skip "two users need root"
