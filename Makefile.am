@@ -46,6 +46,7 @@ include src/demo/local.am
 include src/cli/local.am
 include tests/local.am
 include tests/fuzz/local.am
+include tests/sim/local.am
 include docs/local.am
 include contrib/local.am
 include jobs/local.am

@@ -171,7 +171,8 @@ static bool takes_part(Tie strength, double amount, double error, double moved)
 {
 	if (strength == TIE_STRONG)
 		return amount > 1.5 * error && amount > 0.1 * moved;
-	return strength == TIE_WEAK && amount > 2.5 * error && amount > 0.5 * moved;
+	return strength == TIE_WEAK && amount > 4 * error && amount > 0.5 * moved &&
+	       amount < 1.5 * moved + 2 * error;
 }
 
 static void add_givers(const Way *way, Group *group, Group *wide)

@@ -23,8 +23,9 @@ typedef struct {
 typedef struct {
 	Duel *duel; /* NULL while there is no trial */
 	size_t low, high;
-	size_t from;  /* the first fresh row, or mishap */
-	double level; /* the e-value to reach */
+	size_t from;    /* the first fresh row, or mishap */
+	double level;   /* the e-value to reach */
+	bool for_creep; /* it spans several gaps */
 } Trial;
 
 typedef struct {
@@ -54,7 +55,7 @@ struct Lead {
 	double pair_variance; /* of one more pair's reading */
 	Scatter scatter;
 	unsigned ends_given_up;
-	bool located;      /* no single gap is in doubt any more */
+
 	size_t creep_from; /* stretches before this point have been tested for creep */
 
 	Trial trial;

@@ -107,8 +107,10 @@ void ladder_priors(const Ladder *ladder, const Line *line, const Group *group, d
 		code[g] = (Stretch){commits, seen == SEARCH_CODE_CHANGED};
 		rest[g] = (Stretch){commits, seen != SEARCH_CODE_CHANGED};
 		unchanged += rest[g].happened ? commits : 0;
-		priors[g] = seen == SEARCH_CODE_UNKNOWN ? 1 : 1 - BY_CODE;
-		priors[g] *= seen == SEARCH_CODE_IDENTICAL ? UNMOVED_PART : 1;
+		priors[g] =
+			(1 - BY_CODE) * (seen == SEARCH_CODE_CHANGED || seen == SEARCH_CODE_MOVED
+						 ? 1
+						 : UNMOVED_PART);
 	}
 	weigh_surprise(code, gaps, equal + unchanged);
 	weigh_surprise(rest, gaps, equal);

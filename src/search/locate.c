@@ -6,8 +6,10 @@
 #include "search/survey.h"
 #include "search/trial.h"
 
-/* The chance of an overlooked culprit at which a lead is closed. */
-static const double CLOSING_DOUBT = 0.015;
+/* The chance of an overlooked culprit at which a lead is closed. It is less where a slowdown is
+ * left that no commit accounts for. */
+static const double CLOSING_DOUBT = 0.01;
+static const double CLOSING_DOUBT_BEFORE_CREEP = 0.002;
 /* A gap is tried or split from the first doubt up, and its trial dropped under the second. */
 static const double ACTING_DOUBT = 0.4;
 static const double DROPPING_DOUBT = 0.05;
@@ -62,47 +64,6 @@ static void follow_time_outs(Benchmark *benchmark, const Lead *lead, const Verdi
 	}
 }
 
-/* These return false once the lead has a `want` or is done. */
-
-static bool continue_trial(const Search *search, Benchmark *benchmark, Lead *lead)
-{
-	if (!trial_is_worthwhile(lead)) {
-		trial_drop(benchmark, lead);
-		return true;
-	}
-	if (!trial_judge(search, benchmark, lead, lead_status_for(&lead->trial)))
-		return false;
-
-	const Verdict *verdict = &lead->verdicts[lead->n_verdicts - 1];
-
-	if (verdict->status == SEARCH_NARROWED)
-		follow_time_outs(benchmark, lead, verdict);
-	survey_lead(search, benchmark, lead);
-	return true;
-}
-
-static bool narrow_down(const Search *search, Benchmark *benchmark, Lead *lead)
-{
-	const Ladder *ladder = &lead->ladder;
-	size_t gap = likeliest_gap(search, &lead->belief);
-	double doubt = 0;
-
-	if (gap != NOWHERE) {
-		if (lead_split(benchmark, lead, gap))
-			return false;
-		trial_begin(search, benchmark, lead, ladder_low(ladder, gap),
-			    ladder_high(ladder, gap));
-		return true;
-	}
-	for (size_t g = 0; g < lead->belief.gaps; g++)
-		doubt += belief_doubt(&lead->belief.odds[g]);
-	lead->located = doubt < CLOSING_DOUBT;
-	if (!lead->located)
-		lead->want = (Want){WANT_MEASURE, "tell which part is slower",
-				    .purpose = SEARCH_LOCATE, .depth = MOST_PAIRS_AT_ONCE};
-	return lead->located;
-}
-
 static bool is_blamed(const Benchmark *benchmark, const Lead *lead, size_t gap)
 {
 	const Verdict *verdict = survey_verdict(benchmark, lead, gap);
@@ -137,14 +98,36 @@ static bool much_is_left(const Search *search, Benchmark *benchmark, const Lead 
 	       left.mean > CREEP_ERRORS * gauge_estimate(left, (Scatter){0}).error;
 }
 
+/* These return false once the lead has a `want` or is done. */
+
+static bool continue_trial(const Search *search, Benchmark *benchmark, Lead *lead)
+{
+	if (!trial_is_worthwhile(lead)) {
+		trial_drop(benchmark, lead);
+		return true;
+	}
+	if (!trial_judge(search, benchmark, lead, lead_status_for(&lead->trial)))
+		return false;
+
+	const Verdict *verdict = &lead->verdicts[lead->n_verdicts - 1];
+
+	if (verdict->status == SEARCH_NARROWED)
+		follow_time_outs(benchmark, lead, verdict);
+	survey_lead(search, benchmark, lead);
+	return true;
+}
+
 /* Tests, one by one, the stretches of several gaps that lie between blamed ones. */
 static bool seek_creep(const Search *search, Benchmark *benchmark, Lead *lead)
 {
 	const Ladder *ladder = &lead->ladder;
 	size_t gaps = ladder->n_rungs - 1;
 
-	if (lead->trial.duel)
-		return trial_judge(search, benchmark, lead, SEARCH_GRADUAL);
+	if (lead->trial.duel) {
+		if (!trial_judge(search, benchmark, lead, SEARCH_GRADUAL))
+			return false;
+		lead->creep_from = lead->trial.high;
+	}
 	for (size_t first = 0, end; first < gaps; first = end + 1) {
 		for (end = first; end < gaps && !is_blamed(benchmark, lead, end);)
 			end++;
@@ -153,11 +136,36 @@ static bool seek_creep(const Search *search, Benchmark *benchmark, Lead *lead)
 			continue;
 		if (!lead->creep_from && !much_is_left(search, benchmark, lead))
 			break;
-		lead->creep_from = ladder_high(ladder, end - 1);
-		trial_begin(search, benchmark, lead, ladder_low(ladder, first), lead->creep_from);
+		trial_begin(search, benchmark, lead, ladder_low(ladder, first),
+			    ladder_high(ladder, end - 1));
+		lead->trial.for_creep = true;
 		return true;
 	}
 	lead->done = true;
+	return false;
+}
+
+static bool narrow_down(const Search *search, Benchmark *benchmark, Lead *lead)
+{
+	const Ladder *ladder = &lead->ladder;
+	size_t gap = likeliest_gap(search, &lead->belief);
+	double doubt = 0;
+
+	if (gap != NOWHERE) {
+		lead->trial.duel = NULL;
+		if (lead_split(benchmark, lead, gap))
+			return false;
+		trial_begin(search, benchmark, lead, ladder_low(ladder, gap),
+			    ladder_high(ladder, gap));
+		return true;
+	}
+	for (size_t g = 0; g < lead->belief.gaps; g++)
+		doubt += belief_doubt(&lead->belief.odds[g]);
+	if (doubt < CLOSING_DOUBT_BEFORE_CREEP ||
+	    (doubt < CLOSING_DOUBT && !much_is_left(search, benchmark, lead)))
+		return seek_creep(search, benchmark, lead);
+	lead->want = (Want){WANT_MEASURE, "tell which part is slower", .purpose = SEARCH_LOCATE,
+			    .depth = MOST_PAIRS_AT_ONCE};
 	return false;
 }
 
@@ -165,14 +173,9 @@ void locate_update(const Search *search, Benchmark *benchmark, Lead *lead)
 {
 	bool more = true;
 
-	if (!lead->located)
-		survey_lead(search, benchmark, lead);
-	while (more) {
-		if (lead->located)
-			more = seek_creep(search, benchmark, lead);
-		else if (lead->trial.duel)
-			more = continue_trial(search, benchmark, lead);
-		else
-			more = narrow_down(search, benchmark, lead);
-	}
+	survey_lead(search, benchmark, lead);
+	while (more)
+		more = lead->trial.duel && !lead->trial.for_creep
+			       ? continue_trial(search, benchmark, lead)
+			       : narrow_down(search, benchmark, lead);
 }

@@ -119,5 +119,5 @@ SearchCode payload_code(const Payload *before, const Payload *after, Name name)
 
 bool payload_is_unusable(const Payload *payload)
 {
-	return payload->failed >= 2 && payload->failed > 2 * payload->ran;
+	return payload->failed >= 3 && payload->failed > 2 * payload->ran;
 }

@@ -31,5 +31,5 @@ const Symbol *payload_symbol(const Payload *payload, Name name);
 bool payload_calls(const Payload *payload, Name caller, Name callee);
 SearchCode payload_code(const Payload *before, const Payload *after, Name name);
 
-/* It fails too often to be measured. One failure may be the board's fault. */
+/* It fails too often to be measured. A failure or two may be the board's fault. */
 bool payload_is_unusable(const Payload *payload);

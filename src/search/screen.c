@@ -14,7 +14,7 @@ static const double CLEAR_ERRORS = 3.2;
 static const double MOST_DILUTION = 0.5;
 /* Runs are repeated until each hot function has this many samples. */
 static const double ENOUGH_SAMPLES = 100;
-enum { MOST_REPEATS = 16, FEWEST_PAIRS = 2, USUAL_PAIRS = 4 };
+enum { MOST_REPEATS = 16, FEWEST_PAIRS = 3, USUAL_PAIRS = 4 };
 
 Sign screen_sign(Estimate change, double cut)
 {

@@ -6,7 +6,9 @@
 #include "search/lead.h"
 #include "stats/memory.h"
 
-/* Prior odds against a jump: of a fresh lead, once one is found, and of a routine check. */
+/* Prior odds against a jump: in the branch of a slower merge, for a fresh lead, once a jump is
+ * found, and in a routine check. */
+static const double NONE_IN_BRANCH = 0.01;
 static const double NONE_AT_FIRST = 1;
 static const double NONE_MORE = 3;
 static const double NONE_IN_ROUTINE = 10;
@@ -127,11 +129,19 @@ static void survey_runs(const Search *search, const Benchmark *benchmark, Lead *
 	free(sightings);
 }
 
+static double odds_against(const Lead *lead)
+{
+	if (lead->routine)
+		return NONE_IN_ROUTINE;
+	if (lead_found(lead))
+		return NONE_MORE;
+	return lead->branched ? NONE_IN_BRANCH : NONE_AT_FIRST;
+}
+
 void survey_lead(const Search *search, Benchmark *benchmark, Lead *lead)
 {
 	size_t gaps = lead->ladder.n_rungs - 1;
 	double *priors = NEW(double, gaps);
-	double none = lead_found(lead) ? NONE_MORE : NONE_AT_FIRST;
 
 	belief_deinit(&lead->belief);
 	belief_init(&lead->belief, gaps);
@@ -143,5 +153,5 @@ void survey_lead(const Search *search, Benchmark *benchmark, Lead *lead)
 	if (search->settings.metric == SEARCH_SIZE)
 		survey_sizes(search, benchmark, lead);
 	else
-		survey_runs(search, benchmark, lead, lead->routine ? NONE_IN_ROUTINE : none);
+		survey_runs(search, benchmark, lead, odds_against(lead));
 }

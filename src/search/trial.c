@@ -9,11 +9,13 @@ static const double LEVEL = 2000;
 static const double COMPANION_LEVEL = 100;
 /* Logs of likelihood ratios. */
 static const double ACQUITTING_EVIDENCE = 6;
-static const double RAW_EVIDENCE = 6;
+static const double RAW_EVIDENCE = 6.5;
+static const double RAW_EVIDENCE_FOR_SAME_CODE = 8.5;
 /* In standard errors. */
 static const double ACQUITTING_ERRORS = 3.5;
 static const double WIDE_ERRORS = 3;
-static const double THRESHOLD_ERRORS = 0.5;
+static const double OVER_ERRORS = 0.5;
+static const double UNDER_ERRORS = 2;
 /* Two in each order, so that no one burst decides. */
 enum { FEWEST_PAIRS = 4 };
 
@@ -40,13 +42,12 @@ void trial_drop(Benchmark *benchmark, Lead *lead)
 	lead->trial.duel = NULL;
 }
 
-static bool rules_out(Estimate change, double threshold, double cut)
+static bool rules_out(Estimate change, double cut)
 {
 	double target = hunt_target(cut);
 
-	return change.mean <= threshold &&
-	       (target - change.mean >= ACQUITTING_ERRORS * change.error ||
-		evidence_for_size(change, target) <= -ACQUITTING_EVIDENCE);
+	return change.mean <= cut && (target - change.mean >= ACQUITTING_ERRORS * change.error ||
+				      evidence_for_size(change, target) <= -ACQUITTING_EVIDENCE);
 }
 
 /* A function is measured against the others. This checks that it was not they that changed. */
@@ -55,12 +56,15 @@ static Ruling slower_in_itself(const Search *search, const Verdict *verdict)
 	double size = verdict->change.mean, threshold = hunt_threshold(search, &verdict->group);
 	Estimate raw = hunt_estimate(search, verdict->rows, &verdict->group, GAUGE_RAW);
 	Estimate others = hunt_estimate(search, verdict->rows, &verdict->group, GAUGE_OTHERS);
+	const Duel *duel = verdict->rows.duel;
+	SearchCode code = payload_code(duel->sides[0], duel->sides[1], verdict->group.members[0]);
+	double needed = code == SEARCH_CODE_CHANGED ? RAW_EVIDENCE : RAW_EVIDENCE_FOR_SAME_CODE;
 
 	others.mean += size;
-	if (evidence_for_size(raw, size) >= RAW_EVIDENCE ||
-	    (others.count > 0 && evidence_for_size(others, size) >= RAW_EVIDENCE))
+	if (evidence_for_size(raw, size) >= needed ||
+	    (others.count > 0 && evidence_for_size(others, size) >= needed))
 		return RULING_YES;
-	return rules_out(raw, threshold, threshold) ? RULING_NO : RULING_OPEN;
+	return rules_out(raw, threshold) ? RULING_NO : RULING_OPEN;
 }
 
 /* This checks that the gain is still there when all that could have given it are counted in. */
@@ -105,17 +109,16 @@ static Ruling rule(const Search *search, Name name, Scatter elsewhere, double cu
 	bool exact = verdict->rows.duel->exact;
 
 	verdict->reason = verdict->group.count > 1 ? COST_ONLY_MOVED : UNDER_THRESHOLD;
-	if (!exact && change.count < 2)
+	if (!exact && change.count < FEWEST_PAIRS)
 		return RULING_OPEN;
-	if (rules_out(change, threshold, fmax(cut, threshold)))
+	/* An estimate near the threshold is given some time to settle. */
+	double unsettled = change.count < hunt_pair_limit(search) / 2.0 ? change.error : 0;
+
+	if (rules_out(change, fmax(cut, threshold)) &&
+	    change.mean <= fmax(cut, threshold) - UNDER_ERRORS * unsettled)
 		return RULING_NO;
-
-	/* An estimate just over the threshold is given some time to settle. */
-	double margin = change.count < hunt_pair_limit(search) / 2.0 ? THRESHOLD_ERRORS : 0;
-
-	if (change.mean <= threshold + margin * change.error ||
-	    evidence_above_zero(change) <= verdict->level ||
-	    (!exact && change.count < FEWEST_PAIRS))
+	if (change.mean <= threshold + OVER_ERRORS * unsettled ||
+	    evidence_above_zero(change) <= verdict->level)
 		return RULING_OPEN;
 
 	Ruling ruling = name == NO_NAME ? RULING_YES : rule_on_function(search, verdict, &wide);

@@ -9,8 +9,8 @@
 /* Prior odds against a single jump. */
 static const double TWO_JUMPS = 0.15;
 static const double MANY_JUMPS = 0.03;
-/* 15% against 10% on the scale of logs is 1.47; a little less leaves room for error. */
-static const double CLEAR_MULTIPLE = 1.4;
+/* Jumps from this many cuts up must not be overlooked. */
+static const double CLEAR_MULTIPLE = 1.3;
 static const double SETTLED_PRECISION = 0.01;
 /* Accounts less likely than the best by this log are left out. */
 static const double NEGLIGIBLE = 14;
@@ -244,8 +244,7 @@ void belief_update(Belief *belief, const Sighting *sightings, size_t count, doub
 
 double belief_doubt(const Odds *odds)
 {
-	/* A jump that is probably under the cut, and surely not far over, is not worth more runs.
-	 */
+	/* A jump that is likely under the cut, and surely not far over, is worth no more runs. */
 	return odds->passes < 0.4 ? fmin(odds->passes, 10 * odds->clear) : odds->passes;
 }
 

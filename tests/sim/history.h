@@ -1,0 +1,81 @@
+/* A made-up history: what each commit makes of each benchmark, and who is to blame. */
+#pragma once
+
+#include "search/search.h"
+#include "sim/random.h"
+
+enum { MAX_BENCHMARKS = 8, MAX_FUNCTIONS = 16, MAX_EDITS = 64, NOBODY = -1 };
+
+extern const char *const FUNCTION_NAMES[MAX_FUNCTIONS];
+
+typedef struct {
+	double cost; /* expected samples a run; 0 if the function does not exist */
+	uint32_t code, size;
+	int caller;
+} Function;
+
+typedef struct {
+	Function functions[MAX_FUNCTIONS];
+	uint32_t padding;
+	SearchOutcome failure;
+	double failure_rate;
+} Program;
+
+typedef enum {
+	EDIT_CODE,    /* a function is rewritten, and its cost multiplied by `amount` */
+	EDIT_DATA,    /* the same cost, with the code left alone */
+	EDIT_LAYOUT,  /* the same cost, with all functions moved */
+	EDIT_ALL_BUT, /* the cost of all other functions is multiplied */
+	EDIT_INLINE,  /* `other` takes over the part `amount` of the function's cost */
+	EDIT_OUTLINE, /* the function passes that part to `other`, which is new */
+	EDIT_RENAME,  /* to `other` */
+	EDIT_ADD,     /* `other` is new, and called by the function; it costs `amount` */
+	EDIT_GROW,    /* a function's size is multiplied */
+	EDIT_FAIL,    /* the part `amount` of all runs ends in the outcome `other` */
+} EditKind;
+
+typedef struct {
+	EditKind kind;
+	size_t benchmark;
+	int function;
+	double amount;
+	int other;
+	bool guilty;
+	size_t commit;
+} Edit;
+
+typedef struct {
+	bool broken;
+	size_t programs[MAX_BENCHMARKS]; /* indices, which also serve as payload ids */
+} Commit;
+
+/* Commit 0 is the good end and commit `length` the bad end. A commit's id is its index. */
+typedef struct {
+	size_t length, benchmarks;
+	double codegen_rate; /* the share of commits that change a benchmark's code at no cost */
+	double churn;        /* the chance that such a commit rewrites any one function */
+	bool hide_calls;
+	Program start[MAX_BENCHMARKS];
+	Edit edits[MAX_EDITS];
+	size_t n_edits;
+	size_t broken_from[8], broken_to[8], n_broken;
+
+	/* With a `merge`, the ids after `length` are a branch that forks at `fork`. Edits with
+	 * those ids reach the main line at the merge. */
+	size_t merge, fork, branch_length;
+
+	SearchStatus expected; /* for the guilty edits */
+
+	Commit *commits;
+	Program *programs;
+	size_t n_programs;
+} History;
+
+/* A history without edits, whose benchmarks have profiles of random shapes. */
+History history_plan(size_t length, size_t benchmarks, Random *random);
+
+/* Fills in `commits` and `programs`. */
+void history_write(History *history, Random *random);
+void history_deinit(History *history);
+
+double program_cost(const Program *program);

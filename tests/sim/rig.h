@@ -1,0 +1,33 @@
+/* A simulated board, which breaks the noise model's assumptions on purpose. */
+#pragma once
+
+#include "sim/history.h"
+
+/* Standard deviations and sizes are fractions of a cost. */
+typedef struct {
+	const char *name;
+	double common,
+		own;  /* both with heavy tails; `own` differs between functions up to 4 times */
+	double drift; /* of each function, and twice that of the whole, over about ten runs */
+	double burst_rate, burst_size; /* a burst lasts two runs on average, and hits unevenly */
+	double cold_start;             /* what the first run of a pair pays */
+	double shift; /* at some run, one function gets this much slower for good */
+} Climate;
+
+enum { CLIMATES = 3 };
+extern const Climate CLIMATE[CLIMATES];
+
+typedef struct {
+	const Climate *climate;
+	Random random;
+	double speed, temper[MAX_FUNCTIONS];
+	double drift[MAX_FUNCTIONS], common_drift;
+	bool in_burst;
+	unsigned runs, shift_run;
+	int shift_function;
+} Rig;
+
+Rig rig_new(const Climate *climate, Random *random);
+
+/* Adds one run's samples to `samples`. */
+SearchOutcome rig_run(Rig *rig, const Program *program, bool first, double *samples);
