@@ -1,32 +1,32 @@
-#include "cli/cli.h"
+#include "cli/output.h"
+#include "cli/profiles.h"
 #include "export/counts.h"
 #include "export/lnt.h"
 #include "export/summary.h"
-#include "profile/read.h"
-#include "profile/symbolize.h"
 #include "profile/write.h"
 #include "report/choose.h"
-#include "sys/file.h"
-#include "sys/log.h"
 
 #include <unistd.h>
 
 typedef struct {
-	char *output, *job, *benchmark, *board, *function, *event, *submit, *order;
+	ProfileOptions profile;
+	char *output, *function, *event, *submit, *order;
 	gboolean all;
 } ExportOptions;
 
 static void export_options_clear(ExportOptions *options)
 {
-	char *texts[] = {options->output,   options->job,   options->benchmark, options->board,
-			 options->function, options->event, options->submit,    options->order};
-
-	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-		g_free(texts[i]);
+	profile_options_clear(&options->profile);
+	g_free(options->output);
+	g_free(options->function);
+	g_free(options->event);
+	g_free(options->submit);
+	g_free(options->order);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ExportOptions, export_options_clear)
 
 typedef struct {
+	const struct Format *format;
 	const ExportOptions *options;
 	const char *file; /* a profile to convert, or NULL for the selection */
 	Selection selection;
@@ -35,36 +35,20 @@ typedef struct {
 
 static Profile *load_profile(const Export *export, GError **error)
 {
-	if (!export->file && !export->selection.filter.commit) {
+	const ProfileOptions *options = &export->options->profile;
+	const char *commit = export->selection.filter.commit;
+
+	if (export->file)
+		return cli_read_profile(export->file, options, error);
+	if (!commit) {
 		error_set(error, "name a profile's file or a measured commit");
 		return NULL;
 	}
 
-	Profile *profile = export->file ? profile_read_file(export->file, error)
-					: selection_profile(&export->selection, error);
-	if (!profile)
+	g_autoptr(Profile) profile = selection_profile(&export->selection, error);
+	if (!profile || !cli_complete_profile(profile, commit, options, error))
 		return NULL;
-	profile_symbolize(profile, NULL, NULL);
-	for (unsigned i = 0; i < profile->warnings->len; i++)
-		log_warning("%s", (const char *)profile->warnings->pdata[i]);
-	return profile;
-}
-
-static const ProfileEvent *choose_event(const Profile *profile, const char *name, GError **error)
-{
-	g_autoptr(GString) names = g_string_new(NULL);
-
-	if (!name)
-		return profile_main_event(profile);
-	for (unsigned i = 0; i < profile->events->len; i++) {
-		const ProfileEvent *event = profile->events->pdata[i];
-
-		if (g_str_equal(event->name, name))
-			return event;
-		g_string_append_printf(names, "%s%s", i ? ", " : "", event->name);
-	}
-	error_set(error, "the profile has no event \"%s\", only %s", name, names->str);
-	return NULL;
+	return g_steal_pointer(&profile);
 }
 
 /* These two take what they write. Errors show when the stream is closed. */
@@ -87,7 +71,7 @@ static bool write_csv(const Export *export, GError **error)
 
 	g_autoptr(Profile) profile = load_profile(export, error);
 	const ProfileEvent *event =
-		profile ? choose_event(profile, export->options->event, error) : NULL;
+		profile ? profile_choose_event(profile, export->options->event, error) : NULL;
 	return event && put_text(export, export_profile_csv(profile, event));
 }
 
@@ -95,7 +79,7 @@ static bool write_folded(const Export *export, GError **error)
 {
 	g_autoptr(Profile) profile = load_profile(export, error);
 	const ProfileEvent *event =
-		profile ? choose_event(profile, export->options->event, error) : NULL;
+		profile ? profile_choose_event(profile, export->options->event, error) : NULL;
 
 	return event && put_bytes(export, profile_to_folded(profile, event));
 }
@@ -172,7 +156,7 @@ static bool write_lnt(const Export *export, GError **error)
 	return written || error_set(error, "no stored build or timed run matches");
 }
 
-typedef struct {
+typedef struct Format {
 	const char *name;
 	bool (*write)(const Export *export, GError **error);
 	const char *stored_options; /* that it takes for the state folder */
@@ -180,10 +164,11 @@ typedef struct {
 } Format;
 
 static const Format formats[] = {
-	{"csv", write_csv, "job benchmark board function", "event"},
+	{"csv", write_csv, "job benchmark board function", "event symbol-root kallsyms"},
 	{"findings", write_findings, "job"},
-	{"folded", write_folded, "job benchmark board event", "event"},
-	{"pprof", write_pprof, "job benchmark board", ""},
+	{"folded", write_folded, "job benchmark board event symbol-root",
+	 "event symbol-root kallsyms"},
+	{"pprof", write_pprof, "job benchmark board symbol-root", "symbol-root kallsyms"},
 	{"lnt", write_lnt, "job benchmark board submit order all"},
 };
 
@@ -215,33 +200,12 @@ static bool check_options(const GOptionEntry *entry, const Format *format, bool 
 	return true;
 }
 
-/* What has failed halfway never takes the place of an earlier export. */
-static bool write_to_file(Export *export, const Format *format, const char *path, GError **error)
+static bool write_export(FILE *out, void *data, GError **error)
 {
-	bool in_place = g_file_test(path, G_FILE_TEST_IS_SYMLINK) ||
-			(g_file_test(path, G_FILE_TEST_EXISTS) &&
-			 !g_file_test(path, G_FILE_TEST_IS_REGULAR));
-	g_autofree char *aside =
-		in_place ? g_strdup(path) : g_strdup_printf("%s.%d.part", path, (int)getpid());
+	Export *export = data;
 
-	export->out = fopen(aside, "we");
-	if (!export->out)
-		return error_set_errno(error, "cannot write %s", path);
-
-	bool written = format->write(export, error);
-	bool lost = ferror(export->out);
-	if ((fclose(export->out) != 0 || lost) && written)
-		written = error_set_errno(error, "cannot write %s", path);
-	if (in_place || (written && file_rename(aside, path, error)))
-		return written;
-	unlink(aside);
-	return false;
-}
-
-static bool is_file(const char *source)
-{
-	return source &&
-	       (g_file_test(source, G_FILE_TEST_EXISTS) || !report_check_id(source, NULL));
+	export->out = out;
+	return export->format->write(export, error);
 }
 
 static bool export_to(const Cli *cli, const ExportOptions *options, const GOptionEntry *entries,
@@ -253,7 +217,7 @@ static bool export_to(const Cli *cli, const ExportOptions *options, const GOptio
 	if (!format)
 		return false;
 
-	bool from_file = format->file_options && is_file(source);
+	bool from_file = format->file_options && source && !cli_names_commit(source);
 	if (!check_options(entries, format, from_file, error))
 		return false;
 
@@ -261,13 +225,12 @@ static bool export_to(const Cli *cli, const ExportOptions *options, const GOptio
 	if (!from_file && !store)
 		return false;
 
-	MeasuredFilter filter = {source, options->job, options->benchmark, options->board,
+	const ProfileOptions *runs = &options->profile;
+	MeasuredFilter filter = {source, runs->job, runs->benchmark, runs->board,
 				 options->function};
-	Export export = {options, from_file ? source : NULL, {store, cli->state, filter}, stdout};
+	Export export = {format, options, from_file ? source : NULL, {store, cli->state, filter}};
 
-	if (options->output && !g_str_equal(options->output, "-"))
-		return write_to_file(&export, format, options->output, error);
-	return format->write(&export, error);
+	return output_write(options->output ? options->output : "-", write_export, &export, error);
 }
 
 static int run_export(int argc, char **argv)
@@ -276,10 +239,8 @@ static int run_export(int argc, char **argv)
 	const GOptionEntry entries[] = {
 		{"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
 		 "Write here instead of to standard output", "FILE"},
-		{"job", 0, 0, G_OPTION_ARG_FILENAME, &options.job, "Only this job", "NAME"},
-		{"benchmark", 0, 0, G_OPTION_ARG_FILENAME, &options.benchmark,
-		 "Only this benchmark", "NAME"},
-		{"board", 0, 0, G_OPTION_ARG_FILENAME, &options.board, "Only this board", "NAME"},
+		STORED_RUN_OPTIONS(options.profile),
+		SYMBOL_OPTIONS(options.profile),
 		{"function", 0, 0, G_OPTION_ARG_FILENAME, &options.function,
 		 "csv: only this function", "NAME"},
 		{"event", 0, 0, G_OPTION_ARG_FILENAME, &options.event,

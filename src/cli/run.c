@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 #include "cli/range.h"
+#include "cli/summaries.h"
 #include "report/render.h"
 #include "sys/interrupt.h"
 #include "sys/log.h"
@@ -65,12 +66,14 @@ static void print_reports(const Cli *cli, const Reports *reports)
 static int run_run(int argc, char **argv)
 {
 	g_auto(RangeOptions) range = {0};
+	g_auto(Summaries) summaries = {0};
 	double patience = HUNT_DEFAULT_PATIENCE;
 	const GOptionEntry entries[] = {
 		RANGE_OPTION_ENTRIES(range),
 		{"wait-for-boards", 0, 0, G_OPTION_ARG_DOUBLE, &patience,
 		 "When every board is lost, wait this long for one to return (default: 120)",
 		 "SECONDS"},
+		SUMMARY_OPTION_ENTRIES(summaries),
 		{0},
 	};
 	const CliSyntax syntax = {
@@ -84,13 +87,17 @@ static int run_run(int argc, char **argv)
 	g_auto(Cli) cli = {0};
 	g_autoptr(GError) error = NULL;
 
-	if (!cli_parse(&cli, &syntax, argc, argv, &error))
+	if (!cli_parse(&cli, &syntax, argc, argv, &error) || !summaries_check(&summaries, &error))
 		return cli_fail(&cli, error);
 
 	g_autoptr(Reports) reports = hunt(&cli, &range, patience > 0 ? patience : -1, &error);
-	if (!reports)
+	if (!reports) {
+		summaries_write_trouble(&summaries, cli.arguments[0], error);
 		return cli_fail(&cli, error);
+	}
 	print_reports(&cli, reports);
+	if (!summaries_write(&summaries, reports))
+		return EXIT_TROUBLE;
 	return reports_any_real(reports) ? EXIT_REGRESSION : EXIT_OK;
 }
 

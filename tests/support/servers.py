@@ -17,7 +17,6 @@ USER = "ci"
 PASSWORD = "correct horse"
 
 logging.getLogger("mail.log").disabled = True
-warnings.filterwarnings("ignore", module="aiosmtpd")
 
 
 def parse(raw):
@@ -65,6 +64,7 @@ class MailServer:
                                 auth_require_tls=tls == "starttls")
 
     def start(self):
+        warnings.filterwarnings("ignore", module="aiosmtpd")
         self.controller = Controller(self, hostname="127.0.0.1", port=self.port,
                                      server_hostname="mail.example.org", ready_timeout=60,
                                      **self.options)

@@ -1,0 +1,58 @@
+#include "cli/output.h"
+
+#include "sys/file.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_special(const char *path)
+{
+	struct stat status;
+
+	return lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
+}
+
+bool output_write(const char *path, OutputWriter *write, void *data, GError **error)
+{
+	if (g_str_equal(path, "-"))
+		return write(stdout, data, error);
+
+	bool in_place = is_special(path);
+	g_autofree char *aside =
+		in_place ? g_strdup(path) : g_strdup_printf("%s.%d.part", path, (int)getpid());
+	FILE *out = fopen(aside, "we");
+	if (!out)
+		return error_set_errno(error, "cannot write %s", path);
+
+	bool written = write(out, data, error);
+	bool lost = ferror(out);
+	if ((fclose(out) != 0 || lost) && written)
+		written = error_set_errno(error, "cannot write %s", path);
+	if (in_place || (written && file_rename(aside, path, error)))
+		return written;
+	unlink(aside);
+	return false;
+}
+
+static bool put_text(FILE *out, void *text, GError **error G_GNUC_UNUSED)
+{
+	fputs(text, out);
+	return true;
+}
+
+bool output_write_text(const char *path, const char *text, GError **error)
+{
+	return output_write(path, put_text, (void *)text, error);
+}
+
+bool output_check(const char *path, GError **error)
+{
+	g_autofree char *folder = g_path_get_dirname(path);
+
+	if (g_file_test(path, G_FILE_TEST_IS_DIR))
+		errno = EISDIR;
+	else if (g_str_equal(path, "-") || access(is_special(path) ? path : folder, W_OK) == 0)
+		return true;
+	return error_set_errno(error, "cannot write %s", path);
+}

@@ -1,0 +1,31 @@
+/* The files in which `bisect run` leaves its outcome for a CI system. */
+#pragma once
+
+#include "report/report.h"
+
+typedef struct {
+	char *junit, *markdown; /* paths, or NULL */
+} Summaries;
+
+void summaries_clear(Summaries *summaries);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Summaries, summaries_clear)
+
+#define SUMMARY_OPTION_ENTRIES(summaries)                                                          \
+	{"junit",                                                                                  \
+	 0,                                                                                        \
+	 0,                                                                                        \
+	 G_OPTION_ARG_FILENAME,                                                                    \
+	 &(summaries).junit,                                                                       \
+	 "Also write the outcome as JUnit XML",                                                    \
+	 "FILE"},                                                                                  \
+	{                                                                                          \
+		"markdown", 0, 0, G_OPTION_ARG_FILENAME, &(summaries).markdown,                    \
+			"Also write a summary in Markdown", "FILE"                                 \
+	}
+
+/* So that a wrong path shows before a hunt of hours. */
+bool summaries_check(const Summaries *summaries, GError **error);
+
+/* These log their errors, as standard output has its one document already. */
+bool summaries_write(const Summaries *summaries, const Reports *reports);
+void summaries_write_trouble(const Summaries *summaries, const char *job_path, const GError *why);
