@@ -98,7 +98,7 @@ char *starter_make(const Starter *starter, GError **error)
 		"{s:s, s:s, s:s, s:s, s:{s:s}}", "comment",
 		"build runs in an empty folder. run starts in a copy of that, and should keep a "
 		"processor busy for a second or more.",
-		"name", "main", "build", "cp -R \"$BISECT_PREFIX\"/. .", "run",
+		"name", project, "build", "cp -R \"$BISECT_PREFIX\"/. .", "run",
 		starter->run ? starter->run : program, "run_env", "LD_LIBRARY_PATH", "lib");
 	g_autoptr(json_t) job =
 		json_pack("{s:s, s:[O], s:[O]}", "name", starter->name ? starter->name : project,

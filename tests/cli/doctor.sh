@@ -56,7 +56,7 @@ test_doctor_reports_every_problem_at_once() {
 		| .upload = {url: "http://127.0.0.1/", token_file: "absent"}'
 	expect_status 2 bisect doctor job.json --json
 	expect_json out '[.checks[] | select(.status == "problem").subject]
-		== ["benchmark main", "component spin", "board down", "mail", "upload"]'
+		== ["benchmark spin", "component spin", "board down", "mail", "upload"]'
 }
 
 test_doctor_points_at_a_mistake_in_the_job() {
