@@ -4,6 +4,8 @@
 . "$(dirname "$0")/../support/lib.sh"
 # shellcheck source=tests/support/sshd.sh
 . "$BISECT_SOURCE/tests/support/sshd.sh"
+# shellcheck source=tests/support/history.sh
+. "$BISECT_SOURCE/tests/support/history.sh"
 
 start_board() {
 	trap sshd_stop EXIT
@@ -45,6 +47,21 @@ test_symbols_are_read_on_the_board_and_no_connection_stays() {
 	expect_status 0 bisect symbols --board far "$BISECT"
 	expect_text out board_list_symbols
 	test -x "work dir"/bisect-agent-*
+	wait_until no_ssh_is_left
+}
+
+test_a_whole_hunt_logs_in_once() {
+	local good culprit
+	start_board
+	good=$(history_new)
+	history_pad 3
+	culprit=$(history_commit 'Slow the parser' parse=6500)
+	history_pad 3
+	# shellcheck disable=SC2016
+	history_job --slurpfile site site.json '.boards = $site[0].boards' >job.json
+	expect_status 1 bisect run job.json --good "$good" --bad main --json
+	expect_json out ".regressions[0] | .status == \"confirmed\" and .first_bad == \"$culprit\""
+	expect_equal "$(logins)" 1
 	wait_until no_ssh_is_left
 }
 
