@@ -25,7 +25,7 @@ static void drop_anchor(Watch *watch)
 	watch->anchor_age = watch->anchor_checked = 0;
 }
 
-static void move_baseline(Store *store, Watch *watch, const HuntRow *hunt)
+static void move_baseline(Store *store, Watch *watch, const Job *job, const HuntRow *hunt)
 {
 	g_autoptr(GArray) line = store_line_load(store, hunt->id, 0);
 	int64_t commits = (int64_t)line->len - 1;
@@ -36,7 +36,8 @@ static void move_baseline(Store *store, Watch *watch, const HuntRow *hunt)
 	watch->anchor_age += commits;
 	/* A hunt that began at the anchor has just made the comparison. */
 	if (hunt->good == watch->anchor) {
-		watch->anchor_checked = watch->anchor_age;
+		if (anchor_is_due(watch, job))
+			watch->anchor_checked = watch->anchor_age;
 		if (store_verdicts_real(store, hunt->id))
 			drop_anchor(watch);
 	}
@@ -70,7 +71,7 @@ static void act_on_hunt(Store *store, Watch *watch, const Job *job)
 	if (hunt.kind == HUNT_ANCHOR)
 		finish_anchor(store, watch, job, &hunt);
 	else if (hunt.state != HUNT_FAILED)
-		move_baseline(store, watch, &hunt);
+		move_baseline(store, watch, job, &hunt);
 	watch->hunt = 0;
 	watch->requested |=
 		hunt.state == HUNT_FAILED && hunt.kind == HUNT_WATCH

@@ -52,3 +52,34 @@ history_job() {
 			"grep . [[:lower:]]* | tr : \" \" >OUT")}]
 	}' | jq "$@"
 }
+
+# history_slow: prints the culprit of a new history in which "parse" slows by 30%. The tag "good"
+# names its first commit.
+history_slow() {
+	history_git tag good "$(history_new)"
+	history_pad 5
+	history_commit 'Parse with more care' parse=6500
+	history_pad 4
+}
+
+# expect_findings FILE [STATUS:FUNCTION:COMMIT...]: these are all that are real, in any order.
+expect_findings() {
+	local file=$1
+	shift
+	expect_equal "$(jq -r '.regressions[] | select(.status != "dismissed")
+		| "\(.status):\(.function):\(.first_bad)"' "$file" | sort)" "$(printf '%s\n' "$@" | sort)"
+}
+
+# A filter for history_job: builds or runs wait while ./hold exists, and say so in ./held.
+# shellcheck disable=SC2016,SC2034
+history_hold='def hold: "while [ -e \(env.PWD + "/hold" | @sh) ]; do " +
+	"echo $$ >\(env.PWD + "/held" | @sh); sleep 0.05; done; " + .;'
+
+is_gone() {
+	! kill -0 "$1" 2>/dev/null || grep -q '^State:.Z' "/proc/$1/status"
+}
+
+# status_shows FILTER: for wait_until.
+status_shows() {
+	[ "$(bisect status --json | jq "$1")" = true ]
+}
