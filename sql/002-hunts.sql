@@ -74,7 +74,8 @@ CREATE TABLE pair (
 	run_b INTEGER NOT NULL UNIQUE REFERENCES run,
 	b_first INTEGER NOT NULL,
 	purpose TEXT NOT NULL CHECK (purpose IN ('detect', 'locate', 'confirm')),
-	recipe TEXT NOT NULL -- covers how the benchmark was run
+	recipe TEXT NOT NULL, -- covers how the benchmark was run
+	seconds REAL NOT NULL DEFAULT 0 -- of both, with reaching the board and sending the payloads
 ) STRICT;
 
 -- All that a hunt has learned. Replaying these in order of id rebuilds its search.

@@ -150,12 +150,15 @@ static json_t *work(const Work *work, GError **error)
 {
 	g_auto(RunResult) a = {0};
 	g_auto(RunResult) b = {0};
+	g_autoptr(GTimer) timer = g_timer_new();
 
 	if (!run_pair(work, &a, &b, error))
 		return NULL;
 	g_autoptr(json_t) run_a = describe_run(work->state, &a, error);
 	g_autoptr(json_t) run_b = run_a ? describe_run(work->state, &b, error) : NULL;
-	return run_b ? json_pack("{s:O, s:O}", "a", run_a, "b", run_b) : NULL;
+	return run_b ? json_pack("{s:O, s:O, s:f}", "a", run_a, "b", run_b, "seconds",
+				 g_timer_elapsed(timer, NULL))
+		     : NULL;
 }
 
 static bool ingest(Engine *engine, const Attempt *attempt, const json_t *result, GError **error)
@@ -183,7 +186,8 @@ static bool ingest(Engine *engine, const Attempt *attempt, const json_t *result,
 			      runs[1],
 			      json_get_flag(request, "b_first"),
 			      spelling_index(purpose_names, json_get_text(request, "purpose")),
-			      recipe};
+			      recipe,
+			      json_get_number(result, "seconds")};
 	Observation observation = {.pair = store_pair_add(store, &pair)};
 	if (hunt_is_open(store, hunt.id))
 		store_observe(store, hunt.id, observation, json_get_text(request, "reason"));

@@ -5,11 +5,11 @@
 int64_t store_pair_add(Store *store, const NewPair *pair)
 {
 	return store_int(store,
-			 "INSERT INTO pair (hunt, run_a, run_b, b_first, purpose, recipe)"
-			 " VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
+			 "INSERT INTO pair (hunt, run_a, run_b, b_first, purpose, recipe, seconds)"
+			 " VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
 			 sql_int(pair->hunt), sql_int(pair->run_a), sql_int(pair->run_b),
 			 sql_int(pair->b_first), sql_text(purpose_names[pair->purpose]),
-			 sql_text(pair->recipe));
+			 sql_text(pair->recipe), sql_real(pair->seconds));
 }
 
 static void load_counts(Store *store, int64_t id, GStringChunk *names, SearchRun *run)
@@ -56,8 +56,8 @@ static void load_run(Store *store, int64_t id, StoredPair *stored, SearchRun *ru
 {
 	g_autoptr(Query) row =
 		store_query(store,
-			    "SELECT point, payload, outcome, benchmark, board, repeat,"
-			    " coalesce(seconds, 0) FROM run WHERE id = ?",
+			    "SELECT point, payload, outcome, benchmark, board, repeat"
+			    " FROM run WHERE id = ?",
 			    sql_int(id));
 
 	if (!query_next(row))
@@ -68,7 +68,6 @@ static void load_run(Store *store, int64_t id, StoredPair *stored, SearchRun *ru
 	stored->benchmark = query_int(row, 3);
 	stored->pair.board = query_int(row, 4);
 	stored->pair.repeat = query_int(row, 5);
-	stored->seconds += query_real(row, 6);
 	load_counts(store, id, stored->names, run);
 	load_calls(store, id, stored->names, run);
 }
@@ -77,12 +76,14 @@ StoredPair *store_pair_load(Store *store, int64_t id)
 {
 	StoredPair *stored = g_new0(StoredPair, 1);
 	g_autoptr(Query) row = store_query(
-		store, "SELECT run_a, run_b, b_first, purpose FROM pair WHERE id = ?", sql_int(id));
+		store, "SELECT run_a, run_b, b_first, purpose, seconds FROM pair WHERE id = ?",
+		sql_int(id));
 
 	stored->names = g_string_chunk_new(4096);
 	if (!query_next(row))
 		return stored;
 	stored->pair.id = id;
+	stored->seconds = query_real(row, 4);
 	stored->pair.b_first = query_int(row, 2);
 	stored->pair.purpose = spelling_index(purpose_names, query_text(row, 3));
 	load_run(store, query_int(row, 0), stored, &stored->pair.a);

@@ -9,6 +9,7 @@ typedef struct {
 	bool b_first;
 	SearchPurpose purpose;
 	const char *recipe;
+	double seconds;
 } NewPair;
 
 int64_t store_pair_add(Store *store, const NewPair *pair);
@@ -16,7 +17,7 @@ int64_t store_pair_add(Store *store, const NewPair *pair);
 typedef struct {
 	SearchPair pair; /* all but its benchmark's number, and whether it is `earlier` */
 	int64_t benchmark;
-	double seconds; /* of both runs */
+	double seconds;
 	GStringChunk *names;
 } StoredPair;
 

@@ -160,9 +160,9 @@ test_a_finished_hunt_costs_nothing_again_unless_it_is_fresh() {
 	rm builds.log runs.log
 	hunt 1
 	expect_findings out "confirmed:parse:$culprit"
-	[ ! -e builds.log ] && [ ! -e runs.log ] || fail "work was done twice"
+	[[ ! -e builds.log && ! -e runs.log ]] || fail "work was done twice"
 	hunt 1 --fresh
-	[ -e builds.log ] && [ -e runs.log ] || fail "--fresh reused work"
+	[[ -e builds.log && -e runs.log ]] || fail "--fresh reused work"
 }
 
 test_another_range_reuses_builds_and_still_confirms_on_fresh_runs() {
