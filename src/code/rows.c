@@ -210,6 +210,22 @@ static unsigned show(GArray *rows, const GPtrArray *by_heat, bool (*is_wanted)(c
 	return added;
 }
 
+/* To say that a row or two were left out takes about as much room as to show them. */
+static void close_short_gaps(GArray *rows, unsigned limit)
+{
+	Row *all = (Row *)rows->data;
+
+	for (size_t start = 0, end = 0; start < rows->len; start = end + 1) {
+		for (end = start; end < rows->len && !all[end].is_shown;)
+			end++;
+		if (end - start > MIN(limit, 2))
+			continue;
+		limit -= end - start;
+		while (start < end)
+			all[start++].is_shown = true;
+	}
+}
+
 void rows_choose(GArray *rows, unsigned limit)
 {
 	g_autoptr(GPtrArray) by_heat = g_ptr_array_sized_new(rows->len);
@@ -222,5 +238,6 @@ void rows_choose(GArray *rows, unsigned limit)
 	/* A flat profile must leave room for the differences. */
 	limit -= show(rows, by_heat, is_sampled, (limit + 1) / 2);
 	limit -= show(rows, by_heat, differs, limit);
-	show(rows, by_heat, is_sampled, limit);
+	limit -= show(rows, by_heat, is_sampled, limit);
+	close_short_gaps(rows, limit);
 }

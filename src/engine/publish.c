@@ -40,7 +40,7 @@ static void want_files(json_t *files, const ReportFinding *finding, FindingSide 
 		  json_get_text(build, "artifacts"));
 	want_file(files, side, benchmark, "build log", ".log", json_get_text(build, "log"));
 	for (size_t i = 0; i < hunt->component_count; i++)
-		want_file(files, side, hunt->components[i].name, "component log", ".component.log",
+		want_file(files, side, hunt->components[i].name, "build log", ".component.log",
 			  json_string_value(json_array_get(logs, i)));
 }
 

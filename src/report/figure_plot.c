@@ -93,16 +93,16 @@ static void draw_step(GString *out, const ReportStep *step, Axis axis)
 	double y = isfinite(step->change) ? axis_place(axis, step->change, PATH_BOTTOM, PATH_TOP)
 					  : PATH_UNMEASURED;
 	g_autofree char *change = phrase_percent(step->change);
+	g_autofree char *id = g_strndup(step->commit.id, REPORT_SHORT_ID);
 	const char *class = step->failure ? "broken" : "plain";
 
 	if (step->is_first_bad || step->is_last_good)
 		class = step->is_first_bad ? "bad" : "good";
 	html_add(out,
-		 "<g class=\"step %s\"><title>%.*s %s: %s</title>"
+		 "<g class=\"step %s\"><title>%s %s: %s</title>"
 		 "<circle cx=\"%.2f%%\" cy=\"%.1f\" r=\"10\"/>"
 		 "<text x=\"%.2f%%\" y=\"%.1f\" text-anchor=\"middle\">%u</text></g>\n",
-		 class, REPORT_SHORT_ID, step->commit.id,
-		 step->commit.subject ? step->commit.subject : "",
+		 class, id, step->commit.subject ? step->commit.subject : "",
 		 step->failure ? step->failure : change, x, y, x, y + 4, step->order);
 }
 

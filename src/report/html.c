@@ -6,6 +6,8 @@ void html_add(GString *out, const char *format, ...)
 {
 	va_list arguments;
 
+	/* GLib misreads such a precision, and silently garbles every argument. */
+	g_assert(!strstr(format, "%.*"));
 	va_start(arguments, format);
 	g_autofree char *markup = g_markup_vprintf_escaped(format, arguments);
 	va_end(arguments);

@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-/* Like printf(). The format is markup; whatever an argument holds stays text. */
+/* Like printf(), without "%.*s". The format is markup; whatever an argument holds stays text. */
 void html_add(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* A link, or just its label unless the address is http, https or relative. */

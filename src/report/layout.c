@@ -196,40 +196,77 @@ static bool is_first_of_benchmark(const Report *report, size_t index)
 	return true;
 }
 
-static void add_address(Table *facts, const char *label, const char *path, const char *url,
-			const RenderOptions *options)
+/* The files of a hunt's report, which all lie in one folder. */
+typedef struct {
+	Table *table;
+	GHashTable *seen;
+	bool names_folder;
+} FileList;
+
+static char *dashboard_address(const ReportHunt *hunt, const char *section, const char *path)
 {
-	if (options->root && path) {
-		table_take_fact(facts, label, CELL_CODE, g_path_get_basename(path));
-		layout_link_file(facts, path, options);
-	} else if (url) {
-		table_add_fact(facts, label, CELL_CODE, url);
-		table_link(facts, url);
-	} else if (path) {
-		table_take_fact(facts, label, CELL_CODE,
-				g_build_filename(options->state ? options->state : "$BISECT_STATE",
-						 path, NULL));
-	}
+	g_autofree char *escaped = g_uri_escape_string(path, "/", FALSE);
+
+	return hunt->dashboard_url ? g_build_path("/", hunt->dashboard_url, section, escaped, NULL)
+				   : NULL;
 }
 
-static void add_files(Table *facts, const ReportFinding *finding, GHashTable *seen,
-		      const RenderOptions *options)
+static void add_url(Table *table, const char *label, const char *url)
 {
-	for (size_t i = 0; i < finding->file_count; i++) {
-		const ReportFile *file = &finding->files[i];
-		g_autofree char *label = g_strdup_printf("%s, %s", file->kind, file->side);
+	table_add_fact(table, label, CELL_CODE, url);
+	table_link(table, url);
+}
 
-		if (g_hash_table_add(seen, g_strdup(label)))
-			add_address(facts, label, file->path, file->url, options);
+static void add_file(FileList *files, const ReportHunt *hunt, const char *label, const char *path,
+		     const char *url, const RenderOptions *options)
+{
+	if (!path || !g_hash_table_add(files->seen, (char *)path))
+		return;
+
+	g_autofree char *served = options->state ? NULL : dashboard_address(hunt, "file", path);
+	g_autofree char *folder = g_path_get_dirname(path);
+	if (!options->root && (url || served)) {
+		add_url(files->table, label, url ? url : served);
+		return;
 	}
+	if (!options->root && !files->names_folder)
+		table_take_fact(files->table, "Files in", CELL_CODE,
+				g_build_filename(options->state ? options->state : "$BISECT_STATE",
+						 folder, NULL));
+	files->names_folder = true;
+	table_take_fact(files->table, label, CELL_CODE, g_path_get_basename(path));
+	layout_link_file(files->table, path, options);
+}
+
+static void write_files(Document *document, const Report *report, const ReportHunt *hunt,
+			const RenderOptions *options)
+{
+	g_autoptr(Table) table = table_new(NULL);
+	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+	FileList files = {table, seen};
+
+	for (const ReportFinding **each = report->findings; *each; each++) {
+		const ReportFinding *finding = *each;
+
+		if (finding->hunt != hunt)
+			continue;
+		add_file(&files, hunt, "manifest", finding->manifest, finding->manifest_url,
+			 options);
+		for (size_t i = 0; i < finding->file_count; i++) {
+			const ReportFile *file = &finding->files[i];
+			g_autofree char *label = g_strdup_printf("%s, %s", file->kind, file->side);
+
+			add_file(&files, hunt, label, file->path, file->url, options);
+		}
+	}
+	if (table->rows->len)
+		document->format->table(document, table);
 }
 
 static void write_configuration(Document *document, const Report *report, const ReportHunt *hunt,
 				const RenderOptions *options)
 {
 	g_autoptr(Table) facts = table_new(NULL);
-	g_autoptr(Table) files = table_new(NULL);
-	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autofree char *heading = g_strconcat("Configuration: ", hunt->job, NULL);
 	bool first = true;
 
@@ -244,27 +281,21 @@ static void write_configuration(Document *document, const Report *report, const 
 			continue;
 		for (size_t c = 0; first && c < hunt->component_count; c++)
 			add_component(facts, finding, c);
-		if (first)
-			add_address(files, "manifest", finding->manifest, finding->manifest_url,
-				    options);
 		table_add_fact(facts, "Benchmark", CELL_CODE, finding->benchmark->name);
 		table_add_fact(facts, "built by", CELL_CODE, finding->benchmark->build);
 		table_add_fact(facts, "run by", CELL_CODE, finding->benchmark->run);
-		add_files(files, finding, seen, options);
 		first = false;
 	}
 	if (hunt->dashboard_url && !options->root) {
-		g_autofree char *page = g_strconcat("finding/", report->commit.id, NULL);
-		g_autofree char *url = g_build_path("/", hunt->dashboard_url, page, NULL);
+		g_autofree char *url = dashboard_address(hunt, "finding", report->commit.id);
 
-		add_address(facts, "Dashboard", NULL, url, options);
+		add_url(facts, "Dashboard", url);
 	}
 	for (const char **warning = hunt->warnings; warning && *warning; warning++)
 		table_add_fact(facts, "Warning", CELL_PROSE, *warning);
 	document->format->heading(document, heading);
 	document->format->table(document, facts);
-	if (files->rows->len)
-		document->format->table(document, files);
+	write_files(document, report, hunt, options);
 }
 
 void layout_report_summary(Document *document, const Report *report, const RenderOptions *options)
@@ -282,7 +313,7 @@ void layout_report_details(Document *document, const Report *report, const Rende
 		explained = MIN(explained, MOST_EXPLAINED);
 
 	for (size_t i = 0; i < explained; i++) {
-		layout_why(document, report->findings[i]);
+		layout_why(document, report->findings[i], i == 0);
 		if (options->evidence || document->format->has_figures)
 			layout_evidence(document, report->findings[i], options);
 	}

@@ -14,7 +14,7 @@ void layout_report_details(Document *document, const Report *report, const Rende
 void layout_reports(Document *document, const Reports *reports, const RenderOptions *options);
 
 /* Sections of a report. Each adds nothing if it has nothing to show. */
-void layout_why(Document *document, const ReportFinding *finding);
+void layout_why(Document *document, const ReportFinding *finding, bool is_first);
 void layout_evidence(Document *document, const ReportFinding *finding,
 		     const RenderOptions *options);
 

@@ -24,9 +24,9 @@ static void write_sentence(Document *document, char *sentence)
 	g_free(sentence);
 }
 
-static void write_costs(Document *document, const char *heading, const json_t *costs)
+static void write_costs(Document *document, const char *heading, const json_t *costs, size_t fewest)
 {
-	if (json_array_size(costs) < 2)
+	if (json_array_size(costs) < fewest)
 		return;
 
 	g_autoptr(Table) table =
@@ -62,7 +62,7 @@ static void write_assembly(Document *document, const json_t *annotation)
 	}
 }
 
-void layout_why(Document *document, const ReportFinding *finding)
+void layout_why(Document *document, const ReportFinding *finding, bool is_first)
 {
 	const json_t *why = finding->why;
 
@@ -70,12 +70,14 @@ void layout_why(Document *document, const ReportFinding *finding)
 		return;
 
 	write_heading(document, "Why ", finding);
-	if (finding->function)
+	if (finding->function && !is_first)
 		write_sentence(document, phrase_code(finding));
+	write_sentence(document, phrase_growth(finding));
 	write_sentence(document, phrase_counters(finding));
-	write_costs(document, "Function", json_object_get(why, "functions"));
+	write_costs(document, "Function", json_object_get(why, "functions"),
+		    finding->function ? 2 : 1);
 	write_sentence(document, phrase_caller(finding));
-	write_costs(document, "Called by", json_object_get(why, "callers"));
+	write_costs(document, "Called by", json_object_get(why, "callers"), 2);
 	write_assembly(document, json_object_get(why, "annotation"));
 	if (document->format->has_figures)
 		figure_flame_graph(document->out, json_object_get(why, "stacks"));
@@ -129,8 +131,8 @@ static void write_steps(Document *document, const ReportFinding *finding,
 		table_start_row(table);
 		table_take(table, CELL_NUMBER, g_strdup_printf("%u", step->order));
 		table_take(table, CELL_CODE,
-			   g_strdup_printf("%.*s %s", REPORT_SHORT_ID, step->commit.id,
-					   component ? component : ""));
+			   g_strchomp(g_strdup_printf("%.*s %s", REPORT_SHORT_ID, step->commit.id,
+						      component ? component : "")));
 		layout_link_commit(table, &step->commit, options);
 		table_take(table, CELL_NUMBER, g_strdup_printf("%u", step->runs));
 		table_take(table, CELL_NUMBER, phrase_number(step->samples));

@@ -121,6 +121,9 @@ static void write_verdicts(Document *document, const Reports *reports, const Ren
 			table_take_fact(table, "", CELL_CODE,
 					g_build_filename(options->state, report->folder,
 							 "report.html", NULL));
+		if (options->state)
+			table_take_fact(table, "", CELL_COMMAND,
+					phrase_reproduce(report, options->state, NULL));
 	}
 	document->format->heading(document, "Result");
 	document->format->table(document, table);

@@ -59,7 +59,7 @@ static const char *command_line(Arena *arena, const char *command)
 	g_autoptr(GString) line = g_string_new(g_strstrip(redacted));
 
 	g_string_replace(line, "\\\n", " ", 0);
-	g_string_replace(line, "\n", "; ", 0);
+	g_string_replace(line, "\n", " \u21b5 ", 0);
 	return arena_line(arena, line->str);
 }
 
@@ -102,7 +102,7 @@ static ReportBenchmark read_benchmark(Loader *loader, const Job *job, const json
 	const JobBenchmark *recipe = job_find_benchmark(job, benchmark.name);
 
 	if (recipe) {
-		g_autofree char *run = g_strjoinv("\n", recipe->spec.run);
+		g_autofree char *run = g_strjoinv("; ", recipe->spec.run);
 
 		benchmark.build = command_line(loader->arena, recipe->build.command);
 		benchmark.run = command_line(loader->arena, run);

@@ -30,6 +30,9 @@ char *phrase_amount(const ReportFinding *finding);
 char *phrase_certainty(const ReportFinding *finding);
 char *phrase_code(const ReportFinding *finding);
 
+/* The source line and the new instructions that took the added samples; NULL if none stands out. */
+char *phrase_growth(const ReportFinding *finding);
+
 /* Whether it runs more instructions or slower ones; NULL without counters. */
 char *phrase_counters(const ReportFinding *finding);
 

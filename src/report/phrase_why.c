@@ -89,6 +89,72 @@ char *phrase_code(const ReportFinding *finding)
 	return g_strdup("Unknown: its instructions could not be compared.");
 }
 
+static double growth_of(const json_t *row)
+{
+	return json_number_value(json_object_get(json_object_get(row, "after"), "samples")) -
+	       json_number_value(json_object_get(json_object_get(row, "before"), "samples"));
+}
+
+static void append_line_of_growth(GString *text, const json_t *rows, double gained)
+{
+	g_autoptr(json_t) by_line = json_object();
+	const char *best = NULL, *place;
+	const json_t *row, *growth;
+	size_t i;
+
+	json_array_foreach (rows, i, row) {
+		const json_t *after = json_object_get(row, "after");
+		const json_t *line = json_is_object(after) ? after : json_object_get(row, "before");
+		const char *file = json_get_text(line, "file");
+		g_autofree char *key =
+			file ? g_strdup_printf("%s:%lld", file, json_get_integer(line, "line"))
+			     : NULL;
+
+		if (key)
+			json_object_set_new(
+				by_line, key,
+				json_real(json_number_value(json_object_get(by_line, key)) +
+					  growth_of(row)));
+	}
+	json_object_foreach (by_line, place, growth)
+		if (!best || json_number_value(growth) > json_get_number(by_line, best))
+			best = place;
+	if (best && json_get_number(by_line, best) > gained / 2)
+		g_string_append_printf(text, "Most of the added samples are at %s. ", best);
+}
+
+static void append_hottest_change(GString *text, const json_t *rows, double gained)
+{
+	const json_t *row, *best = NULL;
+	size_t i;
+
+	json_array_foreach (rows, i, row)
+		if (g_strcmp0(json_get_text(row, "kind"), "added") == 0 &&
+		    growth_of(row) > MAX(growth_of(best), gained / 10))
+			best = row;
+	if (best)
+		g_string_append_printf(
+			text,
+			"The hottest new instruction is `%s`, with %.1f samples a run; "
+			"the function gained %.1f.",
+			json_get_text(json_object_get(best, "after"), "text"), growth_of(best),
+			gained);
+}
+
+char *phrase_growth(const ReportFinding *finding)
+{
+	const json_t *annotation = json_object_get(finding->why, "annotation");
+	const json_t *rows = json_object_get(annotation, "rows");
+	double gained = growth_of(annotation);
+	GString *text = g_string_new(NULL);
+
+	if (gained > 0) {
+		append_line_of_growth(text, rows, gained);
+		append_hottest_change(text, rows, gained);
+	}
+	return g_string_free(text, text->len == 0);
+}
+
 static double total_of(const ReportFinding *finding, const char *name, size_t side)
 {
 	const json_t *pair = json_object_get(json_object_get(finding->why, "totals"), name);

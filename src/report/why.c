@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { MOST_ROWS = 120, MOST_COSTS = 12, MOST_STACKS = 400 };
+enum { MOST_ROWS = 140, MOST_COSTS = 12, MOST_STACKS = 400 };
 
 struct WhySide {
 	char *files;

@@ -114,6 +114,18 @@ TEST(evidence_follows_history_into_a_merge_and_never_compares_boards)
 	assert_true(steps[3].is_last_good && steps[4].is_first_bad);
 }
 
+TEST(the_page_plots_each_commit_that_was_looked_at)
+{
+	g_autoptr(Store) store = open_hunts("confirmed");
+	g_autoptr(Reports) reports = load(store, (ReportQuery){.hunt = 1, .depth = REPORT_FULL});
+	g_autofree char *page = reports_to_html(reports, &(RenderOptions){0});
+
+	assert_contains(page, "<title>abcd10000000 Step 1: +0.0%</title><circle cx=\"13.00%\"");
+	assert_contains(page, "<title>abcd60000000 Step 6: +20%</title><circle cx=\"96.00%\"");
+	assert_contains(page, "<g class=\"step broken\"><title>abcd20000000");
+	assert_contains(page, "<a href=\"https://example.org/abcd5000");
+}
+
 TEST(pairs_count_the_group_in_samples_a_pass)
 {
 	g_autoptr(Store) store = open_hunts("confirmed");
@@ -217,6 +229,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(evidence_follows_history_into_a_merge_and_never_compares_boards),
+		cmocka_unit_test(the_page_plots_each_commit_that_was_looked_at),
 		cmocka_unit_test(pairs_count_the_group_in_samples_a_pass),
 		cmocka_unit_test(one_culprit_makes_one_report_with_the_newest_of_each_finding),
 		cmocka_unit_test(only_a_confirmed_finding_names_an_author),

@@ -1,0 +1,143 @@
+#!/bin/bash
+# list, show, and the files that a hunt publishes.
+# shellcheck disable=SC2016 source-path=SCRIPTDIR
+. "$(dirname "$0")/../support/lib.sh"
+. "$(dirname "$0")/../support/history.sh"
+
+# hunt [JQ_FILTER]: sets $culprit and $folder.
+hunt() {
+	good=$(history_new)
+	history_pad 3
+	seq 3000 >repo/long.txt
+	culprit=$(history_commit 'Parse <b>twice</b>' parse=6500)
+	history_pad 3
+	history_job "$@" >job.json
+	expect_status 1 bisect run job.json --good "$good" --bad main
+	folder=$BISECT_STATE/reports/toy/1-${culprit:0:12}
+}
+
+test_show_gives_the_report_that_run_printed() {
+	hunt '.target = "aarch64-linux-gnu" | .flags = "-O2"'
+	mv out printed
+	expect_status 0 bisect show "${culprit:0:7}"
+	expect_equal "$(head -n "$(wc -l <out)" printed)" "$(cat out)"
+	for part in 'parse is 30% slower in compile' 'Test Author <author@example.org>' \
+		'from 5000 to 6500' aarch64-linux-gnu -O2 "bisect reproduce ${culprit:0:12}"; do
+		expect_text out "$part"
+	done
+}
+
+test_the_commit_is_cut_at_1000_lines() {
+	hunt
+	bisect show "$culprit" | sed '1,/^The commit/d' >commit
+	expect_text commit '+900'
+	expect_no_text commit '+1001'
+	expect_status 0 bisect show "$culprit" --no-commit
+	expect_no_text out '+900'
+}
+
+test_the_evidence_lists_every_build_and_the_confirming_pairs() {
+	hunt
+	expect_status 0 bisect show "$culprit" --json
+	expect_equal "$(jq -r '.regressions[0].evidence.commits[].commit' out | sort)" \
+		"$(sort -u builds.log)"
+	expect_json out '.regressions[0] | .pairs > 0 and .pairs == (.evidence.pairs | length) and
+		all(.evidence.pairs[]; .before == 5000 and .after == 6500)'
+	expect_status 0 bisect show "$culprit" --evidence
+	grep -q "${culprit:0:12} .* 6500 .*+30%.*first bad" out || fail "$(cat out)"
+}
+
+test_the_page_needs_no_other_file() {
+	hunt
+	expect_status 0 bisect show "$culprit" --html page.html
+	expect_text page.html 'Parse &lt;b&gt;twice'
+	expect_text page.html '<svg'
+	for outside in '<script' '<link' 'src=' 'url(' '@import'; do
+		expect_no_text page.html "$outside"
+	done
+}
+
+test_the_folder_holds_the_reports_and_each_side_s_artifacts() {
+	hunt '.benchmarks[0] += {artifacts: ["*.s"]} | .benchmarks[0].build += " && cp parse parse.s"'
+	expect_equal "$(tar -xOf "$folder/compile-baseline.tar.gz")" 5000
+	expect_equal "$(tar -xOf "$folder/compile-last-good.tar.gz")" 5000
+	expect_equal "$(tar -xOf "$folder/compile-first-bad.tar.gz")" 6500
+	expect_text "$folder/report.txt" 'parse is 30% slower'
+	expect_text "$folder/report.html" 'parse is 30% slower'
+	expect_json "$folder/report.json" --arg sha "$culprit" '.regressions[0].first_bad == $sha'
+	expect_text "$folder/cc-first-bad.component.log" "$culprit"
+}
+
+test_a_report_outlives_the_mirror_and_the_caches() {
+	hunt
+	bisect show "$culprit" --evidence >before
+	(cd "$BISECT_STATE" && rm -rf mirrors payloads profiles logs builders prefixes)
+	expect_equal "$(bisect show "$culprit" --evidence)" "$(cat before)"
+}
+
+test_a_hunt_ends_with_a_warning_when_nothing_can_be_published() {
+	mkdir -p "$BISECT_STATE"
+	touch "$BISECT_STATE/reports"
+	hunt
+	expect_text out 'parse is 30% slower'
+	expect_text out 'The report lacks its details'
+	expect_status 1 bisect reproduce "$culprit"
+}
+
+test_a_clean_range_publishes_nothing() {
+	good=$(history_new)
+	history_pad 2
+	history_job >job.json
+	expect_status 0 bisect run job.json --good "$good" --bad main
+	expect_text out 'No regression was found'
+	[ ! -e "$BISECT_STATE/reports" ] || fail 'it made reports'
+}
+
+test_list_filters_and_shows_a_repeated_finding_once() {
+	hunt
+	history_commit 'Lex twice' lex=30000 >/dev/null
+	expect_status 1 bisect run job.json --good "$good" --bad main
+	expect_status 0 bisect list --json --real
+	expect_json out '[.regressions[].function] | sort == ["lex", "parse"]'
+	expect_status 0 bisect list --limit 1
+	expect_equal "$(wc -l <out)" 2
+	expect_status 0 bisect list --json --job other
+	expect_json out '.regressions == []'
+	expect_status 2 bisect list --status confirm
+	expect_text err 'not one of confirmed'
+}
+
+test_reading_an_empty_state_creates_nothing() {
+	expect_status 0 bisect list --json
+	expect_json out '.regressions == []'
+	expect_status 2 bisect show abcdef
+	expect_text err 'no finding about abcdef'
+	expect_status 2 bisect reproduce abcdef
+	[ ! -e "$BISECT_STATE" ] || fail 'it made the state folder'
+}
+
+# Real machine code: the commit adds a division to a function that is only measured by size.
+test_the_listing_shows_new_instructions_with_their_source_line() {
+	command -v objdump >/dev/null || skip 'no objdump'
+	good=$(history_new)
+	culprit=$(history_commit 'Divide' DIVIDE=1)
+	cat >main.c <<-'END'
+		volatile unsigned divisor = 7;
+		unsigned mix(unsigned value) {
+		#ifdef DIVIDE
+			value /= divisor;
+		#endif
+			return value + 1;
+		}
+		int main(int count, char **words) { return mix(count); }
+	END
+	history_job '.metric = "size" | .benchmarks = [{name: "compile", build:
+		"cc -g -O1 -fno-inline $(ls $BISECT_PREFIX | grep DIV | sed s/^/-D/) $BISECT_JOB_DIR/main.c"}]' \
+		>job.json
+	expect_status 1 bisect run job.json --good "$good" --bad main
+	grep -q '^+ .*div' out || fail "$(cat out)"
+	expect_text out 'main.c:4'
+	expect_status 1 bisect reproduce "$culprit"
+}
+
+run_tests
