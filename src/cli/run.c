@@ -2,6 +2,7 @@
 #include "cli/range.h"
 #include "cli/summaries.h"
 #include "report/render.h"
+#include "store/hunt.h"
 #include "sys/interrupt.h"
 #include "sys/log.h"
 
@@ -17,6 +18,8 @@ static Reports *hunt(const Cli *cli, const RangeOptions *range, double patience,
 	interrupt_catch();
 	int64_t id = range_request(store, cli->state, range,
 				   (HuntRequest){.job = job, .patience = patience}, error);
+	if (store_hunt(store, id).state == HUNT_DONE)
+		log_info("This range has been hunted before; --fresh measures it anew.");
 	if (!id || !hunt_await(store, cli->state, id, error)) {
 		if (error_is(*error, ERROR_INTERRUPTED)) {
 			g_clear_error(error);

@@ -150,8 +150,13 @@ static bool ingest(Engine *engine, const Attempt *attempt, GError **error)
 
 static bool reconcile(Engine *engine, GArray *ended, GError **error)
 {
+	g_autoptr(GPtrArray) stored = store_attempts(engine->store);
+
+	/* Without the database, the last list still tells which workers to stop. */
+	if (!store_check(engine->store, error))
+		return false;
 	g_ptr_array_unref(engine->attempts);
-	engine->attempts = store_attempts(engine->store);
+	engine->attempts = g_steal_pointer(&stored);
 	for (unsigned i = 0; i < engine->attempts->len;) {
 		if (!worker_has_ended(engine, engine->attempts->pdata[i])) {
 			i++;

@@ -227,8 +227,9 @@ bool hunts_plan(Engine *engine, GError **error)
 
 	for (unsigned i = 0; i < rows->len && serves; i++) {
 		const HuntRow *row = &g_array_index(rows, HuntRow, i);
-		bool is_due = (is_daemon && !row->attached && has_room(hunts, row)) ||
-			      presence_has_waiter(engine->state, row->id);
+		bool is_due = is_daemon && !row->attached
+				      ? has_room(hunts, row)
+				      : presence_has_waiter(engine->state, row->id);
 
 		if (is_due && !admit(engine, row, hunts, error))
 			return false;
