@@ -1,14 +1,16 @@
 #include "cli/cli.h"
 #include "cli/range.h"
 #include "cli/summaries.h"
+<<<<<<< Updated upstream
 #include "report/render.h"
 #include "store/hunt.h"
+	=======
+#include "cli/verdicts.h"
+	>>>>>>> Stashed changes
 #include "sys/interrupt.h"
-#include "sys/log.h"
 
-#include <stdio.h>
-
-static Reports *hunt(const Cli *cli, const RangeOptions *range, double patience, GError **error)
+	static Reports *
+	hunt(const Cli *cli, const RangeOptions *range, double patience, GError **error)
 {
 	g_autoptr(Job) job = job_load(cli->arguments[0], cli->state, error);
 	g_autoptr(Store) store = job ? store_open(cli->state, STORE_WRITE, error) : NULL;
@@ -29,41 +31,6 @@ static Reports *hunt(const Cli *cli, const RangeOptions *range, double patience,
 	}
 	return reports_load(store, cli->state, &(ReportQuery){.hunt = id, .depth = REPORT_FULL},
 			    error);
-}
-
-static void warn_of_open_questions(const Reports *reports)
-{
-	for (size_t i = 0; i < reports->count; i++) {
-		const Report *report = &reports->reports[i];
-
-		for (size_t f = 0;
-		     f < report->finding_count && report->status == SEARCH_INCONCLUSIVE; f++) {
-			const ReportFinding *finding = report->findings[f];
-
-			log_warning("%s%s%s is inconclusive: %s",
-				    finding->function ? finding->function : "",
-				    finding->function ? " in " : "", finding->benchmark->name,
-				    finding->reason);
-		}
-	}
-}
-
-static void print_reports(const Cli *cli, const Reports *reports)
-{
-	if (cli->json) {
-		g_autoptr(json_t) document = reports_to_json(reports);
-
-		/* The text has these in their place. */
-		for (const char **warning = reports->hunts[0]->warnings; *warning; warning++)
-			log_warning("%s", *warning);
-		cli_print_json(document);
-	} else {
-		g_autofree char *text = reports_to_text(
-			reports, &(RenderOptions){.state = cli->state, .color = cli_wants_color()});
-
-		fputs(text, stdout);
-	}
-	warn_of_open_questions(reports);
 }
 
 static int run_run(int argc, char **argv)
@@ -98,7 +65,7 @@ static int run_run(int argc, char **argv)
 		summaries_write_trouble(&summaries, cli.arguments[0], error);
 		return cli_fail(&cli, error);
 	}
-	print_reports(&cli, reports);
+	verdicts_print(&cli, reports);
 	if (!summaries_write(&summaries, reports))
 		return EXIT_TROUBLE;
 	return reports_any_real(reports) ? EXIT_REGRESSION : EXIT_OK;

@@ -13,7 +13,7 @@ enum { ROUNDS = 400000 };
 #define PHASE(name, length)                                                                        \
 	__attribute__((noinline)) void name(long rounds)                                           \
 	{                                                                                          \
-		__asm__ volatile("1: .rept %c1\nnop\n.endr\nsubs %0, %0, 1\nb.ne 1b"               \
+		__asm__ volatile("1: .rept %c1\nadd %0, %0, 0\n.endr\nsubs %0, %0, 1\nb.ne 1b"     \
 				 : "+r"(rounds)                                                    \
 				 : "i"((length)-2)                                                 \
 				 : "cc");                                                          \

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-enum { SIZE = 1 << 17, PASSES = 300 };
+enum { SIZE = 1 << 17, PASSES = 600 };
 
 int main(void)
 {

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-enum { NAMES = 100000, SHARDS = 200 };
+enum { NAMES = 200000, SHARDS = 200 };
 
 int main(void)
 {

@@ -1,0 +1,8 @@
+/* What a command prints when its hunt has ended. */
+#pragma once
+
+#include "cli/cli.h"
+#include "report/report.h"
+
+/* The reports of one hunt, as text or JSON, and a warning for each question left open. */
+void verdicts_print(const Cli *cli, const Reports *reports);
