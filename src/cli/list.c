@@ -20,13 +20,10 @@ static bool check_choice(const char *option, const char *value, const char *cons
 
 static bool check_options(const ReportQuery *query, int limit, GError **error)
 {
-	static const char *const triage_states[] = {"open",    "acknowledged", "wont_fix",
-						    "invalid", "fixed",        NULL};
-
 	if (limit < 0)
 		return error_set(error, "--limit: %d is negative", limit);
 	return check_choice("--status", query->status, status_names, error) &&
-	       check_choice("--triage", query->triage, triage_states, error);
+	       check_choice("--triage", query->triage, triage_names, error);
 }
 
 static void print_reports(const Cli *cli, const Reports *reports, unsigned limit)

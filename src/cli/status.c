@@ -14,8 +14,12 @@ static int run_status(int argc, char **argv)
 		return cli_fail(&cli, error);
 
 	g_autoptr(Store) store = store_open(cli.state, STORE_READ, &error);
-	g_autoptr(json_t) status = store ? status_gather(store, cli.state, &error) : NULL;
-	if (!status)
+	if (!store)
+		return cli_fail(&cli, error);
+	store_begin(store);
+
+	g_autoptr(json_t) status = status_gather(store, cli.state);
+	if (!store_commit(store, &error))
 		return cli_fail(&cli, error);
 	if (cli.json) {
 		cli_print_json(status);

@@ -3,14 +3,13 @@
 #include "report/choose.h"
 #include "report/phrase.h"
 #include "report/render.h"
+#include "store/names.h"
 #include "sys/log.h"
 #include "sys/text.h"
 
 #include <stdio.h>
 
 enum { LONGEST_NOTE = 2000 };
-
-static const char *const states[] = {"open", "acknowledged", "wont_fix", "invalid", "fixed", NULL};
 
 typedef struct {
 	char *job, *benchmark, *function, *note;
@@ -41,14 +40,14 @@ static const char *parse_state(const char *word, GError **error)
 {
 	g_autofree char *given = letters_of(word);
 
-	for (const char *const *state = states; *state && strlen(given) >= 3; state++) {
+	for (const char *const *state = triage_names; *state && strlen(given) >= 3; state++) {
 		g_autofree char *name = letters_of(*state);
 
 		if (g_str_has_prefix(name, given))
 			return *state;
 	}
 
-	g_autofree char *all = g_strjoinv(", ", (char **)states);
+	g_autofree char *all = g_strjoinv(", ", (char **)triage_names);
 	error_set(error, "\"%s\" is not a state of a finding; they are %s", word, all);
 	return NULL;
 }

@@ -7,18 +7,14 @@
 
 enum { MOST_MESSAGES = 20 };
 
-json_t *status_gather(Store *store, const char *state, GError **error)
+json_t *status_gather(Store *store, const char *state)
 {
 	bool has_daemon = presence_has_daemon(state);
 	json_t *entry;
 	size_t i;
 
-	store_begin(store);
-	g_autoptr(json_t) status = store_status(store);
+	json_t *status = store_status(store);
 	json_object_set_new(status, "outbox", store_outbox(store, MOST_MESSAGES));
-	if (!store_commit(store, error))
-		return NULL;
-
 	json_object_set_new(status, "daemon", json_boolean(has_daemon));
 	json_array_foreach (json_object_get(status, "hunts"), i, entry) {
 		bool is_served = presence_has_waiter(state, json_get_integer(entry, "id")) ||
@@ -31,5 +27,5 @@ json_t *status_gather(Store *store, const char *state, GError **error)
 
 		json_object_set_new(entry, "pid", pid ? json_integer(pid) : json_null());
 	}
-	return g_steal_pointer(&status);
+	return status;
 }

@@ -3,4 +3,5 @@
 
 #include "store/db.h"
 
-json_t *status_gather(Store *store, const char *state, GError **error);
+/* Call it in a transaction, so that its parts agree. */
+json_t *status_gather(Store *store, const char *state);

@@ -22,6 +22,24 @@ char *status_describe_effort(const json_t *hunt)
 	return g_string_free(text, FALSE);
 }
 
+const char *status_describe_job(const json_t *job)
+{
+	if (json_get_integer(job, "hunt"))
+		return "hunting";
+	if (json_get_text(job, "baseline"))
+		return "up to date";
+	return json_get_integer(job, "progressed_at") ? "waits for its first look" : "not followed";
+}
+
+const char *status_describe_pause(const json_t *hunt)
+{
+	if (json_get_flag(hunt, "served"))
+		return NULL;
+	if (json_get_flag(hunt, "attached") || g_str_equal(json_get_text(hunt, "state"), "blocked"))
+		return "waits for its command to be run again";
+	return "waits for a daemon";
+}
+
 static char *age(const json_t *row, const char *key, double now)
 {
 	double then = json_get_number(row, key);
@@ -45,10 +63,7 @@ static void add_job(Table *table, const json_t *job, double now)
 	const char *baseline = json_get_text(job, "baseline"),
 		   *notice = json_get_text(job, "notice");
 	g_autofree char *problem = first_line(json_get_text(job, "problem"));
-	const char *state = json_get_integer(job, "hunt")            ? "hunting"
-			    : baseline                               ? "up to date"
-			    : json_get_integer(job, "progressed_at") ? "waits for its first look"
-								     : "not followed";
+	const char *state = status_describe_job(job);
 
 	table_add(table, CELL_TEXT, json_get_text(job, "name"));
 	table_take(table, CELL_CODE, baseline ? g_strndup(baseline, 12) : NULL);
@@ -65,11 +80,7 @@ static void add_hunt(Table *table, const json_t *hunt, G_GNUC_UNUSED double now)
 {
 	g_autofree char *effort = status_describe_effort(hunt);
 	g_autofree char *problem = first_line(json_get_text(hunt, "problem"));
-	bool needs_command = json_get_flag(hunt, "attached") ||
-			     g_str_equal(json_get_text(hunt, "state"), "blocked");
-	const char *pause = json_get_flag(hunt, "served") ? ""
-			    : needs_command ? "waits for its command to be run again; "
-					    : "waits for a daemon; ";
+	const char *pause = status_describe_pause(hunt);
 
 	table_take(table, CELL_NUMBER, number(hunt, "id"));
 	table_add(table, CELL_TEXT, json_get_text(hunt, "job"));
@@ -78,7 +89,8 @@ static void add_hunt(Table *table, const json_t *hunt, G_GNUC_UNUSED double now)
 		   g_strdup_printf("%.8s..%.8s", json_get_text(hunt, "good"),
 				   json_get_text(hunt, "bad")));
 	table_take(table, CELL_PROSE,
-		   g_strconcat(pause, effort, problem ? "; " : "", problem, NULL));
+		   g_strconcat(pause ? pause : "", pause ? "; " : "", effort, problem ? "; " : "",
+			       problem, NULL));
 }
 
 static void add_work(Table *table, const json_t *work, double now)

@@ -38,6 +38,8 @@ const char *const purpose_names[] = {
 	NULL,
 };
 
+const char *const triage_names[] = {"open", "acknowledged", "wont_fix", "invalid", "fixed", NULL};
+
 const char *const outcome_names[] = {
 	[SEARCH_RAN] = "ok",
 	[SEARCH_CRASHED] = "crashed",

@@ -6,6 +6,7 @@ extern const char *const kind_names[];    /* by SearchKind */
 extern const char *const code_names[];    /* by SearchCode */
 extern const char *const purpose_names[]; /* by SearchPurpose */
 extern const char *const outcome_names[]; /* by SearchOutcome */
+extern const char *const triage_names[];
 
 /* The index of a name in a table. The schema admits no other name; one gives 0. */
 int spelling_index(const char *const *names, const char *name);
