@@ -1,8 +1,8 @@
 #include "cli/cli.h"
+#include "cli/output.h"
 #include "report/choose.h"
 #include "report/render.h"
 #include "store/db.h"
-#include "sys/file.h"
 
 #include <stdio.h>
 
@@ -11,10 +11,7 @@ static bool write_html(const Reports *reports, const RenderOptions *options, con
 {
 	g_autofree char *page = reports_to_html(reports, options);
 
-	if (!g_str_equal(path, "-"))
-		return file_write_atomic(path, page, strlen(page), error);
-	fputs(page, stdout);
-	return true;
+	return output_write_text(path, page, error);
 }
 
 static void print_reports(const Cli *cli, const Reports *reports, const RenderOptions *options)

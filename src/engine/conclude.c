@@ -65,10 +65,23 @@ static void spread_culprits(Engine *engine, const Hunt *finder)
 	}
 }
 
+/* A reproduction sees two points alone, and must not blame the end of a longer stretch. */
+static void keep_claimed_status(Store *store, const Hunt *hunt, SearchResults *results)
+{
+	g_autoptr(json_t) settings = store_hunt_settings(store, hunt->row.id);
+	const json_t *claim = json_array_get(json_object_get(settings, "claims"), 0);
+	const char *status = json_string_value(json_array_get(claim, 2));
+
+	for (size_t i = 0; status && i < results->n_findings; i++)
+		if (results->findings[i].status == SEARCH_CONFIRMED)
+			results->findings[i].status = spelling_index(status_names, status);
+}
+
 static void store_results(Store *store, const Hunt *hunt)
 {
 	SearchResults *results = search_results(hunt->search);
 
+	keep_claimed_status(store, hunt, results);
 	for (size_t i = 0; i < json_array_size(hunt->benchmarks); i++) {
 		store_hunt_summarize(store, hunt->row.id, hunt_benchmark_id(hunt, i),
 				     &results->summaries[i]);

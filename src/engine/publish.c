@@ -56,7 +56,7 @@ static json_t *request_finding(Store *store, const ReportFinding *finding, bool 
 		if (!build)
 			continue;
 		want_files(json_object_get(request, "files"), finding, side, build);
-		if (side != SIDE_BASELINE && explained && !report_finding_is_failure(finding))
+		if (side != SIDE_BASELINE && explained)
 			json_object_set_new(
 				request, side == SIDE_LAST_GOOD ? "before" : "after",
 				json_pack("{s:s,s:o}", "identity", json_get_text(build, "identity"),

@@ -53,8 +53,9 @@ static json_t *list_claims(const HuntRequest *request)
 
 	for (size_t i = 0; i < request->claim_count; i++)
 		json_array_append_new(claims,
-				      json_pack("[oo]", json_text(request->claims[i].benchmark),
-						json_text(request->claims[i].function)));
+				      json_pack("[ooo]", json_text(request->claims[i].benchmark),
+						json_text(request->claims[i].function),
+						json_text(request->claims[i].status)));
 	return claims;
 }
 

@@ -9,6 +9,8 @@ enum { HUNT_DEFAULT_PATIENCE = 120 };
 /* A function (or NULL for the whole) of a benchmark, said to have regressed. */
 typedef struct {
 	const char *benchmark, *function;
+	const char
+		*status; /* to give in place of "confirmed", where the points are no neighbours */
 } HuntClaim;
 
 typedef struct {

@@ -98,6 +98,7 @@ static void write_first_screen(Document *document, const Report *report,
 						report->author_email ? report->author_email : ""));
 	table_take_fact(facts, "Where", CELL_PROSE, describe_function(first));
 	table_take_fact(facts, "How much", CELL_PROSE, phrase_amount(first));
+	table_add_fact(facts, "Failure", CELL_PROSE, first->detail);
 	table_take_fact(facts, "How sure", CELL_PROSE, phrase_certainty(first));
 	table_take_fact(facts, "The code", CELL_PROSE, phrase_code(first));
 	table_take_fact(facts, "Triage", CELL_PROSE, describe_triage(first));
@@ -151,7 +152,7 @@ static void write_candidates(Document *document, const ReportFinding *finding,
 {
 	size_t count = finding->candidate_count, shown = MIN(count, MOST_CANDIDATES);
 
-	if (finding->status == SEARCH_CONFIRMED || !count)
+	if (finding->status == SEARCH_CONFIRMED || finding->hunt->is_reproduction || !count)
 		return;
 
 	g_autoptr(Table) table = table_new(NULL);

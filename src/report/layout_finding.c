@@ -35,12 +35,17 @@ static void write_costs(Document *document, const char *heading, const json_t *c
 		const json_t *cost = json_array_get(costs, i);
 		double before = json_get_number(cost, "before");
 		double after = json_get_number(cost, "after");
+		g_autofree char *difference = phrase_number(fabs(after - before));
 
 		table_start_row(table);
 		table_add(table, CELL_CODE, json_get_text(cost, "name"));
 		table_take(table, CELL_NUMBER, phrase_number(before));
 		table_take(table, CELL_NUMBER, phrase_number(after));
-		table_take(table, CELL_NUMBER, g_strdup_printf("%+.1f", after - before));
+		table_take(table, CELL_NUMBER,
+			   g_strconcat(after < before   ? "-"
+				       : after > before ? "+"
+							: "",
+				       difference, NULL));
 	}
 	document->format->table(document, table);
 }
@@ -62,11 +67,28 @@ static void write_assembly(Document *document, const json_t *annotation)
 	}
 }
 
+/* Where the finding's own code is not the answer, what did change is the best lead. */
+static void write_changed(Document *document, const json_t *changed)
+{
+	g_autofree char *count = phrase_count(json_get_integer(changed, "count"), "function");
+	const json_t *functions = json_object_get(changed, "functions");
+
+	if (!changed)
+		return;
+	write_sentence(document,
+		       functions
+			       ? g_strdup_printf("The instructions of %s differ. In bytes:", count)
+			       : g_strdup("No function's instructions differ, so look at data and "
+					  "at layout."));
+	write_costs(document, "Changed function", functions, 1);
+}
+
 void layout_why(Document *document, const ReportFinding *finding, bool is_first)
 {
 	const json_t *why = finding->why;
 
-	if (!json_object_get(why, "annotation") && !json_object_get(why, "functions"))
+	if (!json_object_get(why, "annotation") && !json_object_get(why, "functions") &&
+	    !json_object_get(why, "changed"))
 		return;
 
 	write_heading(document, "Why ", finding);
@@ -78,6 +100,8 @@ void layout_why(Document *document, const ReportFinding *finding, bool is_first)
 		    finding->function ? 2 : 1);
 	write_sentence(document, phrase_caller(finding));
 	write_costs(document, "Called by", json_object_get(why, "callers"), 2);
+	if (!finding->function || finding->code != SEARCH_CODE_CHANGED)
+		write_changed(document, json_object_get(why, "changed"));
 	write_assembly(document, json_object_get(why, "annotation"));
 	if (document->format->has_figures)
 		figure_flame_graph(document->out, json_object_get(why, "stacks"));

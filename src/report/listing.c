@@ -86,11 +86,16 @@ static void append_row(GString *out, const json_t *row, char **last_source)
 
 char *listing_to_diff(const json_t *annotation)
 {
-	GString *out = g_string_new("@@ before   after    (samples a run)\n");
+	bool has_samples = json_get_number(json_object_get(annotation, "before"), "samples") > 0 ||
+			   json_get_number(json_object_get(annotation, "after"), "samples") > 0;
+	g_autofree char *function = text_clean_line(json_get_text(annotation, "function"), 200);
+	GString *out = g_string_new(NULL);
 	g_autofree char *last_source = NULL;
 	const json_t *row;
 	size_t i;
 
+	g_string_printf(out, has_samples ? "@@ before   after    samples a run in %s\n" : "@@ %s\n",
+			function);
 	json_array_foreach (json_object_get(annotation, "rows"), i, row)
 		append_row(out, row, &last_source);
 	return g_string_free(out, FALSE);

@@ -253,10 +253,14 @@ void loader_add_evidence(Loader *loader, ReportFinding *finding, const json_t *r
 
 	finding->pairs = pairs;
 	finding->pair_count = 0;
-	json_array_foreach (rows, i, pair)
-		if (json_get_integer(pair, "is_evidence"))
-			pairs[finding->pair_count++] = (ReportPair){
-				json_get_number(pair, "a_cost"), json_get_number(pair, "b_cost"),
-				loader_text(loader, pair, "board")};
+	json_array_foreach (rows, i, pair) {
+		if (!json_get_integer(pair, "is_evidence"))
+			continue;
+		pairs[finding->pair_count++] = (ReportPair){json_get_number(pair, "a_cost"),
+							    json_get_number(pair, "b_cost"),
+							    loader_text(loader, pair, "board")};
+		if (!finding->detail && report_finding_is_failure(finding))
+			finding->detail = loader_text(loader, pair, "detail");
+	}
 	load_steps(loader, finding, row, rows);
 }

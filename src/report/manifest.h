@@ -17,7 +17,7 @@ typedef struct {
 /* What one finding says, and between which points. */
 typedef struct {
 	const char *benchmark, *function;
-	const char *summary;
+	const char *status, *summary;
 	const char **good, **bad; /* a full id for each component, in the job's order */
 } ManifestClaim;
 

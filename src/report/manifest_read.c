@@ -76,6 +76,7 @@ static bool read_claim(const Job *job, const json_t *entry, ManifestClaim *claim
 {
 	claim->benchmark = json_get_text(entry, "benchmark");
 	claim->function = json_get_text(entry, "function");
+	claim->status = json_get_text(entry, "status");
 	claim->summary = json_get_text(entry, "summary");
 	if (!job_find_benchmark(job, claim->benchmark))
 		return error_set(error, "\"benchmark\" must name one of the job's");

@@ -4,7 +4,6 @@
 #include "sys/file.h"
 #include "sys/interrupt.h"
 
-#include <fnmatch.h>
 #include <sys/stat.h>
 
 /* A manifest travels by mail, which few servers take above 10 MB. */
@@ -95,19 +94,11 @@ static bool is_private(const Job *job, const char *path, const char *absolute)
 {
 	const char *const secrets[] = {job->mail.password.file, job->webhook.secret_url.file,
 				       job->webhook.secret.file, job->upload.token.file};
-	g_autofree char *name = g_path_get_basename(path);
 
 	for (size_t i = 0; i < G_N_ELEMENTS(secrets); i++)
 		if (g_strcmp0(secrets[i], absolute) == 0)
 			return true;
-	for (char **pattern = job->private_files; *pattern; pattern++) {
-		g_autofree char *bare = g_strndup(
-			*pattern, strlen(*pattern) - (g_str_has_suffix(*pattern, "/") ? 1 : 0));
-
-		if (fnmatch(bare, path, FNM_LEADING_DIR) == 0 || fnmatch(bare, name, 0) == 0)
-			return true;
-	}
-	return false;
+	return job_patterns_match(job->private_files, path);
 }
 
 /* Leaves it out if it has changed since the builds read it. */

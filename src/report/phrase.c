@@ -108,6 +108,8 @@ char *phrase_verdict(const Report *report)
 		ending = ", a layout effect: the commit only moved the code";
 	else if (report->status == SEARCH_CONFIRMED && first->hidden && first->function)
 		ending = ", though the benchmark as a whole hides it";
+	else if (first->hunt->is_reproduction && report_is_real(report))
+		ending = "";
 	else if (report->status == SEARCH_NARROWED)
 		ending = "; commits that cannot be measured hide the culprit";
 	else if (report->status == SEARCH_GRADUAL)
@@ -120,11 +122,13 @@ char *phrase_verdict(const Report *report)
 static void append_benchmark_change(GString *text, const ReportFinding *finding)
 {
 	g_autofree char *change = phrase_change(finding->benchmark_change);
+	double threshold = finding->hunt->thresholds.benchmark_threshold;
 
 	g_string_append_printf(text, " The whole benchmark: %s", change);
-	if (finding->hidden)
-		g_string_append_printf(text, ", so its %g%% threshold hides this",
-				       finding->hunt->thresholds.benchmark_threshold * 100);
+	if (finding->hidden && finding->benchmark_change.change >= threshold)
+		g_string_append(text, ", which these runs cannot tell from noise");
+	else if (finding->hidden)
+		g_string_append_printf(text, ", under its %g%% threshold", threshold * 100);
 	g_string_append_c(text, '.');
 }
 
@@ -181,7 +185,9 @@ char *phrase_certainty(const ReportFinding *finding)
 	if (finding->status == SEARCH_CONFIRMED && !finding->hunt->is_reproduction)
 		return certainty_of_culprit(finding);
 
-	g_autofree char *reason = as_sentence(finding->reason);
+	bool is_reproduced = finding->hunt->is_reproduction && finding->status <= SEARCH_GRADUAL;
+	g_autofree char *reason = as_sentence(
+		is_reproduced ? "it shows again on fresh builds of both sides" : finding->reason);
 	if (!finding->pair_count)
 		return g_steal_pointer(&reason);
 

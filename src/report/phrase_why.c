@@ -152,6 +152,7 @@ char *phrase_growth(const ReportFinding *finding)
 		append_line_of_growth(text, rows, gained);
 		append_hottest_change(text, rows, gained);
 	}
+	g_strchomp(text->str);
 	return g_string_free(text, text->len == 0);
 }
 

@@ -71,6 +71,7 @@ static void add_details(json_t *entry, const Report *report, const ReportFinding
 					 json_text(file->kind), "path", json_text(file->path),
 					 "url", json_text(file->url)));
 	}
+	set(entry, "detail", json_text(finding->detail));
 	set(entry, "evidence", evidence_to_json(finding));
 	set(entry, "why", finding->why ? json_deep_copy(finding->why) : json_null());
 	set(entry, "files", files);

@@ -104,6 +104,7 @@ typedef struct {
 	unsigned pair_count;
 
 	/* The rest is loaded at REPORT_FULL. */
+	const char *detail;      /* how the benchmark fails, if it does */
 	const ReportPair *pairs; /* `pair_count` of them */
 	const ReportStep *steps; /* by position */
 	size_t step_count;

@@ -178,7 +178,7 @@ static void add_functions(json_t *why, const char *function, const char *const *
 	for (size_t when = 0; when < 2; when++) {
 		if (sides[0]->summary && sides[1]->summary)
 			tally_samples(tally, sides[when], when);
-		else if (!sides[0]->summary && !sides[1]->summary)
+		else if (function && !sides[0]->summary && !sides[1]->summary)
 			tally_sizes(tally, sides[when]->map, when);
 	}
 	g_hash_table_iter_init(&entries, tally);
@@ -190,6 +190,35 @@ static void add_functions(json_t *why, const char *function, const char *const *
 			g_hash_table_iter_remove(&entries);
 	}
 	set_tally(why, "functions", tally, by_difference, as_object, MOST_COSTS);
+}
+
+static void tally_changes(Tally *tally, const CodeMap *map, const CodeMap *other, size_t when)
+{
+	for (size_t i = 0; i < map->object_count; i++) {
+		const CodeObject *object = &map->objects[i];
+
+		for (size_t f = 0; f < object->function_count; f++) {
+			const CodeFunction *function = &object->functions[f];
+
+			if (code_compare(function, code_map_find(other, object->path,
+								 function->name)) == CODE_CHANGED)
+				tally_add(tally, function->name, when, (double)function->size);
+		}
+	}
+}
+
+static void add_changed(json_t *why, const CodeMap *before, const CodeMap *after)
+{
+	if (!before || !after || !after->object_count)
+		return;
+
+	g_autoptr(GHashTable) tally = tally_new();
+	tally_changes(tally, before, after, 0);
+	tally_changes(tally, after, before, 1);
+
+	json_t *changed = json_pack("{s:i}", "count", (int)g_hash_table_size(tally));
+	set_tally(changed, "functions", tally, by_difference, as_object, MOST_COSTS);
+	json_object_set_new(why, "changed", changed);
 }
 
 static void add_callers(json_t *why, const char *name, const WhySide *const *sides)
@@ -285,6 +314,7 @@ json_t *why_gather(const char *function, const char *const *group, const WhySide
 	if (function && !add_annotation(why, function, before, after, error))
 		return NULL;
 	add_functions(why, function, group, sides);
+	add_changed(why, before->map, after->map);
 	if (before->summary && after->summary) {
 		add_totals(why, before, after);
 		add_stacks(why, sides);

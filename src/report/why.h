@@ -8,6 +8,8 @@
  *         the function's own samples a pass by who called it, the largest growth first
  *    "stacks": [["main;parse;memcpy", BEFORE, AFTER], ...],
  *         the benchmark's costliest call chains, in samples a pass
+ *    "changed": {"count": 31, "functions": [{"name", "before", "after"}, ...]},
+ *         the functions whose instructions differ, in bytes, the largest difference first
  *    "functions": [{"name": "parse", "before": 12.0, "after": 80.5}, ...]}
  *         those of its group; for a whole benchmark, those that changed most
  */
@@ -26,6 +28,6 @@ WhySide *why_side_load(const char *state, const char *identity, const json_t *ru
 void why_side_free(WhySide *side);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhySide, why_side_free)
 
-/* `function` is NULL for a whole benchmark. Without any runs, "functions" is in bytes. */
+/* `function` is NULL for a whole benchmark. Without any runs, a group is given in bytes. */
 json_t *why_gather(const char *function, const char *const *group, const WhySide *before,
 		   const WhySide *after, GError **error);

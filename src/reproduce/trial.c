@@ -14,13 +14,21 @@ static bool have_same_points(const ManifestClaim *one, const ManifestClaim *othe
 	return g_strv_equal(one->good, other->good) && g_strv_equal(one->bad, other->bad);
 }
 
+static const char *status_if_real(const ManifestClaim *claim)
+{
+	if (g_strcmp0(claim->status, "confirmed") == 0)
+		return NULL;
+	return g_strcmp0(claim->status, "gradual") == 0 ? "gradual" : "narrowed";
+}
+
 /* The claims about the same two points as the one at `index`; none if an earlier one is. */
 static GArray *claims_led_by(const Manifest *manifest, size_t index)
 {
 	GArray *claims = g_array_new(FALSE, FALSE, sizeof(HuntClaim));
 
 	for (size_t i = 0; i < manifest->claim_count; i++) {
-		HuntClaim claim = {manifest->claims[i].benchmark, manifest->claims[i].function};
+		HuntClaim claim = {manifest->claims[i].benchmark, manifest->claims[i].function,
+				   status_if_real(&manifest->claims[i])};
 
 		if (!have_same_points(&manifest->claims[i], &manifest->claims[index]))
 			continue;

@@ -132,7 +132,7 @@ json_t *store_report_pairs(Store *store, int64_t finding)
 		" WHERE finding.id = ?1 AND function.benchmark = finding.benchmark"
 		" AND name IN (SELECT value FROM json_each(function_group)"
 		" UNION SELECT finding.function))"
-		" SELECT board.name AS board," SIDE_COLUMNS("a") "," SIDE_COLUMNS("b") ","
+		" SELECT board.name AS board, b.detail," SIDE_COLUMNS("a") "," SIDE_COLUMNS("b") ","
 		" EXISTS (SELECT 1 FROM finding_pair WHERE finding_pair.finding = ?1"
 		" AND finding_pair.pair = pair.id) AS is_evidence FROM finding"
 		" CROSS JOIN observation ON observation.hunt = finding.hunt"

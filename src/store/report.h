@@ -41,8 +41,9 @@ json_t *store_report_warnings(Store *store, int64_t hunt);
 json_t *store_report_builds(Store *store, int64_t finding);
 
 /*
- * The hunt's pairs of a finding's benchmark: "board", "is_evidence" and, with "a_" and "b_" before
- * each, "payload", "outcome" and "cost". That is samples a pass in the finding's functions.
+ * The hunt's pairs of a finding's benchmark: "board", "is_evidence", "detail" of b, and, with "a_"
+ * and "b_" before each, "payload", "outcome" and "cost". That is samples a pass in the finding's
+ * functions.
  */
 json_t *store_report_pairs(Store *store, int64_t finding);
 

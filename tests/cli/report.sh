@@ -140,4 +140,19 @@ test_the_listing_shows_new_instructions_with_their_source_line() {
 	expect_status 1 bisect reproduce "$culprit"
 }
 
+test_a_crash_says_how_and_which_functions_changed() {
+	good=$(history_new)
+	culprit=$(history_commit 'Give up' STATUS=3)
+	cat >main.c <<-'END'
+		int verdict(void) { return STATUS + 1000; }
+		int bystander(void) { return 1000; }
+		int main(void) { return verdict() - bystander(); }
+	END
+	history_job '.benchmarks[0] += {run: "./a.out && echo main 5000 >OUT", build:
+		"cc -DSTATUS=$(cat $BISECT_PREFIX/STATUS || echo 0) $BISECT_JOB_DIR/main.c"}' >job.json
+	expect_status 1 bisect run job.json --good "$good" --bad main --json
+	expect_json out '.regressions[0] | (.detail | contains("status 3")) and
+		[.why.changed.functions[].name] == ["verdict"]'
+}
+
 run_tests

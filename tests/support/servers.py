@@ -108,7 +108,10 @@ class MailServer:
 
 
 class WebServer:
-    """Keeps each POST as (path, headers, bytes), and answers with `status` and `reply`."""
+    """Keeps each POST as (path, headers, bytes), and answers with `status` and `reply`.
+
+    A PUT is kept likewise, and a GET gives back what was put.
+    """
 
     def __init__(self):
         self.posts = []
@@ -119,10 +122,19 @@ class WebServer:
             def do_POST(self):
                 body = self.rfile.read(int(self.headers["Content-Length"]))
                 owner.posts.append((self.path, self.headers, body))
-                self.send_response(owner.status)
-                self.send_header("Content-Length", str(len(owner.reply)))
+                self.answer(owner.status, owner.reply)
+
+            do_PUT = do_POST
+
+            def do_GET(self):
+                bodies = [body for path, _, body in owner.posts if path == self.path]
+                self.answer(*((200, bodies[-1]) if bodies else (404, b"")))
+
+            def answer(self, status, body):
+                self.send_response(status)
+                self.send_header("Content-Length", str(len(body)))
                 self.end_headers()
-                self.wfile.write(owner.reply)
+                self.wfile.write(body)
 
             def log_message(self, *arguments):
                 pass

@@ -43,7 +43,8 @@ static const char hunt_sql[] =
 	" repeat, 'cycles', cost + 900, cost + 900, 0, 0, 0, 0 FROM runs;"
 	"INSERT INTO count SELECT id, 1, cost - 10, NULL FROM runs UNION SELECT id, 2, 10, NULL"
 	" FROM runs UNION SELECT id, 3, 900, NULL FROM runs;"
-	"INSERT INTO pair SELECT n, 1, 2 * n - 1, 2 * n, 0, 'locate', '' FROM six WHERE n <= 3;"
+	"INSERT INTO pair (id, hunt, run_a, run_b, b_first, purpose, recipe)"
+	" SELECT n, 1, 2 * n - 1, 2 * n, 0, 'locate', '' FROM six WHERE n <= 3;"
 	"INSERT INTO observation (hunt, pair, earlier, reason) SELECT 1, id, 0, '' FROM pair;";
 
 static int64_t add_finding(Store *store, int hunt, const char *status, const char *function)
