@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "stats/runs.h"
+
 /* A function with under this part of its cost on the other side has come or gone. */
 static const double REMNANT = 0.1;
 /* Functions smaller than this part of a gain cannot account for it. */
@@ -55,15 +57,26 @@ double group_mean(const Group *group, const Duel *duel, int side)
 	return sum;
 }
 
-static Way way_to(const Duel *duel, int to)
+/* The board's speed is judged without the function in question, which may be all there is. */
+static Way way_to(const Duel *duel, int to, Name name)
 {
-	const Reference *reference = &duel->reference;
+	Way way = {duel, !to, to, duel->sides[!to], duel->sides[to], 1};
+	double own_weight = duel_weight(duel, name), weight = duel->reference.weight - own_weight;
 	double shift = 0;
 
-	for (size_t r = 0; reference->weight > 0 && r < duel->n_rows; r++)
-		shift += duel->rows[r].repeat * reference->sums[r] /
-			 (reference->weight * duel->repeats);
-	return (Way){duel, !to, to, duel->sides[!to], duel->sides[to], exp(to ? shift : -shift)};
+	if (weight <= 1e-6 * duel->reference.weight)
+		return way;
+	for (size_t r = 0; r < duel->n_rows; r++) {
+		const Row *row = &duel->rows[r];
+		double own = own_weight > 0 ? own_weight * row_log_ratio(row, name) : 0;
+
+		shift += row->repeat * (duel->reference.sums[r] - own) / (weight * duel->repeats);
+	}
+
+	Shift guess = reference_shift(shift, duel->repeats, 1 / weight, duel->rows[0].noise.common);
+
+	way.speed = exp((to ? shift : -shift) * guess.noise * (1 - guess.real));
+	return way;
 }
 
 static double before(const Way *way, Name name)
@@ -83,7 +96,7 @@ static double gain(const Way *way, Name name)
 
 double group_gain(const Duel *duel, Name name, int to)
 {
-	Way way = way_to(duel, to);
+	Way way = way_to(duel, to, name);
 
 	return gain(&way, name);
 }
@@ -96,14 +109,20 @@ static double gain_error(const Way *way, Name name)
 	return duel->exact ? 0 : sqrt((a + b + a * b * duel->rows[0].noise.own) / duel->repeats);
 }
 
+/* A few stray samples on one side do not make a function one that came or went. */
+static bool is_solid(const Way *way, double cost)
+{
+	return way->duel->exact || cost * way->duel->repeats >= FEWEST_SAMPLES;
+}
+
 static bool came(const Way *way, Name name)
 {
-	return before(way, name) < REMNANT * after(way, name);
+	return before(way, name) < REMNANT * after(way, name) && is_solid(way, after(way, name));
 }
 
 static bool went(const Way *way, Name name)
 {
-	return after(way, name) < REMNANT * before(way, name);
+	return after(way, name) < REMNANT * before(way, name) && is_solid(way, before(way, name));
 }
 
 static bool may_have_changed(const Way *way, Name name)
@@ -225,7 +244,7 @@ static bool add_old_name(const Way *way, Group *group)
 Group group_find(const Duel *duel, Name name, int to, Group *wide)
 {
 	Group group = group_of(name), possible = group;
-	Way way = way_to(duel, to);
+	Way way = way_to(duel, to, name);
 
 	if (name != NO_NAME && gain(&way, name) > 0 && !add_old_name(&way, &group)) {
 		add_givers(&way, &group, &possible);

@@ -171,7 +171,12 @@ static double write_companions(const Writer *writer, const Line *line, const Ver
 			continue;
 		gained += group_mean(&more.group, duel, 0) * expm1(more.change.mean);
 		more.reason = verdict->reason;
-		if (!is_reported(writer, name, line->points[verdict->high].id))
+
+		/* Over several commits, a function that has a lead may have a culprit of its own.
+		 */
+		if (!is_reported(writer, name, line->points[verdict->high].id) &&
+		    (verdict->status != SEARCH_GRADUAL ||
+		     !benchmark_has_lead(writer->benchmark, name)))
 			write_cost(writer, line, &more);
 	}
 	return gained;

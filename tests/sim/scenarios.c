@@ -165,6 +165,29 @@ static void mixed(History *history, Random *random)
 	slow_down(history, random, EDIT_CODE, 2);
 }
 
+/* Leaves benchmark 0 two or three functions, so that few others show how fast the board is. */
+static void shrink(History *history, Random *random)
+{
+	Function *functions = history->start[0].functions;
+
+	for (size_t f = 2 + random_below(random, 2); f < MAX_FUNCTIONS; f++)
+		functions[f].cost = 0;
+	functions[0].cost *= 3;
+	functions[1].caller = 0;
+}
+
+static void small_inlined(History *history, Random *random)
+{
+	shrink(history, random);
+	add(history, random, (Edit){EDIT_INLINE, 0, 1, random_chance(random, 0.5) ? 1 : 0.7, 0});
+}
+
+static void small_slower(History *history, Random *random)
+{
+	shrink(history, random);
+	slow_down(history, random, EDIT_CODE, random_below(random, 2));
+}
+
 static void break_stretch(History *history, size_t from, size_t to)
 {
 	history->broken_from[history->n_broken] = from < 1 ? 1 : from;
@@ -235,6 +258,7 @@ const Scenario SCENARIOS[] = {
 	{"inlined", inlined},
 	{"outlined", outlined},
 	{"renamed", renamed},
+	{"small-inlined", small_inlined},
 	{"one-faster", one_faster},
 	{"others-faster", others_faster},
 	{"one-function", one_function},
@@ -244,6 +268,7 @@ const Scenario SCENARIOS[] = {
 	{"data", data},
 	{"uniform", uniform},
 	{"new-function", new_function},
+	{"small-slower", small_slower},
 	{"two-functions", two_functions},
 	{"two-steps", two_steps},
 	{"mixed", mixed},

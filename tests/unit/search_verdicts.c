@@ -207,6 +207,18 @@ TEST(creep_beside_a_culprit_is_gradual)
 	assert_string_equal(case_only(&c, SEARCH_GRADUAL, CULPRIT - 1).function, "f4");
 }
 
+TEST(a_culprit_is_not_counted_again_in_another_functions_creep)
+{
+	g_auto(Case) c = case_new(9, 1);
+
+	for (size_t commit = 2; commit < COMMITS; commit += 3)
+		case_slow(&c, commit, 4, 1.012);
+	case_slow(&c, 30, SUSPECT, 1.3);
+	case_hunt(&c);
+	assert_string_equal(case_only(&c, SEARCH_CONFIRMED, 30).function, "f5");
+	assert_int_equal(case_count(&c, SEARCH_GRADUAL), 1);
+}
+
 TEST(a_merge_is_blamed_only_when_its_branch_is_innocent)
 {
 	for (int in_branch = 0; in_branch < 2; in_branch++) {
@@ -333,6 +345,7 @@ int main(void)
 		cmocka_unit_test(a_slowdown_is_followed_through_a_rename),
 		cmocka_unit_test(broken_commits_narrow_the_answer),
 		cmocka_unit_test(creep_beside_a_culprit_is_gradual),
+		cmocka_unit_test(a_culprit_is_not_counted_again_in_another_functions_creep),
 		cmocka_unit_test(a_merge_is_blamed_only_when_its_branch_is_innocent),
 		cmocka_unit_test(a_failure_is_named_and_hides_no_earlier_slowdown),
 		cmocka_unit_test(a_time_out_within_the_range_is_slow_and_not_skipped),
