@@ -34,9 +34,10 @@ static int run_daemon(int argc, char **argv)
 	if (!store || !daemon_run(store, cli.state, options, &error))
 		return cli_fail(&cli, error);
 	if (cli.json) {
-		g_autoptr(json_t) status = status_gather(store, cli.state, &error);
+		store_begin(store);
 
-		if (!status)
+		g_autoptr(json_t) status = status_gather(store, cli.state);
+		if (!store_commit(store, &error))
 			return cli_fail(&cli, error);
 		cli_print_json(status);
 	}
