@@ -9,6 +9,7 @@ CREATE TABLE news (
 	hunt INTEGER REFERENCES hunt, -- that is done, or that saw the recovery
 	sha TEXT, -- the culprit from which the job recovered
 	problem TEXT, -- why it could not be composed
+	tried_config INTEGER REFERENCES config, -- the job's then; with another it is due at once
 	retry_at REAL NOT NULL DEFAULT 0,
 	UNIQUE (hunt, sha)
 ) STRICT;

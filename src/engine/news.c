@@ -52,6 +52,8 @@ bool news_compose(Engine *engine, GError **error)
 	for (bool again = true; again;) {
 		g_autoptr(json_t) rows = store_next_news(engine_store(engine));
 
+		if (!store_check(engine_store(engine), error))
+			return false;
 		again = false;
 		for (size_t i = 0; i < json_array_size(rows); i++) {
 			const json_t *row = json_array_get(rows, i);

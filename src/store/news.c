@@ -4,7 +4,8 @@ json_t *store_next_news(Store *store)
 {
 	return store_rows(store,
 			  "SELECT min(news.id) AS id, news.kind, news.job, news.hunt,"
-			  " hunt.kind AS hunt_kind, sha, news.retry_at AS due_at,"
+			  " hunt.kind AS hunt_kind, sha,"
+			  " iif(tried_config IS job.config, news.retry_at, 0) AS due_at,"
 			  " iif(hunt.kind = 'range' AND news.problem IS NULL, hunt.config,"
 			  " coalesce(job.config, hunt.config)) AS config"
 			  " FROM news CROSS JOIN job ON job.id = news.job"
@@ -18,7 +19,9 @@ void store_news_remove(Store *store, int64_t news)
 
 void store_news_delay(Store *store, int64_t news, const char *problem, double retry_at)
 {
-	store_exec(store, "UPDATE news SET problem = ?, retry_at = ? WHERE id = ?",
+	store_exec(store,
+		   "UPDATE news SET problem = ?, retry_at = ?,"
+		   " tried_config = (SELECT config FROM job WHERE id = job) WHERE id = ?",
 		   sql_text(problem), sql_real(retry_at), sql_int(news));
 }
 

@@ -62,9 +62,9 @@ class Mail(DeliveryTest):
         self.assertEqual((self.outbox()["waiting"], self.outbox()["failed"]), (0, 1))
 
     def test_a_lost_reply_brings_a_copy_with_the_same_id(self):
-        self.mail_server().lose_final_reply = True
+        self.mail_server().before_final_reply = lambda connection: connection.abort()
         self.regress(mail=self.mail())
-        self.server.lose_final_reply = False
+        self.server.before_final_reply = None
         self.retry()
         self.assertGreater(len(self.server.deliveries), 2)
         self.assertEqual(len({raw for _, raw in self.server.deliveries}), 1)
@@ -94,6 +94,14 @@ class Mail(DeliveryTest):
         self.assertNotIn(servers.PASSWORD, log)
         for path in filter(lambda path: path.is_file(), self.state.rglob("*")):
             self.assertNotIn(servers.PASSWORD.encode(), path.read_bytes(), path)
+
+    def test_a_report_waits_for_a_bad_address_to_be_corrected(self):
+        self.mail_server()
+        self.regress(mail=self.mail(to=["toolchain@example..org"]))
+        self.assert_waiting(1, "is not one mail address")
+        self.write_job(mail=self.mail())
+        self.follow()
+        self.assert_all_arrived()
 
     def test_a_message_is_given_up_after_30_days(self):
         self.mail_server(started=False)

@@ -95,13 +95,18 @@ class Thread(ServiceTest):
         self.assertEqual(len(self.server.deliveries), 4)
 
     def test_an_anchor_hunt_tells_of_creep_and_not_of_known_culprits(self):
-        self.write_job(mail=self.mail(), watch={"anchor": 4})
+        self.write_job(mail=self.mail(), watch={"anchor": 5})
+        self.commit("Mend a comment")
+        self.follow()
         self.commit("Inline less", find_class=1.3)
         self.follow()
         for step in range(4):
-            self.commit(f"Creep {step}", emit=1.05)
+            self.commit(f"Creep {step}", emit=1.06)
             self.follow()
-        self.assertIn(("anchor",), self.sql("SELECT kind FROM hunt WHERE state = 'done'"))
+        self.assertCountEqual(
+            self.sql("SELECT function, status FROM finding JOIN hunt ON hunt.id = hunt"
+                     " WHERE hunt.kind = 'anchor'"),
+            [("find_class", "confirmed"), ("emit", "gradual")])
         self.assertEqual(self.server.recipients(), [AUTHOR, LIST, LIST])
         self.assertIn("emit is", self.server.messages(LIST)[1]["Subject"])
 

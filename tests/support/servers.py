@@ -16,7 +16,7 @@ from aiosmtpd.smtp import AuthResult
 USER = "ci"
 PASSWORD = "correct horse"
 
-logging.getLogger("mail.log").disabled = True
+logging.getLogger("mail.log").disabled = logging.getLogger("asyncio").disabled = True
 
 
 def parse(raw):
@@ -39,7 +39,7 @@ class MailServer:
         self.deliveries = []
         self.refusals = {}  # a recipient, "MAIL" or "DATA", and the reply to it
         self.refused = 0
-        self.lose_final_reply = False
+        self.before_final_reply = None  # called with the connection
         self.controller = None
         self.options = {}
         # A port that is bound and not listening refuses connections, and no one else takes it.
@@ -102,8 +102,8 @@ class MailServer:
         reply = self.reply_to("DATA")
         if reply.startswith("250"):
             self.deliveries += [(to, envelope.original_content) for to in envelope.rcpt_tos]
-        if self.lose_final_reply:
-            server.transport.abort()
+        if self.before_final_reply:
+            self.before_final_reply(server.transport)
         return reply
 
 

@@ -43,6 +43,7 @@ class ServiceTest(unittest.TestCase):
                         XDG_CONFIG_HOME=str(self.folder / "config"),
                         BISECT_BOARD_DIR=str(self.folder / "board"))
         self.costs = {"match": 4000000, "scan": 1500000, "find_class": 300000, "emit": 300000}
+        self.log = self.folder / "daemon.log"
         self.jobs = {}
         self.commits = 0
         self.repo.mkdir()
@@ -108,7 +109,7 @@ class ServiceTest(unittest.TestCase):
         return (result.stdout + result.stderr).decode()
 
     def start_daemon(self, *options):
-        with open(self.folder / "daemon.log", "ab") as log:
+        with open(self.log, "ab") as log:
             daemon = subprocess.Popen(self.command("daemon", *options, *self.jobs.values()),
                                       env=self.env, stdout=log, stderr=log)
         self.addCleanup(daemon.wait)
