@@ -96,11 +96,13 @@ void figure_assembly(GString *out, const json_t *annotation)
 	const json_t *rows = json_object_get(annotation, "rows"), *row;
 	double hottest = hottest_line(rows);
 	g_autofree char *last_source = NULL;
+	const char *function = json_get_text(annotation, "function");
 	size_t i;
 
 	if (!json_array_size(rows))
 		return;
 
+	html_add(out, "<p>The instructions of <code>%s</code>:</p>\n", function ? function : "");
 	html_add(out, "<figure><div class=\"scroll\"><table class=\"assembly\">\n<tr>");
 	add_heading(out, "Last good", json_object_get(annotation, "before"));
 	add_heading(out, "First bad", json_object_get(annotation, "after"));

@@ -30,9 +30,11 @@ static bool check_version(const json_t *document, GError **error)
 {
 	json_int_t version = json_get_integer(document, "version");
 
-	if (g_strcmp0(json_get_text(document, "format"), "bisect-manifest") != 0 || version < 1)
+	if (g_strcmp0(json_get_text(document, "format"), "bisect-manifest") != 0)
 		return error_set(error, "this JSON is not a manifest, which is the manifest.json "
 					"beside a report, or the attachment of its message");
+	if (version < 1)
+		return error_set(error, "\"version\" must be a whole number from 1");
 	if (version > MANIFEST_VERSION)
 		return error_set(error,
 				 "a newer bisect wrote this manifest (version %lld, and this one "

@@ -164,6 +164,7 @@ TEST(each_fault_is_named)
 {
 	static const char *const cases[][2] = {
 		{"{'version': 2}", "upgrade bisect"},
+		{"{'version': '1'}", "whole number"},
 		{"{'format': 'other'}", "not a manifest"},
 		{"{'commit': 'HEAD'}", "full id"},
 		{"{'component': 'ld'}", "\"component\" must name"},
