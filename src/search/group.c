@@ -17,7 +17,8 @@ typedef struct {
 	const Duel *duel;
 	int from, to;
 	const Payload *old, *new;
-	double speed; /* the factor by which the board made side `to` look costlier */
+	double speed;          /* the factor by which the board made side `to` look costlier */
+	double speed_variance; /* of its log, in one pair */
 } Way;
 
 Group group_of(Name name)
@@ -60,7 +61,13 @@ double group_mean(const Group *group, const Duel *duel, int side)
 /* The board's speed is judged without the function in question, which may be all there is. */
 static Way way_to(const Duel *duel, int to, Name name)
 {
-	Way way = {duel, !to, to, duel->sides[!to], duel->sides[to], 1};
+	Way way = {duel,
+		   !to,
+		   to,
+		   duel->sides[!to],
+		   duel->sides[to],
+		   1,
+		   duel->n_rows ? duel->rows[0].noise.common : 0};
 	double own_weight = duel_weight(duel, name), weight = duel->reference.weight - own_weight;
 	double shift = 0;
 
@@ -74,8 +81,10 @@ static Way way_to(const Duel *duel, int to, Name name)
 	}
 
 	Shift guess = reference_shift(shift, duel->repeats, 1 / weight, duel->rows[0].noise.common);
+	double taken = guess.noise * (1 - guess.real);
 
-	way.speed = exp((to ? shift : -shift) * guess.noise * (1 - guess.real));
+	way.speed = exp((to ? shift : -shift) * taken);
+	way.speed_variance = taken * taken / weight + pow(1 - taken, 2) * way.speed_variance;
 	return way;
 }
 
@@ -106,7 +115,10 @@ static double gain_error(const Way *way, Name name)
 	const Duel *duel = way->duel;
 	double a = before(way, name), b = after(way, name);
 
-	return duel->exact ? 0 : sqrt((a + b + a * b * duel->rows[0].noise.own) / duel->repeats);
+	if (duel->exact)
+		return 0;
+	return sqrt((a + b + a * b * (duel->rows[0].noise.own + way->speed_variance)) /
+		    duel->repeats);
 }
 
 /* A few stray samples on one side do not make a function one that came or went. */
@@ -151,13 +163,17 @@ static bool same_code(const Way *way, Name old_name, Name new_name)
 	return old && new && old->fingerprint && old->fingerprint == new->fingerprint;
 }
 
-/* Whether a caller grew by enough to hold a copy of its callee. */
-static bool has_room(const Payload *small, const Payload *big, Name caller, Name callee)
+/* Whether a caller may hold, in payload `inner`, what it called for in payload `outer`. */
+static Tie inlining_tie(const Payload *outer, const Payload *inner, Name caller, Name callee)
 {
-	const Symbol *without = payload_symbol(small, caller), *with = payload_symbol(big, caller);
-	const Symbol *body = payload_symbol(small, callee);
+	const Symbol *without = payload_symbol(outer, caller),
+		     *with = payload_symbol(inner, caller);
+	const Symbol *body = payload_symbol(outer, callee);
 
-	return without && with && body && with->size > without->size + body->size / 2;
+	if (!payload_calls(inner, caller, callee))
+		return TIE_STRONG;
+	return without && with && body && with->size > without->size + body->size / 2 ? TIE_STRONG
+										      : TIE_WEAK;
 }
 
 static Tie tie(const Way *way, Name giver, Name taker)
@@ -165,18 +181,12 @@ static Tie tie(const Way *way, Name giver, Name taker)
 	bool taker_changed = may_have_changed(way, taker);
 	bool giver_changed = may_have_changed(way, giver);
 
-	if (taker_changed && payload_calls(way->old, taker, giver)) {
-		bool inlined = !payload_calls(way->new, taker, giver) ||
-			       has_room(way->old, way->new, taker, giver);
-
-		return inlined ? TIE_STRONG : TIE_WEAK;
-	}
-	if (giver_changed && payload_calls(way->new, giver, taker)) {
-		bool outlined = !payload_calls(way->old, giver, taker) ||
-				has_room(way->new, way->old, giver, taker);
-
-		return outlined ? TIE_STRONG : TIE_WEAK;
-	}
+	if (taker_changed && payload_calls(way->old, taker, giver))
+		return went(way, giver) ? TIE_STRONG
+					: inlining_tie(way->old, way->new, taker, giver);
+	if (giver_changed && payload_calls(way->new, giver, taker))
+		return came(way, taker) ? TIE_STRONG
+					: inlining_tie(way->new, way->old, giver, taker);
 	if (went(way, giver) && (taker_changed || came(way, taker)) &&
 	    !callers_account_for(way, way->old, giver))
 		return TIE_STRONG;
@@ -194,9 +204,8 @@ static bool takes_part(Tie strength, double amount, double error, double moved)
 	       amount < 1.5 * moved + 2 * error;
 }
 
-static void add_givers(const Way *way, Group *group, Group *wide)
+static void add_givers(const Way *way, Name taker, Group *group, Group *wide)
 {
-	Name taker = group->members[0];
 	double moved = gain(way, taker);
 
 	for (Name giver = 0; giver < way->duel->n_names; giver++) {
@@ -214,20 +223,32 @@ static void add_givers(const Way *way, Group *group, Group *wide)
 }
 
 /* Adds where else a giver's cost went, and the callees that were inlined along with it. */
-static void add_relatives(const Way *way, Name giver, Group *group)
+static void add_relatives(const Way *way, Name giver, Group *group, Group *wide)
 {
 	double lost = -gain(way, giver), moved = gain(way, group->members[0]);
 
-	for (Name other = 0; other < way->duel->n_names; other++) {
-		double amount = gain(way, other), error = gain_error(way, other);
+	for (Name other = 0; other < way->duel->n_names && lost > 0; other++) {
+		double amount = gain(way, other);
 
-		if (amount > 0 && lost > moved / 2 &&
-		    takes_part(TIE_STRONG, amount, 2 * error, lost) &&
-		    tie(way, giver, other) == TIE_STRONG)
-			group_add(group, other);
+		if (fabs(amount) <= TRIFLE * moved || group_has(group, other))
+			continue;
+
+		double error = gain_error(way, other);
+
 		if (takes_part(TIE_STRONG, -amount, 2 * error, moved) &&
 		    payload_calls(way->old, giver, other))
 			group_add(group, other);
+		if (lost < moved / 2 || !takes_part(TIE_STRONG, amount, error, lost) ||
+		    tie(way, giver, other) != TIE_STRONG)
+			continue;
+
+		/* A taker counted without all of its givers would look like a slowdown. */
+		Group grown = *group;
+
+		group_add(&grown, other);
+		add_givers(way, other, &grown, wide);
+		if (grown.count < GROUP_MAX)
+			*group = grown;
 	}
 }
 
@@ -247,9 +268,9 @@ Group group_find(const Duel *duel, Name name, int to, Group *wide)
 	Way way = way_to(duel, to, name);
 
 	if (name != NO_NAME && gain(&way, name) > 0 && !add_old_name(&way, &group)) {
-		add_givers(&way, &group, &possible);
-		for (size_t i = 1, givers = group.count; i < givers; i++)
-			add_relatives(&way, group.members[i], &group);
+		add_givers(&way, name, &group, &possible);
+		for (size_t i = 1; i < group.count; i++)
+			add_relatives(&way, group.members[i], &group, &possible);
 	}
 	if (wide) {
 		*wide = group;

@@ -165,7 +165,7 @@ static bool narrow_down(const Search *search, Benchmark *benchmark, Lead *lead)
 	    (doubt < CLOSING_DOUBT && !much_is_left(search, benchmark, lead)))
 		return seek_creep(search, benchmark, lead);
 	lead->want = (Want){WANT_MEASURE, "tell which part is slower", .purpose = SEARCH_LOCATE,
-			    .depth = MOST_PAIRS_AT_ONCE};
+			    .done = lead->scatter.dof, .depth = MOST_PAIRS_AT_ONCE};
 	return false;
 }
 

@@ -76,13 +76,19 @@ static double screen_function(const Search *search, Benchmark *benchmark, const 
 	Group group = group_of(name);
 	double cut = hunt_threshold(search, &group);
 	Estimate change = hunt_estimate(search, ALL_ROWS(ends), &group, GAUGE_SLOWER);
+	Sign alone = screen_sign(change, cut);
 
-	if (screen_sign(change, cut) == SIGN_CLEAR)
+	if (alone == SIGN_CLEAR)
 		return 0;
+
+	/* A function is worse only if it is so both by itself and with its group. */
 	group = group_find(ends, name, 1, NULL);
 	if (group.count > 1) {
-		change = hunt_estimate(search, ALL_ROWS(ends), &group, GAUGE_SLOWER);
-		cut *= dilution(ends, &group);
+		Estimate together = hunt_estimate(search, ALL_ROWS(ends), &group, GAUGE_SLOWER);
+		double group_cut = cut * dilution(ends, &group);
+
+		if (alone == SIGN_WORSE || screen_sign(together, group_cut) == SIGN_CLEAR)
+			return decide(search, benchmark, ends, &group, together, group_cut);
 	}
 	return decide(search, benchmark, ends, &group, change, cut);
 }
@@ -111,10 +117,16 @@ static double screen_whole(const Search *search, Benchmark *benchmark, const Due
 	bool explained = false;
 
 	benchmark->too_noisy |= cut > hunt_threshold(search, &whole);
+	for (size_t i = 0; i < benchmark->n_leads; i++) {
+		Lead *lead = benchmark->leads[i];
+
+		explained |= !lead->failure && lead_found(lead);
+		/* The board may have proved noisier than it looked when the lead was opened. */
+		if (!lead->group.count)
+			lead->cut = fmax(lead->cut, cut);
+	}
 	if (benchmark_has_lead(benchmark, NO_NAME) || lead_functions_pending(benchmark))
 		return 0;
-	for (size_t i = 0; i < benchmark->n_leads; i++)
-		explained |= !benchmark->leads[i]->failure && lead_found(benchmark->leads[i]);
 	if (!explained)
 		return decide(search, benchmark, ends, &whole, change, cut);
 
@@ -171,7 +183,7 @@ void screen_update(const Search *search, Benchmark *benchmark)
 	double pairs = screen_costs(search, benchmark, ends);
 
 	/* One failure settles nothing, either way. */
-	if (bad->failed == 1 && bad->ran < USUAL_PAIRS)
+	if (bad->failed == 1 && bad->ran < 2 * USUAL_PAIRS)
 		pairs = fmax(pairs, 1);
 	if (pairs > 0)
 		benchmark->want = (Want){WANT_MEASURE,

@@ -14,28 +14,13 @@ static const double NONE_MORE = 3;
 static const double NONE_IN_ROUTINE = 10;
 /* One or two pairs cannot show up a burst, so they are trusted less than the model says. */
 static const double BURST_ALLOWANCE = 0.3;
-/* Readings do not add up exactly: groups and references differ between duels. */
+/* Readings do not add up exactly: references differ between duels. */
 static const double SLACK_OF_CUT = 0.05;
 static const double SLACK_OF_MEAN = 0.03;
 
 Reading survey_read(const Search *search, const Lead *lead, const Duel *duel)
 {
-	Reading reading = hunt_read(search, ALL_ROWS(duel), &lead->group, GAUGE_SLOWER);
-
-	if (!lead->group.count || reading.mean < lead->cut / 2)
-		return reading;
-
-	Group group = lead->group;
-
-	for (size_t i = 0; i < lead->group.count; i++) {
-		Group more = group_find(duel, lead->group.members[i], 1, NULL);
-
-		for (size_t m = 1; m < more.count; m++)
-			group_add(&group, more.members[m]);
-	}
-	return group.count == lead->group.count
-		       ? reading
-		       : hunt_read(search, ALL_ROWS(duel), &group, GAUGE_SLOWER);
+	return hunt_read(search, ALL_ROWS(duel), &lead->group, GAUGE_SLOWER);
 }
 
 const Verdict *survey_verdict(const Benchmark *benchmark, const Lead *lead, size_t gap)

@@ -6,7 +6,8 @@
 /* Sets the lead's `belief`, `scatter` and `pair_variance`. */
 void survey_lead(const Search *search, Benchmark *benchmark, Lead *lead);
 
-/* The lead's group across one duel, with what passed it cost there. `duel` may be NULL. */
+/* The lead's group across one duel, which may be NULL. The group is the same for all, so that
+ * readings add up; cost that moves within the range is left for a trial to see through. */
 Reading survey_read(const Search *search, const Lead *lead, const Duel *duel);
 
 /* The verdict, this lead's or one that speaks for it, that covers a gap; or NULL. */

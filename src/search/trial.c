@@ -13,7 +13,7 @@ static const double RAW_EVIDENCE = 6.5;
 static const double RAW_EVIDENCE_FOR_SAME_CODE = 8.5;
 /* In standard errors. */
 static const double ACQUITTING_ERRORS = 3.5;
-static const double WIDE_ERRORS = 3;
+static const double CHECK_ERRORS = 3;
 static const double OVER_ERRORS = 0.5;
 static const double UNDER_ERRORS = 2;
 /* Two in each order, so that no one burst decides. */
@@ -50,6 +50,18 @@ static bool rules_out(Estimate change, double cut)
 				      evidence_for_size(change, target) <= -ACQUITTING_EVIDENCE);
 }
 
+/* A function is not named for what only the rest of its group did. */
+static Ruling slower_alone(const Search *search, const Verdict *verdict)
+{
+	Group alone = group_of(verdict->group.members[0]);
+	Estimate change = hunt_estimate(search, verdict->rows, &alone, GAUGE_SLOWER);
+	double threshold = hunt_threshold(search, &alone);
+
+	if (change.mean > threshold && change.mean > CHECK_ERRORS * change.error)
+		return RULING_YES;
+	return rules_out(change, threshold) ? RULING_NO : RULING_OPEN;
+}
+
 /* A function is measured against the others. This checks that it was not they that changed. */
 static Ruling slower_in_itself(const Search *search, const Verdict *verdict)
 {
@@ -78,7 +90,7 @@ static Ruling more_than_moved(const Search *search, const Verdict *verdict, cons
 	double gained = -group_mean(&verdict->group, duel, 1) * expm1(-verdict->change.mean);
 	double expected = log1p(gained / fmax(group_mean(wide, duel, 0), 1));
 
-	if (net.mean > WIDE_ERRORS * net.error && net.mean > expected / 2)
+	if (net.mean > CHECK_ERRORS * net.error && net.mean > expected / 2)
 		return RULING_YES;
 	return expected - net.mean > ACQUITTING_ERRORS * net.error && net.mean <= expected / 2
 		       ? RULING_NO
@@ -87,8 +99,12 @@ static Ruling more_than_moved(const Search *search, const Verdict *verdict, cons
 
 static Ruling rule_on_function(const Search *search, Verdict *verdict, const Group *wide)
 {
-	Ruling ruling = slower_in_itself(search, verdict);
+	Ruling ruling = verdict->group.count > 1 ? slower_alone(search, verdict) : RULING_YES;
 
+	verdict->reason = UNDER_THRESHOLD;
+	if (ruling != RULING_YES)
+		return ruling;
+	ruling = slower_in_itself(search, verdict);
 	verdict->reason = OTHERS_FASTER;
 	if (ruling != RULING_YES)
 		return ruling;

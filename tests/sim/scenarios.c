@@ -88,6 +88,24 @@ static void renamed(History *history, Random *random)
 	    (Edit){EDIT_RENAME, 0, hot_function(history, random), 1, NEW_FUNCTION});
 }
 
+/* One commit inlines, outlines and renames all at once, as a rewrite or a new inliner does. */
+static void reshuffled(History *history, Random *random)
+{
+	static const Edit edits[] = {
+		{EDIT_INLINE, 0, 5, 0.5, 1},
+		{EDIT_INLINE, 0, 5, 1, 4},
+		{EDIT_INLINE, 0, 6, 1, 4},
+		{EDIT_INLINE, 0, 8, 1, 3},
+		{EDIT_RENAME, 0, 2, 1, NEW_FUNCTION},
+		{EDIT_OUTLINE, 0, 0, 0.2, NEW_FUNCTION - 1},
+	};
+	size_t commit = free_commit(history, random);
+
+	history->hide_calls = true;
+	for (size_t i = 0; i < sizeof edits / sizeof *edits; i++)
+		add(history, random, edits[i])->commit = commit;
+}
+
 static void one_faster(History *history, Random *random)
 {
 	add(history, random, (Edit){EDIT_CODE, 0, 0, random_between(random, 0.4, 0.85)});
@@ -258,6 +276,7 @@ const Scenario SCENARIOS[] = {
 	{"inlined", inlined},
 	{"outlined", outlined},
 	{"renamed", renamed},
+	{"reshuffled", reshuffled},
 	{"small-inlined", small_inlined},
 	{"one-faster", one_faster},
 	{"others-faster", others_faster},
