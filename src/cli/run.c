@@ -1,16 +1,12 @@
 #include "cli/cli.h"
 #include "cli/range.h"
 #include "cli/summaries.h"
-<<<<<<< Updated upstream
-#include "report/render.h"
-#include "store/hunt.h"
-	=======
 #include "cli/verdicts.h"
-	>>>>>>> Stashed changes
+#include "store/hunt.h"
 #include "sys/interrupt.h"
+#include "sys/log.h"
 
-	static Reports *
-	hunt(const Cli *cli, const RangeOptions *range, double patience, GError **error)
+static Reports *hunt(const Cli *cli, const RangeOptions *range, double patience, GError **error)
 {
 	g_autoptr(Job) job = job_load(cli->arguments[0], cli->state, error);
 	g_autoptr(Store) store = job ? store_open(cli->state, STORE_WRITE, error) : NULL;
