@@ -9,6 +9,8 @@
 /* Limits that keep a small, much compressed file from filling memory. */
 enum { READ_EVENT_LIMIT = 1024, READ_STACK_LIMIT = 32 << 20, READ_FUNCTION_LIMIT = 4 << 20 };
 
+typedef bool TextReader(Profile *profile, Lines *lines, GError **error);
+
 /* Fails once the profile has outgrown them. Readers call it after each line or record. */
 bool read_check_limits(const Profile *profile, GError **error);
 

@@ -11,8 +11,6 @@
 
 enum { LAYER_LIMIT = 3, SNIFF_SIZE = 1 << 20, SNIFF_LINES = 500 };
 
-typedef bool TextReader(Profile *profile, Lines *lines, GError **error);
-
 bool read_check_limits(const Profile *profile, GError **error)
 {
 	if (profile->events->len > READ_EVENT_LIMIT)

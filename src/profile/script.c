@@ -11,6 +11,7 @@ enum {
 	PERIOD_WIDTH = 10,
 	/* Namesakes differ in where they start. These bits of that survive loading elsewhere. */
 	PAGE_MASK = 0xfff,
+	NAMESAKE_LIMIT = 16,
 };
 
 typedef struct {
@@ -23,11 +24,17 @@ typedef struct {
 typedef struct {
 	uint64_t address, start;
 	const char *symbol, *object;
-	bool inlined;
+	bool inlined, has_start;
 } Frame;
+
+/* What has been seen of one function of several with a name. */
+typedef struct {
+	uint64_t start, last;
+} Extent;
 
 typedef struct {
 	Profile *profile;
+	GHashTable *extents; /* from the first function of each name to an array of Extent */
 	ProfileEvent *event; /* of the sample in hand; NULL between samples */
 	uint64_t period;
 	GPtrArray *chain;             /* of ProfileLocation, the sampled one first */
@@ -118,7 +125,8 @@ static void split_offset(Frame *frame, char *symbol)
 
 	if (plus && scan_hexadecimal(&end, &offset) && !*end) {
 		*plus = '\0';
-		frame->start = ((frame->address - offset) & PAGE_MASK) + 1;
+		frame->start = frame->address - offset;
+		frame->has_start = true;
 	}
 	frame->symbol = *symbol && !g_str_equal(symbol, PROFILE_UNKNOWN) ? symbol : NULL;
 }
@@ -155,12 +163,37 @@ static bool parse_frame(Frame *frame, char *text)
 	return true;
 }
 
+/* 0 for the first function of a name, 1 for the next that does not overlap it, and so on. */
+static unsigned number_namesake(Reader *reader, const ProfileFunction *first, const Frame *frame)
+{
+	GArray *extents = g_hash_table_lookup(reader->extents, first);
+	Extent seen = {frame->start, frame->address};
+
+	if (!extents) {
+		extents = g_array_new(FALSE, FALSE, sizeof(Extent));
+		g_hash_table_insert(reader->extents, (void *)first, extents);
+	}
+	for (unsigned i = 0; i < extents->len; i++) {
+		const Extent *known = &g_array_index(extents, Extent, i);
+
+		if (((known->start ^ seen.start) & PAGE_MASK) == 0 ||
+		    (seen.start <= known->last && known->start <= seen.last))
+			return i;
+	}
+	if (extents->len < NAMESAKE_LIMIT)
+		g_array_append_val(extents, seen);
+	return extents->len - 1;
+}
+
 static const ProfileLocation *locate(Reader *reader, const Frame *frame)
 {
-	const ProfileObject *object = profile_object(reader->profile, frame->object, NULL);
-	const ProfileFunction *function = profile_function(reader->profile, object, frame->symbol,
-							   NULL, frame->symbol ? frame->start : 0);
+	Profile *profile = reader->profile;
+	const ProfileObject *object = profile_object(profile, frame->object, NULL);
+	const ProfileFunction *function = profile_function(profile, object, frame->symbol, NULL, 0);
+	unsigned number = frame->symbol && frame->has_start ? number_namesake(reader, function, frame) : 0;
 
+	if (number > 0)
+		function = profile_function(profile, object, frame->symbol, NULL, number);
 	reader->names_objects |= frame->object[0] != '\0';
 	return profile_location(reader->profile, function, PROFILE_NO_OFFSET);
 }
@@ -179,8 +212,7 @@ static void end_sample(Reader *reader)
 				profile_stack_of(reader->profile, (void *)chain->pdata, chain->len),
 				MAX(reader->period, 1));
 	}
-	*reader = (Reader){
-		.profile = reader->profile, .chain = chain, .names_objects = reader->names_objects};
+	*reader = (Reader){.profile = reader->profile, .extents = reader->extents, .chain = chain, .names_objects = reader->names_objects};
 	g_ptr_array_set_size(chain, 0);
 }
 
@@ -267,7 +299,8 @@ static bool is_cut_off(const Reader *reader, const Lines *lines, char *line)
 bool script_read(Profile *profile, Lines *lines, GError **error)
 {
 	g_autoptr(GPtrArray) chain = g_ptr_array_new();
-	Reader reader = {.profile = profile, .chain = chain};
+	g_autoptr(GHashTable) extents = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+	Reader reader = {.profile = profile, .extents = extents, .chain = chain};
 
 	for (char *line; (line = lines_next(lines));) {
 		line = line_unquote(line);

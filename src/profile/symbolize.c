@@ -10,14 +10,18 @@
 #define NOTABLE_SHARE 0.01
 
 typedef struct {
+	bool tried;
+	Kallsyms *symbols;
+	uint64_t shift; /* from the recording's addresses to those of the list */
+} KernelList;
+
+typedef struct {
 	Profile *profile;
 	ProfileSymbolSources sources;
 	Symbolizer *symbolizer;
 	SymbolFile **files; /* by object index, once looked for */
 	bool recorded_here;
-	bool kernel_tried;
-	Kallsyms *kernel;
-	uint64_t kernel_shift; /* from the recording's addresses to those of `kernel` */
+	KernelList image, modules;
 } Resolver;
 
 static bool is_kernel_module(const ProfileObject *object)
@@ -48,24 +52,30 @@ static bool is_running_kernel(const Resolver *resolver)
 	       g_str_equal(system.release, profile->origin.kernel_release);
 }
 
+static void load_list(const Resolver *resolver, KernelList *list)
+{
+	uint64_t text = resolver->profile->origin.kernel_text;
+
+	list->tried = true;
+	if (resolver->sources.kallsyms)
+		list->symbols = kallsyms_read(resolver->sources.kallsyms);
+	else if (is_running_kernel(resolver))
+		list->symbols = list == &resolver->image ? kallsyms_read_running() : kallsyms_read(KALLSYMS_PATH);
+	if (list->symbols && text != 0 && kallsyms_text(list->symbols) != 0)
+		list->shift = kallsyms_text(list->symbols) - text;
+}
+
 static const char *kernel_function(Resolver *resolver, const ProfileLocation *location)
 {
-	if (!resolver->kernel_tried) {
-		uint64_t text = resolver->profile->origin.kernel_text;
+	bool in_module = is_kernel_module(location->function->object);
+	KernelList *list = in_module ? &resolver->modules : &resolver->image;
 
-		resolver->kernel_tried = true;
-		if (resolver->sources.kallsyms)
-			resolver->kernel = kallsyms_read(resolver->sources.kallsyms);
-		else if (is_running_kernel(resolver))
-			resolver->kernel = kallsyms_read("/proc/kallsyms");
-		if (resolver->kernel && text != 0 && kallsyms_text(resolver->kernel) != 0)
-			resolver->kernel_shift = kallsyms_text(resolver->kernel) - text;
-	}
+	if (!list->tried)
+		load_list(resolver, list);
 	/* Modules do not move with the kernel, so only the same boot's list knows them. */
-	if (!resolver->kernel ||
-	    (resolver->kernel_shift != 0 && is_kernel_module(location->function->object)))
+	if (!list->symbols || (in_module && list->shift != 0))
 		return NULL;
-	return kallsyms_find(resolver->kernel, location->offset + resolver->kernel_shift);
+	return kallsyms_find(list->symbols, location->offset + list->shift);
 }
 
 /* A perf.data that is cut short has lost its build ids and the name of its host. */
@@ -149,20 +159,35 @@ static double *unresolved_shares(const Profile *profile)
 	return greatest;
 }
 
+/* Objects with the same remedy share a sentence. */
 static void add_advice(const Resolver *resolver, GPtrArray *advice)
 {
 	const Profile *profile = resolver->profile;
 	g_autofree double *shares = unresolved_shares(profile);
+	g_autoptr(GPtrArray) remedies = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) subjects = g_ptr_array_new();
 
 	for (unsigned i = 0; i < profile->objects->len; i++) {
 		const ProfileObject *object = profile->objects->pdata[i];
 		g_autofree char *remedy =
 			shares[i] >= NOTABLE_SHARE ? advise(resolver, object) : NULL;
+		unsigned at = remedies->len;
 
-		if (remedy)
-			g_ptr_array_add(advice,
-					g_strdup_printf("%.0f%% is in %s without a symbol: %s",
-							100 * shares[i], object->name, remedy));
+		if (!remedy)
+			continue;
+		if (!g_ptr_array_find_with_equal_func(remedies, remedy, g_str_equal, &at)) {
+			g_ptr_array_add(remedies, g_steal_pointer(&remedy));
+			g_ptr_array_add(subjects, g_string_new(NULL));
+		}
+		GString *subject = subjects->pdata[at];
+		g_string_append_printf(subject, "%s%s (%.0f%%)", subject->len > 0 ? ", " : "",
+				       object->name, 100 * shares[i]);
+	}
+	for (unsigned i = 0; i < remedies->len; i++) {
+		g_autofree char *subject = g_string_free(subjects->pdata[i], FALSE);
+
+		g_ptr_array_add(advice, g_strdup_printf("no symbols for %s: %s", subject,
+							(const char *)remedies->pdata[i]));
 	}
 }
 
@@ -182,5 +207,6 @@ void profile_symbolize(Profile *profile, const ProfileSymbolSources *sources, GP
 		resolve(&resolver, profile->locations->pdata[i]);
 	if (advice)
 		add_advice(&resolver, advice);
-	kallsyms_free(resolver.kernel);
+	kallsyms_free(resolver.image.symbols);
+	kallsyms_free(resolver.modules.symbols);
 }

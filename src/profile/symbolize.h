@@ -13,7 +13,7 @@ typedef struct {
  * id differs. An object without a build id is only looked for under the root, or here if the
  * profile was recorded here. `sources` may be NULL.
  *
- * Unless `advice` is NULL, it gains a sentence (to be freed with g_free) for each object that
- * still hides 1% of an event, saying how to get its symbols.
+ * Unless `advice` is NULL, it gains sentences (to be freed with g_free) on the objects that
+ * still hide 1% of an event, saying how to get their symbols.
  */
 void profile_symbolize(Profile *profile, const ProfileSymbolSources *sources, GPtrArray *advice);

@@ -74,10 +74,36 @@ static char *invent_name(uint32_t type, uint64_t config, uint64_t flags, bool bi
 	return g_string_free(name, FALSE);
 }
 
+static unsigned place_field(PerfLayout *layout, uint64_t sample_type, uint64_t field)
+{
+	if (!(sample_type & field))
+		return 0;
+	layout->end += sizeof(uint64_t);
+	return layout->end - sizeof(uint64_t);
+}
+
+static PerfLayout lay_out(uint64_t type)
+{
+	PerfLayout layout = {.end = PERF_RECORD_HEADER_SIZE};
+	unsigned identifier = place_field(&layout, type, PERF_SAMPLE_IDENTIFIER);
+
+	layout.address = place_field(&layout, type, PERF_SAMPLE_IP);
+	layout.pid = place_field(&layout, type, PERF_SAMPLE_TID);
+	layout.time = place_field(&layout, type, PERF_SAMPLE_TIME);
+	place_field(&layout, type, PERF_SAMPLE_ADDR);
+	layout.id = place_field(&layout, type, PERF_SAMPLE_ID);
+	place_field(&layout, type, PERF_SAMPLE_STREAM_ID);
+	place_field(&layout, type, PERF_SAMPLE_CPU);
+	layout.period = place_field(&layout, type, PERF_SAMPLE_PERIOD);
+	layout.id = identifier ? identifier : layout.id;
+	return layout;
+}
+
 void perf_add_counter(PerfReader *reader, PerfEvent *event, uint64_t id)
 {
 	PerfCounter counter = {id, event, 0};
 
+	reader->last_counter = NULL;
 	if (g_hash_table_size(reader->counters) < PERF_ID_LIMIT)
 		g_hash_table_add(reader->counters, g_memdup2(&counter, sizeof counter));
 	else
@@ -103,7 +129,10 @@ void perf_add_event(PerfReader *reader, Cursor attribute, Cursor ids)
 	*event = (PerfEvent){
 		.event = profile_event(reader->profile, number),
 		.name = invent_name(type, config, flags, reader->big_endian),
-		.sample_type = sample_type,
+		.index = reader->events->len,
+.layout = lay_out(sample_type),
+.least_period = UINT64_MAX,
+.sample_type = sample_type,
 		.read_format = read_format,
 		.period = flag_field(flags, reader->big_endian, FLAG_FREQUENCY, 1) ? 1 : period,
 		.sample_id_all = flag_field(flags, reader->big_endian, FLAG_SAMPLE_ID_ALL, 1),
@@ -152,48 +181,27 @@ static uint64_t field_at(Cursor body, uint64_t offset)
 }
 
 /* The records that perf itself makes up have the id 0, and the first event's fields. */
-static PerfEvent *event_by_id(const PerfReader *reader, uint64_t id)
+PerfEvent *perf_find_event(PerfReader *reader, uint64_t id)
 {
-	const PerfCounter *counter = perf_find_counter(reader, id);
-
-	if (counter)
-		return counter->event;
+	if (!reader->last_counter || reader->last_counter->id != id)
+		reader->last_counter = perf_find_counter(reader, id);
+	if (reader->last_counter)
+		return reader->last_counter->event;
 	return id == 0 ? reader->events->pdata[0] : NULL;
 }
 
-PerfEvent *perf_sample_event(const PerfReader *reader, Cursor body)
+uint64_t perf_record_time(void *context, Cursor record)
 {
-	if (reader->events->len == 0)
-		return NULL;
-	PerfEvent *first = reader->events->pdata[0];
-
-	if (reader->events->len == 1)
-		return first;
-	if (first->sample_type & PERF_SAMPLE_IDENTIFIER)
-		return event_by_id(reader, field_at(body, 0));
-	if (!(first->sample_type & PERF_SAMPLE_ID))
-		return first;
-	size_t offset = size_of_fields(first, PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-						      PERF_SAMPLE_ADDR);
-	return event_by_id(reader, field_at(body, offset));
-}
-
-uint64_t perf_sample_time(const PerfEvent *event, Cursor body)
-{
-	if (!(event->sample_type & PERF_SAMPLE_TIME))
-		return 0;
-	return field_at(body, size_of_fields(event, PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP |
-							    PERF_SAMPLE_TID));
-}
-
-uint64_t perf_record_time(const PerfReader *reader, Cursor body)
-{
+	PerfReader *reader = context;
 	const PerfEvent *event = reader->events->len > 0 ? reader->events->pdata[0] : NULL;
+	Cursor body = record;
 
+	if (perf_header(&body).type == PERF_RECORD_SAMPLE)
+		return perf_sample_time(reader, record.next, record.left);
 	if (event && event->sample_id_all && (event->sample_type & PERF_SAMPLE_IDENTIFIER))
-		event = event_by_id(reader, field_at(body, body.left - sizeof(uint64_t)));
+		event = perf_find_event(reader, field_at(body, body.left - sizeof(uint64_t)));
 	if (!event || !event->sample_id_all || !(event->sample_type & PERF_SAMPLE_TIME))
-		return reader->latest_time;
+		return 0;
 	size_t from_end =
 		size_of_fields(event, PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
 					      PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER);

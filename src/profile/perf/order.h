@@ -6,15 +6,22 @@
 
 #include "profile/perf/cursor.h"
 
-typedef void PerfDeliver(void *context, Cursor record);
+typedef struct {
+	/* Takes any number of whole records. */
+	void (*deliver)(void *context, Cursor records);
+	/* 0 for a record without a time, which stays behind those that came before it. */
+	uint64_t (*time_of)(void *context, Cursor record);
+	void *context;
+} PerfReceiver;
 
 typedef struct PerfOrder PerfOrder;
 
-PerfOrder *perf_order_new(bool big_endian, PerfDeliver *deliver, void *context);
+PerfOrder *perf_order_new(bool big_endian, PerfReceiver receiver);
 void perf_order_free(PerfOrder *order);
 
-/* Copies the record. Samples may pass each other, but never a record that is not one. */
-void perf_order_add(PerfOrder *order, Cursor record, uint64_t time, bool is_sample);
+/* Both copy their records. Samples may pass each other, but never a change. */
+void perf_order_add_samples(PerfOrder *order, Cursor records, uint64_t latest_time);
+void perf_order_add_change(PerfOrder *order, Cursor record);
 
 void perf_order_end_round(PerfOrder *order);
 void perf_order_flush(PerfOrder *order);

@@ -6,33 +6,29 @@
 #pragma once
 
 #include "profile/formats.h"
+#include "profile/perf/header.h"
 #include "profile/perf/order.h"
+#include "profile/perf/tally.h"
 #include "profile/perf/spaces.h"
 
 #include <linux/perf_event.h>
 
-enum { PERF_RECORD_HEADER_SIZE = 8, PERF_ID_LIMIT = 1 << 20 };
+enum { PERF_ID_LIMIT = 1 << 20 };
 
+/* Where a sample has its fields, counted from the record's start; 0 for one that it lacks. */
 typedef struct {
-	uint32_t type;
-	uint16_t misc, size;
-} PerfHeader;
-
-static inline PerfHeader perf_header(Cursor *record)
-{
-	PerfHeader header;
-
-	header.type = cursor_u32(record);
-	header.misc = cursor_u16(record);
-	header.size = cursor_u16(record);
-	return header;
-}
+	unsigned id, address, pid, time, period;
+	unsigned end; /* of the fields of a fixed size */
+} PerfLayout;
 
 typedef struct {
 	ProfileEvent *event;
+	unsigned index; /* among the reader's events, and the profile's */
 	char *name;
 	uint64_t sample_type, read_format;
+	PerfLayout layout;
 	uint64_t period;    /* of a sample that states none */
+	uint64_t least_period, greatest_period; /* so far */
 	bool sample_id_all; /* other records end with some of a sample's fields */
 } PerfEvent;
 
@@ -51,7 +47,8 @@ typedef struct {
 	GPtrArray *events;    /* of PerfEvent */
 	GHashTable *counters; /* a set of PerfCounter */
 	PerfOrder *order;
-	uint64_t latest_time;
+	PerfTally tally;
+	const PerfCounter *last_counter; /* samples come in runs from one */
 	PerfSpaces spaces;
 	struct PerfStep *steps; /* a cache for samples.c */
 	uint64_t lost_records, lost_samples, strays;
@@ -73,22 +70,41 @@ void perf_event_free(void *event);
 void perf_rename_event(PerfEvent *event, const char *name);
 PerfCounter *perf_find_counter(const PerfReader *reader, uint64_t id);
 
-/* These take a record without its header. The event is NULL if the file declares no such one. */
-PerfEvent *perf_sample_event(const PerfReader *reader, Cursor body);
-uint64_t perf_sample_time(const PerfEvent *event, Cursor body);
-uint64_t perf_record_time(const PerfReader *reader, Cursor body);
+/* NULL if the file declares no such event. */
+PerfEvent *perf_find_event(PerfReader *reader, uint64_t id);
+
+/* Takes a whole sample. NULL also if it is too short for its event. */
+static inline PerfEvent *perf_sample_event(PerfReader *reader, const uint8_t *record, size_t size)
+{
+	PerfEvent *event = reader->events->len > 0 ? reader->events->pdata[0] : NULL;
+
+	if (reader->events->len > 1 && event->layout.id && event->layout.id + sizeof(uint64_t) <= size)
+		event = perf_find_event(reader, perf_word_at(record + event->layout.id, reader->big_endian));
+	return event && event->layout.end <= size ? event : NULL;
+}
+
+static inline uint64_t perf_sample_time(PerfReader *reader, const uint8_t *record, size_t size)
+{
+	const PerfEvent *event = perf_sample_event(reader, record, size);
+
+	return event && event->layout.time ? perf_word_at(record + event->layout.time, reader->big_endian) : 0;
+}
+
+/* For the PerfReceiver. */
+uint64_t perf_record_time(void *reader, Cursor record);
 
 /* records.c */
 
-/* Takes any whole record, in the file's order. */
+/* Takes any whole record but a sample, in the file's order. */
 void perf_read_record(PerfReader *reader, Cursor record);
 
-/* The PerfDeliver for those that it queues. */
-void perf_apply_record(void *reader, Cursor record);
+/* For the PerfReceiver. */
+void perf_apply_records(void *reader, Cursor records);
 
-/* samples.c */
+/* samples.c: each passes over the whole samples that `records` starts with. */
 
-void perf_read_sample(PerfReader *reader, PerfHeader header, Cursor body);
+void perf_queue_samples(PerfReader *reader, Cursor *records);
+void perf_count_samples(PerfReader *reader, Cursor *records);
 
 /* features.c */
 

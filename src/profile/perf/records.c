@@ -119,37 +119,38 @@ static void read_fork(PerfReader *reader, PerfHeader header, Cursor body)
 		perf_spaces_fork(&reader->spaces, parent, child);
 }
 
-void perf_apply_record(void *context, Cursor record)
+static void apply_change(PerfReader *reader, PerfHeader header, Cursor body)
 {
-	PerfReader *reader = context;
-	PerfHeader header = perf_header(&record);
-
-	if (reader->error)
-		return;
-	if (header.type == PERF_RECORD_SAMPLE)
-		perf_read_sample(reader, header, record);
-	else if (header.type == PERF_RECORD_FORK)
-		read_fork(reader, header, record);
+	if (header.type == PERF_RECORD_FORK)
+		read_fork(reader, header, body);
 	else if (header.type == PERF_RECORD_COMM)
-		perf_spaces_forget(&reader->spaces, cursor_u32(&record));
+		perf_spaces_forget(&reader->spaces, cursor_u32(&body));
 	else if (header.type == RECORD_KERNEL_SYMBOL)
-		read_kernel_symbol(reader, record);
+		read_kernel_symbol(reader, body);
 	else
-		read_map(reader, header, record);
+		read_map(reader, header, body);
 
 	if (reader->spaces.mappings > PERF_MAPPING_LIMIT)
 		perf_fail(reader, "holds more than %d mappings", PERF_MAPPING_LIMIT);
-	else
-		read_check_limits(reader->profile, &reader->error);
 }
 
-static void queue_sample(PerfReader *reader, Cursor record, Cursor body)
+void perf_apply_records(void *context, Cursor records)
 {
-	const PerfEvent *event = perf_sample_event(reader, body);
-	uint64_t time = event ? perf_sample_time(event, body) : 0;
+	PerfReader *reader = context;
 
-	reader->latest_time = MAX(reader->latest_time, time);
-	perf_order_add(reader->order, record, time ? time : reader->latest_time, true);
+	while (records.left > 0 && !reader->error) {
+		PerfHeader header = perf_header_at(records.next, records.big_endian);
+
+		if (header.type == PERF_RECORD_SAMPLE) {
+			perf_count_samples(reader, &records);
+		} else {
+			perf_header(&records);
+			apply_change(reader, header,
+				     cursor_take(&records, header.size - PERF_RECORD_HEADER_SIZE));
+		}
+		if (!reader->error)
+			read_check_limits(reader->profile, &reader->error);
+	}
 }
 
 static void read_attribute(PerfReader *reader, Cursor body)
@@ -205,19 +206,15 @@ void perf_read_record(PerfReader *reader, Cursor record)
 	PerfHeader header = perf_header(&body);
 
 	switch (header.type) {
-	case PERF_RECORD_SAMPLE:
-		queue_sample(reader, record, body);
-		break;
 	case PERF_RECORD_COMM:
 		if (header.misc & PERF_RECORD_MISC_COMM_EXEC)
-			perf_order_add(reader->order, record, perf_record_time(reader, body),
-				       false);
+			perf_order_add_change(reader->order, record);
 		break;
 	case PERF_RECORD_MMAP:
 	case PERF_RECORD_MMAP2:
 	case PERF_RECORD_FORK:
 	case RECORD_KERNEL_SYMBOL:
-		perf_order_add(reader->order, record, perf_record_time(reader, body), false);
+		perf_order_add_change(reader->order, record);
 		break;
 	case PERF_RECORD_LOST:
 		cursor_u64(&body); /* the event */

@@ -10,7 +10,7 @@ enum {
 	RECORD_COMPRESSED_PADDED = 83,
 	RECORD_TYPE_LIMIT = 1024, /* far above the last that perf has defined */
 	RECORD_SIMPLEPERF_FIRST = 32768,
-	UNPACKED_CAPACITY = 4 * UINT16_MAX,
+	PIECE_SIZE = 4 * UINT16_MAX,
 };
 
 typedef struct {
@@ -41,13 +41,14 @@ static uint64_t size_after(PerfReader *reader, PerfHeader header, Cursor body)
 	return header.type == RECORD_TRACE ? cursor_u64(&body) : 0;
 }
 
-/* Takes the next record from `bytes` if the whole of it is there. */
+/* Queues any samples, and takes the next other record if the whole of it is there. */
 static bool next_record(PerfReader *reader, Framing *framing, Cursor *bytes, Cursor *record)
 {
 	uint64_t skipped = MIN(framing->skip, bytes->left);
 
 	cursor_skip(bytes, skipped);
 	framing->skip -= skipped;
+	perf_queue_samples(reader, bytes);
 
 	Cursor body = *bytes;
 	PerfHeader header = perf_header(&body);
@@ -82,7 +83,7 @@ static void unpack(PerfReader *reader, Unpacker *unpacker, Cursor packed)
 	if (!unpacker->zstd) {
 		unpacker->zstd = ZSTD_createDStream();
 		unpacker->records =
-			(ZSTD_outBuffer){g_malloc(UNPACKED_CAPACITY), UNPACKED_CAPACITY, 0};
+			(ZSTD_outBuffer){g_malloc(PIECE_SIZE), PIECE_SIZE, 0};
 	}
 	while ((input.pos < input.size || filled) && !reader->error) {
 		size_t status = ZSTD_decompressStream(unpacker->zstd, &unpacker->records, &input);
@@ -139,7 +140,7 @@ void perf_read_stream(PerfReader *reader, Input *input, uint64_t size)
 
 	for (size_t used = 1; used > 0 && left > 0 && !framing.damaged; left -= used) {
 		input_want(input, UINT16_MAX);
-		Cursor bytes = {input->next, MIN(input->available, left), reader->big_endian,
+		Cursor bytes = {input->next, MIN(MIN(input->available, left), PIECE_SIZE), reader->big_endian,
 				false};
 
 		for (Cursor record; next_record(reader, &framing, &bytes, &record);)
@@ -151,9 +152,10 @@ void perf_read_stream(PerfReader *reader, Input *input, uint64_t size)
 
 	if (framing.damaged)
 		judge_damage(reader, input);
-	else if (ended_early || framing.skip > 0 || unpacker.records.pos > 0)
+	else if (!reader->error && (ended_early || framing.skip > 0 || unpacker.records.pos > 0))
 		reader->profile->truncated = true;
 	perf_order_flush(reader->order);
+	perf_tally_flush(&reader->tally, reader->profile);
 	ZSTD_freeDStream(unpacker.zstd);
 	g_free(unpacker.records.dst);
 }

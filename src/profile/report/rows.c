@@ -182,20 +182,20 @@ static void erase_address(char *text)
 }
 
 /* With no heading, or with spaces that a web page has collapsed: COMMAND OBJECT [.] SYMBOL. */
-static bool guess_texts(ReportRow *row, char *text)
+static bool guess_texts(ReportRow *row, char *text, char separator)
 {
 	char *mark = find_mark(text);
 	Cells before = {0}, after = {0};
 
 	if (mark && mark > text) {
 		mark[-1] = '\0';
-		char *space = strstr(g_strchomp(text), "  ") ? NULL : strrchr(text, ' ');
+		char *space = separator || strstr(g_strchomp(text), "  ") ? NULL : strrchr(text, ' ');
 		if (space)
 			*space = '\0';
-		split(&before, text, 0);
+		split(&before, text, separator);
 		split(&before, space ? space + 1 : NULL, 0);
 	}
-	split(&after, mark ? mark : text, 0);
+	split(&after, mark ? mark : text, separator);
 	if (after.count == 0)
 		return false;
 	for (unsigned i = 0; i < before.count; i++)
@@ -208,31 +208,39 @@ static bool guess_texts(ReportRow *row, char *text)
 	return true;
 }
 
-static bool take_count(char **text, uint64_t *value)
+static char *skip_gap(char *text, char separator)
 {
-	char *end = skip_space(*text);
+	return text + strspn(text, (const char[]){' ', separator, '\0'});
+}
 
-	if (!scan_decimal(&end, value) || *end != ' ')
+static bool take_count(char **text, char separator, uint64_t *value)
+{
+	char *end = *text;
+
+	if (!scan_decimal(&end, value) || skip_gap(end, separator) == end)
 		return false;
-	*text = end;
+	*text = skip_gap(end, separator);
 	return true;
 }
 
 static bool guess_row(ReportRow *row, char *text)
 {
+	double second;
+
 	text = skip_space(text);
 	if (!scan_percentage(&text, &row->self))
 		return false;
-	text = skip_space(text);
+	char separator = find_separator((const char[]){text[strspn(text, " ")], '\0'});
 
-	double second;
+	text = skip_gap(text, separator);
 	if (scan_percentage(&text, &second)) {
 		row->children = row->self;
 		row->self = second;
+		text = skip_gap(text, separator);
 	}
-	row->has_samples = take_count(&text, &row->samples);
-	row->has_period = row->has_samples && take_count(&text, &row->period);
-	return guess_texts(row, skip_space(text));
+	row->has_samples = take_count(&text, separator, &row->samples);
+	row->has_period = row->has_samples && take_count(&text, separator, &row->period);
+	return guess_texts(row, text, separator);
 }
 
 static bool set_cells(ReportRow *row, const ReportColumn *columns, unsigned count, Cells *cells)
@@ -258,7 +266,7 @@ bool report_row_parse(ReportRow *row, const ReportLayout *layout, char *line, un
 		return guess_row(row, line);
 	/* Numbers can be a single space apart, or hold a decimal comma amid commas. */
 	for (; is_numeric(layout->columns[next]); next++) {
-		line += strspn(line, (const char[]){' ', layout->separator, '\0'});
+		line = skip_gap(line, layout->separator);
 		if (!set_number(row, layout->columns[next], &line))
 			return false;
 	}
@@ -272,7 +280,7 @@ bool report_row_parse(ReportRow *row, const ReportLayout *layout, char *line, un
 		return *line && next + level < layout->count;
 	}
 	if (!layout->separator && layout->count > next + 1 && !strstr(line, "  "))
-		return find_mark(line) && guess_texts(row, line);
+		return find_mark(line) && guess_texts(row, line, 0);
 	split(&cells, line, layout->separator);
 	return set_cells(row, layout->columns + next, layout->count - next, &cells);
 }
@@ -283,6 +291,5 @@ bool report_row_is_evident(const char *line)
 	double value;
 
 	/* Without symbols, only the exact width of the first column tells a row from prose. */
-	return scan_percentage(&text, &value) && *text == ' ' &&
-	       (find_mark(text) || (text - line == 10 && text[1] == ' '));
+	return scan_percentage(&text, &value) && !g_ascii_isalnum(*text) && (find_mark(text) || (text - line == 10 && g_str_has_prefix(text, "  ")));
 }

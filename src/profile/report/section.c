@@ -9,6 +9,8 @@
 /* The weight of a report that gives only percentages. */
 #define NOMINAL_WEIGHT 1000000
 
+enum { ROWS_PER_NAME = 64 };
+
 typedef struct {
 	Section *section;
 	Profile *profile;
@@ -16,7 +18,7 @@ typedef struct {
 	ProfileCost total;
 	bool even;            /* all samples weigh the same, so they are finer than percentages */
 	bool innermost_first; /* the order of its graphs */
-	GHashTable *by_name;  /* the location of the first row with each name */
+	GHashTable *by_name; /* a GPtrArray of the first few SectionRows with each name */
 	GPtrArray *path;
 } Builder;
 
@@ -128,13 +130,33 @@ static void study_graphs(Builder *builder)
 	builder->innermost_first = votes > 0;
 }
 
-/* A graph names no objects, so a caller is taken for the row of its name. */
-static const ProfileLocation *caller_named(Builder *builder, const char *name)
+static void index_rows(Builder *builder)
 {
-	const ProfileLocation *location = g_hash_table_lookup(builder->by_name, name);
+	for (unsigned i = 0; i < builder->section->rows->len; i++) {
+		const SectionRow *row = row_at(builder->section, i);
+		const char *name = row->location->function->name;
+		GPtrArray *rows = g_hash_table_lookup(builder->by_name, name);
 
-	if (location)
-		return location;
+		if (!rows) {
+			rows = g_ptr_array_new();
+			g_hash_table_insert(builder->by_name, (void *)name, rows);
+		}
+		if (rows->len < ROWS_PER_NAME)
+			g_ptr_array_add(rows, (void *)row);
+	}
+}
+
+/* A graph names no objects, so a caller is taken for the row of its name, in the same command. */
+static const ProfileLocation *caller_named(Builder *builder, const char *name, const char *command)
+{
+	const GPtrArray *rows = g_hash_table_lookup(builder->by_name, name);
+
+	for (unsigned i = rows ? rows->len : 0; i-- > 0;) {
+		const SectionRow *row = rows->pdata[i];
+
+		if (i == 0 || (command && row->command == command))
+			return row->location;
+	}
 	const ProfileObject *object = profile_object(builder->profile, "", NULL);
 	return profile_location(builder->profile,
 				profile_function(builder->profile, object, name, NULL, 0),
@@ -153,7 +175,7 @@ static const ProfileStack *stack_of_path(Builder *builder, const SectionRow *row
 		return NULL;
 	for (unsigned i = 0; i + 1 < count; i++) {
 		const char *name = names[builder->innermost_first ? i : count - 1 - i];
-		stack = profile_stack(builder->profile, stack, caller_named(builder, name));
+		stack = profile_stack(builder->profile, stack, caller_named(builder, name, row->command));
 	}
 	return profile_stack(builder->profile, stack, row->location);
 }
@@ -207,7 +229,7 @@ static void set_totals(Builder *builder)
 
 void section_add_to(Section *section, Profile *profile)
 {
-	g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) by_name = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
 	g_autoptr(GPtrArray) path = g_ptr_array_new();
 	Builder builder = {
 		.section = section, .profile = profile, .by_name = by_name, .path = path};
@@ -218,10 +240,7 @@ void section_add_to(Section *section, Profile *profile)
 	builder.event = event;
 	set_totals(&builder);
 	study_graphs(&builder);
-	for (unsigned i = section->rows->len; i-- > 0;) {
-		const ProfileLocation *location = row_at(section, i)->location;
-		g_hash_table_insert(by_name, (void *)location->function->name, (void *)location);
-	}
+	index_rows(&builder);
 	for (unsigned i = 0; i < section->rows->len && read_check_limits(profile, NULL); i++)
 		add_row(&builder, i);
 

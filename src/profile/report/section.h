@@ -8,6 +8,7 @@ typedef struct {
 	double self, children; /* percentages; negative where there is none */
 	ProfileCost stated;    /* from the Samples and Period columns */
 	unsigned first_node;
+	const char *command; /* interned, or NULL */
 } SectionRow;
 
 typedef struct {
