@@ -5,6 +5,7 @@
 #include "profile/profile.h"
 
 typedef struct {
+	bool self_only; /* callers are not needed */
 	char *symbol_root, *kallsyms;
 	char *job, *benchmark, *board; /* choose among a commit's runs */
 } ProfileOptions;

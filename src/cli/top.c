@@ -102,7 +102,7 @@ static int run_top(int argc, char **argv)
 	int limit = NO_LIMIT_GIVEN;
 	const GOptionEntry entries[] = {
 		{"inclusive", 'i', 0, G_OPTION_ARG_NONE, &inclusive,
-		 "Rank functions together with what they call", NULL},
+		 "Add the cost of each function with its callees, and rank by it", NULL},
 		cli_text_option("callers", &function, "Split a function's cost among its callers",
 				"FUNCTION"),
 		{"limit", 'n', 0, G_OPTION_ARG_INT, &limit,
@@ -123,6 +123,7 @@ static int run_top(int argc, char **argv)
 
 	if (!cli_parse(&cli, &syntax, argc, argv, &error))
 		return cli_fail(&cli, error);
+	options.self_only = !inclusive && !function;
 	if (limit == NO_LIMIT_GIVEN)
 		limit = cli.json ? 0 : DEFAULT_LIMIT;
 	if (limit < 0)

@@ -16,18 +16,15 @@ void profile_cost_add(ProfileCost *sum, ProfileCost cost)
 
 void profile_event_add(ProfileEvent *event, const ProfileStack *stack, ProfileCost cost)
 {
-	void *key = GUINT_TO_POINTER(stack->index);
-	unsigned slot = GPOINTER_TO_UINT(g_hash_table_lookup(event->slots, key));
+	unsigned *slot = number_table_get(&event->slots, stack->index);
 
-	if (slot == 0) {
+	if (*slot == 0) {
 		ProfileSample sample = {.stack = stack};
 
-		g_array_append_val(event->samples, sample);
-		slot = event->samples->len;
-		g_hash_table_insert(event->slots, key, GUINT_TO_POINTER(slot));
+		*slot = g_array_append_val(event->samples, sample)->len;
 		event->has_chains |= stack->caller != NULL;
 	}
-	profile_cost_add(&g_array_index(event->samples, ProfileSample, slot - 1).cost, cost);
+	profile_cost_add(&g_array_index(event->samples, ProfileSample, *slot - 1).cost, cost);
 	profile_cost_add(&event->total, cost);
 }
 

@@ -21,7 +21,7 @@ uint64_t read_round(double value);
 void read_add_sample(ProfileEvent *event, const ProfileStack *stack, uint64_t period);
 
 bool perf_data_is_next(Input *input);
-bool perf_data_read(Profile *profile, Input *input, GError **error);
+bool perf_data_read(Profile *profile, Input *input, bool with_chains, GError **error);
 
 bool perf_report_is_line(char *line);
 bool perf_report_read(Profile *profile, Lines *lines, GError **error);

@@ -8,7 +8,8 @@ enum { BLOCK_SIZE = 16384 };
 
 struct ProfileTables {
 	GHashTable *events; /* by name */
-	GHashTable *objects, *functions, *locations, *stacks;
+	GHashTable *objects, *functions, *locations;
+	NumberTable stacks; /* from the indexes of caller and location to their own, plus 1 */
 	GStringChunk *strings;
 	GPtrArray *blocks; /* hold the interned things, which are small, many and die together */
 	size_t block_used;
@@ -58,24 +59,12 @@ static gboolean location_equal(const void *first, const void *second)
 	return a->function == b->function && a->offset == b->offset;
 }
 
-static guint stack_hash(const void *key)
-{
-	const ProfileStack *stack = key;
-	return mix((uintptr_t)stack->caller, (uintptr_t)stack->location);
-}
-
-static gboolean stack_equal(const void *first, const void *second)
-{
-	const ProfileStack *a = first, *b = second;
-	return a->caller == b->caller && a->location == b->location;
-}
-
 static void event_free(void *data)
 {
 	ProfileEvent *event = data;
 
 	g_array_unref(event->samples);
-	g_hash_table_unref(event->slots);
+	number_table_clear(&event->slots);
 	g_clear_pointer(&event->inclusive, g_hash_table_unref);
 	g_free(event);
 }
@@ -87,7 +76,6 @@ Profile *profile_new(void)
 		.objects = g_hash_table_new(object_hash, object_equal),
 		.functions = g_hash_table_new(function_hash, function_equal),
 		.locations = g_hash_table_new(location_hash, location_equal),
-		.stacks = g_hash_table_new(stack_hash, stack_equal),
 		.strings = g_string_chunk_new(4096),
 		.blocks = g_ptr_array_new_with_free_func(g_free),
 		.block_used = BLOCK_SIZE,
@@ -116,7 +104,7 @@ void profile_free(Profile *profile)
 	g_hash_table_unref(tables->objects);
 	g_hash_table_unref(tables->functions);
 	g_hash_table_unref(tables->locations);
-	g_hash_table_unref(tables->stacks);
+	number_table_clear(&tables->stacks);
 	g_string_chunk_free(tables->strings);
 	g_ptr_array_unref(tables->blocks);
 	g_free(tables);
@@ -143,7 +131,8 @@ static void *keep(Profile *profile, GHashTable *table, GPtrArray *list, const vo
 	void *copy = memcpy(block + tables->block_used, thing, size);
 
 	tables->block_used += size;
-	g_hash_table_add(table, copy);
+	if (table)
+		g_hash_table_add(table, copy);
 	g_ptr_array_add(list, copy);
 	return copy;
 }
@@ -173,7 +162,6 @@ ProfileEvent *profile_event(Profile *profile, const char *name)
 	event = g_new0(ProfileEvent, 1);
 	event->name = name;
 	event->samples = g_array_new(FALSE, FALSE, sizeof(ProfileSample));
-	event->slots = g_hash_table_new(NULL, NULL);
 	g_hash_table_insert(profile->tables->events, (void *)name, event);
 	g_ptr_array_add(profile->events, event);
 	return event;
@@ -273,12 +261,15 @@ const ProfileStack *profile_stack(Profile *profile, const ProfileStack *caller,
 {
 	if (caller && caller->depth == PROFILE_MAX_DEPTH)
 		caller = caller->caller;
-	ProfileStack key = {location, caller, profile->stacks->len, caller ? caller->depth + 1 : 1};
-	const ProfileStack *found = g_hash_table_lookup(profile->tables->stacks, &key);
+	uint64_t key = (uint64_t)(caller ? caller->index + 1 : 0) << 32 | location->index;
+	unsigned *number = number_table_get(&profile->tables->stacks, key);
 
-	if (found)
-		return found;
-	return keep(profile, profile->tables->stacks, profile->stacks, &key, sizeof key);
+	if (*number > 0)
+		return profile->stacks->pdata[*number - 1];
+	ProfileStack stack = {location, caller, profile->stacks->len, caller ? caller->depth + 1 : 1};
+
+	*number = stack.index + 1;
+	return keep(profile, NULL, profile->stacks, &stack, sizeof stack);
 }
 
 const ProfileStack *profile_stack_of(Profile *profile, const ProfileLocation *const *frames,

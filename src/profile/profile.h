@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "profile/numbers.h"
 #include "sys/error.h"
 
 #include <stdint.h>
@@ -79,7 +80,7 @@ typedef struct {
 	ProfileCost omitted;   /* counted by the file, but in no row of it */
 	GArray *samples;       /* of ProfileSample, one per stack */
 	GHashTable *inclusive; /* ProfileFunction -> uint64_t weight, if the file states them */
-	GHashTable *slots;     /* private */
+	NumberTable slots;     /* private */
 } ProfileEvent;
 
 /* What a counter that ran beside the sampling reached: "instructions", "cycles". */

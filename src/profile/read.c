@@ -73,10 +73,10 @@ static TextReader *choose_text_reader(Input *input, GError **error)
 	return NULL;
 }
 
-static bool read_format(Profile *profile, Input *input, GError **error)
+static bool read_format(Profile *profile, Input *input, bool with_chains, GError **error)
 {
 	if (perf_data_is_next(input))
-		return perf_data_read(profile, input, error);
+		return perf_data_read(profile, input, with_chains, error);
 	if (input_starts_with(input, "\177ELF", 4))
 		return error_set(error,
 				 "is a program, not a profile; sample it with bisect record");
@@ -92,7 +92,7 @@ static bool read_format(Profile *profile, Input *input, GError **error)
 	return reader(profile, &lines, error);
 }
 
-static Profile *read_input(Input *outermost, GError **error)
+static Profile *read_input(Input *outermost, bool with_chains, GError **error)
 {
 	g_autoptr(Input) input = outermost;
 	g_autoptr(Profile) profile = profile_new();
@@ -106,7 +106,7 @@ static Profile *read_input(Input *outermost, GError **error)
 			return NULL;
 		}
 	}
-	read_format(profile, input, &failure);
+	read_format(profile, input, with_chains, &failure);
 	profile->truncated |= input_was_cut_short(input);
 
 	/* What went wrong with the bytes is the cause of whatever the reader made of them. */
@@ -123,9 +123,9 @@ static Profile *read_input(Input *outermost, GError **error)
 	return NULL;
 }
 
-static Profile *read_and_warn(Input *input, GError **error)
+static Profile *read_and_warn(Input *input, bool with_chains, GError **error)
 {
-	Profile *profile = read_input(input, error);
+	Profile *profile = read_input(input, with_chains, error);
 
 	if (profile && profile->truncated)
 		profile_warn(profile, "the file is truncated; this is what it holds");
@@ -134,10 +134,10 @@ static Profile *read_and_warn(Input *input, GError **error)
 
 Profile *profile_read_bytes(const void *bytes, size_t size, GError **error)
 {
-	return read_and_warn(input_from_memory(bytes, size), error);
+	return read_and_warn(input_from_memory(bytes, size), true, error);
 }
 
-Profile *profile_read_file(const char *path, GError **error)
+static Profile *read_path(const char *path, bool with_chains, GError **error)
 {
 	bool is_standard_input = g_str_equal(path, "-");
 
@@ -153,8 +153,18 @@ Profile *profile_read_file(const char *path, GError **error)
 		error_set_errno(error, "%s", path);
 		return NULL;
 	}
-	Profile *profile = read_and_warn(input_from_descriptor(file), error);
+	Profile *profile = read_and_warn(input_from_descriptor(file), with_chains, error);
 	if (!profile)
 		error_prefix(error, "%s", is_standard_input ? "standard input" : path);
 	return profile;
+}
+
+Profile *profile_read_file(const char *path, GError **error)
+{
+	return read_path(path, true, error);
+}
+
+Profile *profile_read_self_cost(const char *path, GError **error)
+{
+	return read_path(path, false, error);
 }

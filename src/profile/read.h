@@ -13,4 +13,7 @@
 /* "-" is standard input. Errors begin with the path. */
 Profile *profile_read_file(const char *path, GError **error);
 
+/* The same for self cost alone: it may leave out callers, which halves the time for perf.data. */
+Profile *profile_read_self_cost(const char *path, GError **error);
+
 Profile *profile_read_bytes(const void *bytes, size_t size, GError **error);

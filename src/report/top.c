@@ -12,9 +12,10 @@ static bool knows_samples(const Summary *summary)
 	return summary->event->quality != PROFILE_SAMPLES_UNKNOWN;
 }
 
-static bool knows_inclusive(const Summary *summary)
+static bool shows_inclusive(const Summary *summary, const TopView *view)
 {
-	return summary->event->has_chains || summary->event->inclusive;
+	return (view->inclusive || view->function) &&
+	       (summary->event->has_chains || summary->event->inclusive);
 }
 
 static bool names_objects(const Summary *summary)
@@ -123,7 +124,7 @@ static json_t *function_to_json(const Summary *summary, const SummaryFunction *r
 		json_object_set_new(entry, "symbol", json_text(row->symbol));
 	if (row->has_namesake && row->note)
 		json_object_set_new(entry, "note", json_text(row->note));
-	if (knows_inclusive(summary))
+	if (shows_inclusive(summary, view))
 		json_object_set_new(entry, "inclusive_share",
 				    json_real(summary_share(summary, row->inclusive)));
 	if (view->function)
@@ -178,28 +179,27 @@ static char *describe(const SummaryFunction *row)
 }
 
 /* The name comes last, since one of C++ can fill several lines. */
-static Table *new_function_table(const Summary *summary, const char *title)
+static Table *new_function_table(const Summary *summary, const TopView *view)
 {
 	const char *headings[6] = {"Self"};
 	unsigned count = 1;
 
 	if (knows_samples(summary))
 		headings[count++] = "Samples";
-	if (knows_inclusive(summary))
+	if (shows_inclusive(summary, view))
 		headings[count++] = "Inclusive";
 	if (names_objects(summary))
 		headings[count++] = "Object";
-	headings[count] = title;
+	headings[count] = view->function ? "When called by" : "Function";
 	return table_new(headings);
 }
 
-static void add_function(Table *table, const Summary *summary, const SummaryFunction *row,
-			 ProfileCost self, ProfileCost inclusive)
+static void add_function(Table *table, const Summary *summary, const TopView *view, const SummaryFunction *row, ProfileCost self, ProfileCost inclusive)
 {
 	table_start_row(table);
 	add_share(table, summary, self);
 	add_samples(table, summary, self);
-	if (knows_inclusive(summary))
+	if (shows_inclusive(summary, view))
 		add_share(table, summary, inclusive);
 	if (names_objects(summary))
 		table_add(table, CELL_CODE, row->object);
@@ -212,37 +212,35 @@ static void write_owned(Document *document, char *paragraph)
 	g_free(paragraph);
 }
 
-static void write_functions(Document *document, const Summary *summary, const GPtrArray *rows,
-			    unsigned limit)
+static void write_functions(Document *document, const Summary *summary, const GPtrArray *rows, const TopView *view)
 {
-	g_autoptr(Table) table = new_function_table(summary, "Function");
-	unsigned shown = limited(rows->len, limit);
+	g_autoptr(Table) table = new_function_table(summary, view);
+	unsigned shown = limited(rows->len, view->limit);
 
 	for (unsigned i = 0; i < shown; i++) {
 		const SummaryFunction *row = rows->pdata[i];
-		add_function(table, summary, row, row->self, row->inclusive);
+		add_function(table, summary, view, row, row->self, row->inclusive);
 	}
 	if (shown > 0)
 		document->format->table(document, table);
 	if (shown < rows->len)
-		write_owned(document, g_strdup_printf("%u more; --limit 0 lists them all.",
+		write_owned(document, g_strdup_printf("%u more: --limit 0 lists all. See also --inclusive and --callers.",
 						      rows->len - shown));
 }
 
-static void write_callers(Document *document, const Summary *summary, const SummaryFunction *row,
-			  unsigned limit)
+static void write_callers(Document *document, const Summary *summary, const SummaryFunction *row, const TopView *view)
 {
 	g_autoptr(GArray) calls = summary_calls(summary, row);
-	g_autoptr(Table) table = new_function_table(summary, "When called by");
+	g_autoptr(Table) table = new_function_table(summary, view);
 	g_autofree char *name = describe(row);
 
 	write_owned(document, g_strdup_printf("%s takes %.2f%%, and %.2f%% with its callees.%s",
 					      name, 100 * summary_share(summary, row->self),
 					      100 * summary_share(summary, row->inclusive),
 					      calls->len > 0 ? "" : " No caller was recorded."));
-	for (unsigned i = 0; i < limited(calls->len, limit); i++) {
+	for (unsigned i = 0; i < limited(calls->len, view->limit); i++) {
 		const SummaryCall *call = &g_array_index(calls, SummaryCall, i);
-		add_function(table, summary, call->caller, call->self, call->inclusive);
+		add_function(table, summary, view, call->caller, call->self, call->inclusive);
 	}
 	if (calls->len > 0)
 		document->format->table(document, table);
@@ -288,10 +286,10 @@ void top_write(Document *document, const Summary *summary, const TopView *view)
 	write_heading(document, summary);
 	if (view->function) {
 		for (unsigned i = 0; i < rows->len; i++)
-			write_callers(document, summary, rows->pdata[i], view->limit);
+			write_callers(document, summary, rows->pdata[i], view);
 		return;
 	}
-	write_functions(document, summary, rows, view->limit);
+	write_functions(document, summary, rows, view);
 	if (rows->len == 0 || summary->objects->len > 1)
 		write_objects(document, summary,
 			      rows->len > 0 && view->limit ? OBJECTS_SHOWN : view->limit);

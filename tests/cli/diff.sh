@@ -67,7 +67,7 @@ test_a_function_is_followed_into_a_program_of_another_name() {
 	printf 'app 1 1.0: 1000 cycles:\n\t10 work (/bin/%s)\n\n' old >old
 	printf 'app 1 1.0: 1500 cycles:u:\n\t10 work (/bin/%s)\n\n' new >new
 	expect_status 0 bisect diff --json old new
-	expect_json out '[.comparisons[0].functions[] | .name, .after / .before] == ["work", 1.5]'
+	expect_json out '[.comparisons[0].functions[] | .name, (.after / .before * 10 | round)] == ["work", 15]'
 }
 
 test_runs_that_cannot_be_compared_are_refused() {

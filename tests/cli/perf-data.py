@@ -133,6 +133,16 @@ class Attribution(unittest.TestCase):
         save = top(data.as_file(), "--callers", "save")["events"][0]["functions"][0]
         self.assertEqual([caller["name"] for caller in save["callers"]], ["main"])
 
+    def test_self_cost_is_the_same_with_and_without_the_chains(self):
+        data = PerfData()
+        data.map("/bin/app", 0x1000)
+        data.map("/lib/library.so", 0x2000)
+        for number in range(200_000):  # more different ones than the reader sums at once
+            data.sample(0x2000 if number % 4 else 0x1000, chain=(CONTEXT_USER, 1, 9 + number))
+        for options in (), ("--inclusive",):
+            self.assertEqual(counts(top(data.as_file(), *options)),
+                             {"app": 50_000, "library.so": 150_000})
+
     def test_members_of_a_sampled_group_weigh_what_they_counted(self):
         data = PerfData(((0, 0), (0, 1)), fields=ID | READ)
         data.map("/bin/one", 0x1000)

@@ -9,7 +9,7 @@ record() {
 	export HOME=$PWD
 	perf record -q -e cpu-clock:u -o probe.data true 2>err || skip "perf may not sample: $(cat err)"
 	cc -O1 -g -fno-omit-frame-pointer -pthread -o threads "$BISECT_SOURCE/tests/support/threads.c"
-	perf record -q --no-bpf-event -N -e cpu-clock:u -c 500000 "$@" ./threads 0.3
+	perf record -q --no-bpf-event -N -e cpu-clock:u -c 500000 -o "${output:-perf.data}" "$@" ./threads 0.3
 }
 
 perf_counts() {
@@ -38,18 +38,18 @@ test_a_file_and_every_text_made_from_it_give_perfs_counts() {
 	for options in '' '-n -v' '--no-children -g fractal,0,caller' '--no-children -g flat' \
 		'-g folded' '--hierarchy -n' '-q -n -t ,' '-F sample,symbol' '--showcpuutilization'; do
 		# shellcheck disable=SC2086
-		perf report --stdio $options >"report $options" 2>/dev/null
+		perf report -i perf.data --stdio $options >"report $options" 2>/dev/null
 		expect_counts "report $options" perf.data
 	done
 	for options in '' '-F ip,sym' '-G' '-G -F period,event,ip,sym,dso' '--header --show-mmap-events'; do
 		# shellcheck disable=SC2086
-		perf script $options >"script $options" 2>/dev/null
+		perf script -i perf.data $options >"script $options" 2>/dev/null
 		expect_counts "script $options" perf.data
 	done
 }
 
 test_a_pipe_gives_perfs_counts() {
-	record -g -o - | cat >piped.data
+	output=- record -g | cat >piped.data
 	[ -s piped.data ] || skip "nothing was recorded"
 	expect_counts - piped.data <piped.data
 }
@@ -85,7 +85,6 @@ test_kernel_names_are_the_same_from_the_cache_and_from_a_damaged_one() {
 	grep -q '^0*[1-9a-f].* _text$' /proc/kallsyms || skip "the kernel's addresses are hidden"
 	perf record -q --no-bpf-event -N -e cpu-clock:k -o kernel.data head -c 500M /dev/zero \
 		>/dev/null 2>err || skip "the kernel may not be sampled"
-	export XDG_CACHE_HOME=$PWD/cache
 	bisect top --json kernel.data --kallsyms /proc/kallsyms >expected
 	expect_json expected '.events[0].functions | any(.name != "[unknown]")'
 	for pass in first cached damaged; do

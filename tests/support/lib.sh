@@ -71,6 +71,7 @@ run_tests() {
 			set -euo pipefail
 			cd "$folder"
 			export BISECT_STATE=$folder/state BISECT_BOARD_DIR=$folder/board
+			export XDG_CACHE_HOME=$folder/cache
 			"$name"
 		)
 		case $? in

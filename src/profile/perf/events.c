@@ -131,6 +131,7 @@ void perf_add_event(PerfReader *reader, Cursor attribute, Cursor ids)
 		.name = invent_name(type, config, flags, reader->big_endian),
 		.index = reader->events->len,
 .layout = lay_out(sample_type),
+.has_chains = reader->with_chains && (sample_type & PERF_SAMPLE_CALLCHAIN),
 .least_period = UINT64_MAX,
 .sample_type = sample_type,
 		.read_format = read_format,

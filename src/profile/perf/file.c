@@ -221,13 +221,13 @@ static void report_omissions(PerfReader *reader)
 	if (reader->has_trace && empty)
 		perf_fail(reader, "holds a hardware trace and no samples; use the output of "
 				  "perf script --itrace=i100us");
-	if (reader->has_user_stacks && !reader->from_simpleperf)
+	if (reader->with_chains && reader->has_user_stacks && !reader->from_simpleperf)
 		profile_warn(profile,
 			     "stacks recorded with --call-graph dwarf are not unwound; for "
 			     "callers, use the output of perf script");
 }
 
-bool perf_data_read(Profile *profile, Input *input, GError **error)
+bool perf_data_read(Profile *profile, Input *input, bool with_chains, GError **error)
 {
 	if (input_starts_with(input, "PERFFILE", MAGIC_SIZE))
 		return error_set(error,
@@ -235,6 +235,7 @@ bool perf_data_read(Profile *profile, Input *input, GError **error)
 				 "output of perf script");
 	PerfReader reader = {
 		.profile = profile,
+.with_chains = with_chains,
 		.big_endian = input->next[0] == '2',
 		.events = g_ptr_array_new_with_free_func(perf_event_free),
 		.counters = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),

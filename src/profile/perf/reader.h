@@ -27,6 +27,7 @@ typedef struct {
 	char *name;
 	uint64_t sample_type, read_format;
 	PerfLayout layout;
+	bool has_chains; /* and they are wanted */
 	uint64_t period;    /* of a sample that states none */
 	uint64_t least_period, greatest_period; /* so far */
 	bool sample_id_all; /* other records end with some of a sample's fields */
@@ -41,7 +42,7 @@ typedef struct {
 
 typedef struct {
 	Profile *profile;
-	bool big_endian;
+	bool big_endian, with_chains;
 	GError *error; /* the first; reading stops soon after it is set */
 
 	GPtrArray *events;    /* of PerfEvent */

@@ -2,8 +2,10 @@
 #include "profile/perf/reader.h"
 
 enum {
-	STEP_BITS = 14,
+	STEP_BITS = 13,
 	BATCH_SIZE = 32,
+	SHORTENED_SIZE = 8192,
+	FIXED_FIELDS_SIZE = 80, /* the header and all nine */
 	CHAIN_LIMIT = UINT16_MAX / sizeof(uint64_t), /* all that fit in a record */
 	FORMAT_LOST = 1 << 4,                        /* PERF_FORMAT_LOST, from Linux 6.0 */
 };
@@ -113,9 +115,10 @@ static const ProfileStack *stack_of(PerfReader *reader, Sample sample)
 	const ProfileStack *stack = NULL;
 	if (!reader->steps)
 		reader->steps = g_new0(PerfStep, 1 << STEP_BITS);
-	while (count > 0)
+	while (count > 1)
 		stack = step(reader, stack, frames[--count], &path);
-	return stack;
+	/* The tally remembers the last step. */
+	return profile_stack(reader->profile, stack, locate(reader->profile, frames[0]));
 }
 
 static size_t size_if(uint64_t flags, uint64_t flag)
@@ -207,7 +210,7 @@ static bool parse(PerfReader *reader, Sample *sample, const PerfEvent *event, co
 			   .pid = pid_of(event, record, big_endian)};
 	if (event->sample_type & PERF_SAMPLE_READ)
 		sample->counts = take_counts(&rest, event->read_format);
-	if (event->sample_type & PERF_SAMPLE_CALLCHAIN) {
+	if (event->has_chains) {
 		uint64_t depth = cursor_u64(&rest);
 		sample->chain = cursor_take(&rest, MIN(depth, UINT16_MAX) * sizeof(uint64_t));
 	}
@@ -233,16 +236,16 @@ static void add_with_counts(PerfReader *reader, PerfEvent *event, const uint8_t 
 	}
 }
 
-/* Of all that decides a sample's event and stack: its header has its size and its mode. */
+/* Of all that decides a sample's event and stack: its mode, its address and its chain. */
 static inline uint64_t hash_sample(const PerfEvent *event, const uint8_t *record, size_t size,
 				   uint64_t spaces, bool big_endian)
 {
 	const size_t word = sizeof(uint64_t);
 	const uint8_t *chain = record + event->layout.end;
-	uint64_t hash = mix(perf_word_at(record + event->layout.address, false),
-			    perf_word_at(record, false) ^ (spaces + ((uint64_t)event->index << 8)));
+	uint64_t kind = (uint64_t)event->index << 16 | perf_header_at(record, false).misc;
+	uint64_t hash = mix(perf_word_at(record + event->layout.address, false), spaces ^ kind);
 
-	if (!(event->sample_type & PERF_SAMPLE_CALLCHAIN) || event->layout.end + word > size)
+	if (!event->has_chains || event->layout.end + word > size)
 		return hash;
 	uint64_t depth = perf_word_at(chain, big_endian);
 	size_t words = MIN(depth, (size - event->layout.end) / word - 1);
@@ -319,8 +322,40 @@ void perf_count_samples(PerfReader *reader, Cursor *records)
 	cursor_skip(records, next - records->next);
 }
 
+/* Queues samples without what follows their fixed fields, for as long as nothing of it is needed. */
+static void queue_shortened(PerfReader *reader, Cursor *records)
+{
+	const uint8_t *next = records->next, *end = next + records->left;
+	uint8_t shortened[SHORTENED_SIZE + FIXED_FIELDS_SIZE];
+	Cursor filled = {shortened, 0, reader->big_endian, false};
+	uint64_t latest = 0;
+
+	for (size_t size; end - next >= FIXED_FIELDS_SIZE && (size = sample_size(next, end, filled.big_endian)); next += size) {
+		const PerfEvent *event = perf_sample_event(reader, next, size);
+
+		if (!event || (event->sample_type & PERF_SAMPLE_READ))
+			break;
+		uint64_t time = perf_sample_time(reader, next, size);
+		uint16_t length = filled.big_endian ? GUINT16_TO_BE(event->layout.end) : GUINT16_TO_LE(event->layout.end);
+
+		memcpy(shortened + filled.left, next, FIXED_FIELDS_SIZE);
+		memcpy(shortened + filled.left + offsetof(PerfHeader, size), &length, sizeof length);
+		filled.left += event->layout.end;
+		latest = MAX(latest, time);
+		if (filled.left >= SHORTENED_SIZE) {
+			perf_order_add_samples(reader->order, filled, latest);
+			filled.left = 0;
+		}
+	}
+	perf_order_add_samples(reader->order, filled, latest);
+	cursor_skip(records, next - records->next);
+}
+
 void perf_queue_samples(PerfReader *reader, Cursor *records)
 {
+	if (!reader->with_chains)
+		queue_shortened(reader, records);
+
 	const uint8_t *next = records->next, *end = next + records->left;
 	uint64_t latest = 0;
 
