@@ -256,7 +256,8 @@ static int compare(const Cli *cli, const DiffOptions *options)
 static int run_diff(int argc, char **argv)
 {
 	Thresholds usual = THRESHOLDS_DEFAULT;
-	g_auto(DiffOptions) options = {.profiles.self_only = true, .threshold = 100 * usual.function_threshold,
+	g_auto(DiffOptions) options = {.profiles.self_only = true,
+				       .threshold = 100 * usual.function_threshold,
 				       .total_threshold = 100 * usual.benchmark_threshold,
 				       .hot = 100 * usual.hot_share};
 	const GOptionEntry entries[] = {

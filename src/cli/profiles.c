@@ -59,7 +59,8 @@ bool cli_complete_profile(Profile *profile, const char *source, const ProfileOpt
 
 Profile *cli_read_profile(const char *path, const ProfileOptions *options, GError **error)
 {
-	g_autoptr(Profile) profile = options->self_only ? profile_read_self_cost(path, error) : profile_read_file(path, error);
+	g_autoptr(Profile) profile = options->self_only ? profile_read_self_cost(path, error)
+							: profile_read_file(path, error);
 
 	if (!profile || !cli_complete_profile(profile, path, options, error))
 		return NULL;

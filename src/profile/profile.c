@@ -266,7 +266,8 @@ const ProfileStack *profile_stack(Profile *profile, const ProfileStack *caller,
 
 	if (*number > 0)
 		return profile->stacks->pdata[*number - 1];
-	ProfileStack stack = {location, caller, profile->stacks->len, caller ? caller->depth + 1 : 1};
+	ProfileStack stack = {location, caller, profile->stacks->len,
+			      caller ? caller->depth + 1 : 1};
 
 	*number = stack.index + 1;
 	return keep(profile, NULL, profile->stacks, &stack, sizeof stack);

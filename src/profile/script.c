@@ -190,7 +190,8 @@ static const ProfileLocation *locate(Reader *reader, const Frame *frame)
 	Profile *profile = reader->profile;
 	const ProfileObject *object = profile_object(profile, frame->object, NULL);
 	const ProfileFunction *function = profile_function(profile, object, frame->symbol, NULL, 0);
-	unsigned number = frame->symbol && frame->has_start ? number_namesake(reader, function, frame) : 0;
+	unsigned number =
+		frame->symbol && frame->has_start ? number_namesake(reader, function, frame) : 0;
 
 	if (number > 0)
 		function = profile_function(profile, object, frame->symbol, NULL, number);
@@ -212,7 +213,10 @@ static void end_sample(Reader *reader)
 				profile_stack_of(reader->profile, (void *)chain->pdata, chain->len),
 				MAX(reader->period, 1));
 	}
-	*reader = (Reader){.profile = reader->profile, .extents = reader->extents, .chain = chain, .names_objects = reader->names_objects};
+	*reader = (Reader){.profile = reader->profile,
+			   .extents = reader->extents,
+			   .chain = chain,
+			   .names_objects = reader->names_objects};
 	g_ptr_array_set_size(chain, 0);
 }
 
@@ -299,7 +303,8 @@ static bool is_cut_off(const Reader *reader, const Lines *lines, char *line)
 bool script_read(Profile *profile, Lines *lines, GError **error)
 {
 	g_autoptr(GPtrArray) chain = g_ptr_array_new();
-	g_autoptr(GHashTable) extents = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+	g_autoptr(GHashTable) extents =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
 	Reader reader = {.profile = profile, .extents = extents, .chain = chain};
 
 	for (char *line; (line = lines_next(lines));) {

@@ -60,7 +60,8 @@ static void load_list(const Resolver *resolver, KernelList *list)
 	if (resolver->sources.kallsyms)
 		list->symbols = kallsyms_read(resolver->sources.kallsyms);
 	else if (is_running_kernel(resolver))
-		list->symbols = list == &resolver->image ? kallsyms_read_running() : kallsyms_read(KALLSYMS_PATH);
+		list->symbols = list == &resolver->image ? kallsyms_read_running()
+							 : kallsyms_read(KALLSYMS_PATH);
 	if (list->symbols && text != 0 && kallsyms_text(list->symbols) != 0)
 		list->shift = kallsyms_text(list->symbols) - text;
 }

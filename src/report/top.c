@@ -194,7 +194,8 @@ static Table *new_function_table(const Summary *summary, const TopView *view)
 	return table_new(headings);
 }
 
-static void add_function(Table *table, const Summary *summary, const TopView *view, const SummaryFunction *row, ProfileCost self, ProfileCost inclusive)
+static void add_function(Table *table, const Summary *summary, const TopView *view,
+			 const SummaryFunction *row, ProfileCost self, ProfileCost inclusive)
 {
 	table_start_row(table);
 	add_share(table, summary, self);
@@ -212,7 +213,8 @@ static void write_owned(Document *document, char *paragraph)
 	g_free(paragraph);
 }
 
-static void write_functions(Document *document, const Summary *summary, const GPtrArray *rows, const TopView *view)
+static void write_functions(Document *document, const Summary *summary, const GPtrArray *rows,
+			    const TopView *view)
 {
 	g_autoptr(Table) table = new_function_table(summary, view);
 	unsigned shown = limited(rows->len, view->limit);
@@ -224,11 +226,15 @@ static void write_functions(Document *document, const Summary *summary, const GP
 	if (shown > 0)
 		document->format->table(document, table);
 	if (shown < rows->len)
-		write_owned(document, g_strdup_printf("%u more: --limit 0 lists all. See also --inclusive and --callers.",
-						      rows->len - shown));
+		write_owned(
+			document,
+			g_strdup_printf(
+				"%u more: --limit 0 lists all. See also --inclusive and --callers.",
+				rows->len - shown));
 }
 
-static void write_callers(Document *document, const Summary *summary, const SummaryFunction *row, const TopView *view)
+static void write_callers(Document *document, const Summary *summary, const SummaryFunction *row,
+			  const TopView *view)
 {
 	g_autoptr(GArray) calls = summary_calls(summary, row);
 	g_autoptr(Table) table = new_function_table(summary, view);

@@ -24,8 +24,10 @@ static volatile unsigned sink;
 	}
 #define LIST(name) work_##name,
 #define FOUR(each, name) each(name##0) each(name##1) each(name##2) each(name##3)
-#define SIXTEEN(each, name) FOUR(each, name##0) FOUR(each, name##1) FOUR(each, name##2) FOUR(each, name##3)
-#define SIXTY_FOUR(each, name) SIXTEEN(each, name##0) SIXTEEN(each, name##1) SIXTEEN(each, name##2) SIXTEEN(each, name##3)
+#define SIXTEEN(each, name)                                                                        \
+	FOUR(each, name##0) FOUR(each, name##1) FOUR(each, name##2) FOUR(each, name##3)
+#define SIXTY_FOUR(each, name)                                                                     \
+	SIXTEEN(each, name##0) SIXTEEN(each, name##1) SIXTEEN(each, name##2) SIXTEEN(each, name##3)
 #define ALL(each) SIXTY_FOUR(each, 0) SIXTY_FOUR(each, 1) SIXTY_FOUR(each, 2) SIXTY_FOUR(each, 3)
 
 ALL(DEFINE)

@@ -192,7 +192,7 @@ static void apply_names_and_ids(PerfReader *reader)
 
 	for (unsigned i = 0; i < reader->events->len; i++) {
 		const PerfEvent *event = reader->events->pdata[i];
-		
+
 		profile_set_event_name(profile, event->event, event->name);
 		if (event->least_period == event->greatest_period)
 			event->event->period = event->least_period;
@@ -235,16 +235,17 @@ bool perf_data_read(Profile *profile, Input *input, bool with_chains, GError **e
 				 "output of perf script");
 	PerfReader reader = {
 		.profile = profile,
-.with_chains = with_chains,
+		.with_chains = with_chains,
 		.big_endian = input->next[0] == '2',
 		.events = g_ptr_array_new_with_free_func(perf_event_free),
 		.counters = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
 		.spaces = perf_spaces_new(),
-.tally = perf_tally_new(),
+		.tally = perf_tally_new(),
 		.build_ids = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
 		.absolute = g_hash_table_new(NULL, NULL),
 	};
-	reader.order = perf_order_new(reader.big_endian, (PerfReceiver){perf_apply_records, perf_record_time, &reader});
+	reader.order = perf_order_new(
+		reader.big_endian, (PerfReceiver){perf_apply_records, perf_record_time, &reader});
 
 	read_any_layout(&reader, input);
 	apply_names_and_ids(&reader);

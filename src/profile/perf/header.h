@@ -28,8 +28,10 @@ static inline PerfHeader perf_header_at(const uint8_t *bytes, bool big_endian)
 
 	memcpy(&raw, bytes, sizeof raw);
 	if (big_endian)
-		return (PerfHeader){GUINT32_FROM_BE(raw.type), GUINT16_FROM_BE(raw.misc), GUINT16_FROM_BE(raw.size)};
-	return (PerfHeader){GUINT32_FROM_LE(raw.type), GUINT16_FROM_LE(raw.misc), GUINT16_FROM_LE(raw.size)};
+		return (PerfHeader){GUINT32_FROM_BE(raw.type), GUINT16_FROM_BE(raw.misc),
+				    GUINT16_FROM_BE(raw.size)};
+	return (PerfHeader){GUINT32_FROM_LE(raw.type), GUINT16_FROM_LE(raw.misc),
+			    GUINT16_FROM_LE(raw.size)};
 }
 
 static inline uint64_t perf_word_at(const uint8_t *bytes, bool big_endian)

@@ -12,8 +12,8 @@ typedef struct {
 
 typedef struct {
 	GByteArray *records;
-	GArray *entries; /* by time; empty unless the round had to be sorted */
-	unsigned delivered; /* of those */
+	GArray *entries;         /* by time; empty unless the round had to be sorted */
+	unsigned delivered;      /* of those */
 	uint64_t before, latest; /* the latest time in all earlier rounds, and in this one too */
 	uint64_t first_change;
 	bool has_change;
@@ -91,7 +91,8 @@ static void sort(const PerfOrder *order, Round *round)
 	if (round->entries->len > 0)
 		return;
 	for (Entry entry = {0}; entry.offset < round->records->len; entry.offset += entry.size) {
-		entry.size = perf_header_at(round->records->data + entry.offset, order->big_endian).size;
+		entry.size =
+			perf_header_at(round->records->data + entry.offset, order->big_endian).size;
 
 		uint64_t time = order->receiver.time_of(
 			order->receiver.context, part_of(order, round, entry.offset, entry.size));
@@ -116,7 +117,7 @@ static void deliver_in_order(PerfOrder *order)
 	sort(order, &order->current);
 	for (const Entry *old; (old = next_entry(&order->previous));) {
 		const Entry *new = next_entry(&order->current);
-		Round *round = new && new->time < old->time ? &order->current : &order->previous;
+		Round *round = new &&new->time < old->time ? &order->current : &order->previous;
 		const Entry *entry = next_entry(round);
 
 		round->delivered++;

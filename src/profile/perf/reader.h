@@ -8,8 +8,8 @@
 #include "profile/formats.h"
 #include "profile/perf/header.h"
 #include "profile/perf/order.h"
-#include "profile/perf/tally.h"
 #include "profile/perf/spaces.h"
+#include "profile/perf/tally.h"
 
 #include <linux/perf_event.h>
 
@@ -27,8 +27,8 @@ typedef struct {
 	char *name;
 	uint64_t sample_type, read_format;
 	PerfLayout layout;
-	bool has_chains; /* and they are wanted */
-	uint64_t period;    /* of a sample that states none */
+	bool has_chains;                        /* and they are wanted */
+	uint64_t period;                        /* of a sample that states none */
 	uint64_t least_period, greatest_period; /* so far */
 	bool sample_id_all; /* other records end with some of a sample's fields */
 } PerfEvent;
@@ -79,8 +79,10 @@ static inline PerfEvent *perf_sample_event(PerfReader *reader, const uint8_t *re
 {
 	PerfEvent *event = reader->events->len > 0 ? reader->events->pdata[0] : NULL;
 
-	if (reader->events->len > 1 && event->layout.id && event->layout.id + sizeof(uint64_t) <= size)
-		event = perf_find_event(reader, perf_word_at(record + event->layout.id, reader->big_endian));
+	if (reader->events->len > 1 && event->layout.id &&
+	    event->layout.id + sizeof(uint64_t) <= size)
+		event = perf_find_event(
+			reader, perf_word_at(record + event->layout.id, reader->big_endian));
 	return event && event->layout.end <= size ? event : NULL;
 }
 
@@ -88,7 +90,9 @@ static inline uint64_t perf_sample_time(PerfReader *reader, const uint8_t *recor
 {
 	const PerfEvent *event = perf_sample_event(reader, record, size);
 
-	return event && event->layout.time ? perf_word_at(record + event->layout.time, reader->big_endian) : 0;
+	return event && event->layout.time
+		       ? perf_word_at(record + event->layout.time, reader->big_endian)
+		       : 0;
 }
 
 /* For the PerfReceiver. */

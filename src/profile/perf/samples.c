@@ -5,7 +5,7 @@ enum {
 	STEP_BITS = 13,
 	BATCH_SIZE = 32,
 	SHORTENED_SIZE = 8192,
-	FIXED_FIELDS_SIZE = 80, /* the header and all nine */
+	FIXED_FIELDS_SIZE = 80,                      /* the header and all nine */
 	CHAIN_LIMIT = UINT16_MAX / sizeof(uint64_t), /* all that fit in a record */
 	FORMAT_LOST = 1 << 4,                        /* PERF_FORMAT_LOST, from Linux 6.0 */
 };
@@ -130,7 +130,8 @@ static size_t size_if(uint64_t flags, uint64_t flag)
 static Cursor take_counts(Cursor *rest, uint64_t format)
 {
 	uint64_t members = format & PERF_FORMAT_GROUP ? cursor_u64(rest) : 1;
-	size_t each = sizeof(uint64_t) + size_if(format, PERF_FORMAT_ID) + size_if(format, FORMAT_LOST);
+	size_t each =
+		sizeof(uint64_t) + size_if(format, PERF_FORMAT_ID) + size_if(format, FORMAT_LOST);
 
 	cursor_skip(rest, size_if(format, PERF_FORMAT_TOTAL_TIME_ENABLED) +
 				  size_if(format, PERF_FORMAT_TOTAL_TIME_RUNNING));
@@ -155,7 +156,8 @@ static void add_to_members(PerfReader *reader, const ProfileStack *stack, Cursor
 		if (!counter || count <= counter->count)
 			continue;
 		note_period(counter->event, count - counter->count);
-		profile_event_add(counter->event->event, stack, (ProfileCost){1, count - counter->count});
+		profile_event_add(counter->event->event, stack,
+				  (ProfileCost){1, count - counter->count});
 		counter->count = count;
 	}
 }
@@ -205,7 +207,8 @@ static bool parse(PerfReader *reader, Sample *sample, const PerfEvent *event, co
 	const PerfLayout *at = &event->layout;
 	Cursor rest = {record + at->end, header.size - at->end, big_endian, false};
 
-	*sample = (Sample){.address = at->address ? perf_word_at(record + at->address, big_endian) : 0,
+	*sample = (Sample){.address =
+				   at->address ? perf_word_at(record + at->address, big_endian) : 0,
 			   .context = context_of(header),
 			   .pid = pid_of(event, record, big_endian)};
 	if (event->sample_type & PERF_SAMPLE_READ)
@@ -269,7 +272,9 @@ static void add_to_tally(PerfReader *reader, const Pending *batch, size_t count)
 			sum->cost.weight += MIN(period, UINT64_MAX - sum->cost.weight);
 		} else if (parse(reader, &sample, next->event, next->record)) {
 			perf_tally_add(&reader->tally, reader->profile,
-				       (PerfSum){next->hash, {1, period}, next->event->index,
+				       (PerfSum){next->hash,
+						 {1, period},
+						 next->event->index,
 						 stack_of(reader, sample)->index});
 		}
 	}
@@ -322,7 +327,8 @@ void perf_count_samples(PerfReader *reader, Cursor *records)
 	cursor_skip(records, next - records->next);
 }
 
-/* Queues samples without what follows their fixed fields, for as long as nothing of it is needed. */
+/* Queues samples without what follows their fixed fields, for as long as nothing of it is needed.
+ */
 static void queue_shortened(PerfReader *reader, Cursor *records)
 {
 	const uint8_t *next = records->next, *end = next + records->left;
@@ -330,16 +336,20 @@ static void queue_shortened(PerfReader *reader, Cursor *records)
 	Cursor filled = {shortened, 0, reader->big_endian, false};
 	uint64_t latest = 0;
 
-	for (size_t size; end - next >= FIXED_FIELDS_SIZE && (size = sample_size(next, end, filled.big_endian)); next += size) {
+	for (size_t size;
+	     end - next >= FIXED_FIELDS_SIZE && (size = sample_size(next, end, filled.big_endian));
+	     next += size) {
 		const PerfEvent *event = perf_sample_event(reader, next, size);
 
 		if (!event || (event->sample_type & PERF_SAMPLE_READ))
 			break;
 		uint64_t time = perf_sample_time(reader, next, size);
-		uint16_t length = filled.big_endian ? GUINT16_TO_BE(event->layout.end) : GUINT16_TO_LE(event->layout.end);
+		uint16_t length = filled.big_endian ? GUINT16_TO_BE(event->layout.end)
+						    : GUINT16_TO_LE(event->layout.end);
 
 		memcpy(shortened + filled.left, next, FIXED_FIELDS_SIZE);
-		memcpy(shortened + filled.left + offsetof(PerfHeader, size), &length, sizeof length);
+		memcpy(shortened + filled.left + offsetof(PerfHeader, size), &length,
+		       sizeof length);
 		filled.left += event->layout.end;
 		latest = MAX(latest, time);
 		if (filled.left >= SHORTENED_SIZE) {
@@ -364,5 +374,6 @@ void perf_queue_samples(PerfReader *reader, Cursor *records)
 		latest = MAX(latest, time);
 	}
 	if (next > records->next)
-		perf_order_add_samples(reader->order, cursor_take(records, next - records->next), latest);
+		perf_order_add_samples(reader->order, cursor_take(records, next - records->next),
+				       latest);
 }

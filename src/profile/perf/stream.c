@@ -82,8 +82,7 @@ static void unpack(PerfReader *reader, Unpacker *unpacker, Cursor packed)
 
 	if (!unpacker->zstd) {
 		unpacker->zstd = ZSTD_createDStream();
-		unpacker->records =
-			(ZSTD_outBuffer){g_malloc(PIECE_SIZE), PIECE_SIZE, 0};
+		unpacker->records = (ZSTD_outBuffer){g_malloc(PIECE_SIZE), PIECE_SIZE, 0};
 	}
 	while ((input.pos < input.size || filled) && !reader->error) {
 		size_t status = ZSTD_decompressStream(unpacker->zstd, &unpacker->records, &input);
@@ -140,8 +139,8 @@ void perf_read_stream(PerfReader *reader, Input *input, uint64_t size)
 
 	for (size_t used = 1; used > 0 && left > 0 && !framing.damaged; left -= used) {
 		input_want(input, UINT16_MAX);
-		Cursor bytes = {input->next, MIN(MIN(input->available, left), PIECE_SIZE), reader->big_endian,
-				false};
+		Cursor bytes = {input->next, MIN(MIN(input->available, left), PIECE_SIZE),
+				reader->big_endian, false};
 
 		for (Cursor record; next_record(reader, &framing, &bytes, &record);)
 			read_record(reader, &unpacker, record);

@@ -1,6 +1,6 @@
 #include "profile/perf/tally.h"
 
-enum { FIRST_BITS = 8,  MOST_BITS = 18 };
+enum { FIRST_BITS = 8, MOST_BITS = 18 };
 
 static PerfTally with_bits(unsigned bits)
 {

@@ -8,7 +8,7 @@
 
 typedef struct {
 	uint64_t hash;
-	ProfileCost cost; /* no samples: the slot is free */
+	ProfileCost cost;      /* no samples: the slot is free */
 	unsigned event, stack; /* indexes in the profile */
 } PerfSum;
 
@@ -29,7 +29,8 @@ static inline PerfSum *perf_tally_home(const PerfTally *tally, uint64_t hash)
 /* The sum with that hash, or the free slot for it. */
 static inline PerfSum *perf_tally_find(const PerfTally *tally, uint64_t hash)
 {
-	size_t index = perf_tally_home(tally, hash) - tally->slots, mask = ((size_t)1 << tally->bits) - 1;
+	size_t index = perf_tally_home(tally, hash) - tally->slots,
+	       mask = ((size_t)1 << tally->bits) - 1;
 
 	while (tally->slots[index].cost.samples > 0 && tally->slots[index].hash != hash)
 		index = (index + 1) & mask;

@@ -189,7 +189,8 @@ static bool guess_texts(ReportRow *row, char *text, char separator)
 
 	if (mark && mark > text) {
 		mark[-1] = '\0';
-		char *space = separator || strstr(g_strchomp(text), "  ") ? NULL : strrchr(text, ' ');
+		char *space =
+			separator || strstr(g_strchomp(text), "  ") ? NULL : strrchr(text, ' ');
 		if (space)
 			*space = '\0';
 		split(&before, text, separator);
@@ -291,5 +292,6 @@ bool report_row_is_evident(const char *line)
 	double value;
 
 	/* Without symbols, only the exact width of the first column tells a row from prose. */
-	return scan_percentage(&text, &value) && !g_ascii_isalnum(*text) && (find_mark(text) || (text - line == 10 && g_str_has_prefix(text, "  ")));
+	return scan_percentage(&text, &value) && !g_ascii_isalnum(*text) &&
+	       (find_mark(text) || (text - line == 10 && g_str_has_prefix(text, "  ")));
 }

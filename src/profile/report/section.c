@@ -18,7 +18,7 @@ typedef struct {
 	ProfileCost total;
 	bool even;            /* all samples weigh the same, so they are finer than percentages */
 	bool innermost_first; /* the order of its graphs */
-	GHashTable *by_name; /* a GPtrArray of the first few SectionRows with each name */
+	GHashTable *by_name;  /* a GPtrArray of the first few SectionRows with each name */
 	GPtrArray *path;
 } Builder;
 
@@ -175,7 +175,8 @@ static const ProfileStack *stack_of_path(Builder *builder, const SectionRow *row
 		return NULL;
 	for (unsigned i = 0; i + 1 < count; i++) {
 		const char *name = names[builder->innermost_first ? i : count - 1 - i];
-		stack = profile_stack(builder->profile, stack, caller_named(builder, name, row->command));
+		stack = profile_stack(builder->profile, stack,
+				      caller_named(builder, name, row->command));
 	}
 	return profile_stack(builder->profile, stack, row->location);
 }
@@ -229,7 +230,8 @@ static void set_totals(Builder *builder)
 
 void section_add_to(Section *section, Profile *profile)
 {
-	g_autoptr(GHashTable) by_name = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+	g_autoptr(GHashTable) by_name =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
 	g_autoptr(GPtrArray) path = g_ptr_array_new();
 	Builder builder = {
 		.section = section, .profile = profile, .by_name = by_name, .path = path};

@@ -162,9 +162,12 @@ static void add_row(Reader *reader, ReportRow *row)
 	if (reader->layout.levels > 0)
 		row->others += g_str_hash(row->command ? row->command : "") * 31 +
 			       g_str_hash(row->object ? row->object : "");
-	SectionRow added = {locate(reader, row), row->self, row->children,
-			    (ProfileCost){row->samples, row->period}, section->graph.nodes->len,
- profile_string(reader->profile, row->command)};
+	SectionRow added = {locate(reader, row),
+			    row->self,
+			    row->children,
+			    (ProfileCost){row->samples, row->period},
+			    section->graph.nodes->len,
+			    profile_string(reader->profile, row->command)};
 
 	section->has_samples |= row->has_samples;
 	section->has_periods |= row->has_period;

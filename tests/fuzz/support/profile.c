@@ -12,7 +12,8 @@ static void show(const Profile *profile, const ProfileEvent *event)
 
 	for (unsigned i = 0; i < summary->functions->len; i++)
 		profile_cost_add(&sum, ((SummaryFunction *)summary->functions->pdata[i])->self);
-	g_assert(sum.weight == event->total.weight || MAX(sum.weight, event->total.weight) > INT64_MAX);
+	g_assert(sum.weight == event->total.weight ||
+		 MAX(sum.weight, event->total.weight) > INT64_MAX);
 
 	g_array_unref(summary_calls(summary, NULL));
 	json_decref(top_to_json(summary, &(TopView){.inclusive = true}));
