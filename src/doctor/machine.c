@@ -26,7 +26,7 @@ static bool check_git(const Doctor *doctor)
 
 static bool open_state(const char *state, struct statfs *disk, GError **error)
 {
-	g_autofree char *database = g_build_filename(state, "bisect.db", NULL);
+	g_autofree char *database = store_path(state);
 
 	if (!file_make_folder(state, error))
 		return false;

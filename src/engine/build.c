@@ -6,6 +6,7 @@
 #include "store/catalog.h"
 #include "store/line.h"
 #include "store/observation.h"
+#include "worker/sweep.h"
 
 static char *free_builder(Engine *engine, const Hunt *hunt, unsigned *slot)
 {
@@ -41,8 +42,12 @@ static bool can_reuse(Engine *engine, const Hunt *hunt, const BuildRow *build)
 	if (!build->payload)
 		return build->id && build->point != hunt->row.good && build->point != hunt->row.bad;
 
-	g_autofree char *folder = payload_folder(engine_state(engine), build->identity);
-	return g_file_test(folder, G_FILE_TEST_IS_DIR);
+	/* A report needs the artifacts, which a sweep may have taken and left the payload. */
+	const char *state = engine_state(engine);
+	g_autofree char *payload = g_build_filename("payloads", build->identity, NULL);
+	g_autofree char *folder = payload_folder(state, build->identity);
+	return sweep_spare(state, payload) && g_file_test(folder, G_FILE_TEST_IS_DIR) &&
+	       (!build->artifacts || sweep_spare(state, build->artifacts));
 }
 
 static bool reuse_builds(Engine *engine, const Hunt *hunt, const SearchStep *step)

@@ -51,6 +51,18 @@ bool presence_has_waiter(const char *state, int64_t hunt)
 	return take_path_and_test(presence_of_waiter(state, hunt));
 }
 
+bool presence_has_worker(const char *state)
+{
+	g_autofree char *folder = g_build_filename(state, "work", NULL);
+	g_auto(GStrv) names = file_list(folder, NULL);
+
+	for (char **name = names; name && *name; name++)
+		if (g_ascii_isdigit(**name) && g_str_has_suffix(*name, ".lock") &&
+		    take_path_and_test(g_build_filename(folder, *name, NULL)))
+			return true;
+	return false;
+}
+
 static char *bell_path(const char *state)
 {
 	return g_build_filename(state, "work", "wake", NULL);

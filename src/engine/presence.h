@@ -14,5 +14,8 @@ bool presence_has_engine(const char *state);
 bool presence_has_daemon(const char *state);
 bool presence_has_waiter(const char *state, int64_t hunt);
 
+/* Whether any worker is alive, whichever engine started it. */
+bool presence_has_worker(const char *state);
+
 /* For the engine: a descriptor that engine_notify() makes readable. */
 Fd presence_listen(const char *state, GError **error);

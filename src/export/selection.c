@@ -41,6 +41,18 @@ json_t *selection_points(const Selection *selection, GError **error)
 	return NULL;
 }
 
+static char *recording_path(const Selection *selection, const json_t *run)
+{
+	return g_build_filename(selection->state, json_get_text(run, "recording"), NULL);
+}
+
+static bool has_recording(const Selection *selection, const json_t *run)
+{
+	g_autofree char *path = recording_path(selection, run);
+
+	return g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
 static json_t *recorded_runs(const Selection *selection, GError **error)
 {
 	g_autoptr(json_t) points = selection_points(selection, error);
@@ -56,7 +68,7 @@ static json_t *recorded_runs(const Selection *selection, GError **error)
 			&selection->filter);
 
 		for (size_t i = 0; i < json_array_size(runs); i++)
-			if (json_get_text(json_array_get(runs, i), "recording"))
+			if (has_recording(selection, json_array_get(runs, i)))
 				json_array_append(recorded, json_array_get(runs, i));
 	}
 	if (!store_check(selection->store, error) ||
@@ -75,14 +87,13 @@ Profile *selection_profile(const Selection *selection, GError **error)
 		return NULL;
 	if (!json_array_size(runs)) {
 		error_set(error,
-			  "commit %s has no such profile; `bisect export csv` lists its runs",
+			  "commit %s has no such profile, or it was removed to stay within "
+			  "keep_limit; `bisect export csv` lists its runs",
 			  selection->filter.commit);
 		return NULL;
 	}
 	for (size_t i = 0; i < json_array_size(runs); i++) {
-		g_autofree char *path =
-			g_build_filename(selection->state,
-					 json_get_text(json_array_get(runs, i), "recording"), NULL);
+		g_autofree char *path = recording_path(selection, json_array_get(runs, i));
 		g_autoptr(Profile) profile = profile_read_file(path, error);
 
 		if (!profile)

@@ -139,6 +139,7 @@ typedef struct {
 	size_t board_count;
 	JobBuilders builders;
 	uint64_t cache_limit; /* for installed prefixes */
+	uint64_t keep_limit;  /* for all else that builds and runs leave; 0: not set */
 	JobWatch watch;
 	JobMail mail;
 	JobWebhook webhook;

@@ -196,6 +196,7 @@ static const Key job_keys[] = {
 	{KEY("builders", KEY_OBJECT, Job, builders), .section = &builder_section},
 	{KEY("cache_limit", KEY_SIZE, Job, cache_limit), .allows_zero = true,
 	 .fallback = "\"20G\""},
+	{KEY("keep_limit", KEY_SIZE, Job, keep_limit)},
 	{KEY("watch", KEY_OBJECT, Job, watch), .section = &watch_section},
 	{KEY("mail", KEY_OPTIONAL, Job, mail), .section = &mail_section,
 	 .companion = offsetof(Job, mail.enabled)},

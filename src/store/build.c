@@ -7,13 +7,15 @@ void build_row_clear(BuildRow *build)
 	g_free(build->identity);
 	g_free(build->reason);
 	g_free(build->log);
+	g_free(build->artifacts);
 }
 
 BuildRow store_build(Store *store, int64_t id)
 {
 	g_autoptr(Query) row = store_query(
 		store,
-		"SELECT point, benchmark, payload, code_size, seconds, identity, reason, log"
+		"SELECT point, benchmark, payload, code_size, seconds, identity, reason, log, "
+		"artifacts"
 		" FROM build LEFT JOIN payload ON payload.id = build.payload WHERE build.id = ?",
 		sql_int(id));
 
@@ -27,7 +29,8 @@ BuildRow store_build(Store *store, int64_t id)
 			  .seconds = query_real(row, 4),
 			  .identity = g_strdup(query_text(row, 5)),
 			  .reason = g_strdup(query_text(row, 6)),
-			  .log = g_strdup(query_text(row, 7))};
+			  .log = g_strdup(query_text(row, 7)),
+			  .artifacts = g_strdup(query_text(row, 8))};
 }
 
 int64_t store_build_add(Store *store, int64_t point, int64_t benchmark, const json_t *build)

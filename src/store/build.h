@@ -8,7 +8,7 @@ typedef struct {
 	int64_t payload; /* 0 if it did not build */
 	uint64_t code_size;
 	double seconds;
-	char *identity, *reason, *log;
+	char *identity, *reason, *log, *artifacts;
 } BuildRow;
 
 void build_row_clear(BuildRow *build);

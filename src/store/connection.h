@@ -13,5 +13,11 @@ struct Store {
 	GError *error;
 };
 
+/* Opens any file with SQLite's `flags`, and migrates nothing. An error is the sticky one. */
+Store *store_connect(const char *path, int flags);
+
+/* 0 for an empty database. A newer one or another program's is an error. */
+int64_t store_version(Store *store);
+
 /* Makes SQLite's last error the sticky one, unless there is one already. */
 void store_note_error(Store *store);

@@ -85,7 +85,7 @@ static int64_t newest_version(void)
 	return count;
 }
 
-static int64_t read_version(Store *store)
+int64_t store_version(Store *store)
 {
 	g_autoptr(Query) header = store_query(
 		store, "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema)"
@@ -122,7 +122,7 @@ static void use_write_ahead_log(Store *store)
 
 static bool migrate(Store *store, GError **error)
 {
-	int64_t version = read_version(store);
+	int64_t version = store_version(store);
 
 	if (!store->error && store->mode == STORE_WRITE)
 		use_write_ahead_log(store);
@@ -130,7 +130,7 @@ static bool migrate(Store *store, GError **error)
 		return store_check(store, error);
 
 	run_script(store, "BEGIN IMMEDIATE");
-	for (version = read_version(store); !store->error && version < newest_version(); version++)
+	for (version = store_version(store); !store->error && version < newest_version(); version++)
 		run_script(store, migrations[version].data);
 	g_autofree char *stamp =
 		g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d",
@@ -144,22 +144,35 @@ static void finalize_statement(void *statement)
 	sqlite3_finalize(statement);
 }
 
+Store *store_connect(const char *path, int flags)
+{
+	Store *store = g_new0(Store, 1);
+
+	store->path = g_strdup(path);
+	store->idle_statements =
+		g_hash_table_new_full(g_str_hash, g_str_equal, NULL, finalize_statement);
+	if (sqlite3_open_v2(path, &store->handle, flags, NULL) != SQLITE_OK)
+		store_note_error(store);
+	sqlite3_busy_timeout(store->handle, BUSY_MILLISECONDS);
+	return store;
+}
+
+char *store_path(const char *state)
+{
+	return g_build_filename(state, "bisect.db", NULL);
+}
+
 Store *store_open(const char *state, StoreMode mode, GError **error)
 {
 	if (mode == STORE_WRITE && !file_make_folder(state, error))
 		return NULL;
 
-	g_autoptr(Store) store = g_new0(Store, 1);
-	store->path = g_build_filename(state, "bisect.db", NULL);
-	store->mode = mode;
-	store->idle_statements =
-		g_hash_table_new_full(g_str_hash, g_str_equal, NULL, finalize_statement);
+	g_autofree char *path = store_path(state);
+	bool missing = mode == STORE_READ && access(path, F_OK) != 0 && errno == ENOENT;
+	g_autoptr(Store) store = store_connect(missing ? ":memory:" : path,
+					       SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
 
-	bool missing = mode == STORE_READ && access(store->path, F_OK) != 0 && errno == ENOENT;
-	if (sqlite3_open_v2(missing ? ":memory:" : store->path, &store->handle,
-			    SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, NULL) != SQLITE_OK)
-		store_note_error(store);
-	sqlite3_busy_timeout(store->handle, BUSY_MILLISECONDS);
+	store->mode = mode;
 	run_script(store, "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;"
 			  "PRAGMA journal_size_limit = 67108864");
 	if (!migrate(store, error))

@@ -18,6 +18,8 @@ typedef enum {
 	STORE_WRITE, /* creates the state folder and the database */
 } StoreMode;
 
+char *store_path(const char *state);
+
 /* Migrates an older database. Refuses, untouched, a newer one or another program's. */
 Store *store_open(const char *state, StoreMode mode, GError **error);
 void store_close(Store *store);

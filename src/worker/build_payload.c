@@ -3,10 +3,10 @@
 #include "code/identity.h"
 #include "code/map.h"
 #include "sys/lock.h"
+#include "worker/sweep.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Links that are followed from one path, and rounds in which copies bring links of their own. */
@@ -118,10 +118,9 @@ char *build_payload_publish(const BuildSlot *slot, const char *folder, GError **
 
 	g_autofree char *payloads = g_build_filename(slot->state, "payloads", NULL);
 	g_autofree char *payload = g_build_filename(payloads, identity, NULL);
-	if (is_whole(payload)) {
-		utimensat(AT_FDCWD, payload, NULL, 0);
+	g_autofree char *name = g_build_filename("payloads", identity, NULL);
+	if (sweep_spare(slot->state, name) && is_whole(payload))
 		return g_steal_pointer(&identity);
-	}
 
 	g_autofree char *staging = build_slot_empty_folder(slot, "staging", error);
 	g_autofree char *lock_path = g_build_filename(slot->state, "payloads.lock", NULL);

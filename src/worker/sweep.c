@@ -1,0 +1,274 @@
+#include "worker/sweep.h"
+
+#include "sys/interrupt.h"
+#include "sys/lock.h"
+#include "sys/log.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+typedef enum { PAYLOADS, ARTIFACTS, LOGS, PROFILES, PREFIXES, BUILDERS, FOLDER_COUNT } Folder;
+
+static const char *const folder_names[] = {"payloads", "artifacts", "logs",
+					   "profiles", "prefixes",  "builders"};
+
+typedef struct {
+	char *path; /* relative to the state folder */
+	Folder folder;
+	uint64_t size;
+	double used;
+} Item;
+
+typedef struct {
+	uint64_t removed, removed_bytes, kept_bytes, needed_bytes;
+} Tally;
+
+typedef struct {
+	const char *state;
+	const char *trash;
+	GHashTable *needed;
+	double busy_since;
+	bool dry_run;
+	GArray *spare; /* the Items that may go */
+	Tally tallies[FOLDER_COUNT];
+} Sweep;
+
+static Fd take_lock(const char *state, const char *name, GError **error)
+{
+	g_autofree char *path = g_build_filename(state, name, NULL);
+
+	return lock_take(path, error);
+}
+
+bool sweep_spare(const char *state, const char *path)
+{
+	g_autofree char *absolute = g_build_filename(state, path, NULL);
+	g_auto(Fd) lock G_GNUC_UNUSED = take_lock(state, "payloads.lock", NULL);
+
+	return utimensat(AT_FDCWD, absolute, NULL, 0) == 0 || errno != ENOENT;
+}
+
+static double time_of_use(const struct stat *status)
+{
+	return (double)status->st_mtim.tv_sec + (double)status->st_mtim.tv_nsec / 1e9;
+}
+
+/* In whole blocks, as most files are small. One that reports link to is partly theirs. */
+static uint64_t room_taken(const char *path, const struct stat *status)
+{
+	const uint64_t block = 512;
+	uint64_t size = (uint64_t)status->st_blocks * block;
+
+	if (!S_ISDIR(status->st_mode))
+		return size / MAX(status->st_nlink, 1);
+	g_auto(GStrv) names = file_list(path, NULL);
+	for (char **name = names; name && *name; name++) {
+		g_autofree char *child = g_build_filename(path, *name, NULL);
+		struct stat inner;
+
+		if (lstat(child, &inner) == 0)
+			size += room_taken(child, &inner);
+	}
+	return size;
+}
+
+static void add_item(Sweep *sweep, Folder folder, const char *path)
+{
+	g_autofree char *absolute = g_build_filename(sweep->state, path, NULL);
+	struct stat status;
+
+	if (lstat(absolute, &status) != 0)
+		return;
+	Item item = {NULL, folder, room_taken(absolute, &status), time_of_use(&status)};
+	sweep->tallies[folder].kept_bytes += item.size;
+	if (g_hash_table_contains(sweep->needed, path) || item.used >= sweep->busy_since) {
+		sweep->tallies[folder].needed_bytes += item.size;
+		return;
+	}
+	item.path = g_strdup(path);
+	g_array_append_val(sweep->spare, item);
+}
+
+/* Adds what lies `depth` levels below `path`. */
+static void add_items(Sweep *sweep, Folder folder, const char *path, int depth)
+{
+	g_autofree char *absolute = g_build_filename(sweep->state, path, NULL);
+	g_auto(GStrv) names = file_list(absolute, NULL);
+
+	for (char **name = names; name && *name && !interrupt_signal(); name++) {
+		g_autofree char *child = g_build_filename(path, *name, NULL);
+		g_autofree char *inner = g_build_filename(absolute, *name, NULL);
+
+		if (depth == 1)
+			add_item(sweep, folder, child);
+		else if (!g_file_test(inner, G_FILE_TEST_IS_SYMLINK))
+			add_items(sweep, folder, child, depth - 1);
+	}
+}
+
+/* The item goes in one step, so that nobody meets a part of it. */
+static bool move_to_trash(const Sweep *sweep, const Item *item, bool *moved, GError **error)
+{
+	g_autofree char *path = g_build_filename(sweep->state, item->path, NULL);
+	g_auto(Fd) lock = take_lock(sweep->state, "payloads.lock", error);
+	struct stat status;
+
+	*moved = lock >= 0 && lstat(path, &status) == 0 && time_of_use(&status) < sweep->busy_since;
+	if (!*moved)
+		return lock >= 0;
+	/* A full disk may refuse even a rename, and a folder may be a link to another disk. */
+	return rename(path, sweep->trash) == 0 || file_remove_tree(path, error);
+}
+
+static bool remove_item(Sweep *sweep, const Item *item, GError **error)
+{
+	Tally *tally = &sweep->tallies[item->folder];
+	bool moved = true;
+
+	if (!sweep->dry_run &&
+	    (!move_to_trash(sweep, item, &moved, error) || !file_remove_tree(sweep->trash, error)))
+		return false;
+	if (!moved)
+		return true;
+	log_debug("%s %s", sweep->dry_run ? "would remove" : "removed", item->path);
+	tally->removed++;
+	tally->removed_bytes += item->size;
+	tally->kept_bytes -= item->size;
+	return true;
+}
+
+static Tally sum_tallies(const Sweep *sweep)
+{
+	Tally sum = {0};
+
+	for (const Tally *tally = sweep->tallies; tally < sweep->tallies + FOLDER_COUNT; tally++) {
+		sum.removed += tally->removed;
+		sum.removed_bytes += tally->removed_bytes;
+		sum.kept_bytes += tally->kept_bytes;
+		sum.needed_bytes += tally->needed_bytes;
+	}
+	return sum;
+}
+
+static int compare_oldest_first(const void *one, const void *other)
+{
+	double first = ((const Item *)one)->used, second = ((const Item *)other)->used;
+
+	return (first > second) - (first < second);
+}
+
+/* Forgets the spare items, having removed as many as the limit asks for. */
+static bool trim(Sweep *sweep, uint64_t limit, GError **error)
+{
+	g_array_sort(sweep->spare, compare_oldest_first);
+	for (unsigned i = 0; i < sweep->spare->len; i++) {
+		if (limit > 0 && sum_tallies(sweep).kept_bytes <= limit)
+			break;
+		if (!remove_item(sweep, &g_array_index(sweep->spare, Item, i), error))
+			return false;
+	}
+	g_array_set_size(sweep->spare, 0);
+	return interrupt_check(error);
+}
+
+/* The folder itself stays, as other builders are mounted on the first. */
+static bool empty_builder(Sweep *sweep, const char *number, GError **error)
+{
+	g_autofree char *path = g_build_filename(folder_names[BUILDERS], number, NULL);
+	g_autofree char *lock_path = g_strdup_printf("%s/%s.lock", sweep->state, path);
+	g_auto(Fd) lock = lock_try(lock_path, NULL);
+	g_autofree char *absolute = g_build_filename(sweep->state, path, NULL);
+	struct stat status;
+
+	if (lstat(absolute, &status) != 0)
+		return true;
+	uint64_t size = room_taken(absolute, &status) - (uint64_t)status.st_blocks * 512;
+	Tally *tally = &sweep->tallies[BUILDERS];
+	if (lock < 0) {
+		tally->kept_bytes += size;
+		tally->needed_bytes += size;
+		return true;
+	}
+	g_auto(GStrv) names = file_list(absolute, NULL);
+	for (char **name = names; name && *name && !sweep->dry_run; name++) {
+		g_autofree char *child = g_build_filename(absolute, *name, NULL);
+
+		if (!file_rename(child, sweep->trash, NULL) && !file_remove_tree(child, error))
+			return false;
+		if (!file_remove_tree(sweep->trash, error))
+			return false;
+	}
+	tally->removed += names && *names;
+	tally->removed_bytes += size;
+	return true;
+}
+
+static bool empty_caches(Sweep *sweep, GError **error)
+{
+	g_autofree char *builders = g_build_filename(sweep->state, folder_names[BUILDERS], NULL);
+	g_auto(GStrv) names = file_list(builders, NULL);
+
+	for (char **name = names; name && *name; name++)
+		if (!strchr(*name, '.') && !empty_builder(sweep, *name, error))
+			return false;
+	add_items(sweep, PREFIXES, folder_names[PREFIXES], 1);
+	return trim(sweep, 0, error);
+}
+
+static json_t *describe_tally(Tally tally)
+{
+	return json_pack("{s:I, s:I, s:I, s:I}", "removed", (json_int_t)tally.removed,
+			 "removed_bytes", (json_int_t)tally.removed_bytes, "kept_bytes",
+			 (json_int_t)tally.kept_bytes, "needed_bytes",
+			 (json_int_t)tally.needed_bytes);
+}
+
+static json_t *describe(const Sweep *sweep, json_int_t limit, Folder end)
+{
+	json_t *result = describe_tally(sum_tallies(sweep)), *folders = json_array();
+
+	for (Folder folder = 0; folder < end; folder++) {
+		json_t *entry = json_pack("{s:s}", "name", folder_names[folder]);
+
+		json_object_update_new(entry, describe_tally(sweep->tallies[folder]));
+		json_array_append_new(folders, entry);
+	}
+	json_object_set_new(result, "limit", json_integer(limit));
+	json_object_set_new(result, "folders", folders);
+	return result;
+}
+
+static void item_clear(void *item)
+{
+	g_free(((Item *)item)->path);
+}
+
+json_t *sweep_state(const char *state, const json_t *request, GError **error)
+{
+	const json_t *paths = json_object_get(request, "needed");
+	json_int_t limit = json_get_integer(request, "limit");
+	bool caches = json_get_flag(request, "caches");
+	g_autofree char *trash = g_build_filename(state, "work", "trash", NULL);
+	g_autoptr(GHashTable) needed = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GArray) spare = g_array_new(FALSE, FALSE, sizeof(Item));
+	Sweep sweep = {.state = state,
+		       .trash = trash,
+		       .needed = needed,
+		       .busy_since = json_get_number(request, "busy_since"),
+		       .dry_run = json_get_flag(request, "dry_run"),
+		       .spare = spare};
+
+	g_array_set_clear_func(spare, item_clear);
+	for (size_t i = 0; i < json_array_size(paths); i++)
+		g_hash_table_add(needed, (char *)json_string_value(json_array_get(paths, i)));
+	g_auto(Fd) lock = take_lock(state, "work/sweep.lock", error);
+	if (lock < 0 || (!sweep.dry_run && !file_remove_tree(trash, error)))
+		return NULL;
+	for (Folder folder = PAYLOADS; folder <= PROFILES; folder++)
+		add_items(&sweep, folder, folder_names[folder], folder == PAYLOADS ? 1 : 2);
+	if (!trim(&sweep, limit, error) || (caches && !empty_caches(&sweep, error)))
+		return NULL;
+	return describe(&sweep, limit, caches ? FOLDER_COUNT : PREFIXES);
+}
