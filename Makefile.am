@@ -48,5 +48,6 @@ include tests/local.am
 include tests/fuzz/local.am
 include tests/sim/local.am
 include docs/local.am
+include docs/man/local.am
 include contrib/local.am
 include jobs/local.am

@@ -10,6 +10,7 @@ AM_PROG_AR
 AC_PROG_RANLIB
 AC_SYS_LARGEFILE
 PKG_PROG_PKG_CONFIG
+AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 
 PKG_CHECK_MODULES([HOST], [glib-2.0 >= 2.68 jansson >= 2.13 sqlite3 >= 3.37 libgit2 >= 1.1
 	libcurl libdw libelf libarchive libzstd liblzma zlib libmicrohttpd])
