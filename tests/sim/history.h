@@ -64,6 +64,10 @@ typedef struct {
 	 * those ids reach the main line at the merge. */
 	size_t merge, fork, branch_length;
 
+	/* With `accused`, the search is skipped and this claim goes straight to trial. */
+	bool accused;
+	SearchClaim claim;
+
 	SearchStatus expected; /* for the guilty edits */
 
 	Commit *commits;

@@ -51,6 +51,16 @@ static void harmless(History *history, Random *random)
 	history->churn = 0.3;
 }
 
+/* An innocent commit is put on trial, as if the search had gone wrong. */
+static void accused(History *history, Random *random)
+{
+	history->length = 1;
+	history->codegen_rate = 1;
+	history->accused = true;
+	if (random_chance(random, 0.75))
+		history->claim.function = FUNCTION_NAMES[hot_function(history, random)];
+}
+
 /* Every change of code costs or gains a little, as on real hardware. */
 static void jitter(History *history, Random *random)
 {
@@ -272,6 +282,7 @@ static void flaky(History *history, Random *random)
 const Scenario SCENARIOS[] = {
 	{"tests-only", tests_only},
 	{"harmless", harmless},
+	{"accused", accused},
 	{"jitter", jitter},
 	{"inlined", inlined},
 	{"outlined", outlined},

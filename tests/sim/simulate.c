@@ -126,6 +126,12 @@ static Score play(const Options *options, size_t scenario, size_t climate, unsig
 	History history = scenario_history(&SCENARIOS[scenario], &random);
 	Farm farm = farm_new(&history, &CLIMATE[climate], &random);
 
+	if (history.accused) {
+		farm.settings.mode = SEARCH_REPRODUCE;
+		farm.settings.claims = &history.claim;
+		farm.settings.n_claims = 1;
+	}
+
 	/* Every fourth hunt has boards of different speeds, and loses some of its work. */
 	if (index % 4 == 3) {
 		farm.n_boards = 3;
