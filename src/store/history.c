@@ -1,0 +1,109 @@
+#include "store/history.h"
+
+#define WINDOW(owner)                                                                              \
+	"SELECT point, point.sha AS \"commit\", component, subject, author_name AS author,"        \
+	" point.committed_at FROM (SELECT DISTINCT committed_at, point FROM history"               \
+	" WHERE " owner " = ?1 AND (committed_at, point) <= (coalesce((SELECT committed_at"        \
+	" FROM point WHERE id = ?2), 1 << 62), ?2) ORDER BY committed_at DESC, point DESC"         \
+	" LIMIT ?3) CROSS JOIN point ON point.id = point CROSS JOIN revision USING (sha)"          \
+	" ORDER BY point.committed_at DESC, point DESC"
+
+json_t *store_history_points(Store *store, const HistoryWindow *window)
+{
+	return store_rows(store, window->benchmark ? WINDOW("benchmark") : WINDOW("job"),
+			  sql_int(window->benchmark ? window->benchmark : window->job),
+			  sql_int(window->until), sql_int(window->limit));
+}
+
+int64_t store_history_later(Store *store, const HistoryWindow *window)
+{
+	return store_int(store,
+			 "SELECT point FROM history WHERE benchmark = ?1 AND (committed_at, point)"
+			 " > ((SELECT committed_at FROM point WHERE id = ?2), ?2)"
+			 " ORDER BY committed_at, point LIMIT 1 OFFSET ?3 - 1",
+			 sql_int(window->benchmark), sql_int(window->until),
+			 sql_int(window->limit));
+}
+
+#define NEWEST_BUILD                                                                               \
+	"(SELECT max(id) FROM build INDEXED BY build_by_point WHERE benchmark = ?1 AND point = "   \
+	"?2)"
+
+json_t *store_history_build(Store *store, const HistoryPlace *place)
+{
+	return store_row(
+		store,
+		"SELECT outcome, reason, log, artifacts, identity, code_size FROM build"
+		" LEFT JOIN payload ON payload.id = payload WHERE build.id = " NEWEST_BUILD,
+		sql_int(place->benchmark), sql_int(place->point));
+}
+
+#define NEWEST_RUNS(condition)                                                                     \
+	"SELECT id AS chosen FROM (SELECT id FROM run WHERE benchmark = ?1 AND " condition         \
+	" AND (?3 IS NULL OR board = (SELECT id FROM board WHERE name = ?3))"                      \
+	" ORDER BY id DESC LIMIT 60)"
+
+/* Runs of an older build there did other work. Imported runs have no payload. */
+/* clang-format off */
+#define PLACE_RUNS                                                                                 \
+	" FROM (" NEWEST_RUNS("payload = (SELECT payload FROM build WHERE id = " NEWEST_BUILD ")") \
+	" UNION ALL " NEWEST_RUNS("point = ?2 AND +payload IS NULL") ")"                           \
+	" CROSS JOIN run ON run.id = chosen CROSS JOIN board ON board.id = run.board"
+
+#define OF_FUNCTION(cost)                                                                          \
+	"(SELECT total(" cost ") FROM function CROSS JOIN count"                                   \
+	" ON count.run = run.id AND count.function = function.id"                                  \
+	" WHERE function.benchmark = ?1 AND function.name = ?4)"
+
+json_t *store_history_costs(Store *store, const HistoryPlace *place, const char *function)
+{
+	return store_rows(store,
+		"WITH pass AS MATERIALIZED (SELECT board.name AS board, event, outcome, point,"
+		" noise_common, noise_own, 1.0 * iif(?4 IS NULL, run.weight, "
+		OF_FUNCTION("coalesce(count.weight, count.samples * period)") ") / repeat AS cost,"
+		" 1.0 * iif(?4 IS NULL, run.samples, " OF_FUNCTION("count.samples") ") / repeat"
+		" AS samples" PLACE_RUNS ")"
+		" SELECT board, event, outcome, count(*) AS runs, sum(point = ?2) AS own_runs,"
+		" avg(cost) AS mean, min(cost) AS least, max(cost) AS most,"
+		" max(0, avg(cost * cost) - avg(cost) * avg(cost)) * count(*) / (count(*) - 1)"
+		" AS variance, avg(samples) AS samples, noise_common, noise_own"
+		" FROM pass GROUP BY board, event, outcome",
+		sql_int(place->benchmark), sql_int(place->point), sql_text(place->board),
+		sql_text(function));
+}
+/* clang-format on */
+
+json_t *store_history_runs(Store *store, const HistoryPlace *place)
+{
+	return store_rows(store,
+			  "SELECT run.id, board.name AS board, event" PLACE_RUNS
+			  " WHERE outcome = 'ok' AND event IS NOT NULL ORDER BY run.id DESC",
+			  sql_int(place->benchmark), sql_int(place->point), sql_text(place->board));
+}
+
+Query *store_history_counts(Store *store, int64_t run, unsigned limit)
+{
+	return store_query(store,
+			   "SELECT name, object, samples, cost, share FROM (SELECT function,"
+			   " 1.0 * count.samples / repeat AS samples,"
+			   " 1.0 * coalesce(count.weight, count.samples * period) / repeat AS cost,"
+			   " 1.0 * coalesce(count.weight, count.samples * period) / run.weight"
+			   " AS share FROM run CROSS JOIN count ON count.run = run.id"
+			   " WHERE run.id = ? ORDER BY cost DESC LIMIT ?)"
+			   " CROSS JOIN function ON function.id = function ORDER BY cost DESC",
+			   sql_int(run), sql_int(limit ? (int64_t)limit : -1));
+}
+
+json_t *store_history_findings(Store *store, const HistoryPlace *place, const char *function)
+{
+	return store_rows(store,
+			  "SELECT max(finding.id) AS id, first_bad AS \"commit\", status,"
+			  " finding.kind, function, change, triage"
+			  " FROM finding INDEXED BY finding_by_point JOIN hunt ON hunt.id = hunt"
+			  " WHERE benchmark = ?1 AND bad_point = ?2 AND hunt.kind != 'reproduce'"
+			  " AND status != 'dismissed' AND (?3 IS NULL OR function = ?3"
+			  " OR ?3 IN (SELECT value FROM json_each(function_group)))"
+			  " GROUP BY function ORDER BY status IN ('improved', 'inconclusive'),"
+			  " function IS NULL, abs(cost_after - cost_before) DESC LIMIT 20",
+			  sql_int(place->benchmark), sql_int(place->point), sql_text(function));
+}

@@ -1,0 +1,280 @@
+#include "web/chart.h"
+
+#include "report/axis.h"
+#include "sys/text.h"
+
+#include <math.h>
+
+/* Heights are in pixels, and widths in hundredths of the figure. */
+enum { TOP = 26, BOTTOM = 196, FAILURES = 209, LABELS = 232, HEIGHT = 254, MOST_LABELS = 6 };
+
+/* A path cannot be given in percentages, so it goes into a box that is stretched. */
+#define STRETCHED "<svg viewBox=\"0 0 100 %d\" preserveAspectRatio=\"none\">"
+
+typedef struct {
+	Page *page;
+	const json_t *commits, *values;
+	const char *event;
+	size_t count;
+	Axis axis;
+} Chart;
+
+static double x_of(const Chart *chart, size_t index)
+{
+	return 100 * ((double)index + 0.5) / (double)chart->count;
+}
+
+static double y_of(const Chart *chart, double value)
+{
+	return axis_place(chart->axis, value, BOTTOM, TOP);
+}
+
+/* The mean, or with a `side` of -1 or 1 an edge of the band that holds 19 runs in 20. */
+static double level_of(const json_t *value, int side)
+{
+	double noise = json_get_number(value, "noise");
+
+	return json_get_number(value, "mean") *
+	       MAX(0, 1 + (isfinite(noise) ? 2 * side * noise : 0));
+}
+
+static Axis fit_axis(const json_t *values)
+{
+	double low = INFINITY, high = 0;
+	const json_t *value;
+
+	EACH (value, values) {
+		if (json_is_object(value)) {
+			low = fmin(low, level_of(value, -1));
+			high = fmax(high, level_of(value, 1));
+		}
+	}
+	/* A flat line must look flat, not fill the figure with its noise. */
+	double margin = fmax(fmax(high * 0.08, 1) - (high - low), 0) / 2;
+	return axis_around(fmax(low - margin, 0), high + margin, 0);
+}
+
+static void draw_axes(const Chart *chart)
+{
+	GString *out = chart->page->out;
+	size_t labels = MIN(chart->count, MOST_LABELS);
+
+	for (int i = 0; i <= axis_intervals(chart->axis); i++) {
+		double value = chart->axis.low + i * chart->axis.step, y = y_of(chart, value);
+
+		html_add(out,
+			 "<line class=\"rule\" x2=\"100%%\" y1=\"%.1f\" y2=\"%.1f\"/>"
+			 "<text x=\"-8\" y=\"%.1f\" text-anchor=\"end\">%s</text>\n",
+			 y, y, y + 4, part_amount(chart->page, value, chart->event, 5));
+	}
+	for (size_t i = 0; i < labels; i++) {
+		size_t index = labels > 1 ? i * (chart->count - 1) / (labels - 1) : 0;
+		const json_t *commit = json_array_get(chart->commits, index);
+		double x = x_of(chart, index);
+
+		html_add(out,
+			 "<g class=\"%s\" text-anchor=\"%s\"><text class=\"id\" x=\"%.2f%%\" "
+			 "y=\"%d\">%.8s</text><text x=\"%.2f%%\" y=\"%d\">%s</text></g>\n",
+			 i == 0 || i == labels - 1 ? "" : "wide", x > 95 ? "end" : "middle",
+			 x > 95 ? 100 : x, LABELS, json_get_text(commit, "commit"),
+			 x > 95 ? 100 : x, LABELS + 15,
+			 part_date(chart->page, json_get_integer(commit, "committed_at")));
+	}
+}
+
+/* The lower edge runs backwards, to close the band. */
+static void trace(const Chart *chart, int side)
+{
+	for (size_t i = 0; i < chart->count; i++) {
+		size_t index = side < 0 ? chart->count - 1 - i : i;
+		const json_t *value = json_array_get(chart->values, index);
+
+		if (json_is_object(value))
+			g_string_append_printf(chart->page->out, "%.2f,%.1f ", x_of(chart, index),
+					       y_of(chart, level_of(value, side)));
+	}
+}
+
+static void draw_line(const Chart *chart)
+{
+	GString *out = chart->page->out;
+
+	html_add(out, STRETCHED "<polygon class=\"band\" points=\"", HEIGHT);
+	trace(chart, 1);
+	trace(chart, -1);
+	html_add(out, "\"/><polyline class=\"line\" points=\"");
+	trace(chart, 0);
+	html_add(out, "\"/></svg>\n");
+}
+
+static void write_tip(const Chart *chart, const json_t *commit, const json_t *value)
+{
+	Page *page = chart->page;
+	const char *failure = json_get_text(commit, "failure");
+	const json_t *finding;
+
+	html_add(page->out, "<title>%.12s %s", json_get_text(commit, "commit"),
+		 page_keep(page, text_clean_line(json_get_text(commit, "subject"), 100)));
+	if (json_is_object(value))
+		html_add(page->out, "\n%s", part_amount(page, level_of(value, 0), chart->event, 4));
+	if (json_get_integer(value, "runs"))
+		html_add(page->out, ", runs: %d", (int)json_get_integer(value, "runs"));
+	if (failure)
+		html_add(page->out, "\n%s",
+			 page_keep(page, g_strdelimit(g_strdup(failure), "_", ' ')));
+	EACH (finding, json_object_get(commit, "findings")) {
+		const char *function = json_get_text(finding, "function");
+
+		html_add(page->out, "\n%s: %s %s", json_get_text(finding, "status"),
+			 page_keep(page, text_clean_line(function ? function : "benchmark", 100)),
+			 part_percent(page, json_get_number(finding, "change")));
+	}
+	html_add(page->out, "</title>");
+}
+
+static void draw_finding(const Chart *chart, const json_t *finding, double x)
+{
+	const char *status = json_get_text(finding, "status");
+
+	html_add(chart->page->out,
+		 "<g class=\"mark %s\"><line x1=\"%.2f%%\" x2=\"%.2f%%\" y1=\"12\" y2=\"%d\"/>"
+		 "<svg x=\"%.2f%%\"><path d=\"%s\"/></svg></g>",
+		 status, x, x, BOTTOM, x,
+		 g_str_equal(status, "improved") ? "M-6 3h12l-6 11z" : "M-6 14h12l-6-11z");
+}
+
+/* Its whole column is the link, so that it is easy to hit. */
+static void draw_commit(const Chart *chart, size_t index)
+{
+	Page *page = chart->page;
+	const json_t *commit = json_array_get(chart->commits, index);
+	const json_t *value = json_array_get(chart->values, index);
+	const json_t *finding = json_array_get(json_object_get(commit, "findings"), 0);
+	double x = x_of(chart, index), width = 100.0 / (double)chart->count;
+
+	html_add(page->out, "<a href=\"%s\">",
+		 page_url(page, finding ? "finding" : "commit",
+			  json_get_text(finding ? finding : commit, "commit"), NULL));
+	write_tip(chart, commit, value);
+	html_add(page->out, "<rect class=\"column\" x=\"%.2f%%\" width=\"%.2f%%\" height=\"%d\"/>",
+		 x - width / 2, width, FAILURES + 8);
+	if (finding)
+		draw_finding(chart, finding, x);
+	if (json_is_object(value))
+		html_add(page->out, "<circle class=\"%s\" cx=\"%.2f%%\" cy=\"%.1f\" r=\"%s\"/>",
+			 json_get_flag(value, "shared") ? "point shared" : "point", x,
+			 y_of(chart, level_of(value, 0)), chart->count > 60 ? "2" : "3.5");
+	if (json_get_text(commit, "failure"))
+		html_add(page->out,
+			 "<svg x=\"%.2f%%\" y=\"%d\"><path class=\"failure\" "
+			 "d=\"M-4-4l8 8m0-8l-8 8\"/></svg>",
+			 x, FAILURES);
+	html_add(page->out, "</a>\n");
+}
+
+void chart_history(Page *page, const json_t *commits, const json_t *series)
+{
+	const json_t *values = json_object_get(series, "values");
+	const char *board = json_get_text(series, "board"), *event = json_get_text(series, "event");
+	const Chart chart = {
+		page, commits, values, event, json_array_size(commits), fit_axis(values)};
+
+	html_add(page->out, "<figure class=\"chart sheet\"><figcaption>");
+	if (board)
+		html_add(page->out, "<b>%s</b> in one pass, on <b>%s</b>", event, board);
+	else
+		html_add(page->out, "<b>Code size</b> in bytes");
+	html_add(page->out, "</figcaption><div><svg width=\"100%%\" height=\"%d\">\n", HEIGHT);
+	draw_axes(&chart);
+	draw_line(&chart);
+	for (size_t i = 0; i < chart.count; i++)
+		draw_commit(&chart, i);
+	html_add(page->out, "</svg></div></figure>\n");
+}
+
+void chart_legend(Page *page)
+{
+	static const char *const marks[][2] = {
+		{"<circle class=\"point\" r=\"3.5\"/>", "mean of its runs"},
+		{"<circle class=\"point shared\" r=\"3.5\"/>", "same payload as another commit"},
+		{"<path class=\"band\" d=\"M-7-5h14v10h-14z\"/>", "noise: 19 runs in 20"},
+		{"<g class=\"mark confirmed\"><path d=\"M-6 5h12l-6-11z\"/></g>", "regression"},
+		{"<g class=\"mark improved\"><path d=\"M-6-5h12l-6 11z\"/></g>", "improvement"},
+		{"<path class=\"failure\" d=\"M-4-4l8 8m0-8l-8 8\"/>", "failed"},
+	};
+
+	g_string_append(page->out, "<p class=\"legend\">");
+	for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+		g_string_append_printf(
+			page->out,
+			"<span><svg width=\"14\" height=\"14\" viewBox=\"-7 -7 14 14\" "
+			"aria-hidden=\"true\">%s</svg>%s</span>\n",
+			marks[i][0], marks[i][1]);
+	g_string_append(page->out, "</p>\n");
+}
+
+static void draw_trend(Page *page, const json_t *means)
+{
+	enum { TREND_HEIGHT = 24 };
+	const json_t *mean;
+	size_t count = json_array_size(means);
+	double low = INFINITY, high = 0;
+
+	if (count < 2)
+		return;
+	EACH (mean, means) {
+		low = fmin(low, json_number_value(mean));
+		high = fmax(high, json_number_value(mean));
+	}
+
+	/* The height stands for 20% at least, so that noise is not mistaken for a step. */
+	double span = fmax(high - low, fmax(high * 0.2, 1)), middle = (low + high) / 2;
+	html_add(page->out,
+		 "<svg class=\"trend\" viewBox=\"0 0 100 %d\" preserveAspectRatio=\"none\" "
+		 "aria-hidden=\"true\"><polyline class=\"line\" points=\"",
+		 TREND_HEIGHT);
+	EACH (mean, means)
+		g_string_append_printf(
+			page->out, "%.1f,%.1f ", 100.0 * (double)mean_index / (double)(count - 1),
+			TREND_HEIGHT * (0.5 - 0.85 * (json_number_value(mean) - middle) / span));
+	html_add(page->out, "\"/></svg>");
+}
+
+void chart_trend_cells(Grid *grid, const json_t *trend)
+{
+	const json_t *means = json_object_get(trend, "means");
+	size_t count = json_array_size(means);
+	double first = json_number_value(json_array_get(means, 0));
+	double last = json_number_value(json_array_get(means, count - 1));
+
+	part_cell(grid, "text");
+	draw_trend(grid->page, means);
+	part_text_cell(grid, "text",
+		       count ? part_amount(grid->page, last, json_get_text(trend, "event"), 3)
+			     : NULL,
+		       NULL);
+	part_text_cell(grid, "text",
+		       part_percent(grid->page, count > 1 && first > 0 ? last / first - 1 : NAN),
+		       NULL);
+}
+
+static double place_change(const json_t *change, double reach)
+{
+	return 50 + 47 * CLAMP(json_number_value(change) / reach, -1, 1);
+}
+
+void chart_interval(Page *page, const json_t *row, double reach)
+{
+	const json_t *interval = json_object_get(row, "interval");
+
+	if (json_is_array(interval))
+		html_add(page->out,
+			 "<svg class=\"interval %s\" aria-hidden=\"true\">"
+			 "<line class=\"rule\" x1=\"50%%\" x2=\"50%%\" y1=\"-8\" y2=\"26\"/>"
+			 "<line class=\"span\" x1=\"%.1f%%\" x2=\"%.1f%%\" y1=\"9\" y2=\"9\"/>"
+			 "<circle cx=\"%.1f%%\" cy=\"9\" r=\"3.5\"/></svg>",
+			 json_get_text(row, "verdict"),
+			 place_change(json_array_get(interval, 0), reach),
+			 place_change(json_array_get(interval, 1), reach),
+			 place_change(json_object_get(row, "change"), reach));
+}

@@ -1,0 +1,17 @@
+/* The dashboard's own figures, in inline SVG that takes any width. */
+#pragma once
+
+#include "web/parts.h"
+
+/* One of the series of history_load(), with its noise band, findings, failures and links. */
+void chart_history(Page *page, const json_t *commits, const json_t *series);
+
+/* What the marks of chart_history() mean. */
+void chart_legend(Page *page);
+
+/* The cells under these headings, from history_trend(): a small line, its end and its change. */
+#define TREND_HEADINGS "Trend|>?Latest|>Change"
+void chart_trend_cells(Grid *grid, const json_t *trend);
+
+/* A "change" and its "interval" against zero, on a scale from -reach to +reach. */
+void chart_interval(Page *page, const json_t *row, double reach);

@@ -1,0 +1,64 @@
+#include "web/frame.h"
+
+#include "report/html.h"
+#include "sys/text.h"
+
+#include <time.h>
+
+static const char *parameter(const Page *page, const char *name)
+{
+	return page->parameters ? page_text(page, name) : NULL;
+}
+
+static void write_head(GString *out, const Page *page)
+{
+	html_add(out,
+		 "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+		 "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+		 "<title>%s - bisect</title>\n<link rel=\"stylesheet\" href=\"%sstyle.css\">\n"
+		 "<link rel=\"icon\" href=\"%sicon.svg\">\n",
+		 page->title, page->root, page->root);
+	if (parameter(page, "refresh"))
+		html_add(out, "<meta http-equiv=\"refresh\" content=\"%s\">\n",
+			 parameter(page, "refresh"));
+	html_add(out, "</head>\n");
+}
+
+static void write_navigation(GString *out, const Page *page)
+{
+	const char *root = page->root, *query = parameter(page, "q");
+
+	html_add(out,
+		 "<header><nav><a class=\"brand\" href=\"%s\"><img src=\"%sicon.svg\" alt=\"\" "
+		 "width=\"22\" height=\"22\">bisect</a>\n<a href=\"%sfindings\">Findings</a>\n"
+		 "<a href=\"%scompare\">Compare</a>\n"
+		 "<form action=\"%ssearch\" role=\"search\"><input type=\"search\" name=\"q\" "
+		 "value=\"%s\" placeholder=\"Commit or function\" "
+		 "aria-label=\"Search for a commit or a function\"></form></nav></header>\n",
+		 root, root, root, root, root, query ? query : "");
+}
+
+void frame_write(GString *out, const Page *page, const char *json_url)
+{
+	g_autofree char *now = text_time(time(NULL));
+
+	write_head(out, page);
+	html_add(out, "<body>\n");
+	write_navigation(out, page);
+	g_string_append_printf(out, "<main>\n%s</main>\n", page->out->str);
+	html_add(out, "<footer><span>bisect " PACKAGE_VERSION ", %s</span>", now);
+	if (json_url)
+		html_link(out, json_url, "This page as JSON");
+	html_add(out, "<a href=\"%smetrics\">Metrics</a></footer>\n</body>\n</html>\n", page->root);
+}
+
+void frame_write_error(GString *out, Page *page, unsigned status, const char *message)
+{
+	page->title = status == HTTP_NOT_FOUND     ? "Not found"
+		      : status == HTTP_BAD_REQUEST ? "Bad request"
+						   : "Something went wrong";
+	html_add(g_string_truncate(page->out, 0),
+		 "<h1>%s</h1>\n<p class=\"empty\">%s</p>\n<p><a href=\"%s\">Overview</a></p>\n",
+		 page->title, message, page->root);
+	frame_write(out, page, NULL);
+}

@@ -1,0 +1,135 @@
+#include "web/page.h"
+
+#include "report/render.h"
+#include "store/browse.h"
+#include "store/catalog.h"
+#include "store/watch.h"
+
+void *page_refuse(GError **error, int status, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_propagate_error(error, g_error_new_valist(WEB_ERROR, status, format, arguments));
+	va_end(arguments);
+	return NULL;
+}
+
+const char *page_text(const Page *page, const char *name)
+{
+	return g_hash_table_lookup(page->parameters, name);
+}
+
+int64_t page_number(const Page *page, const char *name, int64_t otherwise)
+{
+	const char *text = page_text(page, name);
+
+	return text ? g_ascii_strtoll(text, NULL, 10) : otherwise;
+}
+
+const char *page_keep(Page *page, char *text)
+{
+	return text ? arena_keep(page->arena, text) : NULL;
+}
+
+const char *page_format(Page *page, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	char *text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	return page_keep(page, text);
+}
+
+const char *page_url(Page *page, const char *name, const char *argument, ...)
+{
+	GString *url = g_string_append(g_string_new(page->root), name);
+	char separator = '?';
+	va_list pairs;
+
+	if (argument)
+		g_string_append_uri_escaped(g_string_append_c(url, '/'), argument, "/", FALSE);
+	va_start(pairs, argument);
+	for (const char *key; (key = va_arg(pairs, const char *));) {
+		const char *value = va_arg(pairs, const char *);
+
+		if (!value)
+			continue;
+		g_string_append_printf(url, "%c%s=", separator, key);
+		g_string_append_uri_escaped(url, value, NULL, FALSE);
+		separator = '&';
+	}
+	va_end(pairs);
+	return page_keep(page, g_string_free(url, FALSE));
+}
+
+const char *page_id(Page *page, int64_t id)
+{
+	return id ? page_format(page, "%" G_GINT64_FORMAT, id) : NULL;
+}
+
+int64_t page_find_job(Page *page, const char *name, GError **error)
+{
+	int64_t job = store_find_job(page->store, name);
+
+	if (!job)
+		page_refuse(error, HTTP_NOT_FOUND, "There is no job called \"%s\".", name);
+	return job;
+}
+
+int64_t page_find_benchmark(Page *page, int64_t job, const char *name, GError **error)
+{
+	int64_t benchmark = store_find_benchmark(page->store, job, name);
+
+	if (!benchmark)
+		page_refuse(error, HTTP_NOT_FOUND, "The job has no benchmark called \"%s\".", name);
+	return benchmark;
+}
+
+bool page_check_board(Page *page, const char *name, GError **error)
+{
+	return !name || store_has_board(page->store, name) ||
+	       page_refuse(error, HTTP_NOT_FOUND, "There is no board called \"%s\".", name);
+}
+
+json_t *page_find_commit(Page *page, const char *start, GError **error)
+{
+	g_autoptr(json_t) commits = store_find_commits(page->store, start, 2);
+
+	if (json_array_size(commits) == 0)
+		return page_refuse(error, HTTP_NOT_FOUND, "No hunt has met a commit %s.", start);
+	if (json_array_size(commits) > 1)
+		return page_refuse(error, HTTP_BAD_REQUEST,
+				   "Several commits start with %s; give more digits.", start);
+	return json_incref(json_array_get(commits, 0));
+}
+
+const Job *page_job(Page *page, int64_t job)
+{
+	void *known;
+
+	if (g_hash_table_lookup_extended(page->jobs, &job, NULL, &known))
+		return known;
+
+	g_autoptr(json_t) snapshot =
+		store_config_snapshot(page->store, store_job_config(page->store, job));
+	Job *loaded = snapshot ? job_from_json(snapshot, NULL) : NULL;
+	g_hash_table_insert(page->jobs, g_memdup2(&job, sizeof job), loaded);
+	return loaded;
+}
+
+const char *page_commit_url(Page *page, int64_t job, const char *component, const char *commit)
+{
+	const Job *loaded = page_job(page, job);
+	const JobComponent *owner = loaded ? job_find_component(loaded, component) : NULL;
+
+	return owner ? page_keep(page, job_commit_url(owner, commit)) : NULL;
+}
+
+json_t *page_load_reports(Page *page, const ReportQuery *query, GError **error)
+{
+	g_clear_pointer(&page->reports, reports_free);
+	page->reports = reports_load(page->store, page->state, query, error);
+	return page->reports ? reports_to_json(page->reports) : NULL;
+}

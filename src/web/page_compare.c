@@ -1,0 +1,270 @@
+/* Any two measured commits of a job, side by side. */
+#include "report/phrase.h"
+#include "store/browse.h"
+#include "store/history.h"
+#include "store/measured.h"
+#include "web/chart.h"
+#include "web/comparison.h"
+
+#include <math.h>
+
+enum { MOST_SUGGESTIONS = 100 };
+
+/* The points at which the commit that a parameter names was measured, oldest first. */
+static json_t *find_points(Page *page, const char *side, GError **error)
+{
+	const char *start = page_text(page, side), *job = page_text(page, "job");
+
+	if (!start)
+		return page_refuse(error, HTTP_BAD_REQUEST, "Give both \"before\" and \"after\".");
+
+	g_autoptr(json_t) commit = page_find_commit(page, start, error);
+	if (!commit)
+		return NULL;
+
+	g_autoptr(json_t) points = store_points_at(page->store, &(MeasuredFilter){start, job});
+	if (json_array_size(points) == 0)
+		return page_refuse(error, HTTP_NOT_FOUND, "Commit %s has not been measured%s.",
+				   start, job ? " in that job" : "");
+	return g_steal_pointer(&points);
+}
+
+/* With other components at other commits, a commit has several points: the newest is meant. */
+static const json_t *newest_of_job(const json_t *points, const char *job)
+{
+	for (size_t i = json_array_size(points); i-- > 0;)
+		if (g_str_equal(json_get_text(json_array_get(points, i), "job"), job))
+			return json_array_get(points, i);
+	return NULL;
+}
+
+static json_t *describe_side(const json_t *point)
+{
+	return json_pack("{s:O, s:O, s:o?}", "commit", json_object_get(point, "sha"), "subject",
+			 json_object_get(point, "subject"), "commits",
+			 json_loads(json_get_text(point, "commits"), 0, NULL));
+}
+
+static json_t *compare_points(Page *page, const json_t *before, const json_t *after, GError **error)
+{
+	const char *job = json_get_text(after, "job");
+	const ComparisonQuery query = {store_find_job(page->store, job),
+				       json_get_integer(before, "id"),
+				       json_get_integer(after, "id"), page_text(page, "benchmark"),
+				       page_text(page, "board")};
+
+	if ((query.benchmark && !page_find_benchmark(page, query.job, query.benchmark, error)) ||
+	    !page_check_board(page, query.board, error))
+		return NULL;
+
+	json_t *data = comparison_load(page, &query);
+	json_object_update_new(data,
+			       json_pack("{s:s, s:o, s:o}", "job", job, "before",
+					 describe_side(before), "after", describe_side(after)));
+	return data;
+}
+
+static json_t *load_compare(Page *page, GError **error)
+{
+	const char *job = page_text(page, "job");
+
+	if (job && !page_find_job(page, job, error))
+		return NULL;
+	if (!page_text(page, "before") && !page_text(page, "after"))
+		return json_pack("{s:s?, s:n, s:n, s:[], s:[]}", "job", job, "before", "after",
+				 "benchmarks", "comparisons");
+
+	g_autoptr(json_t) befores = find_points(page, "before", error);
+	g_autoptr(json_t) afters = befores ? find_points(page, "after", error) : NULL;
+	if (!afters)
+		return NULL;
+	for (size_t i = json_array_size(afters); i-- > 0;) {
+		const json_t *after = json_array_get(afters, i);
+		const json_t *before = newest_of_job(befores, json_get_text(after, "job"));
+
+		if (before)
+			return compare_points(page, before, after, error);
+	}
+	return page_refuse(error, HTTP_NOT_FOUND, "No one job has measured both commits.");
+}
+
+static void write_suggestions(Page *page, const char *job)
+{
+	g_autoptr(json_t) jobs = store_list_jobs(page->store);
+	const HistoryWindow window = {
+		store_find_job(page->store,
+			       job ? job : json_get_text(json_array_get(jobs, 0), "name")),
+		.limit = MOST_SUGGESTIONS};
+	g_autoptr(json_t) commits = store_history_points(page->store, &window);
+	const json_t *commit;
+
+	html_add(page->out, "<datalist id=\"measured\">");
+	EACH (commit, commits)
+		html_add(page->out, "<option value=\"%.12s\">%s</option>",
+			 json_get_text(commit, "commit"), json_get_text(commit, "subject"));
+	html_add(page->out, "</datalist>\n");
+}
+
+static void write_form(Page *page, const json_t *data)
+{
+	static const char *const sides[] = {"before", "after"};
+
+	html_add(page->out, "<form class=\"fields\">");
+	for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
+		const char *commit = json_get_text(json_object_get(data, sides[i]), "commit");
+
+		html_add(page->out,
+			 "<label>%s<input class=\"code\" name=\"%s\" value=\"%.12s\" "
+			 "list=\"measured\" "
+			 "placeholder=\"commit id\" size=\"16\" required></label>\n",
+			 sides[i], sides[i], commit ? commit : "");
+	}
+	part_select_job(page, "any", json_get_text(data, "job"));
+	html_add(page->out, "<button>Compare</button></form>\n");
+	write_suggestions(page, json_get_text(data, "job"));
+}
+
+static void write_sides(Page *page, const json_t *data)
+{
+	html_add(page->out, "<table class=\"facts\">");
+	for (int i = 0; i < 2; i++) {
+		const json_t *side = json_object_get(data, i ? "after" : "before");
+
+		html_add(page->out, "<tr><th class=\"label\">%s</th><td class=\"prose\">",
+			 i ? "After" : "Before");
+		part_commit(page, json_get_text(side, "commit"));
+		html_add(page->out, " %s</td></tr>\n", json_get_text(side, "subject"));
+	}
+	html_add(page->out, "</table>\n");
+}
+
+static const char *describe_result(const char *result)
+{
+	static const char *const texts[][2] = {
+		{"identical", "The payloads are equal, so they cannot differ."},
+		{"build_failed", "One side does not build."},
+		{"not_run", "One side has no good run."},
+		{"not_comparable",
+		 "The two sides ran on different boards, or counted other events."},
+		{"left_out", "Open it to compare its runs."},
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+		if (g_str_equal(texts[i][0], result))
+			return texts[i][1];
+	return "Compared below.";
+}
+
+static void write_benchmarks(Page *page, const json_t *benchmarks)
+{
+	Grid grid = part_grid(page, "Benchmark|Runs|>?Code bytes|>Code size");
+	const json_t *benchmark;
+
+	EACH (benchmark, benchmarks) {
+		const json_t *sizes = json_object_get(benchmark, "code_size");
+		const char *name = json_get_text(benchmark, "name");
+		double before = json_number_value(json_array_get(sizes, 0));
+		double after = json_number_value(json_array_get(sizes, 1));
+		bool sized = before > 0 && after > 0;
+
+		part_text_cell(&grid, "name", name,
+			       page_url(page, "compare", NULL, "before", page_text(page, "before"),
+					"after", page_text(page, "after"), "job",
+					page_text(page, "job"), "benchmark", name, NULL));
+		part_text_cell(&grid, "prose", describe_result(json_get_text(benchmark, "result")),
+			       NULL);
+		part_text_cell(&grid, "text",
+			       sized ? page_format(page, "%.0f \u2192 %.0f", before, after) : NULL,
+			       NULL);
+		part_text_cell(&grid, "text", part_percent(page, sized ? after / before - 1 : NAN),
+			       NULL);
+	}
+	part_grid_end(&grid);
+}
+
+static void write_change(Grid *grid, const json_t *row, double reach)
+{
+	const json_t *interval = json_object_get(row, "interval");
+	const char *verdict = json_get_text(row, "verdict");
+	Page *page = grid->page;
+
+	html_add(page->out, " ");
+	if (!g_str_equal(verdict, "unproven"))
+		part_state(page, verdict);
+	for (int i = 0; i < 2; i++)
+		part_text_cell(grid, "text",
+			       page_keep(page, phrase_number(json_get_number(row, i ? "after"
+										    : "before"))),
+			       NULL);
+	part_text_cell(grid, "text", part_percent(page, json_get_number(row, "change")), NULL);
+	part_cell(grid, "text note");
+	if (json_is_array(interval))
+		html_add(page->out, "%s to %s",
+			 part_percent(page, json_number_value(json_array_get(interval, 0))),
+			 part_percent(page, json_number_value(json_array_get(interval, 1))));
+	part_cell(grid, "text");
+	chart_interval(page, row, reach);
+}
+
+static void write_comparison(Page *page, const char *job, const json_t *comparison)
+{
+	const json_t *functions = json_object_get(comparison, "functions"), *row;
+	const json_t *runs = json_object_get(comparison, "runs");
+	const char *benchmark = json_get_text(comparison, "benchmark");
+	int before = (int)json_integer_value(json_array_get(runs, 0));
+	int after = (int)json_integer_value(json_array_get(runs, 1));
+	double reach = 0.2;
+
+	EACH (row, functions)
+		reach = fmax(reach, 1.3 * fabs(json_get_number(row, "change")));
+	part_heading(page,
+		     page_format(page, "%s on %s", benchmark, json_get_text(comparison, "board")),
+		     NULL, NULL);
+	part_remark(page, page_format(page, "Samples of %s in one pass; %s before and %d after.%s",
+				      json_get_text(comparison, "event"),
+				      page_keep(page, phrase_count(before, "run")), after,
+				      before + after == 2 ? " One run a side proves little." : ""));
+
+	Grid grid = part_grid(page, "Function|>?Before|>?After|>Change|>99% interval|?");
+	part_text_cell(&grid, "name", "Whole benchmark",
+		       page_url(page, "history", NULL, "job", job, "benchmark", benchmark, NULL));
+	write_change(&grid, json_object_get(comparison, "total"), reach);
+	EACH (row, functions) {
+		const char *name = json_get_text(row, "name");
+
+		part_text_cell(&grid, "name code", name,
+			       page_url(page, "history", NULL, "job", job, "benchmark", benchmark,
+					"function", name, NULL));
+		write_change(&grid, row, reach);
+	}
+	part_grid_end(&grid);
+}
+
+static void write_compare(Page *page, const json_t *data)
+{
+	const char *job = json_get_text(data, "job");
+	const json_t *comparison;
+
+	part_trail(page, job, page_url(page, "job", job, NULL), NULL);
+	part_title(page, "Compare two commits",
+		   "From the runs that are stored, which need not have been made in pairs. Only a "
+		   "hunt confirms a regression.");
+	write_form(page, data);
+	if (!page_text(page, "before"))
+		return;
+	write_sides(page, data);
+	part_section(page, "Benchmarks", json_object_get(data, "benchmarks"), write_benchmarks);
+	EACH (comparison, json_object_get(data, "comparisons"))
+		write_comparison(page, job, comparison);
+}
+
+const PageKind compare_page = {
+	"compare",
+	.parameters = {{"before", PARAMETER_COMMIT},
+		       {"after", PARAMETER_COMMIT},
+		       {"job", PARAMETER_TEXT},
+		       {"benchmark", PARAMETER_TEXT},
+		       {"board", PARAMETER_TEXT}},
+	load_compare,
+	write_compare,
+};

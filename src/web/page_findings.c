@@ -1,0 +1,75 @@
+/* All findings, the newest first, a page at a time. */
+#include "store/names.h"
+#include "web/parts.h"
+
+enum { USUAL_LIMIT = 50, MOST_FINDINGS = 500 };
+
+/* The oldest finding of a full page; else 0. */
+static int64_t find_cursor(const Reports *reports, unsigned limit)
+{
+	int64_t oldest = G_MAXINT64;
+	size_t count = 0;
+
+	for (size_t i = 0; i < reports->count; i++)
+		for (const ReportFinding **each = reports->reports[i].findings; *each;
+		     each++, count++)
+			oldest = MIN(oldest, (*each)->id);
+	return count == limit ? oldest : 0;
+}
+
+static json_t *load_findings(Page *page, GError **error)
+{
+	const ReportQuery query = {
+		.job = page_text(page, "job"),
+		.status = page_text(page, "status"),
+		.triage = page_text(page, "triage"),
+		/* Only a real regression is triaged; the others would all seem open. */
+		.only_real = page_text(page, "triage") != NULL,
+		.before = page_number(page, "before", 0),
+		.limit = page_number(page, "limit", USUAL_LIMIT),
+	};
+
+	if (query.job && !page_find_job(page, query.job, error))
+		return NULL;
+
+	json_t *findings = page_load_reports(page, &query, error);
+	int64_t cursor = findings ? find_cursor(page->reports, query.limit) : 0;
+	json_object_set_new(findings, "older", cursor ? json_integer(cursor) : json_null());
+	return findings;
+}
+
+static const char *url_of_page(Page *page, int64_t before)
+{
+	return page_url(page, "findings", NULL, "job", page_text(page, "job"), "status",
+			page_text(page, "status"), "triage", page_text(page, "triage"), "limit",
+			page_text(page, "limit"), "before", page_id(page, before), NULL);
+}
+
+static void write_findings(Page *page, const json_t *findings)
+{
+	int64_t older = json_get_integer(findings, "older");
+
+	part_trail(page, NULL);
+	part_title(page, "Findings", NULL);
+	html_add(page->out, "<form class=\"fields\">");
+	part_select_job(page, "any", page_text(page, "job"));
+	part_select(page, "status", "any", status_names, page_text(page, "status"));
+	part_select(page, "triage", "any", triage_names, page_text(page, "triage"));
+	html_add(page->out, "<button>Filter</button></form>\n");
+	part_reports(page, "No finding matches.");
+	html_add(page->out, "<p class=\"buttons\">");
+	part_button(page, "Newest", page_text(page, "before") ? url_of_page(page, 0) : NULL);
+	part_button(page, "Older", older ? url_of_page(page, older) : NULL);
+	html_add(page->out, "</p>\n");
+}
+
+const PageKind findings_page = {
+	"findings",
+	.parameters = {{"job", PARAMETER_TEXT},
+		       {"status", PARAMETER_CHOICE, .choices = status_names},
+		       {"triage", PARAMETER_CHOICE, .choices = triage_names},
+		       {"before", PARAMETER_NUMBER},
+		       {"limit", PARAMETER_NUMBER, .most = MOST_FINDINGS}},
+	load_findings,
+	write_findings,
+};

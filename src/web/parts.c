@@ -1,0 +1,297 @@
+#include "web/parts.h"
+
+#include "report/phrase.h"
+#include "store/browse.h"
+#include "sys/text.h"
+
+#include <math.h>
+#include <time.h>
+
+void part_trail(Page *page, ...)
+{
+	va_list pairs;
+
+	html_add(page->out, "<p class=\"trail\"><a href=\"%s\">Overview</a>", page->root);
+	va_start(pairs, page);
+	for (const char *label; (label = va_arg(pairs, const char *));)
+		html_add(page->out, " / <a href=\"%s\">%s</a>", va_arg(pairs, const char *), label);
+	va_end(pairs);
+	html_add(page->out, "</p>\n");
+}
+
+void part_title(Page *page, const char *title, const char *note)
+{
+	page->title = page_keep(page, text_clean_line(title, 300));
+	html_add(page->out, "<h1>%s</h1>\n", page->title);
+	if (note)
+		html_add(page->out, "<p class=\"note\">%s</p>\n", note);
+}
+
+void part_heading(Page *page, const char *heading, const char *label, const char *url)
+{
+	html_add(page->out, "<div class=\"heading\"><h2>%s</h2>", heading);
+	if (url)
+		html_link(page->out, url, label);
+	html_add(page->out, "</div>\n");
+}
+
+void part_section(Page *page, const char *heading, const json_t *rows,
+		  void (*write)(Page *page, const json_t *rows))
+{
+	if (json_array_size(rows) == 0)
+		return;
+	part_heading(page, heading, NULL, NULL);
+	write(page, rows);
+}
+
+void part_remark(Page *page, const char *text)
+{
+	if (text)
+		html_add(page->out, "<p class=\"note\">%s</p>",
+			 page_keep(page, text_clean_line(text, 300)));
+}
+
+void part_empty(Page *page, const char *text)
+{
+	html_add(page->out, "<p class=\"empty\">%s</p>\n", text);
+}
+
+static const char *tone_of(const char *state)
+{
+	static const struct {
+		const char *tone, *states[10];
+	} tones[] = {
+		{"red",
+		 {"confirmed", "slower", "failed", "set_aside", "stalled", "crashed", "timed_out",
+		  "wrong_output", "build_failed"}},
+		{"amber",
+		 {"narrowed", "gradual", "retrying", "blocked", "problem", "waiting", "new"}},
+		{"green", {"improved", "faster", "fixed", "up", "up to date", "ok"}},
+		{"blue", {"running", "hunting", "concluded", "acknowledged"}},
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(tones); i++)
+		if (g_strv_contains(tones[i].states, state))
+			return tones[i].tone;
+	return "grey";
+}
+
+static const char *in_words(Page *page, const char *name)
+{
+	if (g_str_equal(name, "wont_fix"))
+		return "will not fix";
+	return page_keep(page, g_strdelimit(g_strdup(name), "_", ' '));
+}
+
+void part_state(Page *page, const char *state)
+{
+	html_add(page->out, "<span class=\"state %s\">%s</span> ", tone_of(state),
+		 in_words(page, state));
+}
+
+void part_button(Page *page, const char *label, const char *url)
+{
+	if (url)
+		html_add(page->out, "<a class=\"button\" href=\"%s\">%s</a>\n", url, label);
+}
+
+void part_commit(Page *page, const char *commit)
+{
+	if (commit)
+		html_add(page->out, "<a class=\"id\" href=\"%s\">%.12s</a>",
+			 page_url(page, "commit", commit, NULL), commit);
+}
+
+void part_range(Page *page, const json_t *hunt)
+{
+	part_commit(page, json_get_text(hunt, "good"));
+	html_add(page->out, " to ");
+	part_commit(page, json_get_text(hunt, "bad"));
+}
+
+void part_age(Page *page, const json_t *row, const char *key)
+{
+	double then = json_get_number(row, key);
+
+	if (isfinite(then))
+		html_add(page->out, "<span title=\"%s\">%s ago</span>",
+			 page_keep(page, text_time((int64_t)then)),
+			 page_keep(page, text_duration(fmax((double)time(NULL) - then, 0))));
+}
+
+void part_select(Page *page, const char *name, const char *any, const char *const *choices,
+		 const char *chosen)
+{
+	html_add(page->out, "<label>%s<select name=\"%s\">", name, name);
+	if (any)
+		html_add(page->out, "<option value=\"\">%s</option>", any);
+	for (; *choices; choices++)
+		html_add(page->out, "<option value=\"%s\"%s>%s</option>", *choices,
+			 g_strcmp0(*choices, chosen) == 0 ? " selected" : "", *choices);
+	html_add(page->out, "</select></label>\n");
+}
+
+void part_select_job(Page *page, const char *any, const char *chosen)
+{
+	g_autoptr(json_t) jobs = store_list_jobs(page->store);
+	const char **names = arena_array(page->arena, const char *, json_array_size(jobs));
+	const json_t *job;
+
+	EACH (job, jobs)
+		names[job_index] = json_get_text(job, "name");
+	part_select(page, "job", any, names, chosen);
+}
+
+static void open_cell(Grid *grid, const char *tag, const char *heading, const char *class)
+{
+	g_autofree char *marks = g_strndup(heading, strspn(heading, ">?"));
+
+	html_add(grid->page->out, "<%s class=\"%s%s%s\">", tag, class,
+		 strchr(marks, '>') ? " number" : "", strchr(marks, '?') ? " wide" : "");
+}
+
+Grid part_grid(Page *page, const char *headings)
+{
+	Grid grid = {page, g_strsplit(headings, "|", -1)};
+
+	html_add(page->out, "<div class=\"scroll sheet\"><table><thead><tr>");
+	for (char **heading = grid.headings; *heading; heading++) {
+		open_cell(&grid, "th", *heading, "label");
+		html_add(page->out, "%s</th>", *heading + strspn(*heading, ">?"));
+	}
+	html_add(page->out, "</tr></thead><tbody>");
+	return grid;
+}
+
+void part_cell(Grid *grid, const char *class)
+{
+	unsigned column = grid->cells++ % g_strv_length(grid->headings);
+
+	/* HTML ends a cell and a row where the next begins. */
+	if (column == 0)
+		html_add(grid->page->out, "\n<tr>");
+	open_cell(grid, "td", grid->headings[column], class);
+}
+
+void part_grid_end(Grid *grid)
+{
+	html_add(grid->page->out, "\n</tbody></table></div>\n");
+	g_strfreev(grid->headings);
+}
+
+void part_text_cell(Grid *grid, const char *class, const char *text, const char *url)
+{
+	part_cell(grid, class);
+	if (text)
+		html_link(grid->page->out, url, page_keep(grid->page, text_clean_line(text, 300)));
+}
+
+void part_count_cell(Grid *grid, const json_t *row, const char *key)
+{
+	part_cell(grid, "text");
+	if (json_is_integer(json_object_get(row, key)))
+		html_add(grid->page->out, "%" JSON_INTEGER_FORMAT, json_get_integer(row, key));
+}
+
+static void write_size_of(Page *page, const ReportFinding *finding)
+{
+	const char *tone = tone_of(report_status_name(finding->status));
+
+	if (report_finding_is_failure(finding))
+		html_add(page->out, "<div class=\"size %s\">fails</div>", tone);
+	else
+		html_add(page->out, "<div class=\"size %s\">%s</div>", tone,
+			 part_percent(page, finding->change.change));
+}
+
+static void write_card(Page *page, const Report *report)
+{
+	const ReportFinding *first = report->findings[0];
+
+	html_add(page->out, "<li>");
+	write_size_of(page, first);
+	html_add(page->out, "<div><a class=\"effect\" href=\"%s\">%s</a> ",
+		 page_url(page, "finding", report->commit.id, NULL),
+		 page_keep(page, phrase_effect(first)));
+	if (report->finding_count > 1)
+		html_add(page->out, "<span class=\"note\">and %zu more</span>",
+			 report->finding_count - 1);
+	html_add(page->out, "<p class=\"note\">");
+	if (report->status != SEARCH_CONFIRMED) {
+		part_commit(page, first->last_good.id);
+		html_add(page->out, " to ");
+	}
+	part_commit(page, report->commit.id);
+	if (report->author_name)
+		html_add(page->out, " %s &middot; %s",
+			 page_keep(page, text_clean_line(report->commit.subject, 100)),
+			 page_keep(page, text_clean_line(report->author_name, 60)));
+	html_add(page->out, " &middot; %s</p></div><div class=\"states\">", first->hunt->job);
+	if (first->hidden && first->function && report_is_real(report))
+		part_state(page, "hidden");
+	if (report_is_layout_effect(report))
+		part_state(page, "layout");
+	if (!g_str_equal(first->triage, "open"))
+		part_state(page, first->triage);
+	part_state(page, report_status_name(report->status));
+	html_add(page->out, "</div></li>\n");
+}
+
+void part_reports(Page *page, const char *if_none)
+{
+	if (page->reports->count == 0) {
+		part_empty(page, if_none);
+		return;
+	}
+	html_add(page->out, "<ul class=\"cards sheet\">\n");
+	for (size_t i = 0; i < page->reports->count; i++)
+		write_card(page, &page->reports->reports[i]);
+	html_add(page->out, "</ul>\n");
+}
+
+void part_commits(Page *page, const json_t *commits)
+{
+	Grid grid = part_grid(page, "Commit|Subject|?Author|?Committed");
+	const json_t *row;
+
+	EACH (row, commits) {
+		part_cell(&grid, "text");
+		part_commit(page, json_get_text(row, "commit"));
+		part_text_cell(&grid, "prose", json_get_text(row, "subject"), NULL);
+		if (json_get_text(row, "status")) {
+			html_add(page->out, " ");
+			part_state(page, json_get_text(row, "status"));
+		}
+		part_text_cell(&grid, "name", json_get_text(row, "author"), NULL);
+		part_text_cell(&grid, "text",
+			       part_date(page, json_get_integer(row, "committed_at")), NULL);
+	}
+	part_grid_end(&grid);
+}
+
+const char *part_date(Page *page, int64_t unix_seconds)
+{
+	const char *time = page_keep(page, text_time(unix_seconds));
+
+	return page_keep(page, g_strndup(time, strcspn(time, " ")));
+}
+
+const char *part_percent(Page *page, double fraction)
+{
+	return isfinite(fraction) ? page_keep(page, phrase_percent(fraction)) : "";
+}
+
+const char *part_amount(Page *page, double value, const char *event, int digits)
+{
+	static const char *const counts[] = {"", " k", " M", " G", " T"};
+	static const char *const times[] = {" ns", " \u00b5s", " ms", " s"};
+	bool is_time =
+		g_str_has_prefix(event, "cpu-clock") || g_str_has_prefix(event, "task-clock");
+	size_t last = (is_time ? G_N_ELEMENTS(times) : G_N_ELEMENTS(counts)) - 1, unit = 0;
+
+	for (; fabs(value) >= 999.5 && unit < last; unit++)
+		value /= 1000;
+	return page_format(page, "%.*g%s", fabs(value) >= 999.5 ? 9 : digits,
+			   fabs(value) >= 999.5 ? round(value) : value,
+			   is_time ? times[unit] : counts[unit]);
+}

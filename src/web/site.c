@@ -1,0 +1,222 @@
+#include "web/site.h"
+
+#include "report/figure.h"
+#include "sys/embedded.h"
+#include "sys/log.h"
+#include "web/files.h"
+#include "web/frame.h"
+#include "web/metrics.h"
+#include "web/parameters.h"
+#include "web/reader.h"
+
+#define API "api/v1"
+
+enum { API_VERSION = 1, HTTP_OK = 200, HTTP_MOVED = 308, HTTP_FAILED = 500, HTTP_BUSY = 503 };
+
+extern const EmbeddedFile web_assets[];
+
+static const PageKind *const page_kinds[] = {
+	&home_page,    &findings_page, &finding_page, &job_page,    &hunt_page,
+	&history_page, &commit_page,   &compare_page, &search_page,
+};
+
+typedef struct {
+	Page page;
+	const char *path;  /* still encoded, without the prefix, the API's or the first slash */
+	const char *query; /* or NULL */
+	bool wants_json;
+	Reply reply;
+} Visit;
+
+static bool serve_asset(const char *name, Reply *reply)
+{
+	const EmbeddedFile *asset = web_assets;
+
+	while (asset->name && !g_str_equal(asset->name, name))
+		asset++;
+	if (!asset->name)
+		return false;
+	reply->type = g_str_has_suffix(name, ".svg") ? "image/svg+xml" : TYPE_TEXT;
+	if (g_str_has_suffix(name, ".css")) {
+		reply->type = "text/css; charset=utf-8";
+		g_string_append(reply->body, report_style_sheet());
+	}
+	g_string_append(reply->body, asset->data);
+	reply->is_constant = true;
+	return true;
+}
+
+static void write_json(Reply *reply, json_t *document)
+{
+	json_object_set_new(document, "version", json_integer(API_VERSION));
+
+	g_autofree char *text = json_dumps(document, JSON_COMPACT | JSON_REAL_PRECISION(10));
+	reply->type = TYPE_JSON;
+	g_string_printf(reply->body, "%s\n", text);
+}
+
+/* The rest of the path if it is `name` or lies under it; else NULL. */
+static const char *path_under(const char *path, const char *name)
+{
+	if (!g_str_has_prefix(path, name))
+		return NULL;
+	path += strlen(name);
+	if (*path == '/')
+		return path + 1;
+	return *path ? NULL : path;
+}
+
+static const PageKind *route(Visit *visit, GError **error)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(page_kinds); i++) {
+		const PageKind *kind = page_kinds[i];
+		const char *rest = path_under(visit->path, kind->name);
+
+		if (!rest || (*rest != '\0') != (kind->argument.name != NULL))
+			continue;
+		visit->page.argument = page_keep(&visit->page, parameter_decode(rest, error));
+		if (!visit->page.argument ||
+		    !parameter_check(&kind->argument, visit->page.argument, error))
+			return NULL;
+		visit->page.parameters = parameters_parse(visit->query, kind->parameters, error);
+		return visit->page.parameters ? kind : NULL;
+	}
+	return page_refuse(error, HTTP_NOT_FOUND, "There is no page at this address.");
+}
+
+static bool serve_page(Visit *visit, GError **error)
+{
+	Page *page = &visit->page;
+	const PageKind *kind = route(visit, error);
+	g_autoptr(json_t) data = kind ? kind->load(page, error) : NULL;
+
+	if (!data)
+		return false;
+	if (visit->wants_json) {
+		write_json(&visit->reply, data);
+		return true;
+	}
+	kind->write(page, data);
+	frame_write(visit->reply.body, page,
+		    page_format(page, "%s" API "/%s%s%s", page->root, visit->path,
+				visit->query ? "?" : "", visit->query ? visit->query : ""));
+	return true;
+}
+
+static bool serve_from_store(Visit *visit, GError **error)
+{
+	Page *page = &visit->page;
+	g_autoptr(GError) fault = NULL;
+	bool served = true;
+
+	page->store = reader_store(page->state, error);
+	if (!page->store)
+		return false;
+	store_begin(page->store);
+	if (!visit->wants_json && g_str_equal(visit->path, "metrics")) {
+		visit->reply.type = METRICS_TYPE;
+		metrics_write(visit->reply.body, page->store, page->state);
+	} else {
+		served = serve_page(visit, error);
+	}
+	if (store_commit(page->store, &fault))
+		return served;
+	/* After a fault nothing is found, which is not for the client to be told. */
+	g_clear_error(error);
+	g_propagate_error(error, g_steal_pointer(&fault));
+	return false;
+}
+
+static bool serve(Visit *visit, GError **error)
+{
+	const char *api_path = path_under(visit->path, API);
+	const char *file = path_under(visit->path, "file");
+
+	if (api_path) {
+		visit->wants_json = true;
+		visit->path = api_path;
+	} else if (file) {
+		g_autofree char *path = parameter_decode(file, error);
+
+		return path && files_serve(visit->page.state, path, &visit->reply, error);
+	} else if (serve_asset(visit->path, &visit->reply)) {
+		return true;
+	}
+	return serve_from_store(visit, error);
+}
+
+static void explain(Visit *visit, const GError *error)
+{
+	const char *message = error->message;
+	Reply *reply = &visit->reply;
+
+	reply->status = error->code;
+	if (error->domain != WEB_ERROR) {
+		log_warning("/%s: %s", visit->path, message);
+		reply->status = error_is(error, ERROR_TRANSIENT) ? HTTP_BUSY : HTTP_FAILED;
+		message = "The database could not be read. The log of bisect web has the cause.";
+	}
+	if (visit->wants_json) {
+		g_autoptr(json_t) document = json_pack("{s:o}", "error", json_text(message));
+
+		write_json(reply, document);
+	} else {
+		reply->type = TYPE_HTML;
+		frame_write_error(g_string_truncate(reply->body, 0), &visit->page, reply->status,
+				  message);
+	}
+}
+
+/* Links are relative, so that the site works under whatever prefix a proxy gives it. */
+static char *way_to_root(const char *path)
+{
+	GString *root = g_string_new(NULL);
+
+	for (; *path; path++)
+		if (*path == '/')
+			g_string_append(root, "../");
+	return g_string_free(root->len ? root : g_string_append(root, "./"), FALSE);
+}
+
+static void forget_job(void *job)
+{
+	if (job)
+		job_free(job);
+}
+
+Reply site_answer(const Site *site, const char *target)
+{
+	g_autofree char *address = g_strndup(target, strcspn(target, "?"));
+	const char *query = strchr(target, '?');
+	const char *path = path_under(address, site->prefix);
+	g_autofree char *root = way_to_root(path ? path : "");
+	g_autoptr(GHashTable) jobs =
+		g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, forget_job);
+	g_autoptr(GString) content = g_string_new(NULL);
+	g_autoptr(GError) error = NULL;
+	Visit visit = {
+		{.state = site->state,
+		 .root = root,
+		 .arena = arena_new(),
+		 .jobs = jobs,
+		 .out = content},
+		.path = path,
+		.query = query ? query + 1 : NULL,
+		.reply = {HTTP_OK, TYPE_HTML, g_string_new(NULL), -1},
+	};
+
+	if (*site->prefix && (g_str_equal(address, site->prefix) || g_str_equal(address, "/"))) {
+		visit.reply.status = HTTP_MOVED;
+		visit.reply.location = g_strconcat(site->prefix, "/", query, NULL);
+	} else if (!path) {
+		visit.reply.status = HTTP_NOT_FOUND;
+		visit.reply.type = TYPE_TEXT;
+		g_string_printf(visit.reply.body, "The dashboard is at %s/.\n", site->prefix);
+	} else if (!serve(&visit, &error)) {
+		explain(&visit, error);
+	}
+	g_clear_pointer(&visit.page.parameters, g_hash_table_unref);
+	g_clear_pointer(&visit.page.reports, reports_free);
+	arena_free(visit.page.arena);
+	return visit.reply;
+}

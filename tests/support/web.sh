@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# A dashboard on a free port of loopback. Source lib.sh and history.sh first.
+
+web_pids=()
+
+web_stop() {
+	kill "${web_pids[@]}" 2>/dev/null || true
+	wait "${web_pids[@]}" || true
+}
+
+# web_start [OPTION...]: sets $site, which ends in a slash, and $web_pid. It ends with the test.
+web_start() {
+	: >web.json
+	"$BISECT" web --listen 127.0.0.1:0 --json "$@" >>web.json 2>web.log &
+	web_pid=$!
+	web_pids+=("$web_pid")
+	trap web_stop EXIT
+	wait_until grep -q '}' web.json
+	site=$(jq -er .url web.json)
+}
+
+# web_get STATUS PATH [CURL_OPTION...]: leaves the reply in the files body and headers.
+web_get() {
+	local status
+	status=$(curl -sS --noproxy '*' --globoff --path-as-is -o body -D headers \
+		-w '%{http_code}' "${@:3}" "$site$2")
+	[ "$status" = "$1" ] || fail "$2: status $status, not $1: $(head -c 3000 body web.log)"
+}
+
+# Runs a command of visit.py.
+web_visit() {
+	/usr/bin/python3 -B "$BISECT_SOURCE/tests/support/visit.py" "$@"
+}
+
+# web_hunt SUBJECT FUNCTION [JQ_OPTION...] [JQ_FILTER]: hunts a history in which the commit
+# $culprit, between $good and $bad, makes the function 30% slower.
+# shellcheck disable=SC2034
+web_hunt() {
+	history_new >/dev/null
+	good=$(history_commit 'Start' "$2=5000")
+	history_pad 3
+	culprit=$(history_commit "$1" "$2=6500")
+	history_pad 2
+	bad=$(history_git rev-parse HEAD)
+	history_job "${@:3}" >job.json
+	expect_status 1 bisect run job.json --good "$good" --bad "$bad"
+}
