@@ -81,6 +81,15 @@ class Kills(FaultTest):
     def kill_workers(self):
         return sum(map(self.kill_if_ours, sorted(self.state.glob("work/*.lock"))))
 
+    def let_work(self, daemon, attempts):
+        """Counts work, not time, so that a slow machine is not only ever killed as it starts."""
+        def started():
+            return self.sql("SELECT seq FROM sqlite_sequence WHERE name = 'attempt'")[0][0]
+
+        goal = started() + attempts
+        wait_until(lambda: started() >= goal or daemon.poll() is not None, pause=0.005)
+        time.sleep(self.random.expovariate(1 / 0.015))
+
     def test_a_kill_just_as_the_server_takes_the_message_keeps_its_id(self):
         def kill_all(connection):
             self.server.before_final_reply = None
@@ -108,7 +117,7 @@ class Kills(FaultTest):
             if not daemon or daemon.poll() is not None:
                 self.assertIn(daemon and daemon.returncode, (None, 0, -signal.SIGKILL))
                 daemon = self.start_daemon("--once")
-            time.sleep(self.random.expovariate(1 / 0.08))
+            self.let_work(daemon, self.random.randrange(4))
             victim = self.random.choice(["daemon", "workers", "both"])
             if victim != "workers" and daemon.poll() is None:
                 daemon.kill()

@@ -17,12 +17,12 @@ LIST = "toolchain@example.org"
 AUTHOR = "author@example.org"
 
 
-def wait_until(condition):
+def wait_until(condition, pause=0.05):
     """The limit only keeps a failing test from hanging."""
     deadline = time.monotonic() + 180
     while not condition():
         assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.05)
+        time.sleep(pause)
 
 
 def text_of(message):
