@@ -5,7 +5,9 @@
 #include "search/lead.h"
 #include "search/trial.h"
 
+/* E-values: of an improvement, and of a gain that is worth explaining away. */
 static const double IMPROVEMENT_LEVEL = 200;
+static const double NOTE_LEVEL = 5;
 /* The part of a benchmark's slowdown that named functions must make up to stand for it. */
 static const double EXPLAINED = 0.6;
 static const double OPEN_DOUBT = 0.02;
@@ -156,13 +158,14 @@ static void write_aside(const Writer *writer, const Duel *ends, Name name)
 	double threshold = hunt_threshold(search, &verdict.group);
 	Estimate alone = hunt_estimate(search, verdict.rows, &verdict.group, GAUGE_SLOWER);
 
+	if (alone.mean > 0 && (alone.mean <= threshold || evidence_above_zero(alone) < NOTE_LEVEL))
+		return;
 	verdict.group = group_find(ends, name, alone.mean > 0, NULL);
 	if (alone.mean > 0) {
 		verdict.change = hunt_estimate(search, verdict.rows, &verdict.group, GAUGE_SLOWER);
 		verdict.status = SEARCH_DISMISSED;
 		verdict.reason = COST_ONLY_MOVED;
-		if (verdict.group.count < 2 || alone.mean <= threshold ||
-		    benchmark_has_lead(writer->benchmark, name))
+		if (verdict.group.count < 2 || benchmark_has_lead(writer->benchmark, name))
 			return;
 	} else {
 		verdict.change = hunt_estimate(search, verdict.rows, &verdict.group, GAUGE_FASTER);

@@ -115,7 +115,7 @@ static double gain_error(const Way *way, Name name)
 	const Duel *duel = way->duel;
 	double a = before(way, name), b = after(way, name);
 
-	if (duel->exact)
+	if (duel->exact || !duel->n_rows)
 		return 0;
 	return sqrt((a + b + a * b * (duel->rows[0].noise.own + way->speed_variance)) /
 		    duel->repeats);
@@ -148,10 +148,13 @@ static bool may_have_changed(const Way *way, Name name)
 static bool callers_account_for(const Way *way, const Payload *payload, Name name)
 {
 	double theirs = 0;
+	Name previous = NO_NAME, caller;
 
-	for (Name caller = 0; caller < way->duel->n_names; caller++)
-		if (caller != name && payload_calls(payload, caller, name))
+	for (size_t i = 0; (caller = payload_caller(payload, name, i)) != NO_NAME; i++) {
+		if (caller != name && caller != previous)
 			theirs += gain(way, caller);
+		previous = caller;
+	}
 	return theirs / gain(way, name) < -0.5;
 }
 
@@ -206,7 +209,7 @@ static bool takes_part(Tie strength, double amount, double error, double moved)
 
 static void add_givers(const Way *way, Name taker, Group *group, Group *wide)
 {
-	double moved = gain(way, taker);
+	double moved = fmax(gain(way, taker), gain(way, group->members[0]));
 
 	for (Name giver = 0; giver < way->duel->n_names; giver++) {
 		if (giver == taker || before(way, giver) <= TRIFLE * moved)
@@ -236,7 +239,7 @@ static void add_relatives(const Way *way, Name giver, Group *group, Group *wide)
 		double error = gain_error(way, other);
 
 		if (takes_part(TIE_STRONG, -amount, 2 * error, moved) &&
-		    payload_calls(way->old, giver, other))
+		    payload_calls(way->old, giver, other) && payload_symbol(way->old, other))
 			group_add(group, other);
 		if (lost < moved / 2 || !takes_part(TIE_STRONG, amount, error, lost) ||
 		    tie(way, giver, other) != TIE_STRONG)
@@ -267,7 +270,8 @@ Group group_find(const Duel *duel, Name name, int to, Group *wide)
 	Group group = group_of(name), possible = group;
 	Way way = way_to(duel, to, name);
 
-	if (name != NO_NAME && gain(&way, name) > 0 && !add_old_name(&way, &group)) {
+	if (name != NO_NAME && gain(&way, name) > gain_error(&way, name) &&
+	    !add_old_name(&way, &group)) {
 		add_givers(&way, name, &group, &possible);
 		for (size_t i = 1; i < group.count; i++)
 			add_relatives(&way, group.members[i], &group, &possible);

@@ -103,6 +103,17 @@ bool payload_calls(const Payload *payload, Name caller, Name callee)
 	return find_call(payload, call_key(caller, callee), &place);
 }
 
+Name payload_caller(const Payload *payload, Name callee, size_t index)
+{
+	size_t place;
+
+	find_call(payload, call_key(0, callee), &place);
+	place += index;
+	return place < payload->n_calls && payload->calls[place] >> 32 == callee
+		       ? (Name)payload->calls[place]
+		       : NO_NAME;
+}
+
 SearchCode payload_code(const Payload *before, const Payload *after, Name name)
 {
 	const Symbol *old = payload_symbol(before, name), *new = payload_symbol(after, name);

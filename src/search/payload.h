@@ -29,6 +29,9 @@ void payload_add_run(Payload *payload, const SearchRun *run, Names *names);
 /* NULL if the payload has no such function. */
 const Symbol *payload_symbol(const Payload *payload, Name name);
 bool payload_calls(const Payload *payload, Name caller, Name callee);
+
+/* The function's caller number `index`, or NO_NAME after the last. */
+Name payload_caller(const Payload *payload, Name callee, size_t index);
 SearchCode payload_code(const Payload *before, const Payload *after, Name name);
 
 /* It fails too often to be measured. A failure or two may be the board's fault. */
