@@ -3,6 +3,7 @@
 #include "engine/work.h"
 #include "report/folder.h"
 #include "report/manifest.h"
+#include "store/hunt.h"
 #include "store/report.h"
 #include "sys/log.h"
 #include "worker/dossier.h"
@@ -176,7 +177,7 @@ static bool ingest(Engine *engine, const Attempt *attempt, const json_t *result,
 	size_t i, f;
 
 	json_array_foreach (json_object_get(result, "warnings"), i, warning)
-		store_publish_warn(store, attempt->hunt, json_string_value(warning));
+		store_hunt_warn(store, attempt->hunt, json_string_value(warning));
 	json_array_foreach (json_object_get(result, "reports"), i, report) {
 		store_report_add(store, attempt->hunt, report);
 		json_array_foreach (json_object_get(report, "findings"), f, finding)
@@ -207,7 +208,7 @@ static void fail(Engine *engine, const Attempt *attempt, const GError *why)
 		store_publish_later(store, attempt->hunt, why->message,
 				    engine_now(engine) + RETRY_SECONDS);
 	} else {
-		store_publish_warn(store, attempt->hunt, warning);
+		store_hunt_warn(store, attempt->hunt, warning);
 		store_publish_done(store, attempt->hunt);
 	}
 }

@@ -17,11 +17,6 @@ bool report_check_id(const char *id, GError **error)
 			 id, SHORTEST_ID, COMMIT_ID_LENGTH);
 }
 
-bool commit_id_starts_with(const char *id, const char *start)
-{
-	return g_ascii_strncasecmp(id, start, strlen(start)) == 0;
-}
-
 static bool check_same(const char **chosen, const char *id, const char *start, GError **error)
 {
 	if (!commit_id_starts_with(id, start))

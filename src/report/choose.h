@@ -6,8 +6,6 @@
 /* Fails, with the cause, unless `id` is 4 to 40 hexadecimal digits. */
 bool report_check_id(const char *id, GError **error);
 
-bool commit_id_starts_with(const char *id, const char *start);
-
 /* Like reports_load(), but fails if query->commit names no commit with a finding, or several. */
 Reports *reports_choose(struct Store *store, const char *state, const ReportQuery *query,
 			GError **error);

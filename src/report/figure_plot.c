@@ -22,7 +22,7 @@ static void draw_lane(GString *out, const ReportFinding *finding, Axis axis, con
 	double sum = 0;
 	unsigned count = 0;
 
-	for (unsigned i = 0; i < finding->pair_count; i++) {
+	for (unsigned i = 0; finding->pairs && i < finding->pair_count; i++) {
 		const ReportPair *pair = &finding->pairs[i];
 		double value = bad ? pair->after : pair->before;
 

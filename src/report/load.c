@@ -200,16 +200,28 @@ static Report finish_draft(Arena *arena, Draft *draft)
 	return report;
 }
 
-static Reports *finish(Loader *loader, const Gathered *all)
+enum { RANK_CULPRIT, RANK_ENDS_THERE, RANK_REAL, RANK_OTHER };
+
+/* Whoever asks about a commit means the report on it, before one that has it as a candidate. */
+static int rank_of(const Report *report, const char *commit)
+{
+	if (!report_is_real(report))
+		return RANK_OTHER;
+	if (!commit || !commit_id_starts_with(report->commit.id, commit))
+		return RANK_REAL;
+	return report->status == SEARCH_CONFIRMED ? RANK_CULPRIT : RANK_ENDS_THERE;
+}
+
+static Reports *finish(Loader *loader, const Gathered *all, const char *commit)
 {
 	Reports *reports = arena_array(loader->arena, Reports, 0);
 	Report *each = arena_array(loader->arena, Report, all->drafts->len);
 
-	for (int real = 1; real >= 0; real--) {
+	for (int rank = RANK_CULPRIT; rank <= RANK_OTHER; rank++) {
 		for (guint i = 0; i < all->drafts->len; i++) {
 			Draft *draft = all->drafts->pdata[i];
 
-			if (report_is_real(&draft->report) == real)
+			if (rank_of(&draft->report, commit) == rank)
 				each[reports->count++] = finish_draft(loader->arena, draft);
 		}
 	}
@@ -269,7 +281,7 @@ Reports *reports_load(Store *store, const char *state, const ReportQuery *query,
 	Gathered all = {drafts, by_key, hunts};
 
 	if (gather(&loader, &all, query, error))
-		return finish(&loader, &all);
+		return finish(&loader, &all, query->commit);
 	arena_free(loader.arena);
 	return NULL;
 }

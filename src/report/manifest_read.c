@@ -1,5 +1,4 @@
 #include "repo/history.h"
-#include "report/choose.h"
 #include "report/manifest.h"
 
 enum { CHECKSUM_LENGTH = 64, MOST_CLAIMS = 10000, MOST_FILES = 200000 };

@@ -46,12 +46,6 @@ void store_dossier_add(Store *store, int64_t finding, const json_t *why, const j
 		   sql_json(why), sql_json(files));
 }
 
-void store_publish_warn(Store *store, int64_t hunt, const char *warning)
-{
-	store_exec(store, "INSERT OR IGNORE INTO hunt_warning VALUES (?, ?)", sql_int(hunt),
-		   sql_text(warning));
-}
-
 void store_publish_later(Store *store, int64_t hunt, const char *problem, double when)
 {
 	store_exec(store,

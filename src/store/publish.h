@@ -18,6 +18,5 @@ json_t *store_side_runs(Store *store, int64_t finding, FindingSide side, unsigne
 void store_report_add(Store *store, int64_t hunt, const json_t *report);
 void store_dossier_add(Store *store, int64_t finding, const json_t *why, const json_t *files);
 
-void store_publish_warn(Store *store, int64_t hunt, const char *warning);
 void store_publish_later(Store *store, int64_t hunt, const char *problem, double when);
 void store_publish_done(Store *store, int64_t hunt);

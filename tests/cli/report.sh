@@ -1,10 +1,12 @@
 #!/bin/bash
 # list, show, and the files that a hunt publishes.
-# shellcheck disable=SC2016 source-path=SCRIPTDIR
+# shellcheck disable=SC2016
+# shellcheck source=tests/support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"
+# shellcheck source=tests/support/history.sh
 . "$(dirname "$0")/../support/history.sh"
 
-# hunt [JQ_FILTER]: sets $culprit and $folder.
+# hunt [JQ_FILTER]: sets $culprit and $published.
 hunt() {
 	good=$(history_new)
 	history_pad 3
@@ -13,7 +15,7 @@ hunt() {
 	history_pad 3
 	history_job "$@" >job.json
 	expect_status 1 bisect run job.json --good "$good" --bad main
-	folder=$BISECT_STATE/reports/toy/1-${culprit:0:12}
+	published=state/reports/toy/1-${culprit:0:12}
 }
 
 test_show_gives_the_report_that_run_printed() {
@@ -59,25 +61,25 @@ test_the_page_needs_no_other_file() {
 
 test_the_folder_holds_the_reports_and_each_side_s_artifacts() {
 	hunt '.benchmarks[0] += {artifacts: ["*.s"]} | .benchmarks[0].build += " && cp parse parse.s"'
-	expect_equal "$(tar -xOf "$folder/compile-baseline.tar.gz")" 5000
-	expect_equal "$(tar -xOf "$folder/compile-last-good.tar.gz")" 5000
-	expect_equal "$(tar -xOf "$folder/compile-first-bad.tar.gz")" 6500
-	expect_text "$folder/report.txt" 'parse is 30% slower'
-	expect_text "$folder/report.html" 'parse is 30% slower'
-	expect_json "$folder/report.json" --arg sha "$culprit" '.regressions[0].first_bad == $sha'
-	expect_text "$folder/cc-first-bad.component.log" "$culprit"
+	expect_equal "$(tar -xOf "$published/compile-baseline.tar.gz")" 5000
+	expect_equal "$(tar -xOf "$published/compile-last-good.tar.gz")" 5000
+	expect_equal "$(tar -xOf "$published/compile-first-bad.tar.gz")" 6500
+	expect_text "$published/report.txt" 'parse is 30% slower'
+	expect_text "$published/report.html" 'parse is 30% slower'
+	expect_json "$published/report.json" --arg sha "$culprit" '.regressions[0].first_bad == $sha'
+	expect_text "$published/cc-first-bad.component.log" "$culprit"
 }
 
 test_a_report_outlives_the_mirror_and_the_caches() {
 	hunt
 	bisect show "$culprit" --evidence >before
-	(cd "$BISECT_STATE" && rm -rf mirrors payloads profiles logs builders prefixes)
+	(cd state && rm -rf mirrors payloads profiles logs builders prefixes)
 	expect_equal "$(bisect show "$culprit" --evidence)" "$(cat before)"
 }
 
 test_a_hunt_ends_with_a_warning_when_nothing_can_be_published() {
-	mkdir -p "$BISECT_STATE"
-	touch "$BISECT_STATE/reports"
+	mkdir -p state
+	touch state/reports
 	hunt
 	expect_text out 'parse is 30% slower'
 	expect_text out 'The report lacks its details'
@@ -90,7 +92,7 @@ test_a_clean_range_publishes_nothing() {
 	history_job >job.json
 	expect_status 0 bisect run job.json --good "$good" --bad main
 	expect_text out 'No regression was found'
-	[ ! -e "$BISECT_STATE/reports" ] || fail 'it made reports'
+	[ ! -e state/reports ] || fail 'it made reports'
 }
 
 test_list_filters_and_shows_a_repeated_finding_once() {
@@ -113,7 +115,7 @@ test_reading_an_empty_state_creates_nothing() {
 	expect_status 2 bisect show abcdef
 	expect_text err 'no finding about abcdef'
 	expect_status 2 bisect reproduce abcdef
-	[ ! -e "$BISECT_STATE" ] || fail 'it made the state folder'
+	[ ! -e state ] || fail 'it made the state folder'
 }
 
 # Real machine code: the commit adds a division to a function that is only measured by size.

@@ -1,6 +1,8 @@
 #!/bin/bash
-# shellcheck disable=SC2016 source-path=SCRIPTDIR
+# shellcheck disable=SC2016
+# shellcheck source=tests/support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"
+# shellcheck source=tests/support/history.sh
 . "$(dirname "$0")/../support/history.sh"
 
 # hunt [JQ_FILTER]: a job in farm/ whose benchmark is built by a script there. Sets $culprit, and
@@ -16,14 +18,14 @@ hunt() {
 	chmod +x farm/build.sh
 	history_job '.benchmarks[0].build = "$BISECT_JOB_DIR/build.sh" | '"${1:-.}" >farm/job.json
 	expect_status 1 bisect run farm/job.json --good "$good" --bad main
-	cp "$BISECT_STATE"/reports/toy/*/manifest.json .
+	cp state/reports/toy/*/manifest.json .
 	: >builds.log
 	: >runs.log
 }
 
 leave_the_farm() {
 	mv farm elsewhere
-	export BISECT_STATE=$PWD/new-state
+	rm -rf state
 }
 
 expect_reproduced() {
@@ -60,12 +62,12 @@ test_edited_sources_give_way_to_the_manifest_s() {
 
 test_a_saved_message_is_enough_on_an_empty_state() {
 	hunt '.mail = {from: "ci@example.org", to: ["list@example.org"], dry_run: true}'
-	cp "$BISECT_STATE"/outbox/*.eml message.eml
+	cp state/outbox/*.eml message.eml
 	leave_the_farm
 	expect_reproduced --from message.eml --yes
 	expect_status 0 bisect show "$culprit"
 	expect_text out 'parse is 30% slower'
-	[ ! -e "$BISECT_STATE/outbox" ] || fail 'a reproduction wrote mail'
+	[ ! -e state/outbox ] || fail 'a reproduction wrote mail'
 }
 
 test_a_manifest_reads_the_same_however_it_was_saved() {
@@ -85,7 +87,7 @@ test_nothing_happens_without_consent() {
 	expect_text err '$BISECT_JOB_DIR/build.sh'
 	expect_text err '--yes'
 	expect_status 2 bisect reproduce "$culprit" --from manifest.json <<<'no'
-	[ ! -e "$BISECT_STATE" ] || fail 'it wrote before it was allowed to'
+	[ ! -e state ] || fail 'it wrote before it was allowed to'
 	expect_reproduced --from manifest.json <<<'y'
 }
 
@@ -171,6 +173,16 @@ test_a_manifest_of_version_1_still_works() {
 		culprit=$(history_commit "Make it cost $cost")
 	done
 	expect_reproduced --from "$BISECT_SOURCE/tests/fixtures/manifest-1.json" --repo repo --yes
+}
+
+test_of_two_jobs_the_other_one_is_mentioned_and_can_be_chosen() {
+	hunt
+	history_job '.name = "second"' >second.json
+	expect_status 1 bisect run second.json --good "$culprit^" --bad "$culprit"
+	expect_reproduced
+	expect_text err 'also found in job'
+	expect_reproduced --job second
+	expect_json out '.regressions[0].job == "second"'
 }
 
 test_a_crash_is_reproduced() {

@@ -198,6 +198,20 @@ TEST(a_commit_is_found_by_any_unambiguous_start_of_its_id)
 	assert_refused(store, "abcd%", "not a commit's id");
 }
 
+TEST(the_report_on_a_commit_comes_before_one_that_has_it_as_a_candidate)
+{
+	g_autoptr(Store) store = open_hunts("confirmed");
+
+	add_finding(store, 2, "gradual", "other");
+	store_exec(store, "INSERT INTO finding_candidate SELECT 2, id, 'cc', sha FROM point");
+	store_exec(store,
+		   "UPDATE finding SET first_bad = (SELECT max(sha) FROM point) WHERE id = 2");
+
+	g_autoptr(Reports) reports = load(store, (ReportQuery){.commit = "abcd5"});
+	assert_int_equal(reports->count, 2);
+	assert_int_equal(reports->reports->status, SEARCH_CONFIRMED);
+}
+
 TEST(markup_and_escape_codes_stay_text)
 {
 	static const char hostile[] = "<script>\"\033[2J\xe9\r\n";
@@ -235,6 +249,8 @@ int main(void)
 		cmocka_unit_test(one_culprit_makes_one_report_with_the_newest_of_each_finding),
 		cmocka_unit_test(only_a_confirmed_finding_names_an_author),
 		cmocka_unit_test(a_commit_is_found_by_any_unambiguous_start_of_its_id),
+		cmocka_unit_test(
+			the_report_on_a_commit_comes_before_one_that_has_it_as_a_candidate),
 		cmocka_unit_test(markup_and_escape_codes_stay_text),
 	};
 
