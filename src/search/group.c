@@ -144,6 +144,18 @@ static bool may_have_changed(const Way *way, Name name)
 	return code == SEARCH_CODE_CHANGED || code == SEARCH_CODE_UNKNOWN;
 }
 
+/* Whether a function lies outside the payload, as those of the system's libraries do. That shows
+ * only where the payload's symbols name some of what was sampled. */
+static bool is_outside(const Way *way, Name name)
+{
+	if (payload_symbol(way->old, name) || payload_symbol(way->new, name))
+		return false;
+	for (size_t i = 0; i < way->old->n_symbols; i++)
+		if (before(way, way->old->symbols[i].name) > TRIFLE * way->duel->totals[way->from])
+			return true;
+	return false;
+}
+
 /* Whether the known callers of a function that came or went account for its cost. */
 static bool callers_account_for(const Way *way, const Payload *payload, Name name)
 {
@@ -193,7 +205,8 @@ static Tie tie(const Way *way, Name giver, Name taker)
 	if (went(way, giver) && (taker_changed || came(way, taker)) &&
 	    !callers_account_for(way, way->old, giver))
 		return TIE_STRONG;
-	if (came(way, taker) && giver_changed && !callers_account_for(way, way->new, taker))
+	if (came(way, taker) && giver_changed && !is_outside(way, giver) &&
+	    !callers_account_for(way, way->new, taker))
 		return TIE_STRONG;
 	return TIE_NONE;
 }

@@ -304,11 +304,16 @@ static size_t list_errands(const Search *search, Errand **errands)
 }
 
 /* Lower goes first. Every errand gets one board before any gets two. Leads come before screening,
- * because builds wait on them; the benchmarks are screened in turn, which teaches the noise. */
-static double rank(const Errand *errand, unsigned under_way)
+ * because builds wait on them; the benchmarks are screened in turn, which teaches the noise. On a
+ * farm, one that looks slower jumps the queue, so that its search overlaps the others' screening.
+ */
+static double rank(const Plan *plan, const Errand *errand, unsigned under_way)
 {
+	bool farm = plan->boards + (plan->runs - plan->search->runs_spent) / 2 > 1;
 	double turn = 1 - 1.0 / (2 + errand->want->done);
 
+	if (!errand->lead && farm && errand->benchmark->suspicious && under_way < 2)
+		return 0;
 	return under_way + (errand->lead ? turn / 4 : turn);
 }
 
@@ -326,7 +331,8 @@ static void plan_pairs(Plan *plan)
 			unsigned under_way = pending_pairs(plan, &errands[i]);
 
 			if (under_way < errands[i].want->depth &&
-			    (!best || rank(&errands[i], under_way) < rank(best, best_under_way))) {
+			    (!best || rank(plan, &errands[i], under_way) <
+					      rank(plan, best, best_under_way))) {
 				best = &errands[i];
 				best_under_way = under_way;
 			}

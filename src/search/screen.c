@@ -7,6 +7,7 @@
 /* A false lead costs builds and runs but blames nobody, so this level is low. */
 static const double LEAD_LEVEL = 30;
 static const double LAST_CHANCE_LEVEL = 3;
+static const double SUSPICIOUS_ERRORS = 2.5;
 /* Wald's bound, as a log: a slowdown of the target size passes for none once in e^this at most. */
 static const double CLEAR_EVIDENCE = 4;
 static const double CLEAR_ERRORS = 3.2;
@@ -53,6 +54,8 @@ static double decide(const Search *search, Benchmark *benchmark, const Duel *end
 			  (Lead){search->lines[0], 0, benchmark->end, .group = *group, .cut = cut});
 	if (sign != SIGN_UNSURE)
 		return 0;
+	benchmark->suspicious |=
+		change.mean > cut && change.mean > SUSPICIOUS_ERRORS * change.error;
 	if (change.count < FEWEST_PAIRS)
 		return USUAL_PAIRS - change.count;
 
@@ -151,7 +154,7 @@ static double screen_costs(const Search *search, Benchmark *benchmark, const Due
 {
 	double pairs = 0;
 
-	benchmark->too_noisy = false;
+	benchmark->too_noisy = benchmark->suspicious = false;
 	for (Name name = 0; name < ends->n_names; name++)
 		if (duel_is_hot(ends, name, search->settings.thresholds.hot_share) &&
 		    !benchmark_has_lead(benchmark, name))
