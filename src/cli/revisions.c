@@ -17,6 +17,7 @@ static const JobComponent *take_component(const Job *job, const char **value)
 
 const char **cli_match_revisions(const Job *job, char **values, const char *option, GError **error)
 {
+	g_assert(job->components);
 	g_autofree const char **revisions = g_new0(const char *, job->component_count + 1);
 
 	for (; values && *values; values++) {

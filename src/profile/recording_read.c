@@ -193,10 +193,10 @@ static bool read_line(Reader *reader, char *line)
 
 static bool check_version(char *line, GError **error)
 {
-	char *number = line ? strchr(line, '\t') : NULL;
+	char *tab = line ? strchr(line, '\t') : NULL, *number = tab ? tab + 1 : NULL;
 	uint64_t version = 0;
 
-	if (number++ && scan_decimal(&number, &version) && version > RECORDING_VERSION)
+	if (number && scan_decimal(&number, &version) && version > RECORDING_VERSION)
 		return error_set(error,
 				 "is a recording of version %" PRIu64
 				 ", and this bisect reads up to "

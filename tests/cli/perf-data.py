@@ -181,7 +181,8 @@ class Damage(unittest.TestCase):
             self.assertTrue(document["truncated"])
 
     def test_each_unreadable_file_is_refused_with_its_cause(self):
-        mixed, stray, trace, packed = two_events(), PerfData(((0, 0), (0, 1))), PerfData(), PerfData()
+        mixed, stray = two_events(), PerfData(((0, 0), (0, 1)))
+        trace, packed = PerfData(), PerfData()
         mixed.records.insert(3, b"Hello, world\n")
         stray.sample(0x1000, event=5)
         trace.add(71, trace.pack("Q", 0))

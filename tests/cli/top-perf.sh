@@ -51,7 +51,7 @@ test_a_file_and_every_text_made_from_it_give_perfs_counts() {
 test_a_pipe_gives_perfs_counts() {
 	output=- record -g | cat >piped.data
 	[ -s piped.data ] || skip "nothing was recorded"
-	expect_counts - piped.data <piped.data
+	expect_counts - piped.data < <(cat piped.data)
 }
 
 test_compressed_records_give_perfs_counts() {

@@ -40,7 +40,8 @@ class PerfData:
     """Events are (type, config) pairs; event n has the id FIRST_ID + n."""
 
     def __init__(self, events=((0, 0),), order="<", attribute_size=112, fields=ID, word=8):
-        self.events, self.order, self.attribute_size, self.word = events, order, attribute_size, word
+        self.events, self.order = events, order
+        self.attribute_size, self.word = attribute_size, word
         self.fields = IP | TID | TIME | CALLCHAIN | PERIOD | fields
         self.records = []
         self.features = {3: self.string("elsewhere")}

@@ -95,16 +95,16 @@ static inline uint64_t perf_sample_time(PerfReader *reader, const uint8_t *recor
 		       : 0;
 }
 
-/* For the PerfReceiver. */
-uint64_t perf_record_time(void *reader, Cursor record);
+/* For the PerfReceiver, whose context is the reader. */
+uint64_t perf_record_time(void *context, Cursor record);
 
 /* records.c */
 
 /* Takes any whole record but a sample, in the file's order. */
 void perf_read_record(PerfReader *reader, Cursor record);
 
-/* For the PerfReceiver. */
-void perf_apply_records(void *reader, Cursor records);
+/* For the PerfReceiver, whose context is the reader. */
+void perf_apply_records(void *context, Cursor records);
 
 /* samples.c: each passes over the whole samples that `records` starts with. */
 
