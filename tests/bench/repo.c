@@ -1,5 +1,5 @@
 /*
- * Times src/repo against git on generated repositories of LLVM's size, and prints the ratios.
+ * Times src/repo against git on generated repositories of LLVM's size, for tests/bench/scale.
  * Usage: repo FOLDER [DIVISOR]. The folder is kept, so that a second call generates nothing.
  */
 #include "repo/checkout.h"
@@ -120,8 +120,7 @@ static void print_medians(const char *what, double *ours, double *gits)
 {
 	qsort(ours, ROUNDS, sizeof *ours, compare_seconds);
 	qsort(gits, ROUNDS, sizeof *gits, compare_seconds);
-	printf("%s: %.1f ms, git %.1f ms, ratio %.2f\n", what, ours[ROUNDS / 2] * 1000,
-	       gits[ROUNDS / 2] * 1000, ours[ROUNDS / 2] / gits[ROUNDS / 2]);
+	printf("[\"%s\", %f, %f]\n", what, ours[ROUNDS / 2], gits[ROUNDS / 2]);
 }
 
 static double time_git(const char *const *argv)
@@ -161,8 +160,7 @@ static void time_listing(unsigned divisor)
 static void time_switching(unsigned divisor)
 {
 	g_autoptr(Mirror) generated = generate("wide", write_wide_history, divisor);
-	g_autofree char *what =
-		g_strdup_printf("switching %u files by %d commits", FILES / divisor, STEP);
+	g_autofree char *what = g_strdup_printf("switching %u files", FILES / divisor);
 	double ours[ROUNDS + 1], gits[ROUNDS + 1];
 
 	/* The first round makes the checkouts, and does not count. */
