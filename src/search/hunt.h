@@ -79,7 +79,7 @@ typedef struct {
 	size_t end; /* the bad end, or the last point before a failure */
 	Want want;
 	bool suspicious; /* the ends look different, though no lead is due yet */
-	bool too_noisy, failure_seen;
+	bool failure_seen;
 	unsigned repeat;
 	unsigned lost_trials;
 	Lead **leads;

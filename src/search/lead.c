@@ -160,14 +160,16 @@ void lead_branch_out(const Search *search, Benchmark *benchmark, Lead *lead)
 	}
 }
 
+bool lead_follows(const Lead *lead, Name name)
+{
+	return !lead->failure &&
+	       (name == NO_NAME ? !lead->group.count : group_has(&lead->group, name));
+}
+
 bool benchmark_has_lead(const Benchmark *benchmark, Name name)
 {
-	for (size_t i = 0; i < benchmark->n_leads; i++) {
-		const Lead *lead = benchmark->leads[i];
-
-		if (!lead->failure &&
-		    (name == NO_NAME ? !lead->group.count : group_has(&lead->group, name)))
+	for (size_t i = 0; i < benchmark->n_leads; i++)
+		if (lead_follows(benchmark->leads[i], name))
 			return true;
-	}
 	return false;
 }

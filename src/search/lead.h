@@ -30,4 +30,5 @@ bool lead_found(const Lead *lead);
 bool lead_functions_pending(const Benchmark *benchmark);
 
 /* Whether a lead follows this function's cost, or with NO_NAME that of the whole. */
+bool lead_follows(const Lead *lead, Name name);
 bool benchmark_has_lead(const Benchmark *benchmark, Name name);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "search/account.h"
+#include "search/lead.h"
 #include "search/screen.h"
 #include "search/weather.h"
 #include "stats/memory.h"
@@ -11,15 +12,26 @@ static const double RECOVERED = 0.6;
 static const double RECOVERY_LEVEL = 5;
 static const double RESOLVING_ERRORS = 3;
 
+/* As a log. The sequential tests stop as soon as they have ruled their target out. */
 static double resolution(const Writer *writer, const Duel *ends, Name name)
 {
+	const Benchmark *benchmark = writer->benchmark;
 	Group group = group_of(name);
 	Estimate change = hunt_estimate(writer->search, ALL_ROWS(ends), &group, GAUGE_SLOWER);
 	double cut = hunt_threshold(writer->search, &group);
 	double size = fmin(RESOLVING_ERRORS * change.error, WIDEST_MARGIN);
 
-	/* The sequential test stops as soon as it has ruled its target out. */
-	return expm1(screen_sign(change, cut) == SIGN_CLEAR ? fmin(size, hunt_target(cut)) : size);
+	if (screen_sign(change, cut) == SIGN_CLEAR)
+		return fmin(size, hunt_target(cut));
+	for (size_t i = 0; i < benchmark->n_leads; i++)
+		if (benchmark->leads[i]->done && lead_follows(benchmark->leads[i], name))
+			size = fmin(size, hunt_target(benchmark->leads[i]->cut));
+	return size;
+}
+
+static bool misses_target(const Search *search, double size, Group group)
+{
+	return size > hunt_target(hunt_threshold(search, &group));
 }
 
 static SearchSummary summarise(const Writer *writer, const Duel *ends)
@@ -35,13 +47,18 @@ static SearchSummary summarise(const Writer *writer, const Duel *ends)
 	summary.pairs = ends->exact ? 0 : ends->n_rows;
 	summary.change = finding_change(
 		hunt_estimate(search, ALL_ROWS(ends), &(Group){0}, GAUGE_RAW), PLAIN_LEVEL);
-	summary.resolution = resolution(writer, ends, NO_NAME);
+
+	double whole = resolution(writer, ends, NO_NAME), worst = 0;
+
 	for (Name name = 0; name < ends->n_names; name++)
-		if (duel_is_hot(ends, name, search->settings.thresholds.hot_share))
-			summary.function_resolution =
-				fmax(summary.function_resolution, resolution(writer, ends, name));
-	summary.too_noisy =
-		writer->benchmark->too_noisy || writer->benchmark->want.kind != WANT_NOTHING;
+		if (duel_is_hot(ends, name, search->settings.thresholds.hot_share) &&
+		    group_find(ends, name, 1, NULL).count == 1 &&
+		    group_find(ends, name, 0, NULL).count == 1)
+			worst = fmax(worst, resolution(writer, ends, name));
+	summary.resolution = expm1(whole);
+	summary.function_resolution = expm1(worst);
+	summary.too_noisy = misses_target(search, whole, (Group){0}) ||
+			    misses_target(search, worst, (Group){.count = 1});
 	return summary;
 }
 

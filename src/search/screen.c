@@ -47,7 +47,6 @@ static double decide(const Search *search, Benchmark *benchmark, const Duel *end
 			change.mean > cut && evidence_above_zero(change) >= LAST_CHANCE_LEVEL;
 
 		sign = suspect ? SIGN_WORSE : SIGN_CLEAR;
-		benchmark->too_noisy = true;
 	}
 	if (sign == SIGN_WORSE)
 		lead_open(benchmark,
@@ -119,7 +118,6 @@ static double screen_whole(const Search *search, Benchmark *benchmark, const Due
 	double cut = affordable_cut(search, change);
 	bool explained = false;
 
-	benchmark->too_noisy |= cut > hunt_threshold(search, &whole);
 	for (size_t i = 0; i < benchmark->n_leads; i++) {
 		Lead *lead = benchmark->leads[i];
 
@@ -154,7 +152,7 @@ static double screen_costs(const Search *search, Benchmark *benchmark, const Due
 {
 	double pairs = 0;
 
-	benchmark->too_noisy = benchmark->suspicious = false;
+	benchmark->suspicious = false;
 	for (Name name = 0; name < ends->n_names; name++)
 		if (duel_is_hot(ends, name, search->settings.thresholds.hot_share) &&
 		    !benchmark_has_lead(benchmark, name))

@@ -285,8 +285,11 @@ TEST(code_size_is_judged_without_runs)
 
 TEST(a_noisy_board_says_what_it_could_have_seen)
 {
-	for (int noisy = 0; noisy < 2; noisy++) {
+	for (int variant = 0; variant < 4; variant++) {
 		g_auto(Case) c = case_new(14, 1);
+		bool noisy = variant & 1;
+
+		case_slow(&c, CULPRIT, SUSPECT, variant & 2 ? 1.5 : 1);
 
 		case_ready(&c, &CLIMATE[noisy ? 2 : 0]);
 		case_hunt(&c);
