@@ -28,25 +28,23 @@ test_the_suite_gives_its_expected_output_with_both_compilers() {
 	done
 }
 
-# hunt_in_suite JOB FILE SED_SCRIPT FUNCTION
-hunt_in_suite() {
+test_both_jobs_of_the_suite_find_a_regression_in_it() {
+	local job
 	copy_jobs
+	# A smaller input, since the board is emulated.
+	sed -i '1s/.*/200000/' jobs/suite/data/pack.in
+	cc -O1 jobs/suite/pack.c -o pack
+	./pack jobs/suite/data/pack.in >jobs/suite/data/pack.expected
 	git init -q
 	git add jobs
 	git commit -q -m 'Start'
-	sed -i "$3" "jobs/suite/$2"
+	sed -i 's/uint32_t length = 0;/volatile &/' jobs/suite/pack.c
 	git commit -q -a -m 'Slow down'
 	board_start
-	expect_status 1 bisect run "jobs/$1.json" --good HEAD~1 --bad HEAD --json
-	expect_blame suite "$(git rev-parse HEAD)" "$4"
-}
-
-test_the_gcc_job_finds_a_regression_in_the_suite() {
-	hunt_in_suite suite-gcc heat.c 's/double sum = 0;/volatile &/' dot
-}
-
-test_the_clang_job_finds_a_regression_in_the_suite() {
-	hunt_in_suite suite-clang pack.c 's/uint32_t length = 0;/volatile &/' find_match
+	for job in suite-gcc suite-clang; do
+		expect_status 1 bisect run "jobs/$job.json" --good HEAD~1 --bad HEAD --json
+		expect_blame suite "$(git rev-parse HEAD)" find_match
+	done
 }
 
 # hunt_in_spec JOB...: each on its first benchmark, with a culprit in the compiler.

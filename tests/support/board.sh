@@ -4,7 +4,8 @@
 command -v qemu-system-aarch64 >/dev/null || skip "QEMU is not installed"
 
 board() {
-	"$BISECT_SOURCE/contrib/virtual-board" --folder "$PWD/virtual" --with-perf "$@"
+	"$BISECT_SOURCE/contrib/virtual-board" --folder "$PWD/virtual" --with-perf \
+		--cache "$BISECT_BUILD/board-image" "$@"
 }
 
 # Boots it, and has it switched off when the case ends.

@@ -32,7 +32,7 @@ make_spec() {
 	for name in $(jq -r '.benchmarks[].name' "$1"); do
 		name=$root/benchspec/$benchmarks/$name/data/train
 		mkdir -p "$name/input" "$name/output"
-		echo 2000000 >"$name/input/steps.in"
+		echo 1000000 >"$name/input/steps.in"
 		echo 'mean 0.5' >"$name/output/steps.out"
 	done
 }

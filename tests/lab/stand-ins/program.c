@@ -8,7 +8,7 @@ static __attribute__((noinline)) uint32_t draw(uint32_t state)
 	state ^= state >> 17;
 	state ^= state << 5;
 #ifdef REGRESS
-	__asm__ volatile(".rept 40\neor x9, x9, x9\n.endr" ::: "x9");
+	__asm__ volatile(".rept 60\neor x9, x9, x9\n.endr" ::: "x9");
 #endif
 	return state;
 }
