@@ -111,7 +111,9 @@ void finding_add_failure(const Writer *writer, const Lead *lead, const Verdict *
 							   : SEARCH_CRASHES;
 	SearchFinding *finding = add_finding(writer, lead->line, verdict, kind);
 
-	for (size_t i = verdict->rows.from; finding && i < verdict->rows.to; i++)
+	if (!finding || !verdict->rows.duel)
+		return;
+	for (size_t i = verdict->rows.from; i < verdict->rows.to; i++)
 		if (verdict->rows.duel->mishaps[i].confirms)
 			APPEND(finding->evidence, finding->n_evidence,
 			       verdict->rows.duel->mishaps[i].id);

@@ -137,25 +137,25 @@ static Build *build_at(Search *search, int64_t point)
 	return build;
 }
 
-void search_add_build(Search *search, const SearchBuild *news)
+void search_add_build(Search *search, const SearchBuild *build)
 {
-	if (news->benchmark >= search->settings.benchmarks)
+	if (build->benchmark >= search->settings.benchmarks)
 		return;
 
-	Benchmark *benchmark = &search->benchmarks[news->benchmark];
-	Build *build = build_at(search, news->point);
-	Product *product = &build->products[news->benchmark];
-	Payload *payload = news->broken ? NULL : benchmark_payload(benchmark, news->payload);
+	Benchmark *benchmark = &search->benchmarks[build->benchmark];
+	Build *site = build_at(search, build->point);
+	Product *product = &site->products[build->benchmark];
+	Payload *payload = build->broken ? NULL : benchmark_payload(benchmark, build->payload);
 
-	if (!news->broken && !payload) {
-		payload = payload_new(news, &benchmark->names);
+	if (!build->broken && !payload) {
+		payload = payload_new(build, &benchmark->names);
 		APPEND(benchmark->payloads, benchmark->n_payloads, payload);
 	}
 	if (product->known)
 		return;
 	*product = (Product){true, payload};
-	search->builds_spent += !news->earlier && !build->charged;
-	build->charged |= !news->earlier;
+	search->builds_spent += !build->earlier && !site->charged;
+	site->charged |= !build->earlier;
 	advance(search, benchmark);
 }
 

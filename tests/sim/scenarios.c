@@ -184,6 +184,40 @@ static void two_steps(History *history, Random *random)
 	slow_down(history, random, EDIT_CODE, function);
 }
 
+static void four_steps(History *history, Random *random)
+{
+	int function = hot_function(history, random);
+
+	for (int i = 0; i < 3; i++)
+		slow_down(history, random, EDIT_CODE, function);
+	slow_down(history, random, EDIT_CODE, function)->amount = 3;
+}
+
+static void up_and_down(History *history, Random *random)
+{
+	int function = hot_function(history, random);
+
+	slow_down(history, random, EDIT_CODE, function)->amount = 1.5;
+	add(history, random, (Edit){EDIT_CODE, 0, function, 0.8});
+}
+
+/* One commit slows about half of the profile, so that it is unclear which half has moved. */
+static void half_slower(History *history, Random *random)
+{
+	size_t commit = free_commit(history, random);
+
+	for (int function = random_below(random, 2); function < 6; function += 2)
+		slow_down(history, random, EDIT_CODE, function)->commit = commit;
+}
+
+/* A function gets slower, and at another commit takes in a callee. */
+static void diluted(History *history, Random *random)
+{
+	history->start[0].functions[5].caller = 3;
+	add(history, random, (Edit){EDIT_INLINE, 0, 5, 1, 3});
+	slow_down(history, random, EDIT_CODE, 3);
+}
+
 static void mixed(History *history, Random *random)
 {
 	history->start[0].functions[7].caller = 3;
@@ -301,6 +335,10 @@ const Scenario SCENARIOS[] = {
 	{"small-slower", small_slower},
 	{"two-functions", two_functions},
 	{"two-steps", two_steps},
+	{"four-steps", four_steps},
+	{"up-and-down", up_and_down},
+	{"half-slower", half_slower},
+	{"diluted", diluted},
 	{"mixed", mixed},
 	{"broken", broken},
 	{"obscured", obscured},

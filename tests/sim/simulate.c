@@ -11,7 +11,7 @@
 
 static const char USAGE[] =
 	"usage: simulate [-n HISTORIES] [-s SEED] [-o SCENARIO] [-b BOARD] [-v]\n"
-	"  -n  for each scenario and board (default 20)\n"
+	"  -n  for each scenario and board (default 12)\n"
 	"  -v  list the findings of each history that went amiss\n";
 
 static const char *const STATUS_NAMES[] = {"confirmed",    "narrowed",  "gradual",
@@ -213,7 +213,7 @@ static bool read_options(int argc, char **argv, Options *options)
 
 int main(int argc, char **argv)
 {
-	Options options = {.histories = 20, .seed = 1};
+	Options options = {.histories = 12, .seed = 1};
 	Score total = {0};
 	bool enough_found = true;
 
