@@ -56,7 +56,8 @@ hunt_in_spec() {
 		while read -r name branch; do
 			[ -d "$name" ] || make_repository "$name" "$branch"
 		done < <(jq -r '.components[] | "\(.name) \(.branch)"' "jobs/$job.json")
-		jq '.components[] |= (.repo = "../" + .name)' "jobs/$job.json" >jobs/local.json
+		jq '.components[] |= (.repo = "../" + .name) | .benchmarks[].period = 10007' \
+			"jobs/$job.json" >jobs/local.json
 		expect_status 1 bisect run jobs/local.json --good "$compiler=HEAD~2" \
 			--bad "$compiler=HEAD" --benchmark "$(jq -r '.benchmarks[0].name' jobs/local.json)" --json
 		expect_blame "$compiler" "$(git -C "$compiler" rev-parse HEAD~1)" draw
