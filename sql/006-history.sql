@@ -26,3 +26,7 @@ FROM (SELECT benchmark, point FROM build UNION SELECT benchmark, point FROM run)
 JOIN point ON point.id = point;
 
 CREATE INDEX finding_by_point ON finding (bad_point, benchmark);
+
+-- An index ends in the id, so these give the newest findings of a kind without a sort.
+CREATE INDEX newest_finding_by_status ON finding (status);
+CREATE INDEX newest_finding_by_triage ON finding (triage);

@@ -116,6 +116,9 @@ void figure_assembly(GString *out, const json_t *annotation)
 		add_source(out, row, &last_source);
 		add_instructions(out, row, hottest);
 	}
-	html_add(out, "</table></div><figcaption>Samples a run on each instruction. A sample often "
-		      "lands just after the instruction that stalled.</figcaption></figure>\n");
+	html_add(out, "</table></div>");
+	if (hottest > 0)
+		html_add(out, "<figcaption>Samples a run on each instruction. A sample often lands "
+			      "just after the instruction that stalled.</figcaption>");
+	html_add(out, "</figure>\n");
 }

@@ -59,7 +59,7 @@ void figure_runs(GString *out, const ReportFinding *finding)
 		if (!g_ptr_array_find_with_equal_func(boards, pair->board, g_str_equal, NULL))
 			g_ptr_array_add(boards, (char *)pair->board);
 	}
-	if (!boards->len || high <= 0)
+	if (!boards->len || high <= 0 || report_finding_is_failure(finding))
 		return;
 
 	Axis axis = axis_around(low, high, high / 50);
@@ -83,68 +83,84 @@ void figure_runs(GString *out, const ReportFinding *finding)
 		      "</figcaption></figure>\n");
 }
 
-/* The path of the search */
+/* The path of the search: a row for each step, and the range from left to right */
 
-enum { PATH_TOP = 14, PATH_BOTTOM = 160, PATH_UNMEASURED = 190, PATH_HEIGHT = 224 };
+enum { STEP_HEIGHT = 24, PATH_TOP = 32 };
 
-static void draw_step(GString *out, const ReportStep *step, Axis axis)
+static double step_x(const ReportStep *step)
 {
-	double x = 13 + 83 * step->position;
-	double y = isfinite(step->change) ? axis_place(axis, step->change, PATH_BOTTOM, PATH_TOP)
-					  : PATH_UNMEASURED;
+	return 4 + 92 * step->position;
+}
+
+static unsigned step_y(const ReportStep *step)
+{
+	return PATH_TOP + (step->order - 1) * STEP_HEIGHT;
+}
+
+static char *label_step(const ReportStep *step)
+{
 	g_autofree char *change = phrase_percent(step->change);
-	g_autofree char *id = g_strndup(step->commit.id, REPORT_SHORT_ID);
+
+	if (step->is_first_bad || step->is_last_good)
+		return g_strdup(step->is_first_bad ? "first bad" : "last good");
+	if (step->failure)
+		return g_strdup("fails");
+	if (isfinite(step->change))
+		return g_steal_pointer(&change);
+	return g_strdup(step->runs ? "" : "built only");
+}
+
+static void draw_step(GString *out, const ReportStep *step)
+{
+	g_autofree char *label = label_step(step);
 	const char *class = step->failure ? "broken" : "plain";
+	double x = step_x(step);
+	unsigned y = step_y(step);
 
 	if (step->is_first_bad || step->is_last_good)
 		class = step->is_first_bad ? "bad" : "good";
 	html_add(out,
-		 "<g class=\"step %s\"><title>%s %s: %s</title>"
-		 "<circle cx=\"%.2f%%\" cy=\"%.1f\" r=\"10\"/>"
-		 "<text x=\"%.2f%%\" y=\"%.1f\" text-anchor=\"middle\">%u</text></g>\n",
-		 class, id, step->commit.subject ? step->commit.subject : "",
-		 step->failure ? step->failure : change, x, y, x, y + 4, step->order);
+		 "<g class=\"step %s\"><title>%.12s %s</title><circle cx=\"%.2f%%\" cy=\"%u\" "
+		 "r=\"10\"/>"
+		 "<text x=\"%.2f%%\" y=\"%u\" text-anchor=\"middle\">%u</text></g>"
+		 "<text x=\"%.2f%%\" y=\"%u\" dx=\"%d\" text-anchor=\"%s\">%s</text>\n",
+		 class, step->commit.id, step->commit.subject ? step->commit.subject : "", x, y, x,
+		 y + 4, step->order, x, y + 4, x > 70 ? -15 : 15, x > 70 ? "end" : "start", label);
+}
+
+static void draw_moves(GString *out, const ReportFinding *finding)
+{
+	const ReportStep *end = finding->steps + finding->step_count;
+
+	for (const ReportStep *from = finding->steps; from < end; from++)
+		for (const ReportStep *to = finding->steps; to < end; to++)
+			if (to->order == from->order + 1)
+				html_add(out,
+					 "<line class=\"move\" x1=\"%.2f%%\" y1=\"%u\" "
+					 "x2=\"%.2f%%\" "
+					 "y2=\"%u\"/>\n",
+					 step_x(from), step_y(from), step_x(to), step_y(to));
 }
 
 void figure_search_path(GString *out, const ReportFinding *finding)
 {
-	double low = 0, high = 0;
+	unsigned height = 0;
 
 	if (finding->step_count < 3)
 		return;
-	for (size_t i = 0; i < finding->step_count; i++) {
-		if (isfinite(finding->steps[i].change)) {
-			low = fmin(low, finding->steps[i].change);
-			high = fmax(high, finding->steps[i].change);
-		}
-	}
-
-	Axis axis = axis_around(low, high, 0.02);
+	for (size_t i = 0; i < finding->step_count; i++)
+		height = MAX(height, step_y(&finding->steps[i]) + STEP_HEIGHT * 2 / 3);
 	html_add(out,
-		 "<figure><svg class=\"path\" width=\"100%%\" height=\"%d\" role=\"img\" "
-		 "aria-label=\"The path of the search\">\n",
-		 PATH_HEIGHT);
-	for (int i = 0; i <= axis_intervals(axis); i++) {
-		double value = axis.low + i * axis.step;
-		double y = axis_place(axis, value, PATH_BOTTOM, PATH_TOP);
-		g_autofree char *label = phrase_percent(value);
-
-		html_add(out,
-			 "<line class=\"rule\" x1=\"0\" x2=\"100%%\" y1=\"%.1f\" y2=\"%.1f\"/>"
-			 "<text x=\"0\" y=\"%.1f\">%s</text>\n",
-			 y, y, y - 3, label);
-	}
-	html_add(out,
-		 "<text x=\"0\" y=\"%d\">not run</text><text x=\"11%%\" y=\"%d\">good end</text>"
-		 "<text x=\"98%%\" y=\"%d\" text-anchor=\"end\">bad end</text>\n",
-		 PATH_UNMEASURED + 4, PATH_HEIGHT - 5, PATH_HEIGHT - 5);
-	/* Neighbours overlap in a long range: draw the two that matter last. */
-	for (int on_top = 0; on_top < 2; on_top++)
-		for (size_t i = 0; i < finding->step_count; i++)
-			if ((finding->steps[i].is_first_bad || finding->steps[i].is_last_good) ==
-			    on_top)
-				draw_step(out, &finding->steps[i], axis);
-	html_add(out,
-		 "</svg><figcaption>The path of the search, numbered in order. Blue is last "
-		 "good, red first bad, and dashed a commit that failed.</figcaption></figure>\n");
+		 "<figure><svg class=\"path\" width=\"100%%\" height=\"%u\" role=\"img\" "
+		 "aria-label=\"The path of the search\">\n"
+		 "<text x=\"0\" y=\"12\">good end</text>"
+		 "<text x=\"100%%\" y=\"12\" text-anchor=\"end\">bad end</text>\n"
+		 "<line class=\"rule\" x1=\"4%%\" x2=\"4%%\" y1=\"18\" y2=\"100%%\"/>"
+		 "<line class=\"rule\" x1=\"96%%\" x2=\"96%%\" y1=\"18\" y2=\"100%%\"/>\n",
+		 height);
+	draw_moves(out, finding);
+	for (size_t i = 0; i < finding->step_count; i++)
+		draw_step(out, &finding->steps[i]);
+	html_add(out, "</svg><figcaption>The path of the search, from top to bottom, with each "
+		      "commit's change against the good end.</figcaption></figure>\n");
 }

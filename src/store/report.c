@@ -8,6 +8,11 @@
 	" AND finding.status IN (later.status, 'inconclusive')"                                    \
 	" AND (other.kind = 'reproduce') = (hunt.kind = 'reproduce'))"
 
+static bool wants_open(const FindingFilter *filter)
+{
+	return filter->only_real && g_strcmp0(filter->triage, "open") == 0;
+}
+
 /* Only the conditions in use are written, so that SQLite can pick an index for them. */
 static void append_conditions(GString *sql, const FindingFilter *filter)
 {
@@ -31,8 +36,11 @@ static void append_conditions(GString *sql, const FindingFilter *filter)
 		g_string_append(sql, " AND finding.triage = ?6");
 	if (filter->before)
 		g_string_append(sql, " AND finding.id < ?7");
+	/* Few open findings are real; of any others most are, and "+" spares sorting them all. */
 	if (filter->only_real)
-		g_string_append(sql, " AND finding.status IN ('confirmed', 'narrowed', 'gradual')");
+		g_string_append_printf(
+			sql, " AND %sfinding.status IN ('confirmed', 'narrowed', 'gradual')",
+			wants_open(filter) ? "" : "+");
 	if (!is_exact && !filter->with_reproductions)
 		g_string_append(sql, " AND hunt.kind != 'reproduce'");
 	if (!is_exact)
@@ -53,7 +61,8 @@ json_t *store_report_findings(Store *store, const FindingFilter *filter)
 		" CROSS JOIN revision ON revision.sha = first_bad WHERE TRUE");
 
 	append_conditions(sql, filter);
-	g_string_append(sql, " ORDER BY finding.id DESC LIMIT ?8");
+	g_string_append_printf(sql, " ORDER BY %sfinding.id DESC LIMIT ?8",
+			       wants_open(filter) ? "+" : "");
 	return store_rows(store, sql->str, sql_int(filter->hunt), sql_int(filter->finding),
 			  sql_text(filter->commit), sql_text(filter->job), sql_text(filter->status),
 			  sql_text(filter->triage), sql_int(filter->before),

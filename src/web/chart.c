@@ -17,6 +17,7 @@ typedef struct {
 	const char *event;
 	size_t count;
 	Axis axis;
+	bool has_marks;
 } Chart;
 
 static double x_of(const Chart *chart, size_t index)
@@ -132,15 +133,41 @@ static void write_tip(const Chart *chart, const json_t *commit, const json_t *va
 	html_add(page->out, "</title>");
 }
 
-static void draw_finding(const Chart *chart, const json_t *finding, double x)
+static const json_t *finding_at(const Chart *chart, size_t index)
 {
-	const char *status = json_get_text(finding, "status");
+	const json_t *findings = json_object_get(json_array_get(chart->commits, index), "findings");
+
+	return chart->has_marks ? json_array_get(findings, 0) : NULL;
+}
+
+/* A label stands to the left of its mark, where it needs an eighth of the width. */
+static const char *label_finding(const Chart *chart, size_t index)
+{
+	const json_t *finding = finding_at(chart, index);
+	const char *function = json_get_text(finding, "function");
+	double change = json_get_number(finding, "change");
+	Page *page = chart->page;
+
+	for (size_t back = 1; back <= chart->count / 8; back++)
+		if (back > index || finding_at(chart, index - back))
+			return "";
+	return page_format(page, "%s %s",
+			   function ? page_keep(page, text_clean_line(function, 14)) : "",
+			   change != 0 ? part_percent(page, change) : "");
+}
+
+static void draw_finding(const Chart *chart, size_t index)
+{
+	const char *status = json_get_text(finding_at(chart, index), "status");
+	double x = x_of(chart, index);
 
 	html_add(chart->page->out,
 		 "<g class=\"mark %s\"><line x1=\"%.2f%%\" x2=\"%.2f%%\" y1=\"12\" y2=\"%d\"/>"
-		 "<svg x=\"%.2f%%\"><path d=\"%s\"/></svg></g>",
+		 "<svg x=\"%.2f%%\"><path d=\"%s\"/>"
+		 "<text class=\"wide\" x=\"-9\" y=\"13\" text-anchor=\"end\">%s</text></svg></g>",
 		 status, x, x, BOTTOM, x,
-		 g_str_equal(status, "improved") ? "M-6 3h12l-6 11z" : "M-6 14h12l-6-11z");
+		 g_str_equal(status, "improved") ? "M-6 3h12l-6 11z" : "M-6 14h12l-6-11z",
+		 label_finding(chart, index));
 }
 
 /* Its whole column is the link, so that it is easy to hit. */
@@ -149,7 +176,7 @@ static void draw_commit(const Chart *chart, size_t index)
 	Page *page = chart->page;
 	const json_t *commit = json_array_get(chart->commits, index);
 	const json_t *value = json_array_get(chart->values, index);
-	const json_t *finding = json_array_get(json_object_get(commit, "findings"), 0);
+	const json_t *finding = finding_at(chart, index);
 	double x = x_of(chart, index), width = 100.0 / (double)chart->count;
 
 	html_add(page->out, "<a href=\"%s\">",
@@ -159,7 +186,7 @@ static void draw_commit(const Chart *chart, size_t index)
 	html_add(page->out, "<rect class=\"column\" x=\"%.2f%%\" width=\"%.2f%%\" height=\"%d\"/>",
 		 x - width / 2, width, FAILURES + 8);
 	if (finding)
-		draw_finding(chart, finding, x);
+		draw_finding(chart, index);
 	if (json_is_object(value))
 		html_add(page->out, "<circle class=\"%s\" cx=\"%.2f%%\" cy=\"%.1f\" r=\"%s\"/>",
 			 json_get_flag(value, "shared") ? "point shared" : "point", x,
@@ -172,12 +199,20 @@ static void draw_commit(const Chart *chart, size_t index)
 	html_add(page->out, "</a>\n");
 }
 
-void chart_history(Page *page, const json_t *commits, const json_t *series)
+void chart_history(Page *page, const json_t *history, size_t index)
 {
+	const json_t *commits = json_object_get(history, "commits");
+	const json_t *series = json_array_get(json_object_get(history, "series"), index);
 	const json_t *values = json_object_get(series, "values");
 	const char *board = json_get_text(series, "board"), *event = json_get_text(series, "event");
-	const Chart chart = {
-		page, commits, values, event, json_array_size(commits), fit_axis(values)};
+	/* Beside charts of time, the findings are not about code size. */
+	const Chart chart = {page,
+			     commits,
+			     values,
+			     event,
+			     json_array_size(commits),
+			     fit_axis(values),
+			     board || index == 0};
 
 	html_add(page->out, "<figure class=\"chart sheet\"><figcaption>");
 	if (board)

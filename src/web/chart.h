@@ -4,7 +4,7 @@
 #include "web/parts.h"
 
 /* One of the series of history_load(), with its noise band, findings, failures and links. */
-void chart_history(Page *page, const json_t *commits, const json_t *series);
+void chart_history(Page *page, const json_t *history, size_t index);
 
 /* What the marks of chart_history() mean. */
 void chart_legend(Page *page);

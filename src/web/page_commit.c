@@ -1,4 +1,5 @@
 /* One commit: its findings, and what each job built and measured there. */
+#include "report/phrase.h"
 #include "store/browse.h"
 #include "store/history.h"
 #include "store/measured.h"
@@ -103,8 +104,9 @@ static void write_runs(Page *page, const json_t *runs)
 				 part_amount(page, json_get_number(run, "mean"), event, 4), event);
 		else
 			part_state(page, outcome);
-		html_add(page->out, "<span class=\"note\">on %s &times;%d</span></div>",
-			 json_get_text(run, "board"), (int)json_get_integer(run, "runs"));
+		html_add(page->out, "<span class=\"note\">on %s, %s</span></div>",
+			 json_get_text(run, "board"),
+			 page_keep(page, phrase_count(json_get_integer(run, "runs"), "run")));
 	}
 }
 

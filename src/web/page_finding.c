@@ -2,6 +2,7 @@
 #include "report/layout.h"
 #include "report/phrase.h"
 #include "store/browse.h"
+#include "sys/text.h"
 #include "web/chart.h"
 #include "web/files.h"
 #include "web/history.h"
@@ -66,14 +67,18 @@ static void write_history(Page *page, const ReportFinding *finding, const json_t
 	query.window.limit = 2 * COMMITS_AROUND;
 
 	g_autoptr(json_t) history = history_load(page, &query);
-	const json_t *series = json_array_get(json_object_get(history, "series"), 0);
-	if (!series)
+	if (json_array_size(json_object_get(history, "series")) == 0)
 		return;
-	part_heading(page, "Over commits", "Full history",
+	part_heading(page,
+		     page_format(page, "%s over commits",
+				 has_counts
+					 ? page_keep(page, text_clean_line(finding->function, 120))
+					 : finding->benchmark->name),
+		     "Full history",
 		     page_url(page, "history", NULL, "job", finding->hunt->job, "benchmark",
 			      finding->benchmark->name, "function", query.function, "until",
 			      page_id(page, query.window.until), NULL));
-	chart_history(page, json_object_get(history, "commits"), series);
+	chart_history(page, history, 0);
 	chart_legend(page);
 }
 

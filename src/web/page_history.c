@@ -98,7 +98,7 @@ static void write_charts(Page *page, const json_t *history)
 
 	EACH (series, all)
 		if (series_index < MOST_CHARTS || !json_get_text(series, "board"))
-			chart_history(page, json_object_get(history, "commits"), series);
+			chart_history(page, history, series_index);
 	if (json_array_size(all))
 		chart_legend(page);
 	else
@@ -131,7 +131,7 @@ static void write_buttons(Page *page, const json_t *history)
 
 static void write_functions(Page *page, const json_t *functions)
 {
-	Grid grid = part_grid(page, "Function|>Share|" TREND_HEADINGS "|?Object");
+	Grid grid = part_grid(page, "Function|>?Share|" TREND_HEADINGS "|?Object");
 	const json_t *function;
 
 	EACH (function, functions) {

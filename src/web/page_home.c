@@ -121,7 +121,7 @@ static const char *describe_noise(Page *page, const json_t *board, const char *k
 
 static void write_boards(Page *page, const json_t *boards)
 {
-	Grid grid = part_grid(page, "Board|State|>Run noise|>?Function noise|Last run");
+	Grid grid = part_grid(page, "Board|State|>Run noise|>?Function noise|?Last run");
 	const json_t *board;
 
 	EACH (board, boards) {

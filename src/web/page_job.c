@@ -4,7 +4,7 @@
 #include "web/history.h"
 #include "web/overview.h"
 
-enum { MOST_FINDINGS = 30, MOST_HUNTS = 15, MOST_COMMITS = 15 };
+enum { MOST_FINDINGS = 30, MOST_HUNTS = 10, MOST_COMMITS = 10 };
 
 static json_t *load_benchmarks(Page *page, int64_t job)
 {

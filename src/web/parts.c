@@ -228,9 +228,11 @@ static void write_card(Page *page, const Report *report)
 			 page_keep(page, text_clean_line(report->author_name, 60)));
 	html_add(page->out, " &middot; %s</p></div><div class=\"states\">", first->hunt->job);
 	if (first->hidden && first->function && report_is_real(report))
-		part_state(page, "hidden");
+		html_add(page->out, "<span class=\"state grey\" title=\"The benchmark as a whole "
+				    "does not show it\">hidden</span> ");
 	if (report_is_layout_effect(report))
-		part_state(page, "layout");
+		html_add(page->out, "<span class=\"state grey\" title=\"The commit only moved the "
+				    "code\">layout</span> ");
 	if (!g_str_equal(first->triage, "open"))
 		part_state(page, first->triage);
 	part_state(page, report_status_name(report->status));

@@ -1,5 +1,6 @@
 #!/bin/bash
 # The dashboard in a real browser.
+# shellcheck disable=SC2119
 # shellcheck source=tests/support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"
 # shellcheck source=tests/support/history.sh
@@ -15,9 +16,9 @@ test_a_reader_gets_from_home_to_a_finding_and_its_downloads() {
 	web_start
 	HOME=$PWD no_proxy='*' /usr/bin/python3 -B "$BISECT_SOURCE/tests/support/browser.py" \
 		"$site" "$subject" "$function"
-	cmp manifest.json state/reports/toy/*/manifest.json
-	cmp report.html state/reports/toy/*/report.html
-	expect_text manifest.json "$culprit"
+	cmp saved/manifest.json state/reports/toy/*/manifest.json
+	cmp saved/report.html state/reports/toy/*/report.html
+	expect_text saved/manifest.json "$culprit"
 }
 
 run_tests

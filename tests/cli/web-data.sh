@@ -1,6 +1,6 @@
 #!/bin/bash
 # What the dashboard says, read from its JSON and its metrics.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2119
 # shellcheck source=tests/support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"
 # shellcheck source=tests/support/history.sh

@@ -1,7 +1,7 @@
 """Uses the dashboard in headless Chromium, through a proxy that serves it under a prefix.
 
 usage: browser.py SITE SUBJECT FUNCTION
-Downloads land in the current folder.
+Downloads land in ./saved.
 """
 import http.client
 import http.server
@@ -19,6 +19,7 @@ from selenium.webdriver.support.ui import WebDriverWait
 
 PREFIX = "/ci/perf"
 PATIENCE = 120
+SAVED = os.path.abspath("saved")
 site, subject, function = sys.argv[1:]
 
 
@@ -48,7 +49,7 @@ def start_browser():
         options.add_argument(flag)
     if os.geteuid() == 0:
         options.add_argument("--no-sandbox")
-    options.add_experimental_option("prefs", {"download.default_directory": os.getcwd()})
+    options.add_experimental_option("prefs", {"download.default_directory": SAVED})
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     return webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
 
@@ -83,9 +84,10 @@ def leave_by(action, expected):
 
 
 def download(label, name):
+    path = os.path.join(SAVED, name)
     link(label).click()
     WebDriverWait(browser, PATIENCE).until(
-        lambda _: os.path.exists(name) and os.path.getsize(name) > 0)
+        lambda _: os.path.exists(path) and os.path.getsize(path) > 0)
 
 
 def tour(home):
@@ -101,7 +103,7 @@ def tour(home):
     leave_by(find(".chart a:has(.mark) .column").click, "Reproduce")
     leave_by(link("The hunt").click, "What the ends of the range showed")
     leave_by(link("toy").click, "Latest hunts")
-    leave_by(link("compile").click, "Hottest functions")
+    leave_by(find("td a[href*=history]").click, "Hottest functions")
     leave_by(lambda: find("[name=q]").send_keys("slow\n"), subject)
     leave_by(find("main .id").click, "Measured in toy")
     leave_by(find("nav [href$=findings]").click, function)
