@@ -118,6 +118,16 @@ static char *find_object(char *text)
 	return NULL;
 }
 
+/* Fields such as "insn" and "iregs" follow the object. */
+static void drop_later_fields(char *text)
+{
+	char *object = strstr(text, " (/") ? strstr(text, " (/") : strstr(text, " ([");
+	char *end = object && !find_object(text) ? strstr(object, ") ") : NULL;
+
+	if (end)
+		end[1] = '\0';
+}
+
 static void split_offset(Frame *frame, char *symbol)
 {
 	char *plus = g_strrstr(symbol, "+0x"), *end = plus ? plus + strlen("+0x") : NULL;
@@ -145,6 +155,7 @@ static bool parse_frame(Frame *frame, char *text)
 	if (!text)
 		return false;
 
+	drop_later_fields(text);
 	char *space = find_object(text);
 	if (space) {
 		text[strlen(text) - 1] = '\0';

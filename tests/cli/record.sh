@@ -74,6 +74,15 @@ test_a_stripped_program_is_named_when_its_debug_file_turns_up() {
 	expect_functions run.rec in_main in_thread
 }
 
+test_a_board_is_recorded_through_its_own_agent() {
+	build_program
+	jq -n --arg here "$PWD" '{boards: [{name: "boxed", exec: ["env"], work_dir: "\($here)/work",
+		lock: "\($here)/lock"}]}' >site.json
+	expect_status 0 bisect record --site site.json --board boxed -o run.rec -- "$PWD/threads" 0.3
+	expect_functions run.rec in_main in_child
+	[ -d work ] || fail "the board was not used"
+}
+
 test_json_stays_apart_from_the_commands_output_and_gives_its_status() {
 	build_program
 	expect_status 0 bisect record --json -o run.rec -- sh -c './threads 0.1; echo hello; exit 3'

@@ -88,6 +88,11 @@ test_script_keeps_namesakes_apart_and_folds_inlined_frames() {
 	expect_callers "$fixtures/script-mixed.txt" Shape::area 'main=50'
 }
 
+test_fields_after_the_object_are_no_part_of_a_name() {
+	printf 'app 1 1.0: 1 cycles:  10 work+0x4 (/bin/app) ilen: 2 insn: %s\n' '01 d0' '31 c0' >script
+	expect_rows script work=2
+}
+
 test_a_script_cut_within_a_line_invents_no_function() {
 	head -n 14 "$fixtures/script-mixed.txt" >part.whole
 	printf 'app 41 10.1: 1000 cycles:u:\n\t  402110 hel' | cat part.whole - >part
