@@ -1,6 +1,7 @@
 #include "agent/events.h"
 
 #include "agent/host.h"
+#include "agent/leaf.h"
 #include "agent/machine.h"
 
 #include <errno.h>
@@ -119,7 +120,7 @@ static bool try_event(struct perf_event_attr *attributes, int cpu)
 			attributes->mmap2 = 0;
 		else if (errno == EINVAL && attributes->exclude_guest)
 			attributes->exclude_guest = 0;
-		else
+		else if (!((errno == EINVAL || errno == ENOSYS) && leaf_give_up(attributes)))
 			return false;
 	}
 }
@@ -128,6 +129,8 @@ static bool choose_event(const char *name, const WireSample *wish, EventChoice *
 {
 	snprintf(choice->name, sizeof choice->name, "%s", name);
 	choice->attributes = describe_event(name, wish);
+	if (wish->call_chains)
+		leaf_ask(&choice->attributes);
 	if (choice->attributes.type == PERF_TYPE_SOFTWARE)
 		return try_event(&choice->attributes, -1);
 	/* Cores of different kinds have different counters. */

@@ -2,6 +2,7 @@
 
 #include "agent/events.h"
 #include "agent/host.h"
+#include "agent/leaf.h"
 #include "agent/spaces.h"
 #include "agent/tally.h"
 
@@ -23,7 +24,7 @@ typedef struct {
 	uint64_t address;
 	uint32_t pid, thread;
 	uint64_t time;
-	uint64_t depth, chain[]; /* with call chains only */
+	uint64_t depth, chain[]; /* with call chains only; then what leaf.h asks for */
 } SampleRecord;
 
 typedef struct {
@@ -135,8 +136,33 @@ static Place locate(Sampler *sampler, int pid, uint64_t address, bool in_kernel)
 	return (Place){object, address - mapping->start + base};
 }
 
-/* Appends to the sampled place, and returns the depth. A caller stands for its whole function. */
-static size_t add_callers(Sampler *sampler, const SampleRecord *sample, Place *stack)
+/* A caller stands for its whole function. */
+static Place start_of(Place place)
+{
+	const ElfFunction *function = object_function(place.object, place.offset);
+	if (function)
+		place.offset = object_function_start(place.object, function);
+	return place;
+}
+
+/* Entry `at` of the chain is the innermost in user space, and lies at `place`. */
+static bool find_hidden_caller(Sampler *sampler, const SampleRecord *sample, uint64_t at,
+			       Place place, Place *caller)
+{
+	const uint64_t *words = sample->chain + sample->depth;
+	const uint64_t *end = (const void *)((const char *)sample + sample->header.size);
+	uint64_t chained = at + 1 < sample->depth ? sample->chain[at + 1] : 0;
+	uint64_t address =
+		words < end ? leaf_return_address(words, end - words, place, chained) : 0;
+	if (!address)
+		return false;
+	*caller = locate(sampler, (int)sample->pid, address - 1, false);
+	return leaf_is_caller(place, *caller);
+}
+
+/* Appends to the sampled place, and returns the depth. `hidden` counts callers not in the chain. */
+static size_t add_callers(Sampler *sampler, const SampleRecord *sample, Place *stack,
+			  size_t *hidden)
 {
 	size_t depth = 1;
 	bool in_kernel = false, is_return_address = false, is_sampled_place = true;
@@ -148,17 +174,19 @@ static size_t add_callers(Sampler *sampler, const SampleRecord *sample, Place *s
 			continue;
 		}
 		bool is_repeat = is_sampled_place && address == sample->address;
-		Place place =
-			locate(sampler, (int)sample->pid, address - is_return_address, in_kernel);
-		is_sampled_place = false;
-		is_return_address = true;
+		Place caller, place = locate(sampler, (int)sample->pid, address - is_return_address,
+					     in_kernel);
 		if (place.object == sampler->unknown)
 			break; /* what was taken for a frame pointer was none */
-		const ElfFunction *function = object_function(place.object, place.offset);
-		if (function)
-			place.offset = object_function_start(place.object, function);
 		if (!is_repeat)
-			stack[depth++] = place;
+			stack[depth++] = start_of(place);
+		if (!in_kernel && !is_return_address && depth < MAX_DEPTH &&
+		    find_hidden_caller(sampler, sample, i, place, &caller)) {
+			stack[depth++] = start_of(caller);
+			++*hidden;
+		}
+		is_sampled_place = false;
+		is_return_address = true;
 	}
 	return depth;
 }
@@ -179,14 +207,14 @@ static void count_sample(Sampler *sampler, const SampleRecord *sample)
 	bool in_kernel =
 		(sample->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
 	stack[0] = locate(sampler, (int)sample->pid, sample->address, in_kernel);
-	size_t depth = has_chain ? add_callers(sampler, sample, stack) : 1;
+	size_t hidden = 0, depth = has_chain ? add_callers(sampler, sample, stack, &hidden) : 1;
 	tally_add(&sampler->tally, stack, depth);
 
 	Object *object = stack[0].object;
 	object->samples++;
 	if (sampler->sends_notices) {
 		object->unresolved += !object_function(object, stack[0].offset);
-		object->without_caller += has_chain && depth == 1;
+		object->without_caller += has_chain && depth - hidden == 1;
 		notice_if_most(object, WIRE_NO_SYMBOLS, object->unresolved);
 		notice_if_most(object, WIRE_NO_FRAME_POINTERS, object->without_caller);
 	}

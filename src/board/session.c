@@ -32,7 +32,7 @@ static void report_notice(const WireNotice *notice)
 			    notice->path);
 	else
 		log_warning("%s has no frame pointers, so its callers are unknown; build it with "
-			    "-fno-omit-frame-pointer -mno-omit-leaf-frame-pointer",
+			    "-fno-omit-frame-pointer",
 			    notice->path);
 }
 

@@ -42,6 +42,24 @@ test_a_recording_names_threads_and_children_without_the_program() {
 	[ "$(stat -c %s run.rec)" -lt 20000 ] || fail "the recording is not small"
 }
 
+# memcpy has no frame, so frame pointers alone lead from it straight to main.
+test_a_function_without_a_frame_keeps_its_caller() {
+	build_program
+	cat >copy.c <<-'END'
+		#include <string.h>
+		#include <time.h>
+		char from[1 << 16], to[1 << 16];
+		void copier(void) { for (int i = 0; i < 100; i++) memcpy(to, from, sizeof to); }
+		int main(void) { while (clock() < CLOCKS_PER_SEC / 3) copier(); }
+	END
+	cc -O0 -fno-builtin -fno-omit-frame-pointer -o copy copy.c
+	expect_status 0 bisect record -g -o run.rec -- ./copy
+	expect_status 0 bisect export folded run.rec
+	expect_no_text out 'copier;copier'
+	expect_status 0 bisect top --json --inclusive run.rec
+	expect_json out '.events[0].functions | any(.name == "copier" and .inclusive_share > 0.7)'
+}
+
 test_a_running_process_is_sampled_for_a_time_and_lives_on() {
 	build_program
 	start_program

@@ -1,6 +1,7 @@
 /* Everything that reads an ELF file: functions, identity and fingerprints. */
 #include "code/elf_parts.h"
 #include "code/fingerprint.h"
+#include "elf/frames.h"
 #include "fuzz/fuzz.h"
 
 #include <stdlib.h>
@@ -50,6 +51,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	g_autoptr(Image) image = image_new(file);
 	if (image) {
 		check_functions(image->functions);
+		for (size_t i = 0; i < image->functions->count; i++)
+			elf_frames_return_slot(file, image->functions->items[i].address + i % 16,
+					       &address);
 		fingerprint_all(image);
 	}
 	return 0;

@@ -95,7 +95,6 @@ TEST(call_chains_lead_from_the_thread_to_the_sample)
 		const ProfileSample *sample = &g_array_index(event->samples, ProfileSample, i);
 		const ProfileStack *stack = sample->stack;
 
-		/* On aarch64 a leaf may have no frame, which hides its caller. */
 		while (stack && g_strcmp0(stack->location->function->name, "first_thread") != 0)
 			stack = stack->caller;
 		if (stack && g_strcmp0(sample->stack->location->function->name, "in_thread") == 0)
