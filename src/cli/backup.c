@@ -1,5 +1,6 @@
 #include "store/backup.h"
 #include "cli/cli.h"
+#include "cli/output.h"
 #include "engine/presence.h"
 #include "sys/interrupt.h"
 #include "sys/log.h"
@@ -42,7 +43,7 @@ static int run_backup(int argc, char **argv)
 
 	const char *path = cli.arguments[0];
 	interrupt_catch();
-	if (g_str_equal(path, "-") || !*path)
+	if (output_is_standard(path) || !*path)
 		error_set(&error, "a backup is a file, and cannot be piped; give its name");
 	if (error || !(restores ? restore(cli.state, path, &replaced, &error)
 				: store_backup(cli.state, path, &error)))

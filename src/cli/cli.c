@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include "sys/log.h"
+#include "sys/text.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -38,6 +39,40 @@ static bool check_argument_count(const Cli *cli, const CliSyntax *syntax, GError
 	return true;
 }
 
+bool cli_asks_for_json(int argc, char **argv)
+{
+	for (int i = 1; i < argc && !g_str_equal(argv[i], "--"); i++)
+		if (g_str_equal(argv[i], "--json"))
+			return true;
+	return false;
+}
+
+static void add_names(GPtrArray *names, const GOptionEntry *entry)
+{
+	for (; entry && entry->long_name && *entry->long_name; entry++)
+		g_ptr_array_add(names, (char *)entry->long_name);
+}
+
+static bool explain_bad_option(const CliSyntax *syntax, const GOptionEntry *common, GError **error)
+{
+	const char *command = syntax->command->name, *option = strstr((*error)->message, "--");
+	g_autofree char *cause = g_strdup((*error)->message);
+	g_autofree char *typed = option ? g_strndup(option + 2, strcspn(option + 2, "=")) : NULL;
+	g_autoptr(GPtrArray) names = g_ptr_array_new();
+	const char *nearest = NULL;
+
+	add_names(names, syntax->options);
+	add_names(names, common);
+	g_ptr_array_add(names, NULL);
+	if (typed && g_error_matches(*error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION))
+		nearest = text_nearest(typed, (const char *const *)names->pdata);
+	g_clear_error(error);
+	cause[0] = g_ascii_tolower(cause[0]);
+	if (nearest)
+		return error_set(error, "%s: %s (did you mean --%s?)", command, cause, nearest);
+	return error_set(error, "%s: %s; see \"bisect %s --help\"", command, cause, command);
+}
+
 bool cli_parse(Cli *cli, const CliSyntax *syntax, int argc, char **argv, GError **error)
 {
 	g_autofree char *state = NULL;
@@ -61,8 +96,12 @@ bool cli_parse(Cli *cli, const CliSyntax *syntax, int argc, char **argv, GError 
 	if (syntax->options)
 		g_option_context_add_main_entries(context, syntax->options, NULL);
 	g_option_context_add_main_entries(context, common, NULL);
-	if (!g_option_context_parse(context, &argc, &argv, error))
-		return error_prefix(error, "%s", syntax->command->name);
+	if (!g_option_context_parse(context, &argc, &argv, error)) {
+		cli->json = cli_asks_for_json(argc, argv);
+		return explain_bad_option(syntax, common, error);
+	}
+	if (state && !*state)
+		return error_set(error, "--state is empty; name a folder");
 
 	if (!cli->arguments)
 		cli->arguments = g_new0(char *, 1);

@@ -34,6 +34,9 @@ typedef struct {
 /* Answers --help itself, and exits. */
 bool cli_parse(Cli *cli, const CliSyntax *syntax, int argc, char **argv, GError **error);
 
+/* For a command line that cannot be parsed. */
+bool cli_asks_for_json(int argc, char **argv);
+
 /* Prints the error, also as {"error": ...} under --json, and returns EXIT_TROUBLE. */
 int cli_fail(const Cli *cli, const GError *error);
 

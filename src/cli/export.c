@@ -208,6 +208,22 @@ static bool write_export(FILE *out, void *data, GError **error)
 	return export->format->write(export, error);
 }
 
+static bool write_where_asked(const Cli *cli, Export *export, GError **error)
+{
+	const char *path = export->options->output ? export->options->output : "-";
+	bool is_json = export->format->write == write_lnt && !export->options->submit;
+
+	if ((!is_json && !output_leaves_json_alone(cli, path, error)) ||
+	    !output_write(path, write_export, export, error))
+		return false;
+	if (cli->json && !output_is_standard(path)) {
+		g_autoptr(json_t) document = json_pack("{s:o}", "file", json_text(path));
+
+		cli_print_json(document);
+	}
+	return true;
+}
+
 static bool export_to(const Cli *cli, const ExportOptions *options, const GOptionEntry *entries,
 		      GError **error)
 {
@@ -230,7 +246,7 @@ static bool export_to(const Cli *cli, const ExportOptions *options, const GOptio
 				 options->function};
 	Export export = {format, options, from_file ? source : NULL, {store, cli->state, filter}};
 
-	return output_write(options->output ? options->output : "-", write_export, &export, error);
+	return write_where_asked(cli, &export, error);
 }
 
 static int run_export(int argc, char **argv)

@@ -1,9 +1,11 @@
 #include "cli/cli.h"
+#include "cli/output.h"
 #include "job/starter.h"
 #include "job/value.h"
 #include "repo/original.h"
 #include "sys/file.h"
 #include "sys/log.h"
+#include "sys/text.h"
 
 #include <stdio.h>
 
@@ -27,11 +29,12 @@ static bool save(const Cli *cli, const char *path, const char *text, bool force,
 	if (!force && g_file_test(path, G_FILE_TEST_EXISTS))
 		return error_set(error, "%s exists; name another file, or replace it with --force",
 				 path);
-	if (!file_make_folder(folder, error) || !file_write_atomic(path, text, strlen(text), error))
+	if (!file_make_folder(folder, error) || !output_write_text(path, text, error))
 		return false;
 	log_info("wrote %s; check its \"build\" and \"run\" commands, then:", path);
-	log_info("  bisect doctor %s --build", path);
-	log_info("  bisect run %s --good REV --bad REV", path);
+	g_autofree char *word = text_shell_word(path);
+	log_info("  bisect doctor %s --build", word);
+	log_info("  bisect run %s --good REV --bad REV", word);
 	if (cli->json) {
 		g_autoptr(json_t) document = json_pack("{s:o}", "path", json_text(path));
 
@@ -76,7 +79,7 @@ static int run_init(int argc, char **argv)
 	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
 	g_autofree char *folder = g_path_get_dirname(absolute);
 	g_autofree char *text = starter_make(&(Starter){repo, branch, name, run, folder}, &error);
-	if (text && g_str_equal(path, "-"))
+	if (text && output_is_standard(path))
 		fputs(text, stdout);
 	else if (!text || !save(&cli, path, text, force, &error))
 		return cli_fail(&cli, error);

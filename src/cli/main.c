@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "sys/error.h"
 #include "sys/log.h"
 #include "sys/text.h"
 
@@ -23,18 +24,19 @@ static void print_usage(FILE *out)
 	fputs("\n\"bisect COMMAND --help\" lists a command's options.\n", out);
 }
 
-static int refuse_command(const char *name)
+static int refuse_command(const char *name, bool json)
 {
+	g_autoptr(GError) error = NULL;
 	const char *names[G_N_ELEMENTS(commands)] = {0};
 
 	for (size_t i = 0; commands[i]; i++)
 		names[i] = commands[i]->name;
 	const char *nearest = text_nearest(name, names);
 	if (nearest)
-		log_error("unknown command \"%s\" (did you mean \"%s\"?)", name, nearest);
+		error_set(&error, "unknown command \"%s\" (did you mean \"%s\"?)", name, nearest);
 	else
-		log_error("unknown command \"%s\"; \"bisect --help\" lists them", name);
-	return EXIT_TROUBLE;
+		error_set(&error, "unknown command \"%s\"; \"bisect --help\" lists them", name);
+	return cli_fail(&(Cli){.json = json}, error);
 }
 
 /* The index of the command's name: the common options may come before it. */
@@ -81,7 +83,7 @@ static int dispatch(int argc, char **argv)
 	for (const CliCommand *const *command = commands; *command; command++)
 		if (g_str_equal(name, (*command)->name))
 			return (*command)->run(argc - 1, argv + 1);
-	return refuse_command(name);
+	return refuse_command(name, cli_asks_for_json(argc, argv));
 }
 
 int main(int argc, char **argv)

@@ -1,6 +1,7 @@
 #include "board/board.h"
 #include "cli/board_option.h"
 #include "cli/cli.h"
+#include "cli/output.h"
 #include "profile/write.h"
 #include "sys/file.h"
 #include "sys/interrupt.h"
@@ -34,13 +35,11 @@ static bool check_output(const char *path, GError **error)
 {
 	if (!path)
 		return error_set(error, "say with -o FILE where to write the recording");
-	if (g_str_equal(path, "-") ||
-	    (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)))
-		return error_set(error, "cannot write %s: a recording goes into an ordinary file",
+	if (output_is_standard(path))
+		return error_set(error,
+				 "cannot write %s: standard output is the command's; name a file",
 				 path);
-
-	g_autofree char *folder = g_path_get_dirname(path);
-	return access(folder, W_OK | X_OK) == 0 || error_set_errno(error, "cannot write %s", path);
+	return output_check(path, error);
 }
 
 static bool check_options(const Cli *cli, const RecordOptions *options, GError **error)
@@ -106,10 +105,18 @@ static void print_result(const Cli *cli, const char *path, const RecordResult *r
 	if (!event)
 		log_warning("%s holds no samples: nothing ran for long enough", path);
 	else if (!cli->json)
-		log_info("wrote %" PRIu64 " samples of %s to %s; \"bisect top\" reads it", samples,
-			 event->name, path);
+		log_info("wrote %" PRIu64 " sample%s of %s to %s; \"bisect top\" reads it", samples,
+			 samples == 1 ? "" : "s", event->name, path);
 	if (cli->json)
 		cli_print_json(document);
+}
+
+static bool put_recording(FILE *out, void *profile, GError **error G_GNUC_UNUSED)
+{
+	g_autoptr(GBytes) bytes = profile_to_recording(profile);
+
+	fwrite(g_bytes_get_data(bytes, NULL), 1, g_bytes_get_size(bytes), out);
+	return true;
 }
 
 static bool record(const Cli *cli, RecordOptions *options, GError **error)
@@ -118,7 +125,7 @@ static bool record(const Cli *cli, RecordOptions *options, GError **error)
 	g_auto(RecordResult) result = {0};
 
 	if (!board || !sample(cli, board, options, &result, error) ||
-	    !profile_write_recording(result.profile, options->output, error))
+	    !output_write(options->output, put_recording, result.profile, error))
 		return false;
 	print_result(cli, options->output, &result);
 	return true;

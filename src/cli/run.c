@@ -53,7 +53,8 @@ static int run_run(int argc, char **argv)
 	g_auto(Cli) cli = {0};
 	g_autoptr(GError) error = NULL;
 
-	if (!cli_parse(&cli, &syntax, argc, argv, &error) || !summaries_check(&summaries, &error))
+	if (!cli_parse(&cli, &syntax, argc, argv, &error) ||
+	    !summaries_check(&cli, &summaries, &error))
 		return cli_fail(&cli, error);
 
 	g_autoptr(Reports) reports = hunt(&cli, &range, patience > 0 ? patience : -1, &error);
@@ -61,7 +62,10 @@ static int run_run(int argc, char **argv)
 		summaries_write_trouble(&summaries, cli.arguments[0], error);
 		return cli_fail(&cli, error);
 	}
-	verdicts_print(&cli, reports);
+	if (summaries_take_output(&summaries))
+		verdicts_warn(reports);
+	else
+		verdicts_print(&cli, reports);
 	if (!summaries_write(&summaries, reports))
 		return EXIT_TROUBLE;
 	return reports_any_real(reports) ? EXIT_REGRESSION : EXIT_OK;

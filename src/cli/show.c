@@ -49,7 +49,8 @@ static int run_show(int argc, char **argv)
 	g_auto(Cli) cli = {0};
 	g_autoptr(GError) error = NULL;
 
-	if (!cli_parse(&cli, &syntax, argc, argv, &error))
+	if (!cli_parse(&cli, &syntax, argc, argv, &error) ||
+	    !output_leaves_json_alone(&cli, html, &error))
 		return cli_fail(&cli, error);
 
 	const ReportQuery query = {.commit = cli.arguments[0], .job = job, .depth = REPORT_FULL};
@@ -63,7 +64,7 @@ static int run_show(int argc, char **argv)
 
 	if (!reports || (html && !write_html(reports, &render, html, &error)))
 		return cli_fail(&cli, error);
-	if (!html || (cli.json && !g_str_equal(html, "-")))
+	if (!html || cli.json)
 		print_reports(&cli, reports, &render);
 	return EXIT_OK;
 }

@@ -10,10 +10,20 @@ void summaries_clear(Summaries *summaries)
 	g_free(summaries->markdown);
 }
 
-bool summaries_check(const Summaries *summaries, GError **error)
+static bool check(const Cli *cli, const char *path, GError **error)
 {
-	return (!summaries->junit || output_check(summaries->junit, error)) &&
-	       (!summaries->markdown || output_check(summaries->markdown, error));
+	return !path || (output_leaves_json_alone(cli, path, error) && output_check(path, error));
+}
+
+bool summaries_check(const Cli *cli, const Summaries *summaries, GError **error)
+{
+	return check(cli, summaries->junit, error) && check(cli, summaries->markdown, error);
+}
+
+bool summaries_take_output(const Summaries *summaries)
+{
+	return (summaries->junit && output_is_standard(summaries->junit)) ||
+	       (summaries->markdown && output_is_standard(summaries->markdown));
 }
 
 /* Takes the text. */

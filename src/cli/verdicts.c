@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-static void warn_of_open_questions(const Reports *reports)
+void verdicts_warn(const Reports *reports)
 {
 	for (size_t i = 0; i < reports->count; i++) {
 		const Report *report = &reports->reports[i];
@@ -37,5 +37,5 @@ void verdicts_print(const Cli *cli, const Reports *reports)
 
 		fputs(text, stdout);
 	}
-	warn_of_open_questions(reports);
+	verdicts_warn(reports);
 }

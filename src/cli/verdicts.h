@@ -6,3 +6,6 @@
 
 /* The reports of one hunt, as text or JSON, and a warning for each question left open. */
 void verdicts_print(const Cli *cli, const Reports *reports);
+
+/* The warnings alone, for what is inconclusive. */
+void verdicts_warn(const Reports *reports);

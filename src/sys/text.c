@@ -152,3 +152,10 @@ char *text_time(int64_t unix_seconds)
 
 	return time ? g_date_time_format(time, "%Y-%m-%d %H:%M:%S UTC") : g_strdup("unknown time");
 }
+
+char *text_shell_word(const char *text)
+{
+	static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+./:@,%";
+
+	return *text && !text[strspn(text, plain)] ? g_strdup(text) : g_shell_quote(text);
+}

@@ -25,3 +25,6 @@ char *text_duration(double seconds);
 
 /* "2026-01-31 12:00:00 UTC". */
 char *text_time(int64_t unix_seconds);
+
+/* As one word of a shell command, in quotes only if it needs them. */
+char *text_shell_word(const char *text);

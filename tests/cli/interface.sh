@@ -1,0 +1,75 @@
+#!/bin/bash
+# What scripts count on in every command: options, standard output, and the files that they name.
+# shellcheck source=tests/support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
+# shellcheck source=tests/support/history.sh
+. "$(dirname "$0")/../support/history.sh"
+
+hunt() {
+	culprit=$(history_slow)
+	history_job >job.json
+	expect_status 1 bisect run job.json --good good
+}
+
+expect_one_error() {
+	local cause=$1
+	shift
+	expect_status 2 bisect "$@"
+	expect_text err "$cause"
+	expect_json out --slurp 'length == 1 and (.[0].error | length > 0)'
+}
+
+test_a_mistyped_command_line_still_gives_one_document() {
+	expect_one_error 'did you mean --good?' run job.json --godo v1 --json
+	expect_one_error 'see "bisect list --help"' --json list --limit many
+	expect_one_error 'did you mean "list"?' lisst --json
+}
+
+test_an_empty_state_option_is_not_the_default_folder() {
+	expect_one_error '--state is empty' gc --state '' --json
+}
+
+test_json_never_shares_standard_output() {
+	hunt
+	expect_one_error 'needs standard output' run job.json --good good --junit - --json
+	expect_one_error 'needs standard output' show "$culprit" --html /dev/stdout --json
+	expect_one_error 'needs standard output' export csv --json
+	expect_status 0 bisect export csv -o counts.csv --json
+	expect_json out '.file == "counts.csv"'
+}
+
+# The link is what /dev/stdout is, and can be lost without harm.
+test_a_link_to_standard_output_stays_and_so_does_the_file_behind_it() {
+	hunt
+	ln -s /proc/self/fd/1 stdout
+	echo earlier >log
+	bisect show "$culprit" --html stdout >>log
+	expect_equal "$(head -n 2 log | xargs)" 'earlier <!DOCTYPE html>'
+	expect_status 1 bisect run job.json --good good --junit stdout
+	expect_equal "$(head -c 5 out)" '<?xml'
+	expect_no_text out 'What was measured'
+	expect_status 0 bisect init stdout --repo repo
+	expect_json out '.components | length == 1'
+	expect_status 2 bisect record -o stdout -- true
+	expect_status 2 bisect backup stdout
+	test -L stdout
+}
+
+test_a_pipe_is_written_to_and_not_replaced() {
+	history_new >/dev/null
+	mkfifo pipe
+	cat pipe >received &
+	expect_status 0 bisect init pipe --force --repo repo
+	test -p pipe
+	wait
+	expect_json received '.components | length == 1'
+}
+
+test_a_full_device_is_an_error() {
+	hunt
+	ln -s /dev/full full
+	expect_status 2 bisect show "$culprit" --html full
+	expect_text err 'No space left'
+}
+
+run_tests
