@@ -89,7 +89,7 @@ static void add_heading(GString *out, const Report *report)
 
 static void add_finding(GString *out, const ReportFinding *finding)
 {
-	g_autofree char *change = phrase_change(finding->change);
+	g_autofree char *change = phrase_finding_change(finding);
 	g_autofree char *whole = phrase_percent(finding->benchmark_change.change);
 
 	g_string_append(out, "| ");

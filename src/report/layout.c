@@ -123,7 +123,7 @@ static void add_affected(Table *table, const ReportFinding *finding, bool with_j
 	} else {
 		table_take(table, CELL_NUMBER, phrase_number(finding->before));
 		table_take(table, CELL_NUMBER, phrase_number(finding->after));
-		table_take(table, CELL_NUMBER, phrase_change(finding->change));
+		table_take(table, CELL_NUMBER, phrase_finding_change(finding));
 		table_take(table, CELL_NUMBER, phrase_percent(finding->benchmark_change.change));
 	}
 	table_take(table, CELL_TEXT,

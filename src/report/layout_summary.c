@@ -16,7 +16,7 @@ static void add_listed(Table *table, const Report *report, const ReportFinding *
 		   text_clean_line(finding->function ? finding->function : "(whole)", 40));
 	table_take(table, CELL_NUMBER,
 		   report_finding_is_failure(finding) ? g_strdup(report_kind_name(finding->kind))
-						      : phrase_percent(finding->change.change));
+						      : phrase_finding_percent(finding));
 	table_add(table, CELL_TEXT, report_code_name(finding->code));
 	if (report->status == SEARCH_CONFIRMED && report->commit.subject)
 		table_take(table, CELL_TEXT, text_clean_line(report->commit.subject, 50));
@@ -42,7 +42,7 @@ static char *describe_briefly(const Report *report, const ReportFinding *finding
 	alone.finding_count = 1;
 
 	g_autofree char *title = phrase_title(&alone);
-	g_autofree char *change = phrase_change(finding->change);
+	g_autofree char *change = phrase_finding_change(finding);
 	g_autofree char *certainty = phrase_certainty(finding);
 	if (report_finding_is_failure(finding))
 		return g_strdup_printf("%s. %s", title, certainty);

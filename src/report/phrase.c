@@ -33,10 +33,28 @@ char *phrase_change(SearchChange change)
 	return g_strdup_printf("%s [%s, %s]", estimate, low, high);
 }
 
+/* Its change is a ratio to the half sample that stands in for none, and would only mislead. */
+static bool is_new(const ReportFinding *finding)
+{
+	return finding->function && finding->before == 0 && finding->after > 0;
+}
+
+char *phrase_finding_percent(const ReportFinding *finding)
+{
+	return is_new(finding) ? g_strdup("new") : phrase_percent(finding->change.change);
+}
+
+char *phrase_finding_change(const ReportFinding *finding)
+{
+	return is_new(finding) ? g_strdup("new") : phrase_change(finding->change);
+}
+
 char *phrase_number(double value)
 {
 	if (isnan(value))
 		return g_strdup("-");
+	if (value > 0 && value < 0.995)
+		return g_strdup_printf("%.2f", value);
 	return g_strdup_printf("%.*f", value < 99.95 && value != floor(value) ? 1 : 0, value);
 }
 
@@ -73,6 +91,9 @@ char *phrase_effect(const ReportFinding *finding)
 
 	if (finding->status == SEARCH_DISMISSED)
 		g_string_append(effect, " has not regressed");
+	else if (is_new(finding))
+		g_string_append_printf(effect, " %s %s", verb,
+				       finding->hunt->metric == SEARCH_SIZE ? "new" : "newly hot");
 	else
 		g_string_append_printf(effect, " %s %s %s", verb, size, comparative(finding));
 	if (finding->function)
@@ -98,6 +119,13 @@ char *phrase_title(const Report *report)
 	return g_string_free(title, FALSE);
 }
 
+/* A finding is also hidden if its benchmark rose by more, but within the noise. */
+static bool stays_under_threshold(const ReportFinding *finding)
+{
+	return finding->hidden &&
+	       finding->benchmark_change.change < finding->hunt->thresholds.benchmark_threshold;
+}
+
 char *phrase_verdict(const Report *report)
 {
 	const ReportFinding *first = report->findings[0];
@@ -106,7 +134,8 @@ char *phrase_verdict(const Report *report)
 
 	if (report->status == SEARCH_CONFIRMED && report_is_layout_effect(report))
 		ending = ", a layout effect: the commit only moved the code";
-	else if (report->status == SEARCH_CONFIRMED && first->hidden && first->function)
+	else if (report->status == SEARCH_CONFIRMED && first->function &&
+		 stays_under_threshold(first))
 		ending = ", though the benchmark as a whole hides it";
 	else if (first->hunt->is_reproduction && report_is_real(report))
 		ending = "";
@@ -125,10 +154,10 @@ static void append_benchmark_change(GString *text, const ReportFinding *finding)
 	double threshold = finding->hunt->thresholds.benchmark_threshold;
 
 	g_string_append_printf(text, " The whole benchmark: %s", change);
-	if (finding->hidden && finding->benchmark_change.change >= threshold)
-		g_string_append(text, ", which these runs cannot tell from noise");
-	else if (finding->hidden)
+	if (stays_under_threshold(finding))
 		g_string_append_printf(text, ", under its %g%% threshold", threshold * 100);
+	else if (finding->hidden)
+		g_string_append(text, ", which these runs cannot tell from noise");
 	g_string_append_c(text, '.');
 }
 
@@ -137,9 +166,10 @@ char *phrase_amount(const ReportFinding *finding)
 	if (report_finding_is_failure(finding))
 		return NULL;
 
-	g_autofree char *change = phrase_change(finding->change);
+	g_autofree char *change = phrase_finding_change(finding);
 	GString *text = g_string_new(change);
 
+	text->str[0] = g_ascii_toupper(text->str[0]);
 	if (finding->before > 0 || finding->after > 0) {
 		g_autofree char *before = phrase_number(finding->before);
 		g_autofree char *after = phrase_number(finding->after);
@@ -217,8 +247,8 @@ static char *coverage_of_runs(const ReportHunt *hunt, const SearchSummary *ends)
 	if (ends->too_noisy)
 		g_string_append_printf(
 			text,
-			" That is too coarse for the job's thresholds (%g%% and "
-			"%g%%): use a quieter board, longer runs or a larger budget.",
+			" The job asks for %g%% and %g%%: use a quieter board, longer runs or a "
+			"larger budget.",
 			hunt->thresholds.benchmark_threshold * 100,
 			hunt->thresholds.function_threshold * 100);
 	return g_string_free(text, FALSE);
@@ -242,13 +272,10 @@ char *phrase_coverage(const ReportHunt *hunt, const ReportBenchmark *benchmark)
 
 static void append_option(GString *command, const char *option, const char *value)
 {
-	static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+./:@,%";
-
 	if (!value)
 		return;
 
-	g_autofree char *quoted =
-		value[strspn(value, plain)] ? g_shell_quote(value) : g_strdup(value);
+	g_autofree char *quoted = text_shell_word(value);
 	g_string_append_printf(command, " %s %s", option, quoted);
 }
 

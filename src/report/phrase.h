@@ -9,6 +9,10 @@ char *phrase_percent(double fraction);
 /* "+17% [+13%, +21%]", or the change alone if it is exact. */
 char *phrase_change(SearchChange change);
 
+/* The same two for a finding, or "new" if its function had no cost before. */
+char *phrase_finding_percent(const ReportFinding *finding);
+char *phrase_finding_change(const ReportFinding *finding);
+
 /* Samples or bytes: "644", "12.5", or "-" for NaN. */
 char *phrase_number(double value);
 

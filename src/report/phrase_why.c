@@ -123,22 +123,34 @@ static void append_line_of_growth(GString *text, const json_t *rows, double gain
 		g_string_append_printf(text, "Most of the added samples are at %s. ", best);
 }
 
+static const char *new_text_of(const json_t *row)
+{
+	return json_get_text(json_object_get(row, "after"), "text");
+}
+
+/* Samples skid, so the instruction before the hottest is as much a suspect. */
 static void append_hottest_change(GString *text, const json_t *rows, double gained)
 {
-	const json_t *row, *best = NULL;
+	const json_t *row, *best = NULL, *previous = NULL, *before_best = NULL;
 	size_t i;
 
-	json_array_foreach (rows, i, row)
-		if (g_strcmp0(json_get_text(row, "kind"), "added") == 0 &&
-		    growth_of(row) > MAX(growth_of(best), gained / 10))
+	json_array_foreach (rows, i, row) {
+		bool is_added = g_strcmp0(json_get_text(row, "kind"), "added") == 0;
+
+		if (is_added && growth_of(row) > MAX(growth_of(best), gained / 10)) {
 			best = row;
-	if (best)
-		g_string_append_printf(
-			text,
-			"The hottest new instruction is `%s`, with %.1f samples a run; "
-			"the function gained %.1f.",
-			json_get_text(json_object_get(best, "after"), "text"), growth_of(best),
-			gained);
+			before_best = previous;
+		}
+		if (g_strcmp0(json_get_text(row, "kind"), "removed") != 0)
+			previous = row;
+	}
+	if (!best)
+		return;
+	g_string_append_printf(text, "The hottest new instruction is `%s`", new_text_of(best));
+	if (new_text_of(before_best))
+		g_string_append_printf(text, ", just after `%s`", new_text_of(before_best));
+	g_string_append_printf(text, ", with %.1f samples a run; the function gained %.1f.",
+			       growth_of(best), gained);
 }
 
 char *phrase_growth(const ReportFinding *finding)

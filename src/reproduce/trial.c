@@ -96,7 +96,7 @@ static void add_rows(Table *table, const char *side, const Report *report)
 		table_take(table, CELL_NUMBER,
 			   report_finding_is_failure(finding)
 				   ? g_strdup(report_kind_name(finding->kind))
-				   : phrase_change(finding->change));
+				   : phrase_finding_change(finding));
 		table_take(table, CELL_NUMBER, g_strdup_printf("%u", finding->pair_count));
 		table_add(table, CELL_TEXT, report_status_name(finding->status));
 		if (!report_is_real(report))

@@ -142,6 +142,41 @@ test_the_listing_shows_new_instructions_with_their_source_line() {
 	expect_status 1 bisect reproduce "$culprit"
 }
 
+test_a_new_function_is_called_new_and_given_no_percentage() {
+	good=$(history_new)
+	culprit=$(history_commit 'Audit' audit=9000)
+	history_job >job.json
+	expect_status 1 bisect run job.json --good "$good" --bad main
+	expect_text out 'audit is newly hot in compile'
+	expect_text out 'New, from 0 to 9000 samples a run'
+	expect_no_text out 'slower'
+}
+
+# "parse" is real code, which the culprit pushes along; what it costs is still made up.
+test_moved_code_is_called_a_layout_effect_with_both_addresses() {
+	command -v nm >/dev/null || skip 'no nm'
+	good=$(history_new)
+	culprit=$(history_commit 'Add padding' parse=6500 PADDING=80)
+	cat >main.c <<-'END'
+		__asm__(".text\n.balign 64\n.skip 64 + " PADDING);
+		int parse(int value) { return 3 * value + 1; }
+		int main(int count, char **words) { return parse(count); }
+	END
+	history_job '.benchmarks[0].build += " && cc -o PROGRAM " +
+		"-DPADDING=\\\"$(cat PADDING || echo 0)\\\" $BISECT_JOB_DIR/main.c"' >job.json
+	expect_status 1 bisect run job.json --good "$good" --bad main --json
+	expect_json out '[.regressions[] | [.function, .code]] == [["parse", "moved"]]'
+	bisect reproduce "$culprit" --build-only sides >out 2>err
+	bisect show "$culprit" | tr -s '\n ' ' ' >report
+	expect_text report 'a layout effect'
+	expect_text report "from $(address_of_parse last-good) (aligned to"
+	expect_text report "to $(address_of_parse first-bad) (aligned to 16)"
+}
+
+address_of_parse() {
+	nm "sides/$1/benchmarks/compile/PROGRAM" | sed -n 's/^0*\(.*\) T parse$/0x\1/p'
+}
+
 test_a_crash_says_how_and_which_functions_changed() {
 	good=$(history_new)
 	culprit=$(history_commit 'Give up' STATUS=3)
