@@ -97,22 +97,21 @@ static unsigned step_y(const ReportStep *step)
 	return PATH_TOP + (step->order - 1) * STEP_HEIGHT;
 }
 
-static char *label_step(const ReportStep *step)
+static const char *label_step(const ReportStep *step, const char *change)
 {
-	g_autofree char *change = phrase_percent(step->change);
-
 	if (step->is_first_bad || step->is_last_good)
-		return g_strdup(step->is_first_bad ? "first bad" : "last good");
+		return step->is_first_bad ? "first bad" : "last good";
 	if (step->failure)
-		return g_strdup("fails");
+		return "fails";
 	if (isfinite(step->change))
-		return g_steal_pointer(&change);
-	return g_strdup(step->runs ? "" : "built only");
+		return change;
+	return step->runs ? "" : "built only";
 }
 
 static void draw_step(GString *out, const ReportStep *step)
 {
-	g_autofree char *label = label_step(step);
+	g_autofree char *change = phrase_percent(step->change);
+	const char *label = label_step(step, change);
 	const char *class = step->failure ? "broken" : "plain";
 	double x = step_x(step);
 	unsigned y = step_y(step);
@@ -120,12 +119,13 @@ static void draw_step(GString *out, const ReportStep *step)
 	if (step->is_first_bad || step->is_last_good)
 		class = step->is_first_bad ? "bad" : "good";
 	html_add(out,
-		 "<g class=\"step %s\"><title>%.12s %s</title><circle cx=\"%.2f%%\" cy=\"%u\" "
+		 "<g class=\"step %s\"><title>%.12s %s: %s</title><circle cx=\"%.2f%%\" cy=\"%u\" "
 		 "r=\"10\"/>"
 		 "<text x=\"%.2f%%\" y=\"%u\" text-anchor=\"middle\">%u</text></g>"
 		 "<text x=\"%.2f%%\" y=\"%u\" dx=\"%d\" text-anchor=\"%s\">%s</text>\n",
-		 class, step->commit.id, step->commit.subject ? step->commit.subject : "", x, y, x,
-		 y + 4, step->order, x, y + 4, x > 70 ? -15 : 15, x > 70 ? "end" : "start", label);
+		 class, step->commit.id, step->commit.subject ? step->commit.subject : "",
+		 step->failure ? step->failure : change, x, y, x, y + 4, step->order, x, y + 4,
+		 x > 70 ? -15 : 15, x > 70 ? "end" : "start", label);
 }
 
 static void draw_moves(GString *out, const ReportFinding *finding)

@@ -150,8 +150,6 @@ test_an_empty_state_folder_is_shown_and_not_created() {
 	web_visit crawl "$site" >pages
 	expect_text pages 'Nothing has been measured yet'
 	[ ! -e state ] || fail 'the state folder was made'
-	kill -TERM "$web_pid"
-	wait "$web_pid"
 }
 
 test_a_database_that_cannot_be_read_is_no_404() {

@@ -1,19 +1,17 @@
 # shellcheck shell=bash
 # A dashboard on a free port of loopback. Source lib.sh and history.sh first.
 
-web_pids=()
-
+# A sanitizer tells of a leak only by the status with which the server ends.
 web_stop() {
-	kill "${web_pids[@]}" 2>/dev/null || true
-	wait "${web_pids[@]}" || true
+	kill -TERM "$web_pid"
+	wait "$web_pid" || fail "bisect web ended badly: $(cat web.log)"
 }
 
-# web_start [OPTION...]: sets $site, which ends in a slash, and $web_pid. It ends with the test.
+# web_start [OPTION...]: sets $site, which ends in a slash. The server ends with the test.
 web_start() {
 	: >web.json
 	"$BISECT" web --listen 127.0.0.1:0 --json "$@" >>web.json 2>web.log &
 	web_pid=$!
-	web_pids+=("$web_pid")
 	trap web_stop EXIT
 	wait_until grep -q '}' web.json
 	site=$(jq -er .url web.json)

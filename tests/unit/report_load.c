@@ -121,7 +121,7 @@ TEST(the_page_plots_each_commit_that_was_looked_at)
 	g_autoptr(Reports) reports = load(store, (ReportQuery){.hunt = 1, .depth = REPORT_FULL});
 	g_autofree char *page = reports_to_html(reports, &(RenderOptions){0});
 
-	assert_contains(page, "<title>abcd10000000 Step 1: +0.0%</title><circle cx=\"13.00%\"");
+	assert_contains(page, "<title>abcd10000000 Step 1: +0.0%</title><circle cx=\"4.00%\"");
 	assert_contains(page, "<title>abcd60000000 Step 6: +20%</title><circle cx=\"96.00%\"");
 	assert_contains(page, "<g class=\"step broken\"><title>abcd20000000");
 	assert_contains(page, "<a href=\"https://example.org/abcd5000");
