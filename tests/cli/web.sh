@@ -117,6 +117,7 @@ test_50_clients_are_answered_while_the_daemon_writes() {
 	web_hunt 'Be slow' parse
 	bisect daemon --once job.json
 	web_start
+	touch answered
 	web_visit crowd "$site" stop >answered &
 	crowd=$!
 	wait_until awk 'END { exit NR < 50 }' answered
