@@ -27,15 +27,26 @@ static bool read_limit(const char *text, Options *options, GError **error)
 	return true;
 }
 
-static json_t *collect(const char *state, const Options *options, GError **error)
+static json_t *ask_database(const char *state, StoreMode mode, GError **error)
 {
-	g_autoptr(Store) store = store_open(state, STORE_WRITE, error);
+	g_autoptr(Store) store = store_open(state, mode, error);
 
-	if (!store || !presence_prepare(state, error))
+	if (!store)
 		return NULL;
 	store_begin(store);
 	g_autoptr(json_t) request = sweep_request(store, (double)time(NULL));
-	if (!store_commit(store, error))
+	return store_commit(store, error) ? g_steal_pointer(&request) : NULL;
+}
+
+static json_t *collect(const char *state, const Options *options, GError **error)
+{
+	g_autoptr(json_t) request = ask_database(state, STORE_WRITE, error);
+
+	if (!request && error_is(*error, ERROR_TRANSIENT)) {
+		g_clear_error(error);
+		request = ask_database(state, STORE_ALONE, error);
+	}
+	if (!request || !presence_prepare(state, error))
 		return NULL;
 	if (options->all || options->limit >= 0)
 		json_object_set_new(request, "limit", json_integer(MAX(options->limit, 0)));

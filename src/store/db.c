@@ -173,6 +173,8 @@ Store *store_open(const char *state, StoreMode mode, GError **error)
 					       SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
 
 	store->mode = mode;
+	if (mode == STORE_ALONE)
+		run_script(store, "PRAGMA locking_mode = EXCLUSIVE");
 	run_script(store, "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;"
 			  "PRAGMA journal_size_limit = 67108864");
 	if (!migrate(store, error))

@@ -16,6 +16,7 @@ typedef struct Store Store;
 typedef enum {
 	STORE_READ,  /* creates nothing: a missing database reads as an empty one */
 	STORE_WRITE, /* creates the state folder and the database */
+	STORE_ALONE, /* shuts all others out, and so needs no room on a full disk */
 } StoreMode;
 
 char *store_path(const char *state);

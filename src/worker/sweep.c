@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#define TRASH ".trash"
+
 typedef enum { PAYLOADS, ARTIFACTS, LOGS, PROFILES, PREFIXES, BUILDERS, FOLDER_COUNT } Folder;
 
 static const char *const folder_names[] = {"payloads", "artifacts", "logs",
@@ -27,7 +29,6 @@ typedef struct {
 
 typedef struct {
 	const char *state;
-	const char *trash;
 	GHashTable *needed;
 	double busy_since;
 	bool dry_run;
@@ -55,21 +56,28 @@ static double time_of_use(const struct stat *status)
 	return (double)status->st_mtim.tv_sec + (double)status->st_mtim.tv_nsec / 1e9;
 }
 
+static uint64_t room_inside(const char *folder);
+
 /* In whole blocks, as most files are small. One that reports link to is partly theirs. */
 static uint64_t room_taken(const char *path, const struct stat *status)
 {
-	const uint64_t block = 512;
-	uint64_t size = (uint64_t)status->st_blocks * block;
+	uint64_t size = (uint64_t)status->st_blocks * S_BLKSIZE;
 
-	if (!S_ISDIR(status->st_mode))
-		return size / MAX(status->st_nlink, 1);
-	g_auto(GStrv) names = file_list(path, NULL);
+	return S_ISDIR(status->st_mode) ? size + room_inside(path)
+					: size / MAX(status->st_nlink, 1);
+}
+
+static uint64_t room_inside(const char *folder)
+{
+	g_auto(GStrv) names = file_list(folder, NULL);
+	uint64_t size = 0;
+
 	for (char **name = names; name && *name; name++) {
-		g_autofree char *child = g_build_filename(path, *name, NULL);
-		struct stat inner;
+		g_autofree char *path = g_build_filename(folder, *name, NULL);
+		struct stat status;
 
-		if (lstat(child, &inner) == 0)
-			size += room_taken(child, &inner);
+		if (lstat(path, &status) == 0)
+			size += room_taken(path, &status);
 	}
 	return size;
 }
@@ -101,36 +109,52 @@ static void add_items(Sweep *sweep, Folder folder, const char *path, int depth)
 		g_autofree char *child = g_build_filename(path, *name, NULL);
 		g_autofree char *inner = g_build_filename(absolute, *name, NULL);
 
-		if (depth == 1)
+		if (depth == 1 && !g_str_equal(*name, TRASH))
 			add_item(sweep, folder, child);
-		else if (!g_file_test(inner, G_FILE_TEST_IS_SYMLINK))
+		else if (depth > 1 && !g_file_test(inner, G_FILE_TEST_IS_SYMLINK))
 			add_items(sweep, folder, child, depth - 1);
 	}
 }
 
-/* The item goes in one step, so that nobody meets a part of it. */
-static bool move_to_trash(const Sweep *sweep, const Item *item, bool *moved, GError **error)
+/* A tree goes in one step, so that nobody meets a part of it. A full disk may refuse even that. */
+static bool move_aside(const char *path, const char *trash, GError **error)
+{
+	return rename(path, trash) == 0 || file_remove_tree(path, error);
+}
+
+static char *empty_trash_beside(const char *path, GError **error)
+{
+	g_autofree char *folder = g_path_get_dirname(path);
+	g_autofree char *trash = g_build_filename(folder, TRASH, NULL);
+
+	return file_remove_tree(trash, error) ? g_steal_pointer(&trash) : NULL;
+}
+
+static bool remove_unless_spared(const Sweep *sweep, const Item *item, bool *removed,
+				 GError **error)
 {
 	g_autofree char *path = g_build_filename(sweep->state, item->path, NULL);
-	g_auto(Fd) lock = take_lock(sweep->state, "payloads.lock", error);
+	g_autofree char *trash = empty_trash_beside(path, error);
+	g_auto(Fd) lock = trash ? take_lock(sweep->state, "payloads.lock", error) : -1;
 	struct stat status;
 
-	*moved = lock >= 0 && lstat(path, &status) == 0 && time_of_use(&status) < sweep->busy_since;
-	if (!*moved)
-		return lock >= 0;
-	/* A full disk may refuse even a rename, and a folder may be a link to another disk. */
-	return rename(path, sweep->trash) == 0 || file_remove_tree(path, error);
+	if (lock < 0)
+		return false;
+	*removed = lstat(path, &status) == 0 && time_of_use(&status) < sweep->busy_since;
+	if (*removed && !move_aside(path, trash, error))
+		return false;
+	fd_close(&lock);
+	return file_remove_tree(trash, error);
 }
 
 static bool remove_item(Sweep *sweep, const Item *item, GError **error)
 {
 	Tally *tally = &sweep->tallies[item->folder];
-	bool moved = true;
+	bool removed = true;
 
-	if (!sweep->dry_run &&
-	    (!move_to_trash(sweep, item, &moved, error) || !file_remove_tree(sweep->trash, error)))
+	if (!sweep->dry_run && !remove_unless_spared(sweep, item, &removed, error))
 		return false;
-	if (!moved)
+	if (!removed)
 		return true;
 	log_debug("%s %s", sweep->dry_run ? "would remove" : "removed", item->path);
 	tally->removed++;
@@ -173,36 +197,37 @@ static bool trim(Sweep *sweep, uint64_t limit, GError **error)
 	return interrupt_check(error);
 }
 
-/* The folder itself stays, as other builders are mounted on the first. */
-static bool empty_builder(Sweep *sweep, const char *number, GError **error)
+static bool remove_contents(const char *folder, GError **error)
 {
-	g_autofree char *path = g_build_filename(folder_names[BUILDERS], number, NULL);
-	g_autofree char *lock_path = g_strdup_printf("%s/%s.lock", sweep->state, path);
-	g_auto(Fd) lock = lock_try(lock_path, NULL);
-	g_autofree char *absolute = g_build_filename(sweep->state, path, NULL);
-	struct stat status;
+	g_auto(GStrv) names = file_list(folder, error);
 
-	if (lstat(absolute, &status) != 0)
-		return true;
-	uint64_t size = room_taken(absolute, &status) - (uint64_t)status.st_blocks * 512;
+	for (char **name = names; name && *name; name++) {
+		g_autofree char *path = g_build_filename(folder, *name, NULL);
+		g_autofree char *trash = empty_trash_beside(path, error);
+
+		if (!trash || !move_aside(path, trash, error) || !file_remove_tree(trash, error))
+			return false;
+	}
+	return names != NULL;
+}
+
+/* The folder itself stays, as other builders are mounted on the first. */
+static bool empty_builder(Sweep *sweep, const char *builders, const char *number, GError **error)
+{
+	g_autofree char *folder = g_build_filename(builders, number, NULL);
+	g_autofree char *lock_path = g_strconcat(folder, ".lock", NULL);
+	g_auto(Fd) lock = lock_try(lock_path, NULL);
+	uint64_t size = room_inside(folder);
 	Tally *tally = &sweep->tallies[BUILDERS];
+
 	if (lock < 0) {
 		tally->kept_bytes += size;
 		tally->needed_bytes += size;
 		return true;
 	}
-	g_auto(GStrv) names = file_list(absolute, NULL);
-	for (char **name = names; name && *name && !sweep->dry_run; name++) {
-		g_autofree char *child = g_build_filename(absolute, *name, NULL);
-
-		if (!file_rename(child, sweep->trash, NULL) && !file_remove_tree(child, error))
-			return false;
-		if (!file_remove_tree(sweep->trash, error))
-			return false;
-	}
-	tally->removed += names && *names;
+	tally->removed += size > 0;
 	tally->removed_bytes += size;
-	return true;
+	return sweep->dry_run || remove_contents(folder, error);
 }
 
 static bool empty_caches(Sweep *sweep, GError **error)
@@ -211,7 +236,7 @@ static bool empty_caches(Sweep *sweep, GError **error)
 	g_auto(GStrv) names = file_list(builders, NULL);
 
 	for (char **name = names; name && *name; name++)
-		if (!strchr(*name, '.') && !empty_builder(sweep, *name, error))
+		if (!strchr(*name, '.') && !empty_builder(sweep, builders, *name, error))
 			return false;
 	add_items(sweep, PREFIXES, folder_names[PREFIXES], 1);
 	return trim(sweep, 0, error);
@@ -250,11 +275,9 @@ json_t *sweep_state(const char *state, const json_t *request, GError **error)
 	const json_t *paths = json_object_get(request, "needed");
 	json_int_t limit = json_get_integer(request, "limit");
 	bool caches = json_get_flag(request, "caches");
-	g_autofree char *trash = g_build_filename(state, "work", "trash", NULL);
 	g_autoptr(GHashTable) needed = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GArray) spare = g_array_new(FALSE, FALSE, sizeof(Item));
 	Sweep sweep = {.state = state,
-		       .trash = trash,
 		       .needed = needed,
 		       .busy_since = json_get_number(request, "busy_since"),
 		       .dry_run = json_get_flag(request, "dry_run"),
@@ -264,7 +287,7 @@ json_t *sweep_state(const char *state, const json_t *request, GError **error)
 	for (size_t i = 0; i < json_array_size(paths); i++)
 		g_hash_table_add(needed, (char *)json_string_value(json_array_get(paths, i)));
 	g_auto(Fd) lock = take_lock(state, "work/sweep.lock", error);
-	if (lock < 0 || (!sweep.dry_run && !file_remove_tree(trash, error)))
+	if (lock < 0)
 		return NULL;
 	for (Folder folder = PAYLOADS; folder <= PROFILES; folder++)
 		add_items(&sweep, folder, folder_names[folder], folder == PAYLOADS ? 1 : 2);

@@ -78,6 +78,20 @@ test_a_damaged_database_never_replaces_its_backup_and_can_be_restored() {
 	expect_status 1 bisect reproduce "$culprit"
 }
 
+test_a_copy_that_does_not_fit_leaves_the_last_one() {
+	bisect gc >/dev/null
+	bisect backup --quiet copy.db
+	cp copy.db good.db
+	(
+		trap '' XFSZ
+		ulimit -f 64
+		expect_status 2 bisect backup copy.db
+	)
+	expect_text err copy.db
+	cmp copy.db good.db
+	expect_equal "$(echo copy.db*)" copy.db
+}
+
 test_what_is_no_backup_is_not_restored() {
 	local file
 	finish_a_hunt

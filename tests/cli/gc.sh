@@ -14,7 +14,7 @@ hunt() {
 
 finish_a_hunt() {
 	culprit=$(history_slow)
-	history_job "$with_artifacts | ${1:-.}" >job.json
+	history_job "$with_artifacts" >job.json
 	hunt
 	grow_old
 }
@@ -136,6 +136,30 @@ test_a_hunt_in_progress_loses_nothing() {
 		sleep 0.1
 	done
 	expect_findings found "confirmed:parse:$culprit"
+}
+
+test_a_build_that_a_hunt_takes_up_again_counts_as_new() {
+	finish_a_hunt
+	history_pad 1
+	hunt
+	expect_equal "$(sort builds.log | uniq -d | grep -c "$culprit" || true)" 0
+	bisect triage "$culprit" invalid >/dev/null
+	expect_status 0 bisect gc --limit 0
+	[ -d "state/payloads/$(query "SELECT identity FROM payload JOIN build ON payload = payload.id
+		JOIN point ON point.id = point WHERE sha = '$culprit'")" ] || fail "it was removed"
+}
+
+test_a_full_disk_can_be_freed() {
+	unshare --map-root-user --mount mount -t tmpfs none . 2>/dev/null || skip "cannot mount"
+	finish_a_hunt
+	mkdir small
+	# shellcheck disable=SC2016
+	expect_status 0 unshare --map-root-user --mount sh -ec '
+		mount -t tmpfs -o size=8M none small
+		cp -a state/. small
+		! cat /dev/zero >small/filler
+		"$1" gc --state small --limit 0 --json' sh "$BISECT"
+	expect_json out '.removed > 0'
 }
 
 test_a_build_whose_artifacts_are_gone_is_made_again() {
