@@ -118,8 +118,9 @@ static const char *conclusion(const Trial *trial, const Trial *fixed)
 {
 	static const char *const without_fix[] = {
 		[TRIAL_ABSENT] = "Not reproduced: the regression is not there on this board.",
-		[TRIAL_UNSURE] = "Inconclusive: these runs neither show the regression nor rule it "
-				 "out. Try a quieter board.",
+		[TRIAL_UNSURE] =
+			("Inconclusive: these runs neither show the regression nor rule it "
+			 "out. Try a quieter board."),
 		[TRIAL_PRESENT] = "Reproduced: the regression is there.",
 	};
 
