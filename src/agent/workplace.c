@@ -96,10 +96,12 @@ static void hold_lock(const char *path, uint64_t queue_ms)
 
 static void hold_locks(const WireSetup *setup)
 {
+	const char *private_folder = getenv("BISECT_BOARD_DIR");
+	bool is_private = private_folder && strcmp(private_folder, work_folder) == 0;
 	if (*setup->lock) {
 		AUTO_FREE char *path = with_node_name(setup->lock);
 		hold_lock(path, setup->queue_ms);
-	} else if (access(SHARED_LOCK, F_OK) == 0 || access("/tmp", W_OK) == 0) {
+	} else if (!is_private && (access(SHARED_LOCK, F_OK) == 0 || access("/tmp", W_OK) == 0)) {
 		hold_lock(SHARED_LOCK, setup->queue_ms);
 	}
 	/* Boards with different locks may still have been given one folder. */

@@ -26,6 +26,9 @@ static const char ask_architecture[] = "echo; " SAY("$(uname -m)");
 static const char default_folder[] =
 	"d=/var/tmp; [ -d $d ] && [ -w $d ] || d=${TMPDIR:-/tmp}; d=$d/bisect-$(id -u)";
 
+/* Only over ssh is the variable sure to be the board's own, and not inherited from the host. */
+static const char own_folder[] = "; case $BISECT_BOARD_DIR in /*) d=$BISECT_BOARD_DIR;; esac";
+
 /* Nothing is run from a folder that another user could have filled. */
 static const char start_agent[] =
 	"(umask 077; mkdir -p \"$d\") || exit; "
@@ -60,13 +63,6 @@ static char *local_folder(const BoardSpec *spec)
 	return g_strdup_printf("%s/bisect-%u",
 			       access("/var/tmp", W_OK) == 0 ? "/var/tmp" : g_get_tmp_dir(),
 			       (unsigned)geteuid());
-}
-
-char *bootstrap_lock_path(const BoardSpec *spec)
-{
-	if (!spec->lock && !spec->work_dir && local_folder_setting(spec))
-		return g_build_filename(local_folder_setting(spec), "board.lock", NULL);
-	return g_strdup(spec->lock);
 }
 
 Link *bootstrap_connect(const BoardSpec *spec, bool attached, GError **error)
@@ -108,7 +104,7 @@ static char *ask_shell(Link *link, const char *settings, const char *script, GEr
 static char *folder_setting(const BoardSpec *spec)
 {
 	if (!spec->work_dir)
-		return g_strdup(default_folder);
+		return g_strconcat(default_folder, spec->kind == BOARD_SSH ? own_folder : "", NULL);
 	g_autofree char *quoted = g_shell_quote(spec->work_dir);
 	g_auto(GStrv) parts = g_strsplit(quoted, "%n", -1);
 	g_autofree char *word = g_strjoinv("'\"${SLURMD_NODENAME:-$(uname -n)}\"'", parts);

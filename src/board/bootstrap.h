@@ -9,6 +9,3 @@ Link *bootstrap_connect(const BoardSpec *spec, bool attached, GError **error);
 
 /* Uploads the agent if it is missing, starts it in the shell's place and awaits its greeting. */
 bool bootstrap_start_agent(Link *link, const BoardSpec *spec, GError **error);
-
-/* The lock that runs must hold; NULL for the agent's default. */
-char *bootstrap_lock_path(const BoardSpec *spec);

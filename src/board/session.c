@@ -49,13 +49,12 @@ static bool receive_past_notices(Link *link, WireMessage *message, GError **erro
 static bool set_up(BoardSession *session, SessionKind kind, GError **error)
 {
 	const BoardSpec *spec = session->spec;
-	g_autofree char *lock = bootstrap_lock_path(spec);
 	double timeout = transport_timeout(spec);
 	WireSetup setup = {
 		.use = kind == SESSION_RUN      ? WIRE_USE_LOCK
 		       : kind == SESSION_FOLDER ? WIRE_USE_FOLDER
 						: WIRE_USE_NOTHING,
-		.lock = lock,
+		.lock = spec->lock,
 		.cpus = spec->cpus,
 		.governor = kind == SESSION_RUN ? spec->governor : NULL,
 		.cache_limit = spec->cache_limit ? spec->cache_limit : DEFAULT_CACHE_LIMIT,

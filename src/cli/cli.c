@@ -73,6 +73,58 @@ static bool explain_bad_option(const CliSyntax *syntax, const GOptionEntry *comm
 	return error_set(error, "%s: %s; see \"bisect %s --help\"", command, cause, command);
 }
 
+static bool takes_value(const GOptionEntry *entry, const char *long_name, char short_name)
+{
+	for (; entry && entry->long_name; entry++)
+		if (long_name ? g_str_equal(entry->long_name, long_name)
+			      : entry->short_name == short_name)
+			return entry->arg != G_OPTION_ARG_NONE;
+	return false;
+}
+
+/* Adds an option, with "-gp42" as "-gp" and "42", and says whether the next word is its value. */
+static bool add_option(GPtrArray *words, const char *word, const GOptionEntry *options)
+{
+	bool is_long = word[1] == '-';
+	size_t end = 1;
+
+	while (!is_long && word[end] && !takes_value(options, NULL, word[end]))
+		end++;
+	if (!is_long && word[end] && word[end + 1]) {
+		g_ptr_array_add(words, g_strndup(word, end + 1));
+		g_ptr_array_add(words, g_strdup(word + end + 1));
+		return false;
+	}
+	g_ptr_array_add(words, g_strdup(word));
+	return is_long ? g_str_equal(word, "--state") || takes_value(options, word + 2, 0)
+		       : word[end] != '\0';
+}
+
+/* GLib takes no value that is attached to its letter, and would take a command's options for ours.
+ */
+static GStrv spell_out(const CliSyntax *syntax, int argc, char **argv)
+{
+	GPtrArray *words = g_ptr_array_new();
+	bool is_value = true; /* as the command's name is, in a way */
+	int at = 0;
+
+	for (; at < argc && (is_value || !g_str_equal(argv[at], "--")); at++) {
+		bool is_option = !is_value && argv[at][0] == '-' && argv[at][1];
+
+		if (!is_value && !is_option && syntax->ends_in_command) {
+			g_ptr_array_add(words, g_strdup("--"));
+			break;
+		}
+		if (!is_option)
+			g_ptr_array_add(words, g_strdup(argv[at]));
+		is_value = is_option && add_option(words, argv[at], syntax->options);
+	}
+	for (; at < argc; at++)
+		g_ptr_array_add(words, g_strdup(argv[at]));
+	g_ptr_array_add(words, NULL);
+	return (GStrv)g_ptr_array_free(words, FALSE);
+}
+
 bool cli_parse(Cli *cli, const CliSyntax *syntax, int argc, char **argv, GError **error)
 {
 	g_autofree char *state = NULL;
@@ -96,7 +148,8 @@ bool cli_parse(Cli *cli, const CliSyntax *syntax, int argc, char **argv, GError 
 	if (syntax->options)
 		g_option_context_add_main_entries(context, syntax->options, NULL);
 	g_option_context_add_main_entries(context, common, NULL);
-	if (!g_option_context_parse(context, &argc, &argv, error)) {
+	g_auto(GStrv) words = spell_out(syntax, argc, argv);
+	if (!g_option_context_parse_strv(context, &words, error)) {
 		cli->json = cli_asks_for_json(argc, argv);
 		return explain_bad_option(syntax, common, error);
 	}

@@ -29,6 +29,7 @@ typedef struct {
 	const GOptionEntry *options; /* besides --state, --json, --quiet and --verbose */
 	const char *details;         /* ends --help */
 	int min_arguments, max_arguments;
+	bool ends_in_command; /* the options after its first argument are not ours */
 } CliSyntax;
 
 /* Answers --help itself, and exits. */

@@ -26,8 +26,10 @@ static bool check_options(const ReportQuery *query, int limit, GError **error)
 	       check_choice("--triage", query->triage, triage_names, error);
 }
 
-static void print_reports(const Cli *cli, const Reports *reports, unsigned limit)
+static void print_reports(const Cli *cli, const Reports *reports, const ReportQuery *query)
 {
+	bool is_filtered = query->job || query->status || query->only_real;
+	unsigned limit = query->limit;
 	size_t findings = 0;
 
 	for (size_t i = 0; i < reports->count; i++)
@@ -41,7 +43,7 @@ static void print_reports(const Cli *cli, const Reports *reports, unsigned limit
 
 		fputs(text, stdout);
 	} else {
-		log_info("no findings in %s", cli->state);
+		log_info("no %sfindings in %s", is_filtered ? "such " : "", cli->state);
 	}
 	if (limit && findings == limit)
 		log_info("these are the newest %u; --limit 0 lists all", limit);
@@ -84,7 +86,7 @@ static int run_list(int argc, char **argv)
 	g_autoptr(Reports) reports = store ? reports_load(store, cli.state, &query, &error) : NULL;
 	if (!reports)
 		return cli_fail(&cli, error);
-	print_reports(&cli, reports, query.limit);
+	print_reports(&cli, reports, &query);
 	return EXIT_OK;
 }
 

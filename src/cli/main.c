@@ -4,8 +4,10 @@
 #include "sys/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static const CliCommand *const commands[] = {
 #define COMMAND(name) &name##_command,
@@ -86,8 +88,17 @@ static int dispatch(int argc, char **argv)
 	return refuse_command(name, cli_asks_for_json(argc, argv));
 }
 
+/* Or a file opened later would get its number, and with it what is printed. */
+static void occupy_closed_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/dev/null", fd == STDERR_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main(int argc, char **argv)
 {
+	occupy_closed_streams();
 	/* Text is UTF-8 and numbers have a decimal point, whatever cron or the user has set. */
 	if (!setlocale(LC_CTYPE, "C.UTF-8"))
 		setlocale(LC_CTYPE, "");

@@ -153,12 +153,15 @@ static int run_record(int argc, char **argv)
 		{0},
 	};
 	const CliSyntax syntax = {
-		&record_command, entries,
+		&record_command,
+		entries,
 		"With -p or -a, sampling ends at Ctrl-C, after --duration, or when COMMAND ends.\n"
 		"Events: cycles, instructions, cpu-clock, task-clock, cache-misses, "
 		"branch-misses,\n"
 		"page-faults, or a raw one such as r11.",
-		0, CLI_ANY_NUMBER};
+		0,
+		CLI_ANY_NUMBER,
+		true};
 	g_auto(Cli) cli = {0};
 	g_autoptr(GError) error = NULL;
 

@@ -161,6 +161,22 @@ static json_t *work(const Work *work, GError **error)
 		     : NULL;
 }
 
+static bool lacks_samples(const json_t *run)
+{
+	return g_strcmp0(json_get_text(run, "outcome"), "ok") == 0 && !json_get_text(run, "event");
+}
+
+/* Or a mistake in "objects" would pass for a benchmark that never regresses. */
+static void warn_if_unsampled(Store *store, int64_t hunt, const char *benchmark, const json_t *pair)
+{
+	g_autofree char *warning = g_strdup_printf(
+		"runs of %s gave no samples; give it more work, or check its \"objects\"",
+		benchmark);
+
+	if (lacks_samples(json_object_get(pair, "a")) && lacks_samples(json_object_get(pair, "b")))
+		store_hunt_warn(store, hunt, warning);
+}
+
 static bool ingest(Engine *engine, const Attempt *attempt, const json_t *result, GError **error)
 {
 	Store *store = engine_store(engine);
@@ -191,6 +207,7 @@ static bool ingest(Engine *engine, const Attempt *attempt, const json_t *result,
 	Observation observation = {.pair = store_pair_add(store, &pair)};
 	if (hunt_is_open(store, hunt.id))
 		store_observe(store, hunt.id, observation, json_get_text(request, "reason"));
+	warn_if_unsampled(store, hunt.id, benchmark, result);
 	store_board_worked(store, origin.board);
 	step_succeed(engine, &hunt, true);
 	return true;

@@ -295,7 +295,8 @@ char **mail_extract_manifests(const char *bytes, size_t size, GError **error)
 	if (!search_mailbox(text, found, error))
 		return NULL;
 	if (found->len == 0) {
-		error_set(error, "no manifest is attached; %s", remedy);
+		error_set(error, "no manifest is attached (a reply or a recovery has none); %s",
+			  remedy);
 		return NULL;
 	}
 	g_ptr_array_add(found, NULL);

@@ -25,6 +25,31 @@ test_a_mistyped_command_line_still_gives_one_document() {
 	expect_one_error 'did you mean "list"?' lisst --json
 }
 
+test_a_value_may_be_attached_to_its_letter() {
+	hunt
+	expect_status 0 bisect export csv -ocounts.csv
+	expect_text counts.csv parse
+	expect_status 0 bisect triage "$culprit" acknowledged -qm -oops
+	expect_status 0 bisect list -vn1 --json
+	expect_json out '[.regressions[].triage_note] == ["-oops"]'
+}
+
+test_the_options_of_a_recorded_command_are_its_own() {
+	bisect record -o probe.rec -- true 2>err || skip "$(cat err)"
+	expect_status 0 bisect record -gorun.rec echo -p1 --json -- -v
+	expect_equal "$(cat out)" '-p1 --json -- -v'
+	test -s run.rec
+}
+
+test_a_benchmark_without_samples_is_not_cleared_in_silence() {
+	bisect record -o probe.rec -- true 2>err || skip "$(cat err)"
+	culprit=$(history_slow)
+	history_job '.budget.runs = 8 | del(.benchmarks[0].profile) |
+		.benchmarks[0] += {run: "true", objects: ["misspelt"]}' >job.json
+	expect_status 0 bisect run job.json --good good --json
+	expect_text err 'runs of compile gave no samples'
+}
+
 test_an_empty_state_option_is_not_the_default_folder() {
 	expect_one_error '--state is empty' gc --state '' --json
 }

@@ -65,6 +65,22 @@ test_a_whole_hunt_logs_in_once() {
 	wait_until no_ssh_is_left
 }
 
+# --ssh takes only a destination, so the rest comes from ssh's own configuration.
+test_a_finding_is_reproduced_on_any_machine_that_ssh_reaches() {
+	local culprit
+	start_board
+	culprit=$(history_slow)
+	history_job '.benchmarks[0].run += " && echo $SSH_CONNECTION >>" + (env.PWD + "/peers" | @sh)' >job.json
+	expect_status 1 bisect run job.json --good good
+	mkdir bin
+	printf '#!/bin/sh\nexec %q -F %q "$@"\n' "$(command -v ssh)" "$PWD/sshd/ssh_config" >bin/ssh
+	chmod +x bin/ssh
+	: >peers
+	PATH=$PWD/bin:$PATH expect_status 1 bisect reproduce "$culprit" --ssh lab --json
+	expect_json out '.verdict == "present" and (.hunts[0].boards[0] | startswith("lab"))'
+	expect_equal "$(cut -d' ' -f1 peers | sort -u)" 127.0.0.1
+}
+
 test_sessions_share_one_connection() {
 	start_board
 	record_in_background

@@ -24,7 +24,7 @@ with socket.create_server(("127.0.0.1", 0)) as s: print(s.getsockname()[1])')
 			PidFile $folder/pid
 			StrictModes no
 			UsePAM no
-			SetEnv HOME=$folder
+			SetEnv HOME=$folder BISECT_BOARD_DIR=$folder/board
 		END
 		cat >"$folder/ssh_config" <<-END
 			Host lab
