@@ -4,6 +4,7 @@
 #include "report/html.h"
 #include "store/news.h"
 #include "store/outbox.h"
+#include "sys/text.h"
 
 #include <string.h>
 
@@ -132,7 +133,7 @@ static char *chat_text(const News *news, const char *summary)
 int64_t letter_post_event(const News *news, const char *thread, const char *summary,
 			  json_t *details)
 {
-	g_autofree char *id = g_uuid_string_random();
+	g_autofree char *id = text_unique_id();
 	g_autofree char *text = chat_text(news, summary);
 	g_autoptr(json_t) event =
 		json_pack("{s:i, s:s, s:s, s:o, s:s?, s:o}", "version", EVENT_VERSION, "id", id,

@@ -16,7 +16,7 @@ enum {
 
 char *mail_new_id(const char *sender_address)
 {
-	g_autofree char *unique = g_uuid_string_random();
+	g_autofree char *unique = text_unique_id();
 
 	return g_strdup_printf("%s@%s", unique, mail_address_domain(sender_address));
 }

@@ -1,5 +1,8 @@
 #include "sys/text.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 /* Direction overrides reorder what follows them on a screen, so they count as controls. */
 static bool is_control(gunichar c)
 {
@@ -133,6 +136,17 @@ char *text_redact(const char *text)
 	}
 	g_string_append(safe, text);
 	return g_string_free(safe, FALSE);
+}
+
+char *text_unique_id(void)
+{
+	uint16_t part[8];
+
+	if (getentropy(part, sizeof part) != 0)
+		g_error("the kernel gives no random numbers: %s", g_strerror(errno));
+	return g_strdup_printf("%04x%04x-%04x-4%03x-%04x-%04x%04x%04x", part[0], part[1], part[2],
+			       part[3] & 0xfff, 0x8000 | (part[4] & 0x3fff), part[5], part[6],
+			       part[7]);
 }
 
 char *text_duration(double seconds)

@@ -20,6 +20,9 @@ const char *text_nearest(const char *word, const char *const *candidates);
 /* Hides the credentials of every URL in the text. */
 char *text_redact(const char *text);
 
+/* A random UUID. GLib's would repeat in each worker, which inherits the engine's generator. */
+char *text_unique_id(void);
+
 /* "45 s", "12 min", "3.5 h", "2.0 days". */
 char *text_duration(double seconds);
 

@@ -3,10 +3,11 @@
 #include "profile/summary.h"
 #include "profile/write.h"
 #include "sys/file.h"
+#include "sys/text.h"
 
 static char *save_recording(const Profile *profile, const char *state, GError **error)
 {
-	g_autofree char *name = g_uuid_string_random();
+	g_autofree char *name = text_unique_id();
 	g_autofree char *folder = g_strdup_printf("%s/profiles/%.2s", state, name);
 	g_autofree char *path = g_strdup_printf("%s/%s.rec", folder, name + 2);
 
