@@ -84,7 +84,10 @@ static bool keep_file(Gatherer *gatherer, const char *from, const char *path, GE
 	if (json_object_get(gatherer->kept, path) || access(source, R_OK) != 0)
 		return true;
 	unlink(target);
-	if (link(source, target) != 0 && !file_copy_tree(source, target, error))
+	/* A later build replaces a tarball, but writes its log in place. */
+	bool is_linked = !g_str_has_suffix(source, ".log") && link(source, target) == 0;
+
+	if (!is_linked && !file_copy_tree(source, target, error))
 		return false;
 	return publish_file(gatherer, path, error);
 }
