@@ -1,6 +1,7 @@
 #include "job/recipe.h"
 
 #include "job/sources.h"
+#include "job/tools.h"
 #include "sys/file.h"
 #include "sys/log.h"
 
@@ -86,10 +87,12 @@ static void hash_recipe(const Job *job, JobBuild *build, const char *previous, j
 		json_array_append_new(
 			files, json_pack("[s, s]", build->files[i].path, build->files[i].checksum));
 
+	/* A baseline from before an upgrade of the host would get the next commit blamed. */
+	g_autofree char *tools = tools_stamp(job, build);
 	g_autoptr(json_t) parts = json_pack(
-		"[i, s, o, o, s, o, o, o]", RECIPE_VERSION, previous, json_text(job->folder),
+		"[i, s, o, o, s, o, o, o, o]", RECIPE_VERSION, previous, json_text(job->folder),
 		json_from_strv((const char *const *)job->env), build->command,
-		json_from_strv((const char *const *)build->env), files, context);
+		json_from_strv((const char *const *)build->env), files, json_text(tools), context);
 	g_autofree char *text = json_to_text(parts);
 
 	g_free(build->recipe);

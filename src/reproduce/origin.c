@@ -82,15 +82,26 @@ bool origin_from_file(Origin *origin, const char *from, const char *commit, cons
 	return origin->manifest || error_prefix(error, "%s", shown);
 }
 
+/* Not by their recipes, which an upgrade of this machine changes too. */
+static bool have_same_sources(const JobBuild *now, const JobBuild *then)
+{
+	for (size_t i = 0; i < MIN(now->file_count, then->file_count); i++)
+		if (!g_str_equal(now->files[i].checksum, then->files[i].checksum))
+			return false;
+	return now->file_count == then->file_count;
+}
+
 static bool has_same_files(Job *job, const Job *stored, const char *state)
 {
 	if (!job_refresh_recipes(job, state, NULL))
 		return false;
+	for (size_t i = 0; i < job->component_count; i++)
+		if (!have_same_sources(&job->components[i].build, &stored->components[i].build))
+			return false;
 	for (size_t i = 0; i < job->benchmark_count; i++) {
 		const JobBenchmark *now = &job->benchmarks[i];
 
-		if (!g_str_equal(now->build.recipe,
-				 job_find_benchmark(stored, now->name)->build.recipe))
+		if (!have_same_sources(&now->build, &job_find_benchmark(stored, now->name)->build))
 			return false;
 		for (char **input = now->spec.inputs; *input; input++)
 			if (!g_file_test(*input, G_FILE_TEST_EXISTS))
