@@ -8,6 +8,9 @@
 #include "store/observation.h"
 #include "worker/sweep.h"
 
+/* Lost builds in a row, after which one that is killed again counts as broken. */
+enum { FAULTS_BEFORE_KILLS_COUNT = 3 };
+
 static char *free_builder(Engine *engine, const Hunt *hunt, unsigned *slot)
 {
 	for (; *slot < hunt->builders; ++*slot) {
@@ -38,9 +41,13 @@ char *payload_folder(const char *state, const char *identity)
 
 static bool can_reuse(Engine *engine, const Hunt *hunt, const BuildRow *build)
 {
-	/* What broke an end may have been mended on this machine, and is worth another try. */
+	/*
+	 * What broke an end may have been mended on this machine, and is worth another try. So is a
+	 * time-out: no recipe covers the time limit, nor how busy the machine was.
+	 */
 	if (!build->payload)
-		return build->id && build->point != hunt->row.good && build->point != hunt->row.bad;
+		return build->id && !build->timed_out && build->point != hunt->row.good &&
+		       build->point != hunt->row.bad;
 
 	/* A report needs the artifacts, which a sweep may have taken and left the payload. */
 	const char *state = engine_state(engine);
@@ -112,6 +119,8 @@ StepResult build_step_take(Engine *engine, Hunt *hunt, const SearchStep *step)
 		(int)slot, "fresh", hunt->row.fresh, "check_reproducible",
 		step->point == hunt->row.good, "speculative", step->speculative, "reason",
 		step->reason);
+	json_object_set_new(request, "kills_count",
+			    json_boolean(hunt->row.faults >= FAULTS_BEFORE_KILLS_COUNT));
 	step_start(engine, hunt, &build_work, resource, request, summary);
 	return STEP_STARTED;
 }
@@ -173,6 +182,7 @@ static json_t *work(const Work *work, GError **error)
 		.benchmarks = (const char *const *)names,
 		.fresh = json_get_flag(work->request, "fresh"),
 		.check_reproducible = json_get_flag(work->request, "check_reproducible"),
+		.kills_count = json_get_flag(work->request, "kills_count"),
 	};
 	g_autoptr(BuildResult) result = build_point(&request, error);
 	if (!result)
@@ -227,4 +237,4 @@ static bool ingest(Engine *engine, const Attempt *attempt, const json_t *result,
 	return true;
 }
 
-const WorkKind build_work = {"build", NULL, work, ingest, step_fail};
+const WorkKind build_work = {"build", NULL, work, ingest, step_fail, .runs_commits = true};

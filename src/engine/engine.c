@@ -121,6 +121,13 @@ void engine_wait_until(Engine *engine, double when)
 	engine->stays = true;
 }
 
+/* Needed after a rollback too: they may hold rows whose ids will be given out again. */
+static void forget_jobs(Engine *engine)
+{
+	g_hash_table_remove_all(engine->hunts);
+	g_hash_table_remove_all(engine->jobs);
+}
+
 /* A result that can never be stored becomes a failure, or it would stop every later tick. */
 static bool ingest(Engine *engine, const Attempt *attempt, GError **error)
 {
@@ -142,6 +149,7 @@ static bool ingest(Engine *engine, const Attempt *attempt, GError **error)
 			return false;
 		}
 		store_undo(engine->store);
+		forget_jobs(engine);
 	}
 	log_debug("%s: %s", attempt->summary, why->message);
 	kind->fail(engine, attempt, why);
@@ -185,10 +193,8 @@ static void forget_unused_jobs(Engine *engine)
 	enum { SPARE_JOBS = 16 };
 
 	if (g_hash_table_size(engine->jobs) >
-	    g_hash_table_size(engine->roster) + g_hash_table_size(engine->hunts) + SPARE_JOBS) {
-		g_hash_table_remove_all(engine->hunts);
-		g_hash_table_remove_all(engine->jobs);
-	}
+	    g_hash_table_size(engine->roster) + g_hash_table_size(engine->hunts) + SPARE_JOBS)
+		forget_jobs(engine);
 }
 
 bool engine_tick(Engine *engine, bool plan, GError **error)
@@ -205,9 +211,7 @@ bool engine_tick(Engine *engine, bool plan, GError **error)
 	unsigned known = engine->attempts->len;
 	if (!good || (plan && !plan_all(engine, error)) || !store_commit(engine->store, error)) {
 		store_rollback(engine->store);
-		/* These may hold rows that are now gone, and whose ids will be given out again. */
-		g_hash_table_remove_all(engine->hunts);
-		g_hash_table_remove_all(engine->jobs);
+		forget_jobs(engine);
 		g_ptr_array_set_size(engine->attempts, (int)known);
 		return false;
 	}

@@ -147,6 +147,8 @@ static bool follow(Engine *engine, int64_t id, GError **error)
 	const Job *job = engine_job(engine, config, error);
 	if (!job)
 		return false;
+	/* Someone's trial copy of the job file must not change where the daemon's mail goes. */
+	store_job_set_config(engine->store, id, config);
 	if (watch.hunt) {
 		act_on_hunt(engine->store, &watch, job);
 		watch = store_watch(engine->store, id);

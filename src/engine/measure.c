@@ -213,4 +213,4 @@ static bool ingest(Engine *engine, const Attempt *attempt, const json_t *result,
 	return true;
 }
 
-const WorkKind measure_work = {"measure", NULL, work, ingest, board_fail};
+const WorkKind measure_work = {"measure", NULL, work, ingest, board_fail, .runs_commits = true};

@@ -94,6 +94,8 @@ pid_t spawn_worker(int64_t attempt, const WorkKind *kind, const Work *work, GErr
 	pid_t pid = fork();
 	if (pid == 0) {
 		detach(lock, log);
+		for (unsigned i = 0; work->withheld && i < work->withheld->len; i++)
+			g_unsetenv(work->withheld->pdata[i]);
 		_exit(do_work(kind, work, result_path) ? 0 : 1);
 	}
 	if (pid < 0)

@@ -17,6 +17,7 @@ typedef struct {
 	const char *state;
 	const Job *job; /* of the attempt's config, or NULL */
 	const json_t *request;
+	const GPtrArray *withheld; /* names of variables that the worker does not inherit */
 } Work;
 
 typedef struct {
@@ -32,6 +33,8 @@ typedef struct {
 	 * have done any part of its work.
 	 */
 	void (*fail)(Engine *engine, const Attempt *attempt, const GError *why);
+	/* It runs what commits hold, whose output is published, so it gets no job's secrets. */
+	bool runs_commits;
 } WorkKind;
 
 #define WORK_KIND(name) extern const WorkKind name##_work;

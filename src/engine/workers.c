@@ -55,9 +55,20 @@ static void remove_files(const Engine *engine, int64_t attempt)
 	}
 }
 
+static GPtrArray *list_secret_variables(const Engine *engine)
+{
+	GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GList) jobs = g_hash_table_get_values(engine->jobs);
+
+	for (const GList *job = jobs; job; job = job->next)
+		job_list_secret_variables(job->data, names);
+	return names;
+}
+
 void worker_start(Engine *engine, const Attempt *attempt)
 {
 	Worker *worker = worker_of(engine, attempt);
+	const WorkKind *kind = work_kind_find(attempt->kind);
 	Work work = {.state = engine->state, .request = attempt->request};
 
 	/* After a restore from a backup, ids come round again. */
@@ -65,9 +76,12 @@ void worker_start(Engine *engine, const Attempt *attempt)
 	log_debug("%s", attempt->summary);
 	if (attempt->config)
 		work.job = engine_job(engine, attempt->config, &worker->start_error);
+
+	g_autoptr(GPtrArray) secrets = kind->runs_commits ? list_secret_variables(engine) : NULL;
+
+	work.withheld = secrets;
 	if (!worker->start_error)
-		worker->pid = spawn_worker(attempt->id, work_kind_find(attempt->kind), &work,
-					   &worker->start_error);
+		worker->pid = spawn_worker(attempt->id, kind, &work, &worker->start_error);
 	if (worker->start_error)
 		engine_wait_until(engine, engine->now);
 }

@@ -143,3 +143,13 @@ char *job_secret_read(const JobSecret *secret, GError **error)
 	error_set(error, "$%s, which should hold a secret, is not set", secret->env);
 	return NULL;
 }
+
+void job_list_secret_variables(const Job *job, GPtrArray *names)
+{
+	const JobSecret *secrets[] = {&job->mail.password, &job->webhook.secret_url,
+				      &job->webhook.secret, &job->upload.token};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(secrets); i++)
+		if (secrets[i]->env)
+			g_ptr_array_add(names, g_strdup(secrets[i]->env));
+}

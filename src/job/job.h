@@ -186,6 +186,9 @@ char *job_commit_url(const JobComponent *component, const char *commit);
 /* The secret, without its line end. NULL without an error if the job names none. */
 char *job_secret_read(const JobSecret *secret, GError **error);
 
+/* Adds the names of the variables that hold the job's secrets, as copies. */
+void job_list_secret_variables(const Job *job, GPtrArray *names);
+
 /* The path of the default site file, or NULL if there is none. */
 char *job_find_site(void);
 

@@ -1,5 +1,6 @@
 #include "job/recipe.h"
 
+#include "board/parcel.h"
 #include "job/sources.h"
 #include "job/tools.h"
 #include "sys/file.h"
@@ -99,6 +100,21 @@ static void hash_recipe(const Job *job, JobBuild *build, const char *previous, j
 	build->recipe = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 }
 
+/* No build reads them, but what was measured on other inputs must not be reused. */
+static json_t *stamp_inputs(const JobBenchmark *benchmark)
+{
+	json_t *stamps = json_array();
+
+	for (char **input = benchmark->spec.inputs; *input; input++) {
+		g_auto(Parcel) parcel = {0};
+		g_autofree char *stamp =
+			parcel_open(&parcel, *input, true, NULL) ? parcel_stamp(&parcel) : NULL;
+
+		json_array_append_new(stamps, json_text(stamp));
+	}
+	return stamps;
+}
+
 bool job_refresh_recipes(Job *job, const char *state, GError **error)
 {
 	const char *previous = "";
@@ -119,7 +135,7 @@ bool job_refresh_recipes(Job *job, const char *state, GError **error)
 		if (!find_files(job, &benchmark->build, benchmark->name, state, error))
 			return error_prefix(error, "benchmark \"%s\"", benchmark->name);
 		hash_recipe(job, &benchmark->build, previous,
-			    json_pack("[s, o]", benchmark->name,
+			    json_pack("[s, o, o]", benchmark->name, stamp_inputs(benchmark),
 				      json_from_strv((const char *const *)benchmark->artifacts)));
 	}
 	return true;

@@ -14,8 +14,8 @@ BuildRow store_build(Store *store, int64_t id)
 {
 	g_autoptr(Query) row = store_query(
 		store,
-		"SELECT point, benchmark, payload, code_size, seconds, identity, reason, log, "
-		"artifacts"
+		"SELECT point, benchmark, payload, code_size, seconds, identity, reason, log,"
+		" artifacts, outcome = 'timed_out'"
 		" FROM build LEFT JOIN payload ON payload.id = build.payload WHERE build.id = ?",
 		sql_int(id));
 
@@ -30,7 +30,8 @@ BuildRow store_build(Store *store, int64_t id)
 			  .identity = g_strdup(query_text(row, 5)),
 			  .reason = g_strdup(query_text(row, 6)),
 			  .log = g_strdup(query_text(row, 7)),
-			  .artifacts = g_strdup(query_text(row, 8))};
+			  .artifacts = g_strdup(query_text(row, 8)),
+			  .timed_out = query_int(row, 9)};
 }
 
 int64_t store_build_add(Store *store, int64_t point, int64_t benchmark, const json_t *build)

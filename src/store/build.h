@@ -6,6 +6,7 @@
 typedef struct {
 	int64_t id, point, benchmark;
 	int64_t payload; /* 0 if it did not build */
+	bool timed_out;
 	uint64_t code_size;
 	double seconds;
 	char *identity, *reason, *log, *artifacts;

@@ -39,11 +39,22 @@ int64_t store_config(Store *store, int64_t job, const json_t *snapshot, bool new
 
 	store_exec(store, "INSERT OR IGNORE INTO config (job, digest, snapshot) VALUES (?, ?, ?)",
 		   sql_int(job), sql_text(digest), sql_text(text));
-	int64_t config = store_int(store, "SELECT id FROM config WHERE digest = ?", sql_text(digest));
+	int64_t config =
+		store_int(store, "SELECT id FROM config WHERE digest = ?", sql_text(digest));
 	if (newest)
-		store_exec(store, "UPDATE job SET config = ?1 WHERE id = ?2 AND config IS NOT ?1",
-			   sql_int(config), sql_int(job));
+		store_job_set_config(store, job, config);
 	return config;
+}
+
+int64_t store_job_config(Store *store, int64_t job)
+{
+	return store_int(store, "SELECT config FROM job WHERE id = ?", sql_int(job));
+}
+
+void store_job_set_config(Store *store, int64_t job, int64_t config)
+{
+	store_exec(store, "UPDATE job SET config = ?1 WHERE id = ?2 AND config IS NOT ?1",
+		   sql_int(config), sql_int(job));
 }
 
 json_t *store_config_snapshot(Store *store, int64_t config)

@@ -1,4 +1,5 @@
-/* The things that measurements refer to. Each function finds its row or adds it, and gives its id. */
+/* The things that measurements refer to. Each function finds its row or adds it, and gives its id.
+ */
 #pragma once
 
 #include "store/db.h"
@@ -11,6 +12,10 @@ int64_t store_payload(Store *store, const char *identity, uint64_t code_size);
 /* `snapshot` is from job_to_json(). With `newest`, it becomes the job's own. */
 int64_t store_config(Store *store, int64_t job, const json_t *snapshot, bool newest);
 json_t *store_config_snapshot(Store *store, int64_t config);
+
+/* The job's own config, which says how its news are sent. */
+int64_t store_job_config(Store *store, int64_t job);
+void store_job_set_config(Store *store, int64_t job, int64_t config);
 
 /* `revision` has the members of the table's columns, as from survey_describe(). */
 void store_revision(Store *store, const json_t *revision);

@@ -78,8 +78,3 @@ void store_watch_progress(Store *store, int64_t job, int64_t hunt)
 		" WHERE job = ?1 AND (?2 = 0 OR hunt = ?2)",
 		sql_int(job), sql_int(hunt));
 }
-
-int64_t store_job_config(Store *store, int64_t job)
-{
-	return store_int(store, "SELECT config FROM job WHERE id = ?", sql_int(job));
-}

@@ -25,6 +25,3 @@ void store_watch_set_notice(Store *store, int64_t job, const char *notice);
 
 /* Forgets the problem and the stall. With a `hunt`, only if that is the watch's own. */
 void store_watch_progress(Store *store, int64_t job, int64_t hunt);
-
-/* The config that a job was last given. */
-int64_t store_job_config(Store *store, int64_t job);

@@ -28,10 +28,12 @@ bool error_set_code(GError **error, ErrorCode code, const char *format, ...)
 	return false;
 }
 
-static bool is_shortage(int number)
+/* A disk that fails is remounted read-only, and a file server that restarts leaves stale files. */
+static bool may_pass(int number)
 {
-	return number == ENOSPC || number == EDQUOT || number == ENOMEM || number == EAGAIN ||
-	       number == EMFILE || number == ENFILE;
+	return number == EIO || number == EROFS || number == ESTALE || number == ENOSPC ||
+	       number == EDQUOT || number == ENOMEM || number == EAGAIN || number == EMFILE ||
+	       number == ENFILE;
 }
 
 bool error_set_errno(GError **error, const char *format, ...)
@@ -40,7 +42,7 @@ bool error_set_errno(GError **error, const char *format, ...)
 	g_autofree char *message = NULL;
 
 	FORMAT_INTO(message, format);
-	return error_set_code(error, is_shortage(number) ? ERROR_TRANSIENT : ERROR_FAILED, "%s: %s",
+	return error_set_code(error, may_pass(number) ? ERROR_TRANSIENT : ERROR_FAILED, "%s: %s",
 			      message, g_strerror(number));
 }
 

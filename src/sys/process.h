@@ -5,12 +5,12 @@
 
 typedef struct {
 	const char *const *argv; /* searched in PATH; no shell */
-	const char *folder;	 /* NULL: the current one */
-	const char *const *env;	 /* NAME=VALUE adds to our environment, NAME removes */
-	GBytes *input;		 /* NULL: /dev/null */
-	const char *log_path;	 /* output and errors are appended here; NULL: they are captured */
-	double time_limit;	 /* seconds; 0: none */
-	size_t output_limit;	 /* captured bytes past which the command is stopped; 0: 256 MiB */
+	const char *folder;      /* NULL: the current one */
+	const char *const *env;  /* NAME=VALUE adds to our environment, NAME removes */
+	GBytes *input;           /* NULL: /dev/null */
+	const char *log_path;    /* output and errors are appended here; NULL: they are captured */
+	double time_limit;       /* seconds; 0: none */
+	size_t output_limit;     /* captured bytes past which the command is stopped; 0: 256 MiB */
 	/* Runs in the child just before exec. Returning false, with errno set, fails the start. */
 	bool (*prepare)(void *data);
 	void *prepare_data;
@@ -18,12 +18,15 @@ typedef struct {
 
 typedef struct {
 	int exit_status; /* -1 if it did not exit by itself */
-	int signal;	 /* that ended it, or 0 */
+	int signal;      /* that ended it, or 0 */
 	bool timed_out;
 	bool truncated; /* stopped at the output limit */
 	double seconds;
 	GString *output, *errors; /* empty when logged */
 } CommandResult;
+
+/* A shell exits with this plus the number of the signal that ended its command. */
+enum { SIGNAL_STATUS_BASE = 128 };
 
 void command_result_clear(CommandResult *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CommandResult, command_result_clear)

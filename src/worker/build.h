@@ -16,6 +16,7 @@ typedef struct {
 	const char *const *benchmarks; /* names, ending with NULL; NULL: all */
 	bool fresh;                    /* use no cached prefix and nothing of earlier builds */
 	bool check_reproducible;       /* build each benchmark twice and compare */
+	bool kills_count; /* it was killed so often that the commit must be the cause */
 } BuildRequest;
 
 typedef enum { BUILD_OK, BUILD_FAILED, BUILD_TIMED_OUT } BuildOutcome;
@@ -47,7 +48,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildResult, build_result_free)
 
 /*
  * Blocks. A commit that does not build is a result. An error never counts against the commit: it is
- * ERROR_TRANSIENT for a full disk, a lost Slurm node or a build killed from outside,
+ * ERROR_TRANSIENT for a full disk, a lost Slurm node or a build that was killed or out of memory,
  * ERROR_INTERRUPTED after a signal, and ERROR_FAILED if, say, a source changed since the job was
  * loaded. The commits must be in their mirrors (see mirror_resolve).
  */

@@ -96,7 +96,8 @@ bool build_benchmark(const BuildRequest *request, const BuildSlot *slot, const P
 				.benchmark = benchmark->name,
 				.commit = commit,
 				.folder = WORK_FOLDER,
-				.log = &log};
+				.log = &log,
+				.kills_count = request->kills_count};
 
 	built_benchmark_reset(built);
 	built->log = build_file_name("logs", benchmark->name, commit, key, "log");

@@ -21,16 +21,6 @@ static void unset_all(GPtrArray *changes, const char *const *names)
 		g_ptr_array_add(changes, g_strdup(*names));
 }
 
-static void unset_secrets(GPtrArray *changes, const Job *job)
-{
-	const char *const names[] = {job->mail.password.env, job->webhook.secret_url.env,
-				     job->webhook.secret.env, job->upload.token.env};
-
-	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-		if (names[i])
-			g_ptr_array_add(changes, g_strdup(names[i]));
-}
-
 static const char *look_up(const GPtrArray *changes, const char *name)
 {
 	size_t length = strlen(name);
@@ -83,7 +73,7 @@ char **build_step_environment(const BuildStep *step, const char *folder)
 
 	unset_all(changes, inherited);
 	unset_all(changes, checkout_foreign_variables);
-	unset_secrets(changes, step->job);
+	job_list_secret_variables(step->job, changes);
 	set(changes, "PWD", folder);
 	set(changes, "SOURCE_DATE_EPOCH", FIXED_DATE);
 	set(changes, "BISECT_PREFIX", prefix);

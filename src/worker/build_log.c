@@ -97,13 +97,21 @@ char *build_log_find_cause(const BuildLog *log)
 	return text_clean_line(redacted, MAX_CAUSE);
 }
 
-bool build_log_tells_of_full_disk(const BuildLog *log)
+static bool tells_of(const BuildLog *log, const char *pattern)
 {
 	g_auto(GStrv) lines = last_output(log);
+	g_autofree char *text = g_strjoinv("\n", lines);
 
-	for (char **line = lines; *line; line++)
-		if (strstr(*line, "No space left on device") ||
-		    strstr(*line, "Disk quota exceeded"))
-			return true;
-	return false;
+	return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE, 0);
+}
+
+bool build_log_tells_of_full_disk(const BuildLog *log)
+{
+	return tells_of(log, "No space left on device|Disk quota exceeded");
+}
+
+bool build_log_tells_of_kill(const BuildLog *log)
+{
+	return tells_of(log, "(^|[]:] )Killed( signal|$)|\\[Killed]|] Error 137$|SIGKILL: kill|"
+			     ": Cannot allocate memory|: out of memory|memory exhausted");
 }

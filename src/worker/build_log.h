@@ -29,3 +29,5 @@ bool build_log_note(const BuildLog *log, GError **error, const char *format, ...
 char *build_log_find_cause(const BuildLog *log);
 
 bool build_log_tells_of_full_disk(const BuildLog *log);
+/* Whether a shell, make or a compiler says that a program was killed or ran out of memory. */
+bool build_log_tells_of_kill(const BuildLog *log);

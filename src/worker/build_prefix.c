@@ -87,7 +87,8 @@ static bool run_in_tree(const Pass *pass, size_t index, const BuildLog *log, GEr
 				.component = component->name,
 				.commit = commit,
 				.folder = tree.checkout_in_slot,
-				.log = log};
+				.log = log,
+				.kills_count = pass->request->kills_count};
 	if (!build_tree_prepare(&tree, commit, keeps ? pass->keys[index] : NULL, &incremental,
 				&failure))
 		return fail_checkout(&step, failure, &pass->prefix->end, error);

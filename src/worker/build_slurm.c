@@ -12,7 +12,7 @@
 #define REFUSED "bisect-refused "
 #define ENDED "bisect-ended "
 
-enum { MAX_QUOTED = 1000, SIGNAL_STATUS_BASE = 128, TIMEOUT_STATUS = 124 };
+enum { MAX_QUOTED = 1000, TIMEOUT_STATUS = 124 };
 
 /*
  * Arguments: the slot, its visible path, the folder, the log, the time limit, and then the command.

@@ -51,10 +51,13 @@ static bool disk_is_full(const BuildStep *step)
 		(disk.f_files > 0 && disk.f_ffree == 0));
 }
 
-static bool was_killed(const CommandResult *result)
+/* Short of memory, the kernel kills a compiler and not the shell above it. */
+static bool was_killed(const BuildStep *step, const CommandResult *result)
 {
-	return !result->timed_out && (result->signal == SIGKILL || result->signal == SIGTERM ||
-				      result->signal == SIGINT || result->signal == SIGHUP);
+	int signal = result->signal ? result->signal : result->exit_status - SIGNAL_STATUS_BASE;
+
+	return !result->timed_out && (signal == SIGKILL || signal == SIGTERM || signal == SIGINT ||
+				      signal == SIGHUP || build_log_tells_of_kill(step->log));
 }
 
 static bool judge_failure(const BuildStep *step, const CommandResult *result, StepEnd *end,
@@ -63,16 +66,17 @@ static bool judge_failure(const BuildStep *step, const CommandResult *result, St
 	const char *name = step->component ? step->component : step->benchmark;
 	g_autofree char *how = command_describe_end(result);
 	g_autofree char *cause = result->timed_out ? NULL : build_log_find_cause(step->log);
+	g_autofree char *reason = g_strdup_printf("the build of %s %s%s%s", name, how,
+						  cause ? ": " : "", cause ? cause : "");
 
 	if (disk_is_full(step))
 		return error_set_code(error, ERROR_TRANSIENT,
 				      "a disk filled up during the build of %s; see %s", name,
 				      step->log->path);
-	if (was_killed(result))
-		return error_set_code(error, ERROR_TRANSIENT, "the build of %s %s", name, how);
+	if (!step->kills_count && was_killed(step, result))
+		return error_set_code(error, ERROR_TRANSIENT, "%s", reason);
 	end->outcome = result->timed_out ? BUILD_TIMED_OUT : BUILD_FAILED;
-	end->reason = g_strdup_printf("the build of %s %s%s%s", name, how, cause ? ": " : "",
-				      cause ? cause : "");
+	end->reason = g_steal_pointer(&reason);
 	return build_log_note(step->log, error, "the command %s", how);
 }
 

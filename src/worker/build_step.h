@@ -14,6 +14,7 @@ typedef struct {
 	const char *commit;
 	const char *folder; /* to run in, relative to the slot */
 	const BuildLog *log;
+	bool kills_count; /* as in BuildRequest */
 } BuildStep;
 
 typedef struct {
