@@ -1,5 +1,7 @@
 #include "store/browse.h"
 
+#include "store/report.h"
+
 int64_t store_find_job(Store *store, const char *name)
 {
 	return store_int(store, "SELECT id FROM job WHERE name = ?", sql_text(name));
@@ -56,10 +58,10 @@ json_t *store_job_summary(Store *store, const char *job)
 	return store_row(store,
 			 "SELECT (SELECT coalesce(ended_at, started_at) FROM hunt"
 			 " WHERE job = job.id ORDER BY id DESC LIMIT 1) AS last_hunt_at,"
-			 " (SELECT count(DISTINCT first_bad) FROM finding"
-			 " CROSS JOIN hunt ON hunt.id = hunt AND hunt.kind != 'reproduce'"
-			 " WHERE triage = 'open' AND status IN ('confirmed', 'narrowed', 'gradual')"
-			 " AND benchmark IN (SELECT id FROM benchmark WHERE job = job.id))"
+			 " (SELECT count(DISTINCT first_bad) FROM (SELECT DISTINCT first_bad, hunt"
+			 " FROM finding INDEXED BY open_finding_by_commit WHERE" IS_OPEN ")"
+			 " CROSS JOIN hunt ON hunt.id = hunt"
+			 " WHERE kind != 'reproduce' AND hunt.job = job.id)"
 			 " AS open_culprits FROM job WHERE name = ?",
 			 sql_text(job));
 }

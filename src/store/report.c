@@ -8,9 +8,10 @@
 	" AND finding.status IN (later.status, 'inconclusive')"                                    \
 	" AND (other.kind = 'reproduce') = (hunt.kind = 'reproduce'))"
 
-static bool wants_open(const FindingFilter *filter)
+static bool wants_all_open(const FindingFilter *filter)
 {
-	return filter->only_real && g_strcmp0(filter->triage, "open") == 0;
+	return filter->only_real && g_strcmp0(filter->triage, "open") == 0 && !filter->hunt &&
+	       !filter->finding && !filter->commit;
 }
 
 /* Only the conditions in use are written, so that SQLite can pick an index for them. */
@@ -36,11 +37,12 @@ static void append_conditions(GString *sql, const FindingFilter *filter)
 		g_string_append(sql, " AND finding.triage = ?6");
 	if (filter->before)
 		g_string_append(sql, " AND finding.id < ?7");
-	/* Few open findings are real; of any others most are, and "+" spares sorting them all. */
-	if (filter->only_real)
-		g_string_append_printf(
-			sql, " AND %sfinding.status IN ('confirmed', 'narrowed', 'gradual')",
-			wants_open(filter) ? "" : "+");
+	/* Most findings that are not open are real, and "+" spares sorting them all. */
+	if (wants_all_open(filter))
+		g_string_append(sql, " AND" IS_OPEN);
+	else if (filter->only_real)
+		g_string_append(sql,
+				" AND +finding.status IN ('confirmed', 'narrowed', 'gradual')");
 	if (!is_exact && !filter->with_reproductions)
 		g_string_append(sql, " AND hunt.kind != 'reproduce'");
 	if (!is_exact)
@@ -56,13 +58,15 @@ json_t *store_report_findings(Store *store, const FindingFilter *filter)
 		" (SELECT subject FROM revision WHERE sha = last_good) AS good_subject,"
 		" revision.subject, author_name, author_email,"
 		" (SELECT count(*) FROM finding_pair WHERE finding = finding.id) AS pair_count"
-		" FROM finding CROSS JOIN hunt ON hunt.id = finding.hunt"
-		" CROSS JOIN benchmark ON benchmark.id = finding.benchmark"
-		" CROSS JOIN revision ON revision.sha = first_bad WHERE TRUE");
+		" FROM finding");
 
+	if (wants_all_open(filter))
+		g_string_append(sql, " INDEXED BY newest_open_finding");
+	g_string_append(sql, " CROSS JOIN hunt ON hunt.id = finding.hunt"
+			     " CROSS JOIN benchmark ON benchmark.id = finding.benchmark"
+			     " CROSS JOIN revision ON revision.sha = first_bad WHERE TRUE");
 	append_conditions(sql, filter);
-	g_string_append_printf(sql, " ORDER BY %sfinding.id DESC LIMIT ?8",
-			       wants_open(filter) ? "+" : "");
+	g_string_append(sql, " ORDER BY finding.id DESC LIMIT ?8");
 	return store_rows(store, sql->str, sql_int(filter->hunt), sql_int(filter->finding),
 			  sql_text(filter->commit), sql_text(filter->job), sql_text(filter->status),
 			  sql_text(filter->triage), sql_int(filter->before),

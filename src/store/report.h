@@ -3,6 +3,9 @@
 
 #include "store/db.h"
 
+/* The condition of the partial indexes on findings. */
+#define IS_OPEN " triage = 'open' AND status IN ('confirmed', 'narrowed', 'gradual')"
+
 /* Members that are 0 or NULL do not narrow the choice. */
 typedef struct {
 	int64_t hunt, finding;
