@@ -78,7 +78,7 @@ TEST(a_lock_is_held_until_the_commands_of_a_killed_process_are_gone)
 	kill(holder, SIGKILL);
 	waitpid(holder, NULL, 0);
 
-	g_auto(Fd) lock = lock_take(lock_path, NULL);
+	G_GNUC_UNUSED g_auto(Fd) lock = lock_take(lock_path, NULL);
 	g_autofree char *pid = file_read(pid_path, 100, NULL, NULL);
 	assert_int_equal(kill(atoi(pid), 0), -1);
 }
