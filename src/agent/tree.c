@@ -19,7 +19,7 @@ static struct dirent *next_entry(DIR *entries)
 	return entry;
 }
 
-void tree_each(const char *folder, void (*visit)(const char *path, void *data), void *data)
+static void tree_each(const char *folder, void (*visit)(const char *path, void *data), void *data)
 {
 	DIR *entries = opendir(folder);
 	if (!entries)

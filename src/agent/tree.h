@@ -5,9 +5,6 @@
 
 #include <sys/stat.h>
 
-/* Calls `visit` with the path of each entry of a folder. */
-void tree_each(const char *folder, void (*visit)(const char *path, void *data), void *data);
-
 /* False, with errno set, if something is left. A missing path is fine. */
 bool tree_try_remove(const char *path);
 void tree_remove(const char *path);

@@ -108,11 +108,6 @@ unsigned code_function_alignment(const CodeFunction *function)
 	return address & -address;
 }
 
-bool code_function_calls(const CodeFunction *caller, const char *callee)
-{
-	return g_strv_contains(caller->callees, callee);
-}
-
 CodeChange code_compare(const CodeFunction *before, const CodeFunction *after)
 {
 	if (!before || !after)
@@ -124,16 +119,4 @@ CodeChange code_compare(const CodeFunction *before, const CodeFunction *after)
 	return before->address == after->address && before->placement == after->placement
 		       ? CODE_IDENTICAL
 		       : CODE_MOVED;
-}
-
-const char *code_change_name(CodeChange change)
-{
-	static const char *const names[] = {
-		[CODE_UNKNOWN] = "unknown",
-		[CODE_IDENTICAL] = "identical",
-		[CODE_MOVED] = "moved",
-		[CODE_CHANGED] = "changed",
-	};
-
-	return names[change];
 }

@@ -56,16 +56,11 @@ const CodeObject *code_map_find_object(const CodeMap *map, const char *object, c
 /* The largest power of two, up to 4096, that divides the function's address. */
 unsigned code_function_alignment(const CodeFunction *function);
 
-bool code_function_calls(const CodeFunction *caller, const char *callee);
-
 /*
  * Either side may be NULL: a function that only one side has is CODE_CHANGED, and one that neither
  * has is CODE_UNKNOWN. CODE_IDENTICAL is a hint and no proof: data can change what code does.
  */
 CodeChange code_compare(const CodeFunction *before, const CodeFunction *after);
-
-/* "unknown", "identical", "moved" or "changed". */
-const char *code_change_name(CodeChange change);
 
 /* Whether `object`, as code_map_find() takes it, names this path within a payload. */
 bool code_object_matches(const char *path, const char *object);

@@ -14,8 +14,6 @@ struct SymbolFile {
 	Located object, debug;
 	ElfFunctions *functions;
 	char **names; /* of each function, made when first asked for */
-	SourceIndex *source;
-	bool source_was_sought;
 };
 
 static void symbol_file_free(void *data)
@@ -26,7 +24,6 @@ static void symbol_file_free(void *data)
 		g_free(file->names[i]);
 	g_free(file->names);
 	elf_functions_free(file->functions);
-	source_index_free(file->source);
 	located_clear(&file->object);
 	located_clear(&file->debug);
 	g_free(file->path);
@@ -123,11 +120,6 @@ char *symbol_file_advice(const SymbolFile *file)
 	}
 }
 
-const char *symbol_file_build_id(const SymbolFile *file)
-{
-	return main_file(file) ? main_file(file)->build_id : "";
-}
-
 /*
  * A debug file keeps the addresses of its object's segments, but not their offsets. Linkers put
  * each segment at the first free offset that agrees with its address, which gives them back.
@@ -180,20 +172,4 @@ const char *symbol_file_function(SymbolFile *file, uint64_t offset)
 	if (!*name)
 		*name = name_canonical(function->name);
 	return *name;
-}
-
-GArray *symbol_file_frames(SymbolFile *file, uint64_t offset)
-{
-	uint64_t address;
-
-	if (!find_address(file, offset, &address))
-		return source_index_frames(NULL, 0);
-	if (!file->source_was_sought) {
-		file->source_was_sought = true;
-		if (file->debug.path)
-			file->source = source_index_open(file->debug.path);
-		if (!file->source && file->object.path)
-			file->source = source_index_open(file->object.path);
-	}
-	return source_index_frames(file->source, address);
 }

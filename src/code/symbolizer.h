@@ -1,7 +1,9 @@
 /* Names sampled offsets on the host, with the help of separate debug files. */
 #pragma once
 
-#include "code/source.h"
+#include "sys/error.h"
+
+#include <stdint.h>
 
 typedef struct Symbolizer Symbolizer;
 typedef struct SymbolFile SymbolFile;
@@ -34,14 +36,8 @@ SymbolStatus symbol_file_status(const SymbolFile *file);
 /* What is wrong and how to mend it, for a warning; NULL for SYMBOLS_FOUND. Free with g_free(). */
 char *symbol_file_advice(const SymbolFile *file);
 
-/* The build id of the file in use, or "". */
-const char *symbol_file_build_id(const SymbolFile *file);
-
 /*
  * The canonical name of the function at an offset in the object (ip - mapping start + mapping
  * offset), or NULL. Owned by the symbolizer; all offsets of one symbol give the same pointer.
  */
 const char *symbol_file_function(SymbolFile *file, uint64_t offset);
-
-/* The SourceFrames at an offset, innermost first; empty without debug information. */
-GArray *symbol_file_frames(SymbolFile *file, uint64_t offset);

@@ -1,5 +1,6 @@
 /* Building a point for a hunt. */
 #include "worker/build.h"
+#include "code/kept.h"
 #include "code/map.h"
 #include "engine/steps.h"
 #include "store/build.h"
@@ -34,11 +35,6 @@ unsigned builders_count_free(Engine *engine, const Hunt *hunt)
 	}
 }
 
-char *payload_folder(const char *state, const char *identity)
-{
-	return g_build_filename(state, "payloads", identity, "files", NULL);
-}
-
 static bool can_reuse(Engine *engine, const Hunt *hunt, const BuildRow *build)
 {
 	/*
@@ -52,7 +48,7 @@ static bool can_reuse(Engine *engine, const Hunt *hunt, const BuildRow *build)
 	/* A report needs the artifacts, which a sweep may have taken and left the payload. */
 	const char *state = engine_state(engine);
 	g_autofree char *payload = g_build_filename("payloads", build->identity, NULL);
-	g_autofree char *folder = payload_folder(state, build->identity);
+	g_autofree char *folder = kept_payload_files(state, build->identity);
 	return sweep_spare(state, payload) && g_file_test(folder, G_FILE_TEST_IS_DIR) &&
 	       (!build->artifacts || sweep_spare(state, build->artifacts));
 }
@@ -95,7 +91,7 @@ static bool is_being_built(const Engine *engine, const Hunt *hunt, int64_t point
 	return false;
 }
 
-StepResult build_step_take(Engine *engine, Hunt *hunt, const SearchStep *step)
+StepResult step_take_build(Engine *engine, Hunt *hunt, const SearchStep *step)
 {
 	Store *store = engine_store(engine);
 	unsigned slot = 0;
@@ -125,7 +121,7 @@ StepResult build_step_take(Engine *engine, Hunt *hunt, const SearchStep *step)
 	return STEP_STARTED;
 }
 
-bool build_step_read(const Hunt *hunt, const json_t *request, SearchStep *step)
+bool step_read_build(const Hunt *hunt, const json_t *request, SearchStep *step)
 {
 	const json_t *names = json_object_get(request, "benchmarks");
 	size_t position;
@@ -147,8 +143,7 @@ static json_t *describe_build(const char *state, const BuildResult *result,
 	g_autoptr(CodeMap) map = NULL;
 
 	if (built->outcome == BUILD_OK) {
-		g_autofree char *path =
-			g_build_filename(state, "payloads", built->identity, "code.json", NULL);
+		g_autofree char *path = kept_payload_map(state, built->identity);
 
 		map = code_map_load(path, error);
 		if (!map)

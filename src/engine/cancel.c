@@ -1,5 +1,6 @@
 #include "engine/cancel.h"
 
+#include "engine/presence.h"
 #include "engine/request.h"
 #include "engine/spawn.h"
 #include "store/hunt.h"

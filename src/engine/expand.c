@@ -5,7 +5,7 @@
 #include "store/observation.h"
 #include "worker/survey.h"
 
-StepResult expand_step_take(Engine *engine, Hunt *hunt, const SearchStep *step)
+StepResult step_take_expand(Engine *engine, Hunt *hunt, const SearchStep *step)
 {
 	Store *store = engine_store(engine);
 	int64_t id = hunt->row.id;
@@ -26,7 +26,7 @@ StepResult expand_step_take(Engine *engine, Hunt *hunt, const SearchStep *step)
 	return STEP_STARTED;
 }
 
-bool expand_step_read(G_GNUC_UNUSED const Hunt *hunt, const json_t *request, SearchStep *step)
+bool step_read_expand(G_GNUC_UNUSED const Hunt *hunt, const json_t *request, SearchStep *step)
 {
 	step->point = json_get_integer(request, "point");
 	return true;

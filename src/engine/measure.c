@@ -1,5 +1,6 @@
 /* Running a pair for a hunt. */
 #include "board/board.h"
+#include "code/kept.h"
 #include "engine/boards.h"
 #include "engine/conclude.h"
 #include "engine/steps.h"
@@ -47,7 +48,7 @@ void measure_share_pairs(Store *store, const HuntRow *hunt, const Job *job,
 static json_t *describe_side(Engine *engine, const Hunt *hunt, int64_t point, int64_t payload)
 {
 	g_autofree char *identity = store_payload_identity(engine_store(engine), payload);
-	g_autofree char *folder = payload_folder(engine_state(engine), identity);
+	g_autofree char *folder = kept_payload_files(engine_state(engine), identity);
 
 	if (identity && g_file_test(folder, G_FILE_TEST_IS_DIR))
 		return json_pack("{s:I, s:I, s:s}", "point", (json_int_t)point, "payload",
@@ -59,7 +60,7 @@ static json_t *describe_side(Engine *engine, const Hunt *hunt, int64_t point, in
 	return NULL;
 }
 
-StepResult measure_step_take(Engine *engine, Hunt *hunt, const SearchStep *step)
+StepResult step_take_measure(Engine *engine, Hunt *hunt, const SearchStep *step)
 {
 	Store *store = engine_store(engine);
 	const BoardSpec *board = boards_choose(engine, hunt->job);
@@ -85,7 +86,7 @@ StepResult measure_step_take(Engine *engine, Hunt *hunt, const SearchStep *step)
 	return STEP_STARTED;
 }
 
-bool measure_step_read(const Hunt *hunt, const json_t *request, SearchStep *step)
+bool step_read_measure(const Hunt *hunt, const json_t *request, SearchStep *step)
 {
 	const json_t *a = json_object_get(request, "a"), *b = json_object_get(request, "b");
 
@@ -104,7 +105,7 @@ static bool run_side(const Work *work, BoardSession *session, const char *side, 
 {
 	const char *identity = json_get_text(json_object_get(work->request, side), "identity");
 	const char *benchmark = json_get_text(work->request, "benchmark");
-	g_autofree char *payload = payload_folder(work->state, identity);
+	g_autofree char *payload = kept_payload_files(work->state, identity);
 	g_autofree char *checksums = g_build_filename(work->state, "checksums", NULL);
 	const RunRequest request = {.spec = &job_find_benchmark(work->job, benchmark)->spec,
 				    .payload = payload,

@@ -13,9 +13,9 @@ static const struct {
 	StepResult (*take)(Engine *engine, Hunt *hunt, const SearchStep *step);
 	bool (*read)(const Hunt *hunt, const json_t *request, SearchStep *step);
 } actions[] = {
-	[SEARCH_BUILD] = {&build_work, build_step_take, build_step_read},
-	[SEARCH_MEASURE] = {&measure_work, measure_step_take, measure_step_read},
-	[SEARCH_EXPAND] = {&expand_work, expand_step_take, expand_step_read},
+	[SEARCH_BUILD] = {&build_work, step_take_build, step_read_build},
+	[SEARCH_MEASURE] = {&measure_work, step_take_measure, step_read_measure},
+	[SEARCH_EXPAND] = {&expand_work, step_take_expand, step_read_expand},
 };
 
 bool hunts_want(Engine *engine, const Attempt *attempt)

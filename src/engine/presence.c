@@ -1,7 +1,5 @@
 #include "engine/presence.h"
 
-#include "engine/request.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>

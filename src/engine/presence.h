@@ -17,5 +17,8 @@ bool presence_has_waiter(const char *state, int64_t hunt);
 /* Whether any worker is alive, whichever engine started it. */
 bool presence_has_worker(const char *state);
 
+/* Makes a running engine look at the database now. False if there is none. */
+bool engine_notify(const char *state);
+
 /* For the engine: a descriptor that engine_notify() makes readable. */
 Fd presence_listen(const char *state, GError **error);

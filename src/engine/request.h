@@ -41,6 +41,3 @@ int64_t hunt_request(Store *store, const char *state, const HuntRequest *request
  * the state folder. Fails with the cause if the hunt does, or with ERROR_INTERRUPTED.
  */
 bool hunt_await(Store *store, const char *state, int64_t hunt, GError **error);
-
-/* Makes a running engine look at the database now. False if there is none. */
-bool engine_notify(const char *state);

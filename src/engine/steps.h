@@ -9,23 +9,20 @@ typedef enum {
 	STEP_ANSWERED, /* from the database; or the hunt has ended */
 } StepResult;
 
-StepResult build_step_take(Engine *engine, Hunt *hunt, const SearchStep *step);
-StepResult measure_step_take(Engine *engine, Hunt *hunt, const SearchStep *step);
-StepResult expand_step_take(Engine *engine, Hunt *hunt, const SearchStep *step);
+StepResult step_take_build(Engine *engine, Hunt *hunt, const SearchStep *step);
+StepResult step_take_measure(Engine *engine, Hunt *hunt, const SearchStep *step);
+StepResult step_take_expand(Engine *engine, Hunt *hunt, const SearchStep *step);
 
 /* False if the attempt is of no more concern to the search. */
-bool build_step_read(const Hunt *hunt, const json_t *request, SearchStep *step);
-bool measure_step_read(const Hunt *hunt, const json_t *request, SearchStep *step);
-bool expand_step_read(const Hunt *hunt, const json_t *request, SearchStep *step);
+bool step_read_build(const Hunt *hunt, const json_t *request, SearchStep *step);
+bool step_read_measure(const Hunt *hunt, const json_t *request, SearchStep *step);
+bool step_read_expand(const Hunt *hunt, const json_t *request, SearchStep *step);
 
 unsigned builders_count_free(Engine *engine, const Hunt *hunt);
 
 /* Gives a hunt the pairs that others made of the payloads that it has of a benchmark. */
 void measure_share_pairs(Store *store, const HuntRow *hunt, const Job *job,
 			 const JobBenchmark *benchmark, int64_t benchmark_id);
-
-/* What a board receives of the payload with this identity. */
-char *payload_folder(const char *state, const char *identity);
 
 void step_start(Engine *engine, const Hunt *hunt, const WorkKind *kind, const char *resource,
 		json_t *request, const char *summary);

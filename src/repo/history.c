@@ -190,18 +190,6 @@ char *history_fork_point(Mirror *mirror, const char *one, const char *other, GEr
 	return status == 0 ? libgit_format_id(&fork) : NULL;
 }
 
-bool history_is_ancestor(Mirror *mirror, const char *ancestor, const char *commit, bool *answer,
-			 GError **error)
-{
-	GError *failure = NULL;
-	g_autofree char *fork = history_fork_point(mirror, ancestor, commit, &failure);
-
-	*answer = g_strcmp0(fork, ancestor) == 0;
-	if (failure)
-		g_propagate_error(error, failure);
-	return !failure;
-}
-
 char *history_step_back(Mirror *mirror, const char *commit, unsigned count, GError **error)
 {
 	g_autoptr(git_commit) current = mirror_find_commit(mirror, commit, error);

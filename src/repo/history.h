@@ -24,10 +24,6 @@ GArray *history_list(Mirror *mirror, const char *good, const char *bad, GError *
 GPtrArray *history_list_merged(Mirror *mirror, const char *merge, const char *last_good,
 			       GError **error);
 
-/* A commit counts as its own ancestor. */
-bool history_is_ancestor(Mirror *mirror, const char *ancestor, const char *commit, bool *answer,
-			 GError **error);
-
 /* The newest common ancestor. NULL without an error if there is none. */
 char *history_fork_point(Mirror *mirror, const char *one, const char *other, GError **error);
 

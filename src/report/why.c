@@ -1,6 +1,7 @@
 #include "report/why.h"
 
 #include "code/annotate.h"
+#include "code/kept.h"
 #include "code/map.h"
 #include "profile/read.h"
 #include "profile/summary.h"
@@ -19,12 +20,12 @@ struct WhySide {
 
 WhySide *why_side_load(const char *state, const char *identity, const json_t *runs)
 {
-	g_autofree char *map = g_build_filename(state, "payloads", identity, "code.json", NULL);
+	g_autofree char *map = kept_payload_map(state, identity);
 	WhySide *side = g_new0(WhySide, 1);
 	const json_t *run;
 	size_t i;
 
-	side->files = g_build_filename(state, "payloads", identity, "files", NULL);
+	side->files = kept_payload_files(state, identity);
 	side->map = code_map_load(map, NULL);
 	side->profile = profile_new();
 	json_array_foreach (runs, i, run) {

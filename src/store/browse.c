@@ -1,5 +1,6 @@
 #include "store/browse.h"
 
+#include "store/names.h"
 #include "store/report.h"
 
 int64_t store_find_job(Store *store, const char *name)
@@ -48,7 +49,7 @@ json_t *store_list_hunts(Store *store, int64_t job, unsigned limit)
 		"SELECT id, kind, state, (SELECT sha FROM point WHERE id = good) AS good,"
 		" (SELECT sha FROM point WHERE id = bad) AS bad, builds, runs, started_at,"
 		" ended_at, (SELECT count(*) FROM finding WHERE hunt = hunt.id"
-		" AND status IN ('confirmed', 'narrowed', 'gradual')) AS findings"
+		" AND status IN " REAL_STATUSES ") AS findings"
 		" FROM hunt WHERE job = ? ORDER BY id DESC LIMIT ?",
 		sql_int(job), sql_int(limit));
 }

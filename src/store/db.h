@@ -43,12 +43,12 @@ void store_undo(Store *store);
 /* For loops that wait for a statement to have an effect. */
 bool store_has_failed(const Store *store);
 
-/* For SQLite's own calls, such as the backup API. */
+/* For tests, which load scripts and count SQLite's steps. */
 struct sqlite3 *store_handle(Store *store);
 
 /* Each parameter of a statement takes one of these, in order. Text is copied. */
 typedef struct {
-	enum { SQL_NULL, SQL_INTEGER, SQL_REAL, SQL_TEXT, SQL_JSON, SQL_BYTES } type;
+	enum { SQL_NULL, SQL_INTEGER, SQL_REAL, SQL_TEXT, SQL_JSON } type;
 	union {
 		int64_t integer;
 		double real;
@@ -59,9 +59,8 @@ typedef struct {
 SqlValue sql_int(int64_t value);
 SqlValue sql_id(int64_t value);         /* NULL for 0 */
 SqlValue sql_real(double value);        /* NULL unless finite */
-SqlValue sql_text(const char *value);   /* NULL for NULL, as are the next two */
+SqlValue sql_text(const char *value);   /* NULL for NULL, as is the next */
 SqlValue sql_json(const json_t *value); /* compact, with sorted keys */
-SqlValue sql_bytes(GBytes *value);
 
 /* A statement's rows: g_autoptr(Query) query = store_query(...); while (query_next(query)) ... */
 typedef struct Query Query;
@@ -76,7 +75,6 @@ int64_t query_int(Query *query, int column);
 double query_real(Query *query, int column);
 const char *query_text(Query *query, int column);
 json_t *query_json(Query *query, int column);
-GBytes *query_bytes(Query *query, int column);
 
 /* Runs a statement to its end, and gives the number of rows that it changed. */
 int64_t store_exec(Store *store, const char *sql, ...);

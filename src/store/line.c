@@ -3,7 +3,7 @@
 #include "search/search.h"
 #include "store/catalog.h"
 
-int64_t store_line_point(Store *store, int64_t job, const json_t *entry)
+static int64_t store_line_point(Store *store, int64_t job, const json_t *entry)
 {
 	const json_t *revisions = json_object_get(entry, "revisions");
 

@@ -3,10 +3,7 @@
 
 #include "store/db.h"
 
-/* Stores the point of one entry of a line (see worker/survey.h), and gives its id. */
-int64_t store_line_point(Store *store, int64_t job, const json_t *entry);
-
-/* The same for a whole line: a GArray of int64_t. */
+/* Stores the points of a line (see worker/survey.h), and gives their ids as int64_t. */
 GArray *store_line_points(Store *store, int64_t job, const json_t *line);
 
 /* Gives a hunt the entries `from` to `to` of a line whose stored points are `points`. */

@@ -10,3 +10,6 @@ extern const char *const triage_names[];
 
 /* The index of a name in a table. The schema admits no other name; one gives 0. */
 int spelling_index(const char *const *names, const char *name);
+
+/* For SQL: the statuses of a regression that is real. */
+#define REAL_STATUSES "('confirmed', 'narrowed', 'gradual')"

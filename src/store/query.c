@@ -34,15 +34,9 @@ SqlValue sql_json(const json_t *value)
 	return (SqlValue){value ? SQL_JSON : SQL_NULL, .pointer = value};
 }
 
-SqlValue sql_bytes(GBytes *value)
-{
-	return (SqlValue){value ? SQL_BYTES : SQL_NULL, .pointer = value};
-}
-
 static int bind_value(sqlite3_stmt *statement, int index, SqlValue value)
 {
 	const size_t flags = JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY;
-	gsize size = 0;
 
 	switch (value.type) {
 	case SQL_NULL:
@@ -54,12 +48,8 @@ static int bind_value(sqlite3_stmt *statement, int index, SqlValue value)
 	case SQL_TEXT:
 		return sqlite3_bind_text(statement, index, value.pointer, -1, SQLITE_TRANSIENT);
 	case SQL_JSON:
-		return sqlite3_bind_text(statement, index, json_dumps(value.pointer, flags), -1, free);
-	case SQL_BYTES: {
-		const void *data = g_bytes_get_data((GBytes *)value.pointer, &size);
-
-		return sqlite3_bind_blob64(statement, index, size ? data : "", size, SQLITE_TRANSIENT);
-	}
+		return sqlite3_bind_text(statement, index, json_dumps(value.pointer, flags), -1,
+					 free);
 	}
 	g_error("parameter %d is not an SqlValue: %s", index, sqlite3_sql(statement));
 }
@@ -82,12 +72,12 @@ static Query *start_query(Store *store, const char *sql, va_list values)
 	return query;
 }
 
-#define START_QUERY(query, store, sql)                      \
-	do {                                                \
-		va_list values;                             \
-		va_start(values, sql);                      \
-		(query) = start_query(store, sql, values); \
-		va_end(values);                             \
+#define START_QUERY(query, store, sql)                                                             \
+	do {                                                                                       \
+		va_list values;                                                                    \
+		va_start(values, sql);                                                             \
+		(query) = start_query(store, sql, values);                                         \
+		va_end(values);                                                                    \
 	} while (0)
 
 Query *store_query(Store *store, const char *sql, ...)
@@ -145,14 +135,6 @@ json_t *query_json(Query *query, int column)
 	const char *text = query_text(query, column);
 
 	return text ? json_loads(text, JSON_DECODE_ANY, NULL) : NULL;
-}
-
-GBytes *query_bytes(Query *query, int column)
-{
-	if (sqlite3_column_type(query->statement, column) == SQLITE_NULL)
-		return NULL;
-	const void *data = sqlite3_column_blob(query->statement, column);
-	return g_bytes_new(data, sqlite3_column_bytes(query->statement, column));
 }
 
 int64_t store_exec(Store *store, const char *sql, ...)

@@ -1,5 +1,7 @@
 #include "store/report.h"
 
+#include "store/names.h"
+
 /* A hunt that is asked for again finds the same again, or settles what was inconclusive. */
 #define IS_NEWEST                                                                                  \
 	" AND NOT EXISTS (SELECT 1 FROM finding later JOIN hunt other ON other.id = later.hunt"    \
@@ -41,8 +43,7 @@ static void append_conditions(GString *sql, const FindingFilter *filter)
 	if (wants_all_open(filter))
 		g_string_append(sql, " AND" IS_OPEN);
 	else if (filter->only_real)
-		g_string_append(sql,
-				" AND +finding.status IN ('confirmed', 'narrowed', 'gradual')");
+		g_string_append(sql, " AND +finding.status IN " REAL_STATUSES);
 	if (!is_exact && !filter->with_reproductions)
 		g_string_append(sql, " AND hunt.kind != 'reproduce'");
 	if (!is_exact)

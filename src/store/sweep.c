@@ -1,5 +1,7 @@
 #include "store/sweep.h"
 
+#include "store/names.h"
+
 #include <math.h>
 
 #define NEWEST_ROWS                                                                                \
@@ -40,7 +42,7 @@ static const char NEEDED[] =
 	" open AS (SELECT finding.*, hunt.good FROM finding"
 	"  CROSS JOIN hunt ON hunt.id = finding.hunt AND hunt.kind != 'reproduce'"
 	"  WHERE triage IN ('open', 'acknowledged')"
-	"  AND status IN ('confirmed', 'narrowed', 'gradual')),"
+	"  AND status IN " REAL_STATUSES "),"
 	" builds AS (SELECT * FROM build WHERE id IN (SELECT build FROM seen"
 	"  UNION ALL SELECT build.id FROM open CROSS JOIN observation USING (hunt)"
 	"   CROSS JOIN build ON build.id = observation.build WHERE build.benchmark = open.benchmark"

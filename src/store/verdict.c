@@ -81,7 +81,7 @@ json_t *store_verdicts_outstanding(Store *store, const HuntRow *hunt, int64_t be
 		" CROSS JOIN hunt ON hunt.id = finding.hunt CROSS JOIN point ON point.id = "
 		"bad_point"
 		" WHERE triage IN ('open', 'acknowledged', 'wont_fix')"
-		" AND status IN ('confirmed', 'narrowed', 'gradual') AND benchmark = ?1"
+		" AND status IN " REAL_STATUSES " AND benchmark = ?1"
 		" AND hunt.id != ?2 AND hunt.kind != 'reproduce' AND (hunt.kind != 'range'"
 		"  OR committed_at <= (SELECT committed_at FROM point WHERE id = ?3))",
 		sql_int(benchmark), sql_int(hunt->id), sql_int(hunt->good));
@@ -99,6 +99,6 @@ unsigned store_verdicts_real(Store *store, int64_t hunt)
 {
 	return store_int(store,
 			 "SELECT count(*) FROM finding"
-			 " WHERE hunt = ? AND +status IN ('confirmed', 'narrowed', 'gradual')",
+			 " WHERE hunt = ? AND +status IN " REAL_STATUSES,
 			 sql_int(hunt));
 }

@@ -23,7 +23,7 @@ static bool build_once(const BuildStep *step, const char *artifacts, BuiltBenchm
 	g_autofree char *folder = build_slot_empty_folder(step->slot, WORK_FOLDER, error);
 	g_autofree char *path =
 		artifacts ? g_build_filename(step->slot->state, artifacts, NULL) : NULL;
-	StepEnd end = {0};
+	BuildEnd end = {0};
 	bool packed;
 
 	bool ran = folder && build_step_run(step, &end, error);

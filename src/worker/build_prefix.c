@@ -55,7 +55,7 @@ static bool restore(const Pass *pass, size_t count)
 }
 
 /* What cannot be checked out, such as a submodule's commit that is gone, is the commit's fault. */
-static bool fail_checkout(const BuildStep *step, GError *failure, StepEnd *end, GError **error)
+static bool fail_checkout(const BuildStep *step, GError *failure, BuildEnd *end, GError **error)
 {
 	if (!error_is(failure, ERROR_FAILED)) {
 		g_propagate_error(error, g_error_copy(failure));

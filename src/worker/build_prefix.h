@@ -4,7 +4,7 @@
 #include "worker/build_step.h"
 
 typedef struct {
-	StepEnd end;
+	BuildEnd end;
 	size_t failed;    /* which component, unless the end is BUILD_OK */
 	bool incremental; /* it rests on what builds of other commits left behind */
 	unsigned builds;

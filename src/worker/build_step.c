@@ -60,7 +60,7 @@ static bool was_killed(const BuildStep *step, const CommandResult *result)
 				      signal == SIGHUP || build_log_tells_of_kill(step->log));
 }
 
-static bool judge_failure(const BuildStep *step, const CommandResult *result, StepEnd *end,
+static bool judge_failure(const BuildStep *step, const CommandResult *result, BuildEnd *end,
 			  GError **error)
 {
 	const char *name = step->component ? step->component : step->benchmark;
@@ -80,7 +80,7 @@ static bool judge_failure(const BuildStep *step, const CommandResult *result, St
 	return build_log_note(step->log, error, "the command %s", how);
 }
 
-bool build_step_run(const BuildStep *step, StepEnd *end, GError **error)
+bool build_step_run(const BuildStep *step, BuildEnd *end, GError **error)
 {
 	g_autoptr(GHashTable) sources =
 		sources_find(step->job, step->build, step->benchmark, error);

@@ -20,10 +20,10 @@ typedef struct {
 typedef struct {
 	BuildOutcome outcome;
 	char *reason; /* unless BUILD_OK */
-} StepEnd;
+} BuildEnd;
 
 /* Replaces `end`. Errors are those of build_point(). */
-bool build_step_run(const BuildStep *step, StepEnd *end, GError **error);
+bool build_step_run(const BuildStep *step, BuildEnd *end, GError **error);
 
 /* Changes to our environment, as Command has them. `folder` is where the command starts. */
 char **build_step_environment(const BuildStep *step, const char *folder);

@@ -32,7 +32,7 @@ typedef struct {
 	GHashTable *needed;
 	double busy_since;
 	bool dry_run;
-	GArray *spare; /* the Items that may go */
+	GArray *unneeded; /* the Items that may go */
 	Tally tallies[FOLDER_COUNT];
 } Sweep;
 
@@ -96,7 +96,7 @@ static void add_item(Sweep *sweep, Folder folder, const char *path)
 		return;
 	}
 	item.path = g_strdup(path);
-	g_array_append_val(sweep->spare, item);
+	g_array_append_val(sweep->unneeded, item);
 }
 
 /* Adds what lies `depth` levels below `path`. */
@@ -183,17 +183,17 @@ static int compare_oldest_first(const void *one, const void *other)
 	return (first > second) - (first < second);
 }
 
-/* Forgets the spare items, having removed as many as the limit asks for. */
+/* Forgets the unneeded items, having removed as many as the limit asks for. */
 static bool trim(Sweep *sweep, uint64_t limit, GError **error)
 {
-	g_array_sort(sweep->spare, compare_oldest_first);
-	for (unsigned i = 0; i < sweep->spare->len; i++) {
+	g_array_sort(sweep->unneeded, compare_oldest_first);
+	for (unsigned i = 0; i < sweep->unneeded->len; i++) {
 		if (limit > 0 && sum_tallies(sweep).kept_bytes <= limit)
 			break;
-		if (!remove_item(sweep, &g_array_index(sweep->spare, Item, i), error))
+		if (!remove_item(sweep, &g_array_index(sweep->unneeded, Item, i), error))
 			return false;
 	}
-	g_array_set_size(sweep->spare, 0);
+	g_array_set_size(sweep->unneeded, 0);
 	return interrupt_check(error);
 }
 
@@ -276,14 +276,14 @@ json_t *sweep_state(const char *state, const json_t *request, GError **error)
 	json_int_t limit = json_get_integer(request, "limit");
 	bool caches = json_get_flag(request, "caches");
 	g_autoptr(GHashTable) needed = g_hash_table_new(g_str_hash, g_str_equal);
-	g_autoptr(GArray) spare = g_array_new(FALSE, FALSE, sizeof(Item));
+	g_autoptr(GArray) unneeded = g_array_new(FALSE, FALSE, sizeof(Item));
 	Sweep sweep = {.state = state,
 		       .needed = needed,
 		       .busy_since = json_get_number(request, "busy_since"),
 		       .dry_run = json_get_flag(request, "dry_run"),
-		       .spare = spare};
+		       .unneeded = unneeded};
 
-	g_array_set_clear_func(spare, item_clear);
+	g_array_set_clear_func(unneeded, item_clear);
 	for (size_t i = 0; i < json_array_size(paths); i++)
 		g_hash_table_add(needed, (char *)json_string_value(json_array_get(paths, i)));
 	g_auto(Fd) lock = take_lock(state, "work/sweep.lock", error);

@@ -31,9 +31,26 @@ static CodeMap *read_map(const char *folder)
 	return map;
 }
 
+static const char *change_name(CodeChange change)
+{
+	static const char *const names[] = {
+		[CODE_UNKNOWN] = "unknown",
+		[CODE_IDENTICAL] = "identical",
+		[CODE_MOVED] = "moved",
+		[CODE_CHANGED] = "changed",
+	};
+
+	return names[change];
+}
+
+static bool calls(const CodeFunction *caller, const char *callee)
+{
+	return g_strv_contains(caller->callees, callee);
+}
+
 static const char *change_of(const CodeMap *before, const CodeMap *after, const char *name)
 {
-	return code_change_name(
+	return change_name(
 		code_compare(code_map_find(before, NULL, name), code_map_find(after, NULL, name)));
 }
 
@@ -75,7 +92,7 @@ static void check_relinking(const char *architecture, const char *flags)
 
 		counts[change]++;
 		if (change == CODE_CHANGED || change == CODE_UNKNOWN)
-			printf("  %s: %s\n", function->name, code_change_name(change));
+			printf("  %s: %s\n", function->name, change_name(change));
 		if (change != CODE_UNKNOWN)
 			assert_string_equal(change_of(plain, edited, function->name),
 					    strcmp(function->name, "scale") ? "identical"
@@ -134,8 +151,8 @@ static void check_references(const char *architecture, const char *flags)
 	assert_string_equal(change_of(before, after, "member"), "changed");
 	assert_string_equal(change_of(before, after, "constant"), "changed");
 	assert_string_equal(change_of(before, after, "one"), "identical");
-	assert_true(code_function_calls(code_map_find(before, "a", "calls"), "two"));
-	assert_false(code_function_calls(code_map_find(before, "a", "calls"), "one"));
+	assert_true(calls(code_map_find(before, "a", "calls"), "two"));
+	assert_false(calls(code_map_find(before, "a", "calls"), "one"));
 }
 
 TEST(another_callee_variable_or_constant_is_a_change_on_x86_64)

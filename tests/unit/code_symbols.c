@@ -280,22 +280,6 @@ TEST(a_file_of_another_build_is_never_used)
 	assert_resolves("cp full root/p", ID, offset, SYMBOLS_FOUND);
 }
 
-TEST(inlined_frames_come_with_their_lines)
-{
-	uint64_t end = build_program("");
-	g_autoptr(Symbolizer) symbolizer = symbolizer_new(NULL);
-	SymbolFile *file = symbolizer_open(symbolizer, scratch_path("full"), NULL);
-	g_autoptr(GArray) frames = symbol_file_frames(file, end - 5); /* just before the return */
-	const SourceFrame *frame = (void *)frames->data;
-
-	assert_int_equal(frames->len, 2);
-	assert_string_equal(frame[0].function, "inner");
-	assert_int_equal(frame[0].line, 3);
-	assert_string_equal(frame[1].function, "secret");
-	assert_int_equal(frame[1].line, 4);
-	assert_true(g_str_has_suffix(frame[1].file, "/p.c"));
-}
-
 TEST(the_vdso_is_read_from_memory)
 {
 	g_autoptr(ElfFile) vdso = elf_file_open_vdso();
@@ -328,7 +312,6 @@ int main(void)
 		cmocka_unit_test(a_debug_link_is_followed_only_to_the_right_file),
 		cmocka_unit_test(mini_debug_info_names_functions),
 		cmocka_unit_test(a_file_of_another_build_is_never_used),
-		cmocka_unit_test(inlined_frames_come_with_their_lines),
 		cmocka_unit_test(the_vdso_is_read_from_memory),
 	};
 

@@ -110,7 +110,6 @@ TEST(a_force_push_is_followed_and_loses_no_commit)
 	repository_script("forced", "commit a; git commit -q --allow-empty -m dropped");
 	g_autoptr(Mirror) mirror = repository_mirror("forced");
 	const char *dropped = repository_id(mirror, "main");
-	bool is_ancestor;
 
 	repository_script("forced", "git reset -q --hard a; commit b");
 	assert_true(mirror_fetch(mirror, NULL));
@@ -118,9 +117,9 @@ TEST(a_force_push_is_followed_and_loses_no_commit)
 
 	g_autoptr(Mirror) again = repository_mirror("forced");
 	assert_string_equal(repository_id(again, "main"), repository_id(again, "b"));
-	assert_true(
-		history_is_ancestor(again, dropped, repository_id(again, "b"), &is_ancestor, NULL));
-	assert_false(is_ancestor);
+
+	g_autofree char *fork = history_fork_point(again, dropped, repository_id(again, "b"), NULL);
+	assert_string_equal(fork, repository_id(again, "a"));
 }
 
 TEST(the_original_is_not_touched)
