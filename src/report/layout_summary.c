@@ -79,7 +79,27 @@ static char *describe_range(const ReportHunt *hunt)
 	return g_string_free(text, FALSE);
 }
 
-static void write_hunt(Document *document, const ReportHunt *hunt, bool with_warnings)
+static bool fails(const Reports *reports, const ReportBenchmark *benchmark)
+{
+	for (size_t i = 0; i < reports->count; i++)
+		for (size_t f = 0; f < reports->reports[i].finding_count; f++)
+			if (reports->reports[i].findings[f]->benchmark == benchmark &&
+			    report_finding_is_failure(reports->reports[i].findings[f]))
+				return true;
+	return false;
+}
+
+static char *describe_coverage(const Reports *reports, const ReportHunt *hunt,
+			       const ReportBenchmark *benchmark)
+{
+	g_autofree char *coverage = phrase_coverage(hunt, benchmark);
+	bool is_partial = benchmark->ends.pairs && fails(reports, benchmark);
+
+	return g_strconcat(is_partial ? "Where it works: " : "", coverage, NULL);
+}
+
+static void write_hunt(Document *document, const Reports *reports, const ReportHunt *hunt,
+		       bool with_warnings)
 {
 	g_autofree char *heading = g_strconcat("What was measured: ", hunt->job, NULL);
 	g_autofree char *builds = phrase_count(hunt->builds, "build");
@@ -90,7 +110,7 @@ static void write_hunt(Document *document, const ReportHunt *hunt, bool with_war
 	table_take_fact(facts, "Cost", CELL_PROSE, g_strconcat(builds, " and ", runs, NULL));
 	for (size_t i = 0; i < hunt->benchmark_count; i++)
 		table_take_fact(facts, hunt->benchmarks[i].name, CELL_PROSE,
-				phrase_coverage(hunt, &hunt->benchmarks[i]));
+				describe_coverage(reports, hunt, &hunt->benchmarks[i]));
 	for (const char **warning = hunt->warnings; with_warnings && warning && *warning; warning++)
 		table_add_fact(facts, "Warning", CELL_PROSE, *warning);
 	document->format->heading(document, heading);
@@ -144,7 +164,7 @@ void layout_reports(Document *document, const Reports *reports, const RenderOpti
 			layout_report(document, &reports->reports[i], options);
 	write_other_findings(document, reports);
 	for (size_t i = 0; i < reports->hunt_count; i++)
-		write_hunt(document, reports->hunts[i], !any_real);
+		write_hunt(document, reports, reports->hunts[i], !any_real);
 	if (any_real && !document->format->has_figures)
 		write_verdicts(document, reports, options);
 }

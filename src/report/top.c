@@ -44,6 +44,14 @@ static bool is_wanted(const SummaryFunction *row, const char *name)
 	       (g_str_has_prefix(row->name, name) && strchr("( ", row->name[strlen(name)]));
 }
 
+/* What runs for memcpy is a routine such as __memcpy_generic, chosen for the processor. */
+static bool implements(const SummaryFunction *row, const char *name)
+{
+	g_autofree char *prefix = g_strconcat("__", name, "_", NULL);
+
+	return row->name && g_str_has_prefix(row->name, prefix);
+}
+
 static int compare_inclusive(const void *first, const void *second)
 {
 	const SummaryFunction *a = *(void *const *)first, *b = *(void *const *)second;
@@ -60,7 +68,9 @@ static GPtrArray *choose_rows(const Summary *summary, const TopView *view)
 		SummaryFunction *row = summary->functions->pdata[i];
 		bool has_cost = row->self.weight > 0 || row->self.samples > 0;
 
-		if (view->function ? is_wanted(row, view->function) : has_cost || view->inclusive)
+		if (view->function
+			    ? is_wanted(row, view->function) || implements(row, view->function)
+			    : has_cost || view->inclusive)
 			g_ptr_array_add(rows, row);
 	}
 	if (view->inclusive)

@@ -15,6 +15,12 @@ void store_note_error(Store *store)
 	bool passes = code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_BUSY ||
 		      code == SQLITE_NOMEM;
 
+	if (!store->error && code == SQLITE_READONLY && access(store->path, W_OK) != 0)
+		error_set(
+			&store->error,
+			"%s is not writable, which even reading it can need; run as its owner, or "
+			"use a copy or the dashboard",
+			store->path);
 	if (!store->error)
 		error_set_code(&store->error, passes ? ERROR_TRANSIENT : ERROR_FAILED, "%s: %s",
 			       store->path, sqlite3_errmsg(store->handle));

@@ -90,6 +90,18 @@ test_a_pipe_is_written_to_and_not_replaced() {
 	expect_json received '.components | length == 1'
 }
 
+test_another_user_s_state_folder_is_refused_with_a_remedy() {
+	local as_user=()
+	hunt
+	cp "$BISECT" bisect
+	chmod -R a+rX,a-w .
+	chmod u+w out err
+	[ "$EUID" != 0 ] || as_user=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+	"${as_user[@]}" ./bisect --version >out || skip 'another user cannot run it here'
+	expect_status 2 "${as_user[@]}" ./bisect triage "$culprit" fixed
+	expect_text err 'run as its owner'
+}
+
 test_a_full_device_is_an_error() {
 	hunt
 	ln -s /dev/full full

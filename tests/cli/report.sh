@@ -177,6 +177,15 @@ address_of_parse() {
 	nm "sides/$1/benchmarks/compile/PROGRAM" | sed -n 's/^0*\(.*\) T parse$/0x\1/p'
 }
 
+test_the_speed_of_a_benchmark_that_fails_is_not_claimed_for_the_whole_range() {
+	good=$(history_new)
+	history_pad 2
+	history_commit 'Crash' CRASH=1 >/dev/null
+	history_job >job.json
+	expect_status 1 bisect run job.json --good "$good" --bad main
+	expect_text out 'Where it works: +0.0%'
+}
+
 test_a_crash_says_how_and_which_functions_changed() {
 	good=$(history_new)
 	culprit=$(history_commit 'Give up' STATUS=3)

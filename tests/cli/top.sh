@@ -37,6 +37,11 @@ test_callers_come_from_graphs_of_either_direction_and_scale() {
 	expect_callers "$fixtures/report-fractal.txt" copy 'load=45 save=15'
 }
 
+test_memcpy_names_the_routine_that_stands_in_for_it() {
+	printf 'main;load;__memcpy_generic 3\nmain;save;__memcpy_generic 1\n' >stacks
+	expect_callers stacks memcpy 'load=75 save=25'
+}
+
 test_a_rounded_total_gives_shares_and_no_samples() {
 	expect_rows "$fixtures/report-fractal.txt" 'copy=null 0x0000000000001325=null vfs_read=null'
 	expect_json out '.events[0] | .samples == null and [.functions[].share] == [0.6, 0.25, 0.05]'
