@@ -9,7 +9,8 @@ record() {
 	export HOME=$PWD
 	perf record -q -e cpu-clock:u -o probe.data true 2>err || skip "perf may not sample: $(cat err)"
 	cc -O1 -g -fno-omit-frame-pointer -pthread -o threads "$BISECT_SOURCE/tests/support/threads.c"
-	perf record -q --no-bpf-event -N -e cpu-clock:u -c 500000 -o "${output:-perf.data}" "$@" ./threads 0.3
+	perf record -q --no-bpf-event -N --user-callchains -e cpu-clock:u -c 500000 \
+		-o "${output:-perf.data}" "$@" ./threads 0.3
 }
 
 perf_counts() {

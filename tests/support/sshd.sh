@@ -8,6 +8,7 @@ PATH=$PATH:/usr/sbin
 sshd_start() {
 	local folder=$PWD/sshd port
 	command -v sshd >/dev/null || skip "sshd is not installed"
+	[[ $(getent passwd "$EUID") == *sh ]] || skip "this user has no shell to log in to"
 	[ "$EUID" != 0 ] || mkdir -p /run/sshd
 	if [ ! -d "$folder" ]; then
 		port=$(/usr/bin/python3 -c 'import socket
