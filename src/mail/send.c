@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sysexits.h>
 
-enum { DETAIL_LIMIT = 300, SEND_SECONDS = 600, CHECK_SECONDS = 30 };
+enum { DETAIL_LIMIT = 300, SEND_SECONDS = 600, REPLY_SECONDS = 300, CHECK_SECONDS = 30 };
 
 /* One conversation with a server. Without a message, it ends after the login. */
 typedef struct {
@@ -57,8 +57,7 @@ static int follow_dialogue(CURL *curl G_GNUC_UNUSED, curl_infotype type, char *l
 
 static void set_login(CURL *curl, const MailRoute *route)
 {
-	if (route->ca_file)
-		curl_easy_setopt(curl, CURLOPT_CAINFO, route->ca_file);
+	transfer_trust(curl, route->ca_file);
 	if (route->user) {
 		curl_easy_setopt(curl, CURLOPT_USERNAME, route->user);
 		curl_easy_setopt(curl, CURLOPT_PASSWORD, route->password ? route->password : "");
@@ -93,7 +92,8 @@ static void converse(Session *session, curl_usessl tls)
 		curl_easy_setopt(curl, CURLOPT_READDATA, session);
 		curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)SEND_SECONDS);
 		/* To give up on a server that is still scanning the message would send it twice. */
-		curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)SEND_SECONDS / 2);
+		curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)REPLY_SECONDS);
+		curl_easy_setopt(curl, CURLOPT_SERVER_RESPONSE_TIMEOUT, (long)REPLY_SECONDS);
 	} else {
 		curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, "NOOP");
 		curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)CHECK_SECONDS);

@@ -2,6 +2,7 @@
 #include "store/connection.h"
 
 #include <math.h>
+#include <string.h>
 
 struct Query {
 	Store *store;
@@ -34,10 +35,16 @@ SqlValue sql_json(const json_t *value)
 	return (SqlValue){value ? SQL_JSON : SQL_NULL, .pointer = value};
 }
 
+static int bind_json(sqlite3_stmt *statement, int index, const json_t *value)
+{
+	char *text = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);
+
+	/* SQLite promises to free the text only if it is given the length. */
+	return sqlite3_bind_text(statement, index, text, text ? (int)strlen(text) : 0, free);
+}
+
 static int bind_value(sqlite3_stmt *statement, int index, SqlValue value)
 {
-	const size_t flags = JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY;
-
 	switch (value.type) {
 	case SQL_NULL:
 		return sqlite3_bind_null(statement, index);
@@ -48,8 +55,7 @@ static int bind_value(sqlite3_stmt *statement, int index, SqlValue value)
 	case SQL_TEXT:
 		return sqlite3_bind_text(statement, index, value.pointer, -1, SQLITE_TRANSIENT);
 	case SQL_JSON:
-		return sqlite3_bind_text(statement, index, json_dumps(value.pointer, flags), -1,
-					 free);
+		return bind_json(statement, index, value.pointer);
 	}
 	g_error("parameter %d is not an SqlValue: %s", index, sqlite3_sql(statement));
 }

@@ -70,6 +70,15 @@ CURL *transfer_new(const char *url, const char *protocols, GError **error)
 	return curl;
 }
 
+void transfer_trust(CURL *curl, const char *ca_file)
+{
+	if (!ca_file)
+		return;
+	curl_easy_setopt(curl, CURLOPT_CAINFO, ca_file);
+	/* libcurl would also search the system's folder of authorities. */
+	curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+}
+
 void http_reply_clear(HttpReply *reply)
 {
 	if (reply->body)
@@ -88,8 +97,7 @@ static bool perform(CURL *curl, const char *ca_file, HttpReply *reply, GError **
 {
 	char detail[CURL_ERROR_SIZE] = "";
 
-	if (ca_file)
-		curl_easy_setopt(curl, CURLOPT_CAINFO, ca_file);
+	transfer_trust(curl, ca_file);
 	*reply = (HttpReply){.body = g_string_new(NULL)};
 	curl_easy_setopt(curl, CURLOPT_WRITEDATA, reply->body);
 	curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail);
@@ -169,11 +177,14 @@ static size_t keep_download(char *data, size_t size, size_t count, void *body_po
 
 bool http_get(const char *url, HttpReply *reply, GError **error)
 {
+	g_autofree char *scheme = url_part(url, CURLUPART_SCHEME);
 	g_autoptr(CURL) curl = transfer_new(url, "http,https", error);
 
 	if (!curl)
 		return false;
 	curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
+	curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR,
+			 g_str_equal(scheme, "https") ? "https" : "http,https");
 	curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTIONS);
 	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_download);
 	if (perform(curl, NULL, reply, error))

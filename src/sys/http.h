@@ -16,6 +16,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CurlList, curl_slist_free_all)
  */
 CURL *transfer_new(const char *url, const char *protocols, GError **error);
 
+/* Trusts only the certificates in `ca_file`. NULL leaves those of the system. */
+void transfer_trust(CURL *curl, const char *ca_file);
+
 bool url_is_loopback(const char *url);
 
 typedef struct {
@@ -51,5 +54,5 @@ bool http_put(const HttpPut *put, GError **error);
 
 enum { HTTP_GET_LIMIT = 64 << 20 };
 
-/* Follows redirections, and gives the whole body or refuses one above the limit. */
+/* Follows redirections, never from https to http. Refuses a body above the limit. */
 bool http_get(const char *url, HttpReply *reply, GError **error);

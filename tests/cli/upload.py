@@ -52,6 +52,14 @@ class Upload(ServiceTest):
         self.assertEqual(len(web.posts), uploads)
         self.assert_refused("status 404", "reproduce", self.culprit, "--from", web.url + "/gone")
 
+    def test_a_redirection_is_followed_unless_it_leaves_the_web_or_never_ends(self):
+        web = self.web_server()
+        closed = self.mail_server(started=False, tls=None)
+        web.redirections = {"/moved": "/gone", "/loop": "/loop",
+                            "/ftp": f"ftp://127.0.0.1:{closed.port}/manifest.json"}
+        for path, cause in ("/moved", "status 404"), ("/loop", "redirects"), ("/ftp", '"ftp"'):
+            self.assert_refused(cause, "reproduce", self.first, "--from", web.url + path)
+
     def test_a_server_that_fails_costs_only_the_links(self):
         web = self.web_server()
         web.status = 503

@@ -110,11 +110,12 @@ class MailServer:
 class WebServer:
     """Keeps each POST as (path, headers, bytes), and answers with `status` and `reply`.
 
-    A PUT is kept likewise, and a GET gives back what was put.
+    A PUT is kept likewise, and a GET gives back what was put, unless its path is in `redirections`.
     """
 
     def __init__(self):
         self.posts = []
+        self.redirections = {}
         self.status, self.reply = 200, b"ok"
         owner = self
 
@@ -127,6 +128,11 @@ class WebServer:
             do_PUT = do_POST
 
             def do_GET(self):
+                if self.path in owner.redirections:
+                    self.send_response(302)
+                    self.send_header("Location", owner.redirections[self.path])
+                    self.end_headers()
+                    return
                 bodies = [body for path, _, body in owner.posts if path == self.path]
                 self.answer(*((200, bodies[-1]) if bodies else (404, b"")))
 
