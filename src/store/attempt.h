@@ -7,10 +7,10 @@ typedef struct {
 	int64_t id;
 	const char *kind;
 	const char *resource; /* what it occupies, such as "board/tx1-01" or "outbox/7" */
-	int64_t hunt;         /* or 0. It is stopped if that hunt is cancelled or has no use for it */
-	int64_t config;       /* whose job the worker gets, or 0 */
-	json_t *request;      /* an object */
-	const char *summary;  /* for `bisect status`: "build 1a2b3c4d5e6f" */
+	int64_t hunt;    /* or 0. It is stopped if that hunt is cancelled or has no use for it */
+	int64_t config;  /* whose job the worker gets, or 0 */
+	json_t *request; /* an object */
+	const char *summary; /* for `bisect status`: "build 1a2b3c4d5e6f" */
 	double started_at;
 } Attempt;
 

@@ -11,7 +11,8 @@ static int64_t store_function(Store *store, int64_t benchmark, const json_t *cou
 	if (id)
 		return id;
 	return store_int(
-		store, "INSERT INTO function (benchmark, name, object) VALUES (?, ?, ?) RETURNING id",
+		store,
+		"INSERT INTO function (benchmark, name, object) VALUES (?, ?, ?) RETURNING id",
 		sql_int(benchmark), name, object);
 }
 
@@ -49,8 +50,9 @@ static void add_counts(Store *store, int64_t id, int64_t benchmark, const json_t
 		size_t callee = integer_at(json_array_get(calls, i), 1);
 
 		if (caller < length && callee < length)
-			store_exec(store, "INSERT OR IGNORE INTO call VALUES (?, ?, ?)", sql_int(id),
-				   sql_int(counts[caller].function), sql_int(counts[callee].function));
+			store_exec(store, "INSERT OR IGNORE INTO call VALUES (?, ?, ?)",
+				   sql_int(id), sql_int(counts[caller].function),
+				   sql_int(counts[callee].function));
 	}
 	/* Rows that arrive in key order fill their pages. */
 	qsort(counts, length, sizeof *counts, compare_functions);
@@ -78,10 +80,10 @@ int64_t store_run_add(Store *store, const RunOrigin *origin, const json_t *run)
 		sql_text(json_get_text(run, "outcome")), sql_text(json_get_text(run, "detail")),
 		sql_text(json_get_text(run, "event")), sql_id(json_get_integer(run, "period")),
 		sql_int(json_get_integer(run, "samples")), sql_int(json_get_integer(run, "weight")),
-		sql_int(json_get_integer(run, "unresolved")), sql_int(json_get_integer(run, "lost")),
-		sql_int(json_get_integer(run, "throttled")),
-		sql_id(json_get_integer(run, "instructions")), sql_id(json_get_integer(run, "cycles")),
-		sql_real(json_get_number(run, "seconds")),
+		sql_int(json_get_integer(run, "unresolved")),
+		sql_int(json_get_integer(run, "lost")), sql_int(json_get_integer(run, "throttled")),
+		sql_id(json_get_integer(run, "instructions")),
+		sql_id(json_get_integer(run, "cycles")), sql_real(json_get_number(run, "seconds")),
 		sql_json(json_object_get(run, "environment")),
 		sql_text(json_get_text(run, "recording")));
 
