@@ -39,13 +39,15 @@ class Bench:
             process.terminate()
             process.wait()
 
-    def job(self, benchmarks, run="cp costs OUT", **more):
+    def job(self, benchmarks, runs=None, **more):
         """Its benchmarks are the files of the repository, which hold folded stacks."""
+        runs = runs or ["cp costs OUT"] * len(benchmarks)
         job = {"name": "spec",
                "components": [{"name": "cc", "repo": "repo", "branch": "main",
                                "build": 'cp b* "$BISECT_PREFIX"'}],
                "benchmarks": [{"name": name, "build": f'cp "$BISECT_PREFIX/{name}" costs',
-                               "run": run, "profile": "OUT"} for name in benchmarks],
+                               "run": run, "profile": "OUT"}
+                              for name, run in zip(benchmarks, runs)],
                "boards": [self.board(0)], "watch": {"poll": "1d", "anchor": 0},
                "mail": {"from": "ci@example.org", "to": "list@example.org", "dry_run": True},
                **more}

@@ -21,19 +21,22 @@ def measure(bench):
     state, log = bench.folder / "state", bench.folder / "starts"
     bench.empty()
     log.touch()
-    run = f"date +%s.%N >>{shlex.quote(str(log))} && sleep {seconds} && cp costs OUT"
-    job = bench.job(BENCHMARKS, run, boards=[bench.board(number) for number in range(BOARDS)])
+    lengths = [round(seconds * (0.5 + number / len(BENCHMARKS)), 2)
+               for number in range(len(BENCHMARKS))]
+    runs = [f"date '+%s.%N {length}' >>{shlex.quote(str(log))} && sleep {length} && cp costs OUT"
+            for length in lengths]
+    job = bench.job(BENCHMARKS, runs, boards=[bench.board(number) for number in range(BOARDS)])
     bench.commit(map(version, range(RANGES + 1)))
     for back in range(RANGES):
         bench.bisect(state, "submit", job, "--good", f"main~{back + 1}", "--bad", f"main~{back}")
-    print(f"{BOARDS} boards, {RANGES} queued hunts, runs of {seconds} s", flush=True)
+    print(f"{BOARDS} boards, {RANGES} queued hunts, runs of about {seconds} s", flush=True)
     with bench.serving(state, "daemon", "--quiet") as daemon:
-        wait_until(lambda: len(log.read_text().split()) >= 2 * BOARDS, daemon, pause=0.5)
+        wait_until(lambda: len(log.read_text().splitlines()) >= 2 * BOARDS, daemon, pause=0.5)
         start, used = time.time(), processor_seconds(daemon)
         time.sleep(WINDOW_RUNS * seconds)
         end, used = time.time(), processor_seconds(daemon) - used
-    busy = sum(max(0, min(began + seconds, end) - max(began, start))
-               for began in map(float, log.read_text().split()))
+    runs = [map(float, line.split()) for line in log.read_text().splitlines()]
+    busy = sum(max(0, min(began + length, end) - max(began, start)) for began, length in runs)
     bench.judge("share of time spent running",
                 f"the daemon took {used / (end - start):.1%} of a core",
                 busy / BOARDS / (end - start), least=LEAST_BUSY)

@@ -54,7 +54,6 @@ def generate(bench, states):
     for state, size in zip(states, SIZES):
         shutil.copytree(seed, state, symlinks=True, ignore=shutil.ignore_patterns("work"))
         growth.grow(state / "bisect.db", seed / "bisect.db", size // bench.divisor)
-    (bench.folder / "generated").touch()
 
 
 def compare(bench, what, subjects, sample, rounds=ROUNDS):
@@ -151,8 +150,7 @@ def compare_ticks(bench, states):
 
 def measure(bench):
     states = [bench.folder / "smaller", bench.folder / "larger"]
-    if not (bench.folder / "generated").exists():
-        generate(bench, states)
+    generate(bench, states)
     for state in states:
         print("A database of " + ", ".join(
             f"{ask(state, f'SELECT count(*) FROM {table}'):,} {table}s"
