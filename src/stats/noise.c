@@ -2,25 +2,11 @@
 
 #include <math.h>
 
-#include "stats/runs.h"
-
 static const double MEMORY_RUNS = 200;
 /* Standard errors: 2.6 to tell a slowdown from noise, and 1.65 to do so 19 times in 20. */
 static const double RESOLVING_ERRORS = 4.25;
-/* How much of one function's own noise is left in a sum, or a reference, of several. */
+/* How much of one function's own noise is left in a sum of several. */
 static const double POOLED_OWN = 0.25;
-
-bool noise_estimate(const RunTable *table, Noise *noise)
-{
-	if (table->runs < 3)
-		return false;
-
-	Tally tally = runs_tally(table);
-	Variances variances = tally_variances(tally);
-
-	*noise = (Noise){sqrt(variances.common), sqrt(variances.own), table->runs};
-	return tally.common_dof > 0;
-}
 
 static double blend(double known, double fresh, double share)
 {
@@ -37,22 +23,10 @@ Noise noise_merge(Noise known, Noise fresh)
 		       blend(known.own, fresh.own, fresh.runs / runs), runs};
 }
 
-static double resolution(double variance, double samples, unsigned pairs)
-{
-	return expm1(RESOLVING_ERRORS *
-		     sqrt(2 * (variance + 1 / fmax(samples, 1)) / fmax(pairs, 1)));
-}
-
-double noise_function_resolution(Noise noise, double samples, unsigned pairs)
-{
-	double own = noise.own * noise.own;
-
-	return resolution(own + fmin(noise.common * noise.common, POOLED_OWN * own), samples,
-			  pairs);
-}
-
 double noise_benchmark_resolution(Noise noise, double samples, unsigned pairs)
 {
-	return resolution(noise.common * noise.common + POOLED_OWN * noise.own * noise.own, samples,
-			  pairs);
+	double variance = noise.common * noise.common + POOLED_OWN * noise.own * noise.own;
+
+	return expm1(RESOLVING_ERRORS *
+		     sqrt(2 * (variance + 1 / fmax(samples, 1)) / fmax(pairs, 1)));
 }

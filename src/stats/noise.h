@@ -19,16 +19,11 @@ typedef struct {
 	double runs;   /* how many runs the estimate rests on; 0 when nothing is known */
 } Noise;
 
-/* Estimates the noise of runs made on one board. False with fewer than 3 runs, or when no function
- * has 10 samples a run. */
-bool noise_estimate(const RunTable *table, Noise *noise);
-
 /* Folds a new estimate into what was known, which counts for at most 200 runs and so fades. */
 Noise noise_merge(Noise known, Noise fresh);
 
-/* The smallest slowdown, as a fraction, that `pairs` pairs of runs show 19 times in 20: of a
- * function with `samples` samples a run, and of a whole benchmark with that many. */
-double noise_function_resolution(Noise noise, double samples, unsigned pairs);
+/* The smallest slowdown, as a fraction, that `pairs` pairs of runs show 19 times in 20, of a
+ * benchmark with `samples` samples a run. */
 double noise_benchmark_resolution(Noise noise, double samples, unsigned pairs);
 
 #endif

@@ -4,6 +4,7 @@
 #include "stats/belief.h"
 #include "stats/compare.h"
 #include "stats/evidence.h"
+#include "stats/runs.h"
 #include "support/unit.h"
 
 enum { FUNCTIONS = 8, MOST_RUNS = 200 };
@@ -88,16 +89,13 @@ TEST(a_boards_noise_is_told_from_counting)
 	Random random = {2};
 	Runs runs;
 	RunTable table = draw(&runs, MOST_RUNS, (Noise){0.08, 0.03}, 1, &random);
-	Noise noise;
+	Variances noise = tally_variances(runs_tally(&table));
 
-	assert_true(noise_estimate(&table, &noise));
-	assert_float_equal(noise.common, 0.08, 0.01);
-	assert_float_equal(noise.own, 0.03, 0.005);
+	assert_float_equal(sqrt(noise.common), 0.08, 0.01);
+	assert_float_equal(sqrt(noise.own), 0.03, 0.005);
 	table = draw(&runs, MOST_RUNS, (Noise){0}, 1, &random);
-	assert_true(noise_estimate(&table, &noise));
-	assert_true(noise.common < 0.005 && noise.own < 0.01);
-	table.runs = 2;
-	assert_false(noise_estimate(&table, &noise));
+	noise = tally_variances(runs_tally(&table));
+	assert_true(sqrt(noise.common) < 0.005 && sqrt(noise.own) < 0.01);
 }
 
 TEST(old_noise_fades)
