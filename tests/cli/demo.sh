@@ -20,7 +20,11 @@ test_a_folder_that_is_not_a_demo_is_left_alone() {
 
 test_two_demos_do_not_share_a_state_folder() {
 	mkdir state
-	expect_status 2 flock state/demo.lock "$BISECT" demo
+	# Not flock(1), whose locks are of another kind.
+	expect_status 2 /usr/bin/python3 -c 'import fcntl, subprocess, sys
+with open("state/demo.lock", "w") as lock:
+    fcntl.lockf(lock, fcntl.LOCK_EX)
+    sys.exit(subprocess.call(sys.argv[1:]))' "$BISECT" demo
 	expect_text err 'another demo is running'
 }
 

@@ -83,7 +83,7 @@ test_two_commands_share_one_hunt() {
 	first=$hunter
 	wait_until test -s held
 	start_hunt second
-	wait_until grep -q 'run compile' second.err
+	wait_until grep -qs 'run compile' second.err
 	rm hold
 	expect_end "$first" 1
 	expect_end "$hunter" 1
@@ -96,7 +96,7 @@ test_a_command_makes_way_for_a_daemon_and_follows_it() {
 	wait_until test -s held
 	"$BISECT" daemon 2>daemon.err &
 	daemon=$!
-	trap 'kill "$daemon"' EXIT
+	trap 'kill "$daemon" && wait' EXIT
 	wait_until grep -q following daemon.err
 	rm hold
 	expect_end "$hunter" 1
@@ -107,7 +107,7 @@ test_ctrl_c_stops_the_work_that_a_daemon_does_for_a_command() {
 	held_job '.components[0].build'
 	"$BISECT" daemon 2>daemon.err &
 	daemon=$!
-	trap 'kill "$daemon"' EXIT
+	trap 'kill "$daemon" && wait' EXIT
 	wait_until grep -q following daemon.err
 	interrupt_and_resume
 }

@@ -72,10 +72,11 @@ expect_findings() {
 
 # A filter for history_job: builds or runs wait while ./hold exists, and say so in ./held.
 # shellcheck disable=SC2016,SC2034
-history_hold='def hold: "while [ -e \(env.PWD + "/hold" | @sh) ]; do " +
-	"echo $$ >\(env.PWD + "/held" | @sh); sleep 0.05; done; " + .;'
+history_hold='def hold: "(cd \(env.PWD | @sh); while [ -e hold ]; do " +
+	"echo $$ >held.$$; mv held.$$ held; sleep 0.05; done); " + .;'
 
 is_gone() {
+	[ -n "$1" ] || fail "is_gone needs a process id"
 	! kill -0 "$1" 2>/dev/null || grep -q '^State:.Z' "/proc/$1/status"
 }
 
