@@ -8,6 +8,9 @@
 
 #include <math.h>
 
+/* When many boards finish at once, the first get new work before the last are stored. */
+enum { MOST_RESULTS_A_TICK = 8 };
+
 static const WorkKind *const kinds[] = {
 #define WORK_KIND(name) &name##_work,
 #include "engine/kinds.def"
@@ -167,6 +170,11 @@ static bool reconcile(Engine *engine, GArray *ended, GError **error)
 	engine->attempts = g_steal_pointer(&stored);
 	for (unsigned i = 0; i < engine->attempts->len;) {
 		if (!worker_has_ended(engine, engine->attempts->pdata[i])) {
+			i++;
+			continue;
+		}
+		if (ended->len == MOST_RESULTS_A_TICK) {
+			engine_wait_until(engine, engine->now);
 			i++;
 			continue;
 		}

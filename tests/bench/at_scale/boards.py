@@ -16,12 +16,12 @@ def version(number):
     return {name: stacks({"parse": 5000, "emit": 95000, name: 1, **tail}) for name in BENCHMARKS}
 
 
-def measure(bench):
+def measure_with(bench, spread, label):
     seconds = RUN_SECONDS if bench.divisor == 1 else RUN_SECONDS / 4
     state, log = bench.folder / "state", bench.folder / "starts"
     bench.empty()
     log.touch()
-    lengths = [round(seconds * (0.5 + number / len(BENCHMARKS)), 2)
+    lengths = [round(seconds * (1 + spread * (number / len(BENCHMARKS) - 0.5)), 2)
                for number in range(len(BENCHMARKS))]
     runs = [f"date '+%s.%N {length}' >>{shlex.quote(str(log))} && sleep {length} && cp costs OUT"
             for length in lengths]
@@ -37,6 +37,12 @@ def measure(bench):
         end, used = time.time(), processor_seconds(daemon) - used
     runs = [map(float, line.split()) for line in log.read_text().splitlines()]
     busy = sum(max(0, min(began + length, end) - max(began, start)) for began, length in runs)
-    bench.judge("share of time spent running",
+    bench.judge(f"share of time in {label}",
                 f"the daemon took {used / (end - start):.1%} of a core",
                 busy / BOARDS / (end - start), least=LEAST_BUSY)
+
+
+def measure(bench):
+    measure_with(bench, 1, "runs of mixed lengths")
+    # The hard case, in which all boards come back together.
+    measure_with(bench, 0, "runs of one length")
