@@ -106,11 +106,14 @@ static void infer_samples(ProfileEvent *event, bool fractions)
 
 static void scale_weights(ProfileEvent *event)
 {
+	/* Summed anew, since large weights round differently from their total. */
+	event->total.weight = 0;
 	for (unsigned i = 0; i < event->samples->len; i++) {
 		ProfileCost *cost = &g_array_index(event->samples, ProfileSample, i).cost;
+
 		cost->weight = read_round((double)cost->weight * FRACTION_SCALE);
+		profile_cost_add(&event->total, *cost);
 	}
-	event->total.weight = read_round((double)event->total.weight * FRACTION_SCALE);
 }
 
 bool folded_read(Profile *profile, Lines *lines, GError **error)
