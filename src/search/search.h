@@ -4,8 +4,7 @@
  * observations in the same order rebuilds it, however often it was asked for steps in between.
  * Observations that it did not ask for, or no longer needs, are harmless. Arguments are borrowed
  * and copied where needed. It aborts when memory runs out, as GLib does. */
-#ifndef BISECT_SEARCH_SEARCH_H
-#define BISECT_SEARCH_SEARCH_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -265,5 +264,3 @@ void search_results_free(SearchResults *results);
 /* Whether the bad end has won back most of an earlier slowdown by `change` of a function, or of
  * the benchmark if `function` is NULL. */
 bool search_recovered(const Search *search, size_t benchmark, const char *function, double change);
-
-#endif

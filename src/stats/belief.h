@@ -2,8 +2,7 @@
  *
  * The line is cut into gaps. The belief weighs four accounts of the data: no jump, one, two, or a
  * change in every gap. The last is the catch-all that many steps and slow creep end up in. */
-#ifndef BISECT_STATS_BELIEF_H
-#define BISECT_STATS_BELIEF_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -46,5 +45,3 @@ double belief_doubt(const Odds *odds);
 /* The span whose next sighting, of the given variance, would tell most once those of the `pending`
  * spans are in. It crosses no settled gap. At least one gap must be open. */
 Span belief_best_span(const Belief *belief, double variance, const Span *pending, size_t count);
-
-#endif

@@ -1,6 +1,5 @@
 /* Compares two sets of runs that were not made in pairs. */
-#ifndef BISECT_STATS_COMPARE_H
-#define BISECT_STATS_COMPARE_H
+#pragma once
 
 #include "stats/noise.h"
 
@@ -31,5 +30,3 @@ typedef struct {
  * and the scatter among the functions, and nothing is SLOWER or FASTER. False without runs. */
 bool compare_runs(const RunTable *before, const RunTable *after, Thresholds thresholds,
 		  Comparison *functions, Comparison *total);
-
-#endif

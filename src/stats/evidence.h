@@ -1,6 +1,5 @@
 /* Tests of a mean that stay valid when they are looked at after every observation. */
-#ifndef BISECT_STATS_EVIDENCE_H
-#define BISECT_STATS_EVIDENCE_H
+#pragma once
 
 #include <stddef.h>
 
@@ -30,5 +29,3 @@ double student_quantile(double tail, double dof);
 /* Pulls values far from the median in, so that one burst does not carry a mean. "Far" is judged
  * by the values' own spread, or by `least_deviation` if that is more. */
 void clip_outliers(double *values, size_t count, double least_deviation);
-
-#endif

@@ -1,6 +1,5 @@
 /* Allocation for the pure core, which has no GLib. Running out of memory aborts. */
-#ifndef BISECT_STATS_MEMORY_H
-#define BISECT_STATS_MEMORY_H
+#pragma once
 
 #include <stddef.h>
 #include <string.h>
@@ -20,5 +19,3 @@ void *memory_grow(void *items, size_t count, size_t size);
 	((items) = memory_grow(items, count, sizeof *(items)),                                     \
 	 memmove((items) + (place) + 1, (items) + (place), ((count) - (place)) * sizeof *(items)), \
 	 (items)[place] = (item), (count)++)
-
-#endif

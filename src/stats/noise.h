@@ -1,6 +1,5 @@
 /* How much a board's runs of one payload differ from each other. */
-#ifndef BISECT_STATS_NOISE_H
-#define BISECT_STATS_NOISE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -25,5 +24,3 @@ Noise noise_merge(Noise known, Noise fresh);
 /* The smallest slowdown, as a fraction, that `pairs` pairs of runs show 19 times in 20, of a
  * benchmark with `samples` samples a run. */
 double noise_benchmark_resolution(Noise noise, double samples, unsigned pairs);
-
-#endif

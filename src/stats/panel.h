@@ -1,7 +1,6 @@
 /* The noise model. The log of a function's count in a run is its true cost, plus counting noise,
  * plus a term that all functions of the run share, plus a term of its own. */
-#ifndef BISECT_STATS_PANEL_H
-#define BISECT_STATS_PANEL_H
+#pragma once
 
 #include <stddef.h>
 
@@ -41,5 +40,3 @@ typedef struct {
 } Shift;
 
 Shift reference_shift(double shift, double count, double variance, double common);
-
-#endif

@@ -1,6 +1,5 @@
 /* Turns tables of runs into panels of logs. */
-#ifndef BISECT_STATS_RUNS_H
-#define BISECT_STATS_RUNS_H
+#pragma once
 
 #include "stats/noise.h"
 #include "stats/panel.h"
@@ -21,5 +20,3 @@ double runs_mean(const RunTable *table, double unit, size_t function);
 
 /* What the runs say of the noise. */
 Tally runs_tally(const RunTable *table);
-
-#endif
