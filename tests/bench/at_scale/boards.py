@@ -37,7 +37,7 @@ def measure_with(bench, spread, label):
         end, used = time.time(), processor_seconds(daemon) - used
     runs = [map(float, line.split()) for line in log.read_text().splitlines()]
     busy = sum(max(0, min(began + length, end) - max(began, start)) for began, length in runs)
-    bench.judge(f"share of time in {label}",
+    bench.judge(f"busy, {label}",
                 f"the daemon took {used / (end - start):.1%} of a core",
                 busy / BOARDS / (end - start), least=LEAST_BUSY)
 
