@@ -95,16 +95,19 @@ static GArray *steps_in_flight(const Engine *engine, const Hunt *hunt)
 
 static StepResult take_one_step(Engine *engine, Hunt *hunt, bool may_speculate)
 {
+	unsigned free_builders = builders_count_free(engine, hunt);
+
+	/* The only builder is never spare: a guess would hold up the build that is needed. */
+	if (may_speculate && (hunt->builders < 2 || !free_builders))
+		return STEP_REFUSED;
+
 	SearchStep steps[16];
 	g_autoptr(GArray) in_flight = steps_in_flight(engine, hunt);
-	SearchCapacity capacity = {.free_builders = builders_count_free(engine, hunt),
+	SearchCapacity capacity = {.free_builders = free_builders,
 				   .free_boards = boards_count_free(engine, hunt->job),
 				   .in_flight = (const SearchStep *)(void *)in_flight->data,
 				   .n_in_flight = in_flight->len};
 
-	/* The only builder is never spare: a guess would hold up the build that is needed. */
-	if (may_speculate && (hunt->builders < 2 || !capacity.free_builders))
-		return STEP_REFUSED;
 	size_t count = search_plan(hunt->search, &capacity, steps, G_N_ELEMENTS(steps));
 	for (size_t i = 0; i < count; i++) {
 		if (steps[i].speculative && !may_speculate)
