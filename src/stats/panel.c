@@ -26,12 +26,16 @@ void tally_add(Tally *tally, Tally more, double most_dof)
 	tally->own_dof += own * more.own_dof;
 }
 
+/* A lone function has no noise of its own to see: its sums then hold rounding errors alone. */
+static double mean_square(double sum, double dof)
+{
+	return sum > 0 && dof > 1e-6 ? sum / dof : 0;
+}
+
 Variances tally_variances(Tally tally)
 {
-	return (Variances){
-		.common = tally.common_sum > 0 ? tally.common_sum / tally.common_dof : 0,
-		.own = tally.own_sum > 0 ? tally.own_sum / tally.own_dof : 0,
-	};
+	return (Variances){mean_square(tally.common_sum, tally.common_dof),
+			   mean_square(tally.own_sum, tally.own_dof)};
 }
 
 static double repeats_of(const Panel *panel, size_t row)

@@ -31,6 +31,22 @@ static RunTable draw(Runs *runs, size_t count, Noise noise, double factor, Rando
 	return (RunTable){count, FUNCTIONS, runs->samples};
 }
 
+TEST(a_lone_function_gives_a_finite_noise)
+{
+	for (uint64_t seed = 1; seed <= 200; seed++) {
+		Random random = {seed};
+		double samples[7];
+
+		for (size_t r = 0; r < G_N_ELEMENTS(samples); r++)
+			samples[r] = random_count(&random, 1000);
+
+		Variances noise = tally_variances(runs_tally(&(RunTable){7, 1, samples}));
+
+		assert_true(noise.own == 0);
+		assert_true(noise.common >= 0 && noise.common < 0.01);
+	}
+}
+
 TEST(looking_after_every_observation_keeps_the_error_rate)
 {
 	Random random = {1};
@@ -166,6 +182,7 @@ TEST(a_belief_halves_the_line_and_finds_both_of_two_jumps)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_lone_function_gives_a_finite_noise),
 		cmocka_unit_test(looking_after_every_observation_keeps_the_error_rate),
 		cmocka_unit_test(an_interval_excludes_zero_just_when_the_evidence_passes),
 		cmocka_unit_test(quantiles_match_the_tables),
