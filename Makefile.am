@@ -24,6 +24,7 @@ EMBED = $(SHELL) $(top_srcdir)/src/embed.sh
 
 include src/sys/local.am
 include src/stats/local.am
+include src/compare/local.am
 include src/search/local.am
 include src/elf/local.am
 include src/wire/local.am
@@ -34,10 +35,16 @@ include src/job/local.am
 include src/repo/local.am
 include src/store/local.am
 include src/board/local.am
+include src/state/local.am
+include src/build/local.am
+include src/render/local.am
+include src/manifest/local.am
 include src/report/local.am
 include src/mail/local.am
-include src/worker/local.am
-include src/engine/local.am
+include src/scheduler/local.am
+include src/hunt/local.am
+include src/notify/local.am
+include src/actions/local.am
 include src/reproduce/local.am
 include src/doctor/local.am
 include src/export/local.am

@@ -1,7 +1,7 @@
 #include "store/backup.h"
 #include "cli/cli.h"
 #include "cli/output.h"
-#include "engine/presence.h"
+#include "scheduler/presence.h"
 #include "sys/interrupt.h"
 #include "sys/log.h"
 

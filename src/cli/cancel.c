@@ -1,4 +1,4 @@
-#include "engine/cancel.h"
+#include "actions/cancel.h"
 #include "cli/cli.h"
 
 #include <stdio.h>

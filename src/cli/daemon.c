@@ -1,6 +1,6 @@
-#include "engine/daemon.h"
+#include "actions/daemon.h"
+#include "actions/status.h"
 #include "cli/cli.h"
-#include "engine/status.h"
 #include "sys/log.h"
 
 static int run_daemon(int argc, char **argv)

@@ -1,9 +1,9 @@
+#include "hunt/gc.h"
 #include "cli/cli.h"
-#include "engine/presence.h"
-#include "engine/sweep.h"
 #include "job/value.h"
+#include "scheduler/presence.h"
+#include "state/gc.h"
 #include "sys/log.h"
-#include "worker/sweep.h"
 
 #include <stdio.h>
 #include <time.h>

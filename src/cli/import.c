@@ -1,12 +1,12 @@
 #include "cli/profiles.h"
 #include "cli/revisions.h"
+#include "hunt/lines.h"
+#include "hunt/run_summary.h"
 #include "store/catalog.h"
 #include "store/measured.h"
 #include "store/run.h"
 #include "sys/file.h"
 #include "sys/log.h"
-#include "worker/digest.h"
-#include "worker/survey.h"
 
 /* The default name of the job, benchmark and board, which keeps imports apart from real runs. */
 #define IMPORTED "imported"

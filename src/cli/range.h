@@ -1,7 +1,7 @@
 /* The options with which `run` and `submit` name a range. */
 #pragma once
 
-#include "engine/request.h"
+#include "actions/request.h"
 
 typedef struct {
 	char **good, **bad, **benchmarks;

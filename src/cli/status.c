@@ -1,4 +1,4 @@
-#include "engine/status.h"
+#include "actions/status.h"
 #include "cli/cli.h"
 #include "report/status.h"
 

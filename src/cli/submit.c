@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 #include "cli/range.h"
-#include "engine/presence.h"
-#include "engine/roster.h"
+#include "hunt/roster.h"
+#include "scheduler/presence.h"
 #include "sys/interrupt.h"
 #include "sys/log.h"
 

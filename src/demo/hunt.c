@@ -1,6 +1,6 @@
 #include "demo/hunt.h"
 
-#include "engine/request.h"
+#include "actions/request.h"
 #include "sys/log.h"
 
 /* Each is only checked for a 50% slowdown, which takes few runs and fills the dashboard. */

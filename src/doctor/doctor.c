@@ -1,12 +1,12 @@
 #include "doctor/checks.h"
 
 #include "board/board.h"
+#include "build/point.h"
+#include "notify/channel.h"
 #include "repo/commit.h"
 #include "sys/interrupt.h"
 #include "sys/log.h"
 #include "sys/process.h"
-#include "worker/build.h"
-#include "worker/deliver.h"
 
 enum { SYNTAX_SECONDS = 60 };
 
@@ -176,7 +176,7 @@ static void examine_job(const Doctor *doctor, bool host_works)
 	bool can_build = check_commands(doctor, job);
 	g_auto(GStrv) tips = host_works ? check_components(doctor, job) : NULL;
 	can_build &= check_builders(doctor, job);
-	if (job->metric == JOB_METRIC_TIME)
+	if (metric_needs_runs(job->metric))
 		board = check_boards(doctor, job->boards, job->board_count, job);
 	if (!interrupt_signal())
 		check_outlets(doctor, job);

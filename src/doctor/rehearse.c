@@ -1,12 +1,12 @@
 /* Builds a job's tips and runs each benchmark once. */
 #include "board/board.h"
+#include "build/point.h"
 #include "code/kept.h"
 #include "doctor/checks.h"
 #include "profile/summary.h"
 #include "sys/file.h"
 #include "sys/log.h"
 #include "sys/text.h"
-#include "worker/build.h"
 
 enum { QUOTED_LINES = 10, FEW_SAMPLES = 400 };
 

@@ -1,6 +1,6 @@
 #include "export/summary.h"
 
-#include "report/html.h"
+#include "render/html.h"
 #include "report/phrase.h"
 #include "report/render.h"
 #include "sys/text.h"

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "board/spec.h"
+#include "compare/metric.h"
 #include "sys/json.h"
 
 #include <stdint.h>
@@ -52,8 +53,6 @@ typedef struct {
 	RunSpec spec;     /* its time limit is the job's unless given */
 	char **artifacts; /* patterns for files of the build to keep, outside the payload */
 } JobBenchmark;
-
-typedef enum { JOB_METRIC_TIME, JOB_METRIC_SIZE } JobMetric;
 
 typedef struct {
 	double hot, function, benchmark;
@@ -123,7 +122,7 @@ typedef struct {
 	char *folder; /* $BISECT_JOB_DIR */
 	char *name;
 	char *target, *flags; /* free text for reports */
-	JobMetric metric;
+	const Metric *metric;
 	JobThresholds thresholds;
 	JobBudget budget;
 	JobTimeLimits time_limits;

@@ -17,7 +17,7 @@ typedef enum {
 	KEY_SIZE,     /* uint64_t, from bytes or "20G" */
 	KEY_SHARE,    /* double, from 0.1 or "10%" */
 	KEY_DURATION, /* double, from seconds or "2h" */
-	KEY_METRIC,   /* JobMetric */
+	KEY_METRIC,   /* const Metric * */
 	KEY_OBJECT,   /* a struct in place */
 	KEY_OPTIONAL, /* the same, with a bool at `companion` that says whether it is there */
 	KEY_LIST,     /* an array of structs, with its size_t count at `companion` */

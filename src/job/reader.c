@@ -128,15 +128,13 @@ static double read_number(Reader *reader, const Key *key, const Place *place)
 	return 0;
 }
 
-static JobMetric read_metric(Reader *reader, const Place *place)
+static const Metric *read_metric(Reader *reader, const Place *place)
 {
-	const char *text = json_string_value(place->value);
+	const Metric *metric = metric_find(json_string_value(place->value));
 
-	if (g_strcmp0(text, "size") == 0)
-		return JOB_METRIC_SIZE;
-	if (g_strcmp0(text, "time") != 0)
+	if (!metric)
 		reader_mistake(reader, place, "must be \"time\" or \"size\"");
-	return JOB_METRIC_TIME;
+	return metric ? metric : &metric_time;
 }
 
 static char *suggest(const char *word, GPtrArray *candidates)
@@ -226,7 +224,7 @@ static void read_present(Reader *reader, const Key *key, const Place *place, voi
 		*(double *)member = read_number(reader, key, place);
 		break;
 	case KEY_METRIC:
-		*(JobMetric *)member = read_metric(reader, place);
+		*(const Metric **)member = read_metric(reader, place);
 		break;
 	case KEY_OPTIONAL:
 		G_STRUCT_MEMBER(bool, target, key->companion) = true;

@@ -82,7 +82,7 @@ void rules_job(Reader *reader, const Place *place, void *target)
 	for (size_t i = 0; i < job->benchmark_count; i++) {
 		Place benchmark = place_element(&benchmarks, i);
 
-		if (job->metric == JOB_METRIC_TIME && json_is_object(benchmark.value) &&
+		if (metric_needs_runs(job->metric) && json_is_object(benchmark.value) &&
 		    !has_some(&benchmark, "run"))
 			reader_mistake(reader, &benchmark, "\"run\" is missing");
 		if (job->benchmarks[i].spec.time_limit == 0)

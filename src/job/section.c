@@ -72,7 +72,7 @@ static json_t *member_to_json(const Key *key, const void *source)
 	case KEY_DURATION:
 		return json_real(*(double *)member);
 	case KEY_METRIC:
-		return json_string(*(JobMetric *)member == JOB_METRIC_SIZE ? "size" : "time");
+		return json_string((*(const Metric *const *)member)->name);
 	case KEY_OPTIONAL:
 		if (!G_STRUCT_MEMBER(bool, source, key->companion))
 			return json_null();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "profile/diff.h"
-#include "report/document.h"
+#include "render/document.h"
 #include "sys/json.h"
 
 /* Only hot functions, unless `all`. */

@@ -18,5 +18,5 @@ void figure_assembly(GString *out, const json_t *annotation);
 /* Widths are the cost after, colours its change. `stacks` is as in report/why.h. */
 void figure_flame_graph(GString *out, const json_t *stacks);
 
-/* Light and dark; for the classes of these figures and of report/document.h. */
+/* Light and dark; for the classes of these figures and of render/document.h. */
 const char *report_style_sheet(void);

@@ -1,7 +1,7 @@
 #include "report/figure.h"
 
-#include "report/html.h"
-#include "report/listing.h"
+#include "render/html.h"
+#include "render/listing.h"
 
 #include <math.h>
 

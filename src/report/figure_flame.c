@@ -1,6 +1,6 @@
 #include "report/figure.h"
 
-#include "report/html.h"
+#include "render/html.h"
 
 #include <math.h>
 

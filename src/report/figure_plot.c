@@ -1,7 +1,7 @@
 #include "report/figure.h"
 
-#include "report/axis.h"
-#include "report/html.h"
+#include "render/axis.h"
+#include "render/html.h"
 #include "report/phrase.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* What a report says and in which order, in any format. */
 #pragma once
 
-#include "report/document.h"
+#include "render/document.h"
 #include "report/render.h"
 
 void layout_report(Document *document, const Report *report, const RenderOptions *options);

@@ -1,7 +1,7 @@
 /* The sections on one finding: why it is slower, and the evidence that it is. */
+#include "render/listing.h"
 #include "report/figure.h"
 #include "report/layout.h"
-#include "report/listing.h"
 #include "report/phrase.h"
 #include "sys/text.h"
 
@@ -144,7 +144,7 @@ static char *describe_step(const ReportStep *step)
 static void write_steps(Document *document, const ReportFinding *finding,
 			const RenderOptions *options)
 {
-	const char *unit = finding->hunt->metric == SEARCH_SIZE ? "Bytes" : "Samples";
+	const char *unit = !metric_needs_runs(finding->hunt->metric) ? "Bytes" : "Samples";
 	g_autoptr(Table) table =
 		table_new((const char *[]){"Step", "Commit", "Runs", unit, "Change", "Why", NULL});
 

@@ -171,7 +171,7 @@ static ReportStep read_step(Loader *loader, const ReportFinding *finding, const 
 
 		step.failure = arena_line(loader->arena, failure);
 	}
-	if (finding->hunt->metric == SEARCH_SIZE)
+	if (!metric_needs_runs(finding->hunt->metric))
 		step.samples = size_of(loader, finding, build);
 	return step;
 }

@@ -81,7 +81,7 @@ static void describe_job(Arena *arena, ReportHunt *hunt, const Job *job)
 	hunt->target = arena_line(arena, job->target);
 	hunt->flags = arena_line(arena, job->flags);
 	hunt->dashboard_url = arena_line(arena, job->dashboard_url);
-	hunt->metric = job->metric == JOB_METRIC_SIZE ? SEARCH_SIZE : SEARCH_TIME;
+	hunt->metric = job->metric;
 	hunt->thresholds = (Thresholds){job->thresholds.hot, job->thresholds.function,
 					job->thresholds.benchmark};
 }

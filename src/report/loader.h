@@ -2,9 +2,9 @@
 #pragma once
 
 #include "job/job.h"
-#include "report/arena.h"
 #include "report/report.h"
 #include "store/report.h"
+#include "sys/arena.h"
 
 typedef struct {
 	Store *store;

@@ -67,7 +67,7 @@ static const char *comparative(const ReportFinding *finding)
 {
 	bool grew = finding->change.change >= 0;
 
-	if (finding->hunt->metric == SEARCH_SIZE)
+	if (!metric_needs_runs(finding->hunt->metric))
 		return grew ? "bigger" : "smaller";
 	return grew ? "slower" : "faster";
 }
@@ -93,7 +93,8 @@ char *phrase_effect(const ReportFinding *finding)
 		g_string_append(effect, " has not regressed");
 	else if (is_new(finding))
 		g_string_append_printf(effect, " %s %s", verb,
-				       finding->hunt->metric == SEARCH_SIZE ? "new" : "newly hot");
+				       !metric_needs_runs(finding->hunt->metric) ? "new"
+										 : "newly hot");
 	else
 		g_string_append_printf(effect, " %s %s %s", verb, size, comparative(finding));
 	if (finding->function)
@@ -175,8 +176,8 @@ char *phrase_amount(const ReportFinding *finding)
 		g_autofree char *after = phrase_number(finding->after);
 
 		g_string_append_printf(text, ", from %s to %s %s", before, after,
-				       finding->hunt->metric == SEARCH_SIZE ? "bytes"
-									    : "samples a run");
+				       !metric_needs_runs(finding->hunt->metric) ? "bytes"
+										 : "samples a run");
 	}
 	g_string_append_c(text, '.');
 	if (finding->function)
@@ -189,7 +190,7 @@ static char *certainty_of_culprit(const ReportFinding *finding)
 	const char *parent = finding->last_good.id;
 	g_autofree char *pairs = phrase_count(finding->pair_count, "fresh pair");
 
-	if (finding->hunt->metric == SEARCH_SIZE)
+	if (!metric_needs_runs(finding->hunt->metric))
 		return g_strdup_printf("Exact: read from the builds of this commit and of the one "
 				       "before it, %.*s.",
 				       REPORT_SHORT_ID, parent);
@@ -260,7 +261,7 @@ char *phrase_coverage(const ReportHunt *hunt, const ReportBenchmark *benchmark)
 
 	if (benchmark->compared && ends->identical)
 		return g_strdup("The same code and data at both ends, so nothing had to be run.");
-	if (benchmark->compared && hunt->metric == SEARCH_SIZE) {
+	if (benchmark->compared && !metric_needs_runs(hunt->metric)) {
 		g_autofree char *change = phrase_percent(ends->change.change);
 
 		return g_strdup_printf("%s of code over the range; sizes are exact.", change);

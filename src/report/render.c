@@ -1,7 +1,7 @@
 #include "report/render.h"
 
+#include "render/html.h"
 #include "report/figure.h"
-#include "report/html.h"
 #include "report/layout.h"
 #include "report/phrase.h"
 #include "sys/embedded.h"

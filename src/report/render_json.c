@@ -158,7 +158,7 @@ static json_t *hunt_to_json(const ReportHunt *hunt)
 	set(entry, "job", json_text(hunt->job));
 	set(entry, "kind", json_text(hunt->kind));
 	set(entry, "state", json_text(hunt->state));
-	set(entry, "metric", json_text(hunt->metric == SEARCH_SIZE ? "size" : "time"));
+	set(entry, "metric", json_text(hunt->metric->name));
 	set(entry, "target", json_text(hunt->target));
 	set(entry, "flags", json_text(hunt->flags));
 	set(entry, "good", report_point_to_json(hunt, hunt->good));

@@ -1,7 +1,7 @@
 #include "report/report.h"
 
-#include "report/arena.h"
 #include "store/names.h"
+#include "sys/arena.h"
 
 void reports_free(Reports *reports)
 {

@@ -39,7 +39,7 @@ typedef struct {
 	bool is_reproduction;
 	const char *target, *flags;
 	const char *dashboard_url;
-	SearchMetric metric;
+	const Metric *metric;
 	Thresholds thresholds;
 	const ReportComponent *components;
 	const char **good, **bad; /* the range: a commit for each component */

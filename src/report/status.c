@@ -1,6 +1,6 @@
 #include "report/status.h"
 
-#include "report/document.h"
+#include "render/document.h"
 #include "sys/text.h"
 
 #include <math.h>

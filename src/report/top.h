@@ -2,7 +2,7 @@
 #pragma once
 
 #include "profile/summary.h"
-#include "report/document.h"
+#include "render/document.h"
 #include "sys/json.h"
 
 typedef struct {

@@ -1,9 +1,9 @@
 #include "reproduce/builds.h"
 
+#include "build/point.h"
 #include "code/kept.h"
 #include "sys/file.h"
 #include "sys/log.h"
-#include "worker/build.h"
 
 enum { QUOTED_LINES = 15 };
 

@@ -1,7 +1,7 @@
 /* Both sides of a finding, built and left in a folder to look at. */
 #pragma once
 
-#include "report/manifest.h"
+#include "manifest/manifest.h"
 
 /*
  * Fills FOLDER/last-good, FOLDER/first-bad and, with the commit of a `fix`, FOLDER/fix. Each gets

@@ -1,7 +1,7 @@
 /* Where the finding to reproduce comes from: this state folder, or a manifest from elsewhere. */
 #pragma once
 
-#include "report/manifest.h"
+#include "manifest/manifest.h"
 
 typedef struct {
 	Manifest *manifest;

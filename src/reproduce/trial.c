@@ -1,6 +1,6 @@
 #include "reproduce/trial.h"
 
-#include "engine/request.h"
+#include "actions/request.h"
 #include "report/layout.h"
 #include "report/phrase.h"
 

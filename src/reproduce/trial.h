@@ -1,7 +1,7 @@
 /* A manifest's claims, measured afresh. */
 #pragma once
 
-#include "report/manifest.h"
+#include "manifest/manifest.h"
 #include "report/render.h"
 
 typedef enum { TRIAL_ABSENT, TRIAL_UNSURE, TRIAL_PRESENT } TrialVerdict;

@@ -74,9 +74,9 @@ void finding_add_cost(const Writer *writer, const Line *line, const Verdict *ver
 	const Search *search = writer->search;
 	const Group *group = &verdict->group;
 	const Duel *duel = verdict->rows.duel;
-	SearchFinding *finding =
-		add_finding(writer, line, verdict,
-			    search->settings.metric == SEARCH_SIZE ? SEARCH_BIGGER : SEARCH_SLOWER);
+	SearchFinding *finding = add_finding(
+		writer, line, verdict,
+		!metric_needs_runs(search->settings.metric) ? SEARCH_BIGGER : SEARCH_SLOWER);
 
 	if (!finding || !duel)
 		return;

@@ -39,7 +39,7 @@ Duel *hunt_duel(const Search *search, Benchmark *benchmark, Payload *before, Pay
 	if (duel)
 		return duel;
 	duel = duel_new(before, after);
-	if (search->settings.metric == SEARCH_SIZE)
+	if (!metric_needs_runs(search->settings.metric))
 		duel_add_sizes(duel, &benchmark->names);
 	APPEND(benchmark->duels, benchmark->n_duels, duel);
 	return duel;
@@ -88,7 +88,7 @@ bool hunt_affords(const Search *search, const Line *line, const Want *want)
 	const SearchSettings *settings = &search->settings;
 
 	if (want->kind == WANT_NOTHING ||
-	    (settings->metric == SEARCH_TIME && search->runs_spent + 2 > settings->max_runs))
+	    (metric_needs_runs(settings->metric) && search->runs_spent + 2 > settings->max_runs))
 		return false;
 	return want->kind == WANT_MEASURE || !settings->max_builds ||
 	       search->builds_spent < settings->max_builds || is_built(line, want->at[0]);

@@ -40,7 +40,7 @@ static const char *conviction_reason(const Search *search, SearchStatus status)
 		return "Commits that do not build or run hide the culprit.";
 	if (status == SEARCH_GRADUAL)
 		return "The change is real over the range, but no one commit passes the threshold.";
-	return search->settings.metric == SEARCH_SIZE
+	return !metric_needs_runs(search->settings.metric)
 		       ? "The two builds differ by more than the threshold."
 		       : "Fresh runs of the commit against its parent show it.";
 }

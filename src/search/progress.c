@@ -87,7 +87,7 @@ SearchProgress search_progress(const Search *search)
 		busy |= add_work(search, &search->benchmarks[b], &progress);
 	}
 	progress.builds_left += unbuilt[0] + unbuilt[1];
-	if (search->settings.metric == SEARCH_SIZE)
+	if (!metric_needs_runs(search->settings.metric))
 		progress.runs_left = 0;
 	progress.state = busy || unbuilt[0] || unbuilt[1] ? SEARCH_RUNNING : SEARCH_DONE;
 	return progress;

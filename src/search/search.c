@@ -36,7 +36,7 @@ Search *search_new(const SearchSettings *settings, const SearchPoint *line, size
 
 	search->settings = (SearchSettings){
 		.mode = settings->mode,
-		.metric = settings->metric,
+		.metric = settings->metric ? settings->metric : &metric_time,
 		.thresholds = settings->thresholds,
 		.benchmarks = settings->benchmarks,
 		.max_runs = settings->max_runs ? settings->max_runs
@@ -162,7 +162,7 @@ void search_add_build(Search *search, const SearchBuild *build)
 void search_add_pair(Search *search, const SearchPair *pair)
 {
 	if (pair->benchmark >= search->settings.benchmarks ||
-	    search->settings.metric == SEARCH_SIZE ||
+	    !metric_needs_runs(search->settings.metric) ||
 	    (pair->earlier && search->settings.mode == SEARCH_REPRODUCE))
 		return;
 

@@ -10,6 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "compare/metric.h"
 #include "stats/compare.h"
 #include "stats/noise.h"
 
@@ -18,8 +19,6 @@ enum { SEARCH_MAX_BENCHMARKS = 1024 };
 typedef struct Search Search;
 
 /* Settings */
-
-typedef enum { SEARCH_TIME, SEARCH_SIZE } SearchMetric;
 
 typedef enum {
 	SEARCH_HUNT,
@@ -43,7 +42,7 @@ typedef struct {
 
 typedef struct {
 	SearchMode mode;
-	SearchMetric metric;
+	const Metric *metric;
 	Thresholds thresholds;
 	size_t benchmarks; /* numbered from 0; at most SEARCH_MAX_BENCHMARKS */
 	unsigned max_runs; /* for the whole hunt, a side of a pair being one; 0: 400 a benchmark */

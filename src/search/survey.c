@@ -135,7 +135,7 @@ void survey_lead(const Search *search, Benchmark *benchmark, Lead *lead)
 		lead->belief.odds[g] =
 			(Odds){priors[g], survey_verdict(benchmark, lead, g) != NULL};
 	free(priors);
-	if (search->settings.metric == SEARCH_SIZE)
+	if (!metric_needs_runs(search->settings.metric))
 		survey_sizes(search, benchmark, lead);
 	else
 		survey_runs(search, benchmark, lead, odds_against(lead));

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "sys/json.h"
+#include "sys/record.h"
 
 #include <stdint.h>
 
@@ -75,6 +75,20 @@ int64_t query_int(Query *query, int column);
 double query_real(Query *query, int column);
 const char *query_text(Query *query, int column);
 json_t *query_json(Query *query, int column);
+
+/* The index of a column's word in a table that ends with NULL. Any other word is an error. */
+int query_word(Query *query, int column, const char *const *words);
+
+/*
+ * Structs from rows: each column sets the member of its name, and other members are zero. A column
+ * without a member is an error, as is an unknown word. Lists and inner records are JSON text.
+ */
+void query_record(Query *query, Arena *arena, const RecordType *type, void *record);
+
+/* All rows, in the arena; and the first alone, or NULL. */
+void *store_records(Store *store, Arena *arena, const RecordType *type, size_t *count,
+		    const char *sql, ...);
+void *store_record(Store *store, Arena *arena, const RecordType *type, const char *sql, ...);
 
 /* Runs a statement to its end, and gives the number of rows that it changed. */
 int64_t store_exec(Store *store, const char *sql, ...);

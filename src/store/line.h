@@ -3,7 +3,7 @@
 
 #include "store/db.h"
 
-/* Stores the points of a line (see worker/survey.h), and gives their ids as int64_t. */
+/* Stores the points of a line (see hunt/lines.h), and gives their ids as int64_t. */
 GArray *store_line_points(Store *store, int64_t job, const json_t *line);
 
 /* Gives a hunt the entries `from` to `to` of a line whose stored points are `points`. */

@@ -183,18 +183,90 @@ GArray *store_ints(Store *store, const char *sql, ...)
 	return numbers;
 }
 
+static json_t *column_to_json(Query *query, int column)
+{
+	int type = sqlite3_column_type(query->statement, column);
+
+	return type == SQLITE_INTEGER ? json_integer(query_int(query, column))
+	       : type == SQLITE_FLOAT ? json_finite(query_real(query, column))
+				      : json_text(query_text(query, column));
+}
+
+int query_word(Query *query, int column, const char *const *words)
+{
+	const char *word = query_text(query, column);
+	int index = word_index(words, word);
+
+	if (index < 0 && !query->store->error)
+		error_set(&query->store->error, "%s: \"%s\" is not a known %s", query->store->path,
+			  word ? word : "", sqlite3_column_name(query->statement, column));
+	return MAX(index, 0);
+}
+
+static bool is_json_text(FieldType type)
+{
+	return type == FIELD_TYPE_STRINGS || type == FIELD_TYPE_JSON || type == FIELD_TYPE_RECORD ||
+	       type == FIELD_TYPE_LIST;
+}
+
+void query_record(Query *query, Arena *arena, const RecordType *type, void *record)
+{
+	Store *store = query->store;
+
+	memset(record, 0, type->size);
+	for (int i = 0; i < sqlite3_column_count(query->statement) && !store->error; i++) {
+		const char *name = sqlite3_column_name(query->statement, i);
+		const Field *field = record_field(type, name);
+
+		if (!field) {
+			error_set(&store->error, "%s has no member \"%s\"", type->name, name);
+			break;
+		}
+
+		g_autoptr(json_t) value =
+			is_json_text(field->type) ? query_json(query, i) : column_to_json(query, i);
+
+		if (!record_set(field, record, value, arena, &store->error))
+			error_prefix(&store->error, "%s", store->path);
+	}
+	/* Callers go on until their next check, and must not index by a word that is none. */
+	if (store->error)
+		memset(record, 0, type->size);
+}
+
+void *store_records(Store *store, Arena *arena, const RecordType *type, size_t *count,
+		    const char *sql, ...)
+{
+	GArray *records = g_array_new(TRUE, TRUE, type->size);
+	g_autoptr(Query) query = NULL;
+
+	START_QUERY(query, store, sql);
+	for (*count = 0; query_next(query); *count += !store->error) {
+		g_array_set_size(records, *count + 1);
+		query_record(query, arena, type, records->data + *count * type->size);
+	}
+	return arena_keep(arena, g_array_free(records, FALSE));
+}
+
+void *store_record(Store *store, Arena *arena, const RecordType *type, const char *sql, ...)
+{
+	void *record = arena_keep(arena, g_malloc(type->size));
+	g_autoptr(Query) query = NULL;
+
+	START_QUERY(query, store, sql);
+	if (!query_next(query))
+		return NULL;
+	query_record(query, arena, type, record);
+	return store->error ? NULL : record;
+}
+
 static json_t *row_to_json(Query *query)
 {
 	json_t *row = json_object();
 
-	for (int i = 0; i < sqlite3_column_count(query->statement); i++) {
-		int type = sqlite3_column_type(query->statement, i);
-		json_t *value = type == SQLITE_INTEGER ? json_integer(query_int(query, i))
-				: type == SQLITE_FLOAT ? json_finite(query_real(query, i))
-						       : json_text(query_text(query, i));
-
-		json_object_set_new(row, sqlite3_column_name(query->statement, i), value);
-	}
+	for (int i = 0; i < sqlite3_column_count(query->statement); i++)
+		json_object_set_new(row, sqlite3_column_name(query->statement, i),
+				    column_to_json(query, i));
 	return row;
 }
 

@@ -9,5 +9,5 @@ typedef struct {
 	unsigned repeat;
 } RunOrigin;
 
-/* `run` is from run_digest() in worker/digest.h. Gives the run's id. */
+/* `run` is from run_digest() in hunt/run_summary.h. Gives the run's id. */
 int64_t store_run_add(Store *store, const RunOrigin *origin, const json_t *run);

@@ -1,6 +1,6 @@
 #include "web/chart.h"
 
-#include "report/axis.h"
+#include "render/axis.h"
 #include "sys/text.h"
 
 #include <math.h>

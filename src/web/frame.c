@@ -1,6 +1,6 @@
 #include "web/frame.h"
 
-#include "report/html.h"
+#include "render/html.h"
 #include "sys/text.h"
 
 #include <time.h>

@@ -1,6 +1,6 @@
 #include "web/overview.h"
 
-#include "engine/status.h"
+#include "actions/status.h"
 #include "report/status.h"
 #include "store/browse.h"
 #include "web/parts.h"

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "job/job.h"
-#include "report/arena.h"
 #include "report/report.h"
 #include "store/db.h"
+#include "sys/arena.h"
 
 typedef struct {
 	Store *store; /* in one transaction from start to end */

@@ -1,7 +1,7 @@
 /* The pieces that pages are made of. Each adds to page->out, and all text stays text. */
 #pragma once
 
-#include "report/html.h"
+#include "render/html.h"
 #include "web/page.h"
 
 #define EACH(row, rows)                                                                            \

@@ -1,4 +1,4 @@
-#include "report/manifest.h"
+#include "manifest/manifest.h"
 #include "fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

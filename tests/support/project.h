@@ -1,7 +1,7 @@
-/* A job and its builds, for the tests of worker/build.h. */
+/* A job and its builds, for the tests of build/point.h. */
 #pragma once
 
-#include "worker/build.h"
+#include "build/point.h"
 
 /*
  * Loads a job whose one component, "cc", is the repository of that name, and whose one benchmark is

@@ -1,4 +1,4 @@
-#include "report/manifest.h"
+#include "manifest/manifest.h"
 #include "support/unit.h"
 #include "sys/file.h"
 

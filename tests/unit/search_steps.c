@@ -237,7 +237,7 @@ TEST(every_hunt_ends_within_its_budget)
 		c.farm.n_boards = 1 + random_below(random, 4);
 		c.farm.n_builders = 1 + random_below(random, 4);
 		c.farm.loss_rate = 0.1;
-		c.farm.settings.metric = seed % 5 ? SEARCH_TIME : SEARCH_SIZE;
+		c.farm.settings.metric = seed % 5 ? &metric_time : &metric_size;
 		c.farm.settings.max_runs = 2 + random_below(random, 300);
 		c.farm.settings.max_builds = 2 + random_below(random, 40);
 		case_hunt(&c);

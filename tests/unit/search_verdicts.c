@@ -270,7 +270,7 @@ TEST(code_size_is_judged_without_runs)
 	case_edit(&c, 12, (Edit){EDIT_GROW, 0, 2, 1.05});
 	case_edit(&c, CULPRIT, (Edit){EDIT_GROW, 0, SUSPECT, 1.125});
 	case_ready(&c, &CLIMATE[0]);
-	c.farm.settings.metric = SEARCH_SIZE;
+	c.farm.settings.metric = &metric_size;
 	c.farm.n_boards = 0;
 	case_hunt(&c);
 

@@ -1,0 +1,90 @@
+#include "actions/daemon.h"
+
+#include "actions/request.h"
+#include "hunt/roster.h"
+#include "scheduler/presence.h"
+#include "store/hunt.h"
+#include "store/watch.h"
+#include "sys/interrupt.h"
+#include "sys/log.h"
+
+#include <signal.h>
+
+static void add_problem(GString *problems, char *problem)
+{
+	if (problem && !strstr(problems->str, problem))
+		g_string_append_printf(problems, "%s%s", problems->len ? "\n" : "", problem);
+	g_free(problem);
+}
+
+/* A tip that does not build is for its authors to mend, and was told of when it was found. */
+static bool check_nothing_is_stuck(Store *store, GHashTable *roster, GError **error)
+{
+	g_autoptr(GString) problems = g_string_new(NULL);
+	g_autoptr(GArray) hunts = store_running_hunts(store);
+	g_autoptr(GList) jobs = g_hash_table_get_keys(roster);
+
+	for (const GList *job = jobs; job; job = job->next) {
+		Watch watch = store_watch(store, (int64_t)GPOINTER_TO_SIZE(job->data));
+
+		if (!watch.broken && !watch.hunt)
+			add_problem(problems, store_watch_problem(store, watch.job));
+	}
+	for (unsigned i = 0; i < hunts->len; i++)
+		if (!g_array_index(hunts, HuntRow, i).attached)
+			add_problem(problems,
+				    store_hunt_problem(store, g_array_index(hunts, HuntRow, i).id));
+	return problems->len == 0 || error_set(error, "%s", problems->str);
+}
+
+static bool serve(Store *store, const char *state, const EngineOptions *options, GError **error)
+{
+	g_autofree char *path = presence_of_engine(state);
+
+	/* A command that is the engine makes way once it sees that a daemon is here. */
+	engine_notify(state);
+	g_auto(Fd) lock = lock_take(path, error);
+	if (lock < 0)
+		return false;
+	log_info("following %u job%s in %s", g_hash_table_size(options->roster),
+		 g_hash_table_size(options->roster) == 1 ? "" : "s", state);
+
+	bool finished = engine_run(store, state, options, error);
+	g_autoptr(GList) configs = g_hash_table_get_values(options->roster);
+	for (const GList *config = configs; config && !options->keep_workers; config = config->next)
+		engine_hang_up(store, (int64_t)GPOINTER_TO_SIZE(config->data));
+	return finished && check_nothing_is_stuck(store, options->roster, error);
+}
+
+bool daemon_run(Store *store, const char *state, EngineOptions options, GError **error)
+{
+	g_autofree char *path = presence_of_daemon(state);
+	g_autoptr(GError) why = NULL;
+	sigset_t hangup;
+
+	/* Held back until the engine listens, so that an early one reloads and does not kill. */
+	sigemptyset(&hangup);
+	sigaddset(&hangup, SIGHUP);
+	sigprocmask(SIG_BLOCK, &hangup, NULL);
+	interrupt_catch();
+	if (!presence_prepare(state, error))
+		return false;
+	if (!options.once && presence_has_daemon(state))
+		return error_set(error, "another daemon is using %s", state);
+
+	g_autoptr(GHashTable) roster = roster_load(store, state, options.job_paths, &why);
+	g_auto(Fd) lock = roster ? lock_try(path, &why) : -1;
+	options.roster = roster;
+	if (lock >= 0)
+		serve(store, state, &options, &why);
+	else if (!why && options.once)
+		engine_notify(state);
+	else if (!why)
+		error_set(&why, "another daemon is using %s", state);
+
+	if (error_is(why, ERROR_INTERRUPTED))
+		log_info("stopped");
+	else if (why)
+		return error_set(error, "%s", why->message);
+	return true;
+}

@@ -1,0 +1,53 @@
+#include "actions/progress.h"
+
+#include "report/status.h"
+#include "store/attempt.h"
+#include "store/status.h"
+#include "sys/log.h"
+
+void progress_init(Progress *progress, Store *store, int64_t hunt)
+{
+	*progress = (Progress){store, hunt,
+			       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+}
+
+void progress_clear(Progress *progress)
+{
+	g_hash_table_unref(progress->announced);
+	log_progress(NULL);
+}
+
+static char *describe_attempt(const Attempt *attempt)
+{
+	const char *reason = json_get_text(attempt->request, "reason");
+
+	return reason ? g_strdup_printf("%s (%s)", attempt->summary, reason)
+		      : g_strdup(attempt->summary);
+}
+
+void progress_show(void *data)
+{
+	Progress *progress = data;
+	g_autoptr(json_t) hunt = store_status_of_hunt(progress->store, progress->hunt);
+	g_autoptr(GPtrArray) attempts = store_attempts(progress->store);
+	g_autofree char *spent = status_describe_effort(hunt);
+	g_autofree char *doing = NULL;
+
+	for (unsigned i = 0; i < attempts->len; i++) {
+		const Attempt *attempt = attempts->pdata[i];
+
+		if (attempt->hunt != progress->hunt)
+			continue;
+		g_free(doing);
+		doing = describe_attempt(attempt);
+		if (!log_shows_progress() && g_hash_table_add(progress->announced, g_strdup(doing)))
+			log_info("[%s] %s", spent, doing);
+	}
+
+	const char *problem = json_get_text(hunt, "problem");
+	g_autofree char *line = g_strdup_printf("[%s] %s", spent,
+						problem ? problem
+						: doing ? doing
+							: "waiting");
+	log_progress(line);
+}

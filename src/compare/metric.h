@@ -1,0 +1,35 @@
+/* What a cost is measured in. Whatever differs from one metric to another is a member here. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef enum {
+	METRIC_FROM_PROFILE, /* the samples of a run, by function */
+	METRIC_FROM_PAYLOAD, /* the symbols of a build: no run is needed */
+} MetricSource;
+
+typedef enum {
+	METRIC_NOISE_NONE,     /* one value settles it */
+	METRIC_NOISE_COUNTING, /* Poisson counts, on top of the board's noise */
+} MetricNoise;
+
+typedef struct {
+	const char *name;           /* in job files, the database and JSON */
+	const char *unit;           /* plural */
+	const char *worse, *better; /* its two directions, as a report words them */
+	MetricSource source;
+	MetricNoise noise;
+} Metric;
+
+extern const Metric metric_time, metric_size;
+
+/* All of them, ending with NULL. */
+extern const Metric *const metrics[];
+
+/* NULL for a name that is none of them. */
+const Metric *metric_find(const char *name);
+
+static inline bool metric_needs_runs(const Metric *metric)
+{
+	return metric->source != METRIC_FROM_PAYLOAD;
+}

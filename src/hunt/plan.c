@@ -1,0 +1,251 @@
+#include "hunt/plan.h"
+
+#include "hunt/boards.h"
+#include "hunt/conclude.h"
+#include "hunt/steps.h"
+#include "scheduler/inside.h"
+#include "scheduler/presence.h"
+
+#include <math.h>
+
+static const struct {
+	const WorkKind *kind;
+	StepResult (*take)(Engine *engine, Hunt *hunt, const SearchStep *step);
+	bool (*read)(const Hunt *hunt, const json_t *request, SearchStep *step);
+} actions[] = {
+	[SEARCH_BUILD] = {&build_work, step_take_build, step_read_build},
+	[SEARCH_MEASURE] = {&measure_work, step_take_measure, step_read_measure},
+	[SEARCH_EXPAND] = {&expand_work, step_take_expand, step_read_expand},
+};
+
+bool hunts_want(Engine *engine, const Attempt *attempt)
+{
+	if (!attempt->hunt || g_hash_table_contains(engine->hunts, ID_TO_KEY(attempt->hunt)))
+		return true;
+
+	HuntRow hunt = store_hunt(engine->store, attempt->hunt);
+	if (hunt.state == HUNT_CONCLUDED)
+		return g_str_equal(attempt->kind, publish_work.name);
+	return hunt.state == HUNT_RUNNING &&
+	       (!hunt.attached || presence_has_waiter(engine->state, hunt.id));
+}
+
+/* What a build costs in runs is known only once the first of each have been timed. */
+static void learn_build_cost(Engine *engine, Hunt *hunt)
+{
+	const double assumed = 4, highest = 64;
+	unsigned builds = g_hash_table_size(hunt->built_points);
+
+	if (hunt->knows_build_cost || !builds || hunt->run_seconds <= 0)
+		return;
+	double cost = hunt->build_seconds / builds / (hunt->run_seconds / hunt->runs);
+	/* Where builds take seconds, the ratio says more about overheads than about cost. */
+	bool matters = cost > 2 * assumed && hunt->build_seconds / builds > 30;
+	g_autoptr(json_t) value = json_real(matters ? MIN(cost, highest) : assumed);
+
+	store_hunt_set_setting(engine->store, hunt->row.id, "build_cost", value);
+	hunt->knows_build_cost = true;
+	if (matters)
+		hunt_restart(engine, hunt);
+}
+
+static void store_progress(Engine *engine, const Hunt *hunt)
+{
+	SearchProgress progress = search_progress(hunt->search);
+	unsigned builds = g_hash_table_size(hunt->built_points);
+	double seconds = builds ? progress.builds_left * hunt->build_seconds / builds : NAN;
+
+	if (hunt->runs)
+		seconds += progress.runs_left * hunt->run_seconds / hunt->runs /
+			   (double)hunt->job->board_count;
+	store_hunt_set_progress(engine->store, hunt->row.id, &progress, seconds);
+}
+
+/* Brings a hunt up to date, and tells whether it goes on. */
+static bool review(Engine *engine, Hunt *hunt, bool is_new)
+{
+	if (is_new)
+		hunt_restart(engine, hunt);
+	else if (!hunt_catch_up(engine, hunt))
+		return true;
+	learn_build_cost(engine, hunt);
+	if (hunt->search)
+		store_progress(engine, hunt);
+	return !conclude_if_ended(engine, hunt);
+}
+
+static GArray *steps_in_flight(const Engine *engine, const Hunt *hunt)
+{
+	GArray *steps = g_array_new(FALSE, FALSE, sizeof(SearchStep));
+
+	for (unsigned i = 0; i < engine->attempts->len; i++) {
+		const Attempt *attempt = engine->attempts->pdata[i];
+
+		for (size_t j = 0; j < G_N_ELEMENTS(actions) && attempt->hunt == hunt->row.id;
+		     j++) {
+			SearchStep step = {.action = j, .reason = ""};
+
+			if (g_str_equal(attempt->kind, actions[j].kind->name) &&
+			    actions[j].read(hunt, attempt->request, &step))
+				g_array_append_val(steps, step);
+		}
+	}
+	return steps;
+}
+
+static StepResult take_one_step(Engine *engine, Hunt *hunt, bool may_speculate)
+{
+	unsigned free_builders = builders_count_free(engine, hunt);
+
+	/* The only builder is never spare: a guess would hold up the build that is needed. */
+	if (may_speculate && (hunt->builders < 2 || !free_builders))
+		return STEP_REFUSED;
+
+	SearchStep steps[16];
+	g_autoptr(GArray) in_flight = steps_in_flight(engine, hunt);
+	SearchCapacity capacity = {.free_builders = free_builders,
+				   .free_boards = boards_count_free(engine, hunt->job),
+				   .in_flight = (const SearchStep *)(void *)in_flight->data,
+				   .n_in_flight = in_flight->len};
+
+	size_t count = search_plan(hunt->search, &capacity, steps, G_N_ELEMENTS(steps));
+	for (size_t i = 0; i < count; i++) {
+		if (steps[i].speculative && !may_speculate)
+			continue;
+		StepResult result = actions[steps[i].action].take(engine, hunt, &steps[i]);
+		if (result != STEP_REFUSED)
+			return result;
+	}
+	return STEP_REFUSED;
+}
+
+static unsigned work_of_job(const Engine *engine, int64_t job)
+{
+	unsigned count = 0;
+
+	for (unsigned i = 0; i < engine->attempts->len; i++) {
+		const Attempt *attempt = engine->attempts->pdata[i];
+		const Hunt *hunt = g_hash_table_lookup(engine->hunts, ID_TO_KEY(attempt->hunt));
+
+		count += hunt && hunt->row.job == job;
+	}
+	return count;
+}
+
+/* The job with the least in hand goes first, then the one that has waited longest. */
+static unsigned choose_next(const Engine *engine, const GPtrArray *hunts)
+{
+	unsigned best = 0, best_work = G_MAXUINT;
+	size_t best_turn = 0;
+
+	for (unsigned i = 0; i < hunts->len; i++) {
+		const Hunt *hunt = hunts->pdata[i];
+		unsigned work = work_of_job(engine, hunt->row.job);
+		size_t turn = GPOINTER_TO_SIZE(
+			g_hash_table_lookup(engine->turns, ID_TO_KEY(hunt->row.job)));
+
+		if (work < best_work || (work == best_work && turn < best_turn)) {
+			best = i;
+			best_work = work;
+			best_turn = turn;
+		}
+	}
+	return best;
+}
+
+/* Removes from `hunts` those that end meanwhile. */
+static void deal(Engine *engine, GPtrArray *hunts, bool may_speculate)
+{
+	g_autoptr(GPtrArray) hungry = g_ptr_array_copy(hunts, NULL, NULL);
+
+	while (hungry->len > 0 && !store_has_failed(engine->store)) {
+		unsigned next = choose_next(engine, hungry);
+		Hunt *hunt = hungry->pdata[next];
+		StepResult result = take_one_step(engine, hunt, may_speculate);
+
+		if (result == STEP_STARTED) {
+			g_hash_table_insert(engine->turns, ID_TO_KEY(hunt->row.job),
+					    GSIZE_TO_POINTER(++engine->turn));
+		} else if (result == STEP_REFUSED) {
+			g_ptr_array_remove_index(hungry, next);
+		} else if (!hunt_is_open(engine->store, hunt->row.id) ||
+			   !review(engine, hunt, false)) {
+			g_ptr_array_remove_index(hungry, next);
+			g_ptr_array_remove(hunts, hunt);
+		}
+	}
+}
+
+/* A long queue waits in the database: more hunts than this could not keep more boards busy. */
+static bool has_room(const GPtrArray *hunts, const HuntRow *row)
+{
+	size_t count = 0;
+
+	for (unsigned i = 0; i < hunts->len; i++) {
+		const Hunt *hunt = hunts->pdata[i];
+
+		if (hunt->row.job == row->job && ++count > hunt->job->board_count + hunt->builders)
+			return false;
+	}
+	return true;
+}
+
+static bool admit(Engine *engine, const HuntRow *row, GPtrArray *hunts, GError **error)
+{
+	Hunt *hunt = g_hash_table_lookup(engine->hunts, ID_TO_KEY(row->id));
+	bool is_new = !hunt || hunt->is_stale;
+
+	if (!hunt) {
+		g_autoptr(GError) why = NULL;
+		const Job *job = engine_job(engine, row->config, &why);
+
+		if (!job && !error_is(why, ERROR_FAILED)) {
+			g_propagate_error(error, g_steal_pointer(&why));
+			return false;
+		}
+		if (!job) {
+			conclude_in_trouble(engine, row->id, HUNT_FAILED, why->message);
+			return true;
+		}
+		hunt = hunt_new(row, job);
+		g_hash_table_insert(engine->hunts, ID_TO_KEY(row->id), hunt);
+	}
+	hunt->row = *row;
+	if (review(engine, hunt, is_new))
+		g_ptr_array_add(hunts, hunt);
+	return true;
+}
+
+static gboolean is_not_among(G_GNUC_UNUSED void *key, void *hunt, void *hunts)
+{
+	return !g_ptr_array_find(hunts, hunt, NULL);
+}
+
+bool hunts_plan(Engine *engine, GError **error)
+{
+	g_autoptr(GArray) rows = store_running_hunts(engine->store);
+	g_autoptr(GPtrArray) hunts = g_ptr_array_new();
+	bool is_daemon = engine_is_daemon(engine);
+	bool serves = is_daemon || hunt_is_open(engine->store, engine->options->hunt);
+
+	for (unsigned i = 0; i < rows->len && serves; i++) {
+		const HuntRow *row = &g_array_index(rows, HuntRow, i);
+		bool is_due = is_daemon && !row->attached
+				      ? has_room(hunts, row)
+				      : presence_has_waiter(engine->state, row->id);
+
+		if (is_due && !admit(engine, row, hunts, error))
+			return false;
+	}
+	unsigned admitted = hunts->len;
+	deal(engine, hunts, false);
+	deal(engine, hunts, true);
+	for (unsigned i = hunts->len; i-- > 0;)
+		if (!boards_attend(engine, hunts->pdata[i]))
+			g_ptr_array_remove_index(hunts, i);
+	/* Those that ended have made room for others. */
+	if (hunts->len < admitted)
+		engine_wait_until(engine, engine->now);
+	g_hash_table_foreach_remove(engine->hunts, is_not_among, hunts);
+	return store_check(engine->store, error);
+}

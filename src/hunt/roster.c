@@ -1,0 +1,51 @@
+#include "hunt/roster.h"
+
+#include "hunt/boards.h"
+#include "scheduler/inside.h"
+#include "store/catalog.h"
+#include "store/watch.h"
+
+static GPtrArray *load_jobs(const char *state, const char *const *paths, GError **error)
+{
+	g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func((GDestroyNotify)job_free);
+
+	for (; *paths; paths++) {
+		Job *job = job_load(*paths, state, error);
+
+		if (!job)
+			return NULL;
+		g_ptr_array_add(jobs, job);
+		for (unsigned i = 0; i + 1 < jobs->len; i++) {
+			const Job *other = jobs->pdata[i];
+
+			if (g_str_equal(other->name, job->name) &&
+			    !g_str_equal(other->path, job->path)) {
+				error_set(error, "%s and %s are both named \"%s\"; rename one",
+					  other->path, job->path, job->name);
+				return NULL;
+			}
+		}
+	}
+	return g_steal_pointer(&jobs);
+}
+
+GHashTable *roster_load(Store *store, const char *state, const char *const *paths, GError **error)
+{
+	g_autoptr(GPtrArray) jobs = load_jobs(state, paths, error);
+	g_autoptr(GHashTable) roster = g_hash_table_new(NULL, NULL);
+
+	if (!jobs)
+		return NULL;
+	store_begin(store);
+	for (unsigned i = 0; i < jobs->len; i++) {
+		const Job *job = jobs->pdata[i];
+		g_autoptr(json_t) snapshot = job_to_json(job);
+		int64_t id = store_job(store, job->name);
+
+		g_hash_table_insert(roster, ID_TO_KEY(id),
+				    ID_TO_KEY(store_config(store, id, snapshot, true)));
+		store_watch_request(store, id);
+		boards_revive(store, job, false);
+	}
+	return store_commit(store, error) ? g_steal_pointer(&roster) : NULL;
+}

@@ -1,0 +1,37 @@
+/* Turns the steps of a search into attempts, and attempts in flight back into steps. */
+#pragma once
+
+#include "hunt/hunt.h"
+
+typedef enum {
+	STEP_REFUSED, /* not now */
+	STEP_STARTED,
+	STEP_ANSWERED, /* from the database; or the hunt has ended */
+} StepResult;
+
+StepResult step_take_build(Engine *engine, Hunt *hunt, const SearchStep *step);
+StepResult step_take_measure(Engine *engine, Hunt *hunt, const SearchStep *step);
+StepResult step_take_expand(Engine *engine, Hunt *hunt, const SearchStep *step);
+
+/* False if the attempt is of no more concern to the search. */
+bool step_read_build(const Hunt *hunt, const json_t *request, SearchStep *step);
+bool step_read_measure(const Hunt *hunt, const json_t *request, SearchStep *step);
+bool step_read_expand(const Hunt *hunt, const json_t *request, SearchStep *step);
+
+unsigned builders_count_free(Engine *engine, const Hunt *hunt);
+
+/* Gives a hunt the pairs that others made of the payloads that it has of a benchmark. */
+void measure_share_pairs(Store *store, const HuntRow *hunt, const Job *job,
+			 const JobBenchmark *benchmark, int64_t benchmark_id);
+
+void step_start(Engine *engine, const Hunt *hunt, const WorkKind *kind, const char *resource,
+		json_t *request, const char *summary);
+
+/* True while the hunt backs off after a fault of this machine. */
+bool step_must_wait(Engine *engine, const Hunt *hunt);
+
+/* Forgets the hunt's faults. A build that failed is an answer, but no progress for its job. */
+void step_succeed(Engine *engine, const HuntRow *hunt, bool is_progress);
+
+/* The `fail` hook for work on this machine, whose faults never count against a commit. */
+void step_fail(Engine *engine, const Attempt *attempt, const GError *why);

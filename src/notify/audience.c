@@ -1,0 +1,125 @@
+#include "notify/audience.h"
+
+#include "mail/address.h"
+#include "notify/letter.h"
+#include "store/news.h"
+#include "sys/log.h"
+
+void culprit_clear(Culprit *culprit)
+{
+	g_free(culprit->report.findings);
+	g_free(culprit->report.hunts);
+	reports_free(culprit->loaded);
+}
+
+static void add_finding(Report *report, const ReportFinding *finding)
+{
+	report->findings[report->finding_count++] = finding;
+	for (size_t i = 0; i < report->hunt_count; i++)
+		if (report->hunts[i] == finding->hunt)
+			return;
+	report->hunts[report->hunt_count++] = finding->hunt;
+}
+
+static void add_findings(Report *to, const Report *from, const Job *job, bool own)
+{
+	for (size_t i = 0; i < from->finding_count; i++) {
+		const ReportHunt *hunt = from->findings[i]->hunt;
+
+		if (g_str_equal(hunt->state, "done") && g_str_equal(hunt->job, job->name) == own)
+			add_finding(to, from->findings[i]);
+	}
+}
+
+bool culprit_load(Culprit *culprit, const News *news, const char *status, const char *sha,
+		  GError **error)
+{
+	culprit->loaded = reports_load(news->store, news->state,
+				       &(ReportQuery){.commit = sha, .depth = REPORT_FULL}, error);
+	if (!culprit->loaded)
+		return false;
+
+	for (size_t i = 0; i < culprit->loaded->count; i++) {
+		const Report *whole = &culprit->loaded->reports[i];
+		Report *report = &culprit->report;
+
+		if (!g_str_equal(whole->commit.id, sha) ||
+		    !g_str_equal(report_status_name(whole->status), status))
+			continue;
+		*report = *whole;
+		report->findings = g_new0(const ReportFinding *, whole->finding_count + 1);
+		report->hunts = g_new0(const ReportHunt *, whole->finding_count + 1);
+		report->finding_count = report->hunt_count = 0;
+		add_findings(report, whole, news->job, true);
+		culprit->own_count = report->finding_count;
+		add_findings(report, whole, news->job, false);
+		break;
+	}
+	return true;
+}
+
+/* GitHub and GitLab give these to authors who hide their address. */
+static bool takes_no_mail(const char *address)
+{
+	g_autofree char *lower = g_ascii_strdown(address, -1);
+
+	return g_str_has_prefix(lower, "noreply@") || g_str_has_prefix(lower, "no-reply@") ||
+	       g_str_has_prefix(mail_address_domain(lower), "users.noreply.");
+}
+
+static const char *check_opt_out(const JobMail *mail, const char *address)
+{
+	g_autoptr(GError) error = NULL;
+	g_auto(GStrv) listed =
+		mail->opt_out_file ? mail_address_read_patterns(mail->opt_out_file, &error) : NULL;
+
+	if (error) {
+		log_warning("writing to no author: %s", error->message);
+		return "The author was not written to: the opt-out file cannot be read.";
+	}
+	if (mail_address_matches(address, (const char *const *)mail->opt_out) ||
+	    mail_address_matches(address, (const char *const *)listed))
+		return "The author was not written to, having opted out.";
+	return NULL;
+}
+
+const char *audience_spares_author(const News *news, const Report *report)
+{
+	const JobMail *mail = &news->job->mail;
+	const char *address = report->author_email;
+
+	if (!mail->authors)
+		return "This job writes to no authors.";
+	if (g_strcmp0(news->hunt_kind, "backfill") == 0)
+		return "The author was not written to: this is old history.";
+	if (report_is_layout_effect(report))
+		return "The author was not written to: the commit only moved the code.";
+	if (!mail_address_is_valid(address) || takes_no_mail(address))
+		return "The author was not written to: the commit has no usable address.";
+	if (mail->author_domains[0] &&
+	    !mail_address_matches(address, (const char *const *)mail->author_domains))
+		return "The author was not written to: the address is outside the allowed domains.";
+
+	const char *opted_out = check_opt_out(mail, address);
+	if (opted_out)
+		return opted_out;
+	if (store_author_messages_today(news->store, news->job_id, letter_channel(news)) >=
+	    mail->daily_cap)
+		return "The author was not written to: the job has reached its daily cap.";
+	return NULL;
+}
+
+const char **audience_choose(const News *news, AudienceTest *test, const void *data)
+{
+	char **all = news->job->mail.to;
+	const char **chosen = g_new0(const char *, g_strv_length(all) + 1), **next = chosen;
+
+	for (; *all; all++) {
+		g_auto(Mailbox) mailbox = {0};
+
+		/* One that does not parse is kept, for the composer to complain of. */
+		if (!mailbox_parse(&mailbox, *all, NULL) || test(mailbox.address, data))
+			*next++ = *all;
+	}
+	return chosen;
+}

@@ -1,0 +1,33 @@
+#include "render/html.h"
+
+#include "sys/text.h"
+
+void html_add(GString *out, const char *format, ...)
+{
+	va_list arguments;
+
+	/* GLib misreads such a precision, and silently garbles every argument. */
+	g_assert(!strstr(format, "%.*"));
+	va_start(arguments, format);
+	g_autofree char *markup = g_markup_vprintf_escaped(format, arguments);
+	va_end(arguments);
+
+	g_autofree char *clean = text_clean(markup);
+	g_string_append(out, clean);
+}
+
+static bool is_harmless(const char *address)
+{
+	bool has_scheme = address[strcspn(address, ":/?#")] == ':';
+
+	return !has_scheme || g_str_has_prefix(address, "http://") ||
+	       g_str_has_prefix(address, "https://");
+}
+
+void html_link(GString *out, const char *address, const char *label)
+{
+	if (address && is_harmless(address))
+		html_add(out, "<a href=\"%s\">%s</a>", address, label);
+	else
+		html_add(out, "%s", label);
+}

@@ -1,0 +1,85 @@
+#include "render/table.h"
+
+#include "sys/text.h"
+
+static void cell_clear(void *data)
+{
+	Cell *cell = data;
+
+	g_free(cell->text);
+	g_free(cell->link);
+}
+
+Table *table_new(const char *const *headings)
+{
+	Table *table = g_new(Table, 1);
+
+	table->rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+	table->has_headings = headings != NULL;
+	if (headings)
+		table_start_row(table);
+	for (; headings && *headings; headings++)
+		table_add(table, CELL_LABEL, *headings);
+	return table;
+}
+
+void table_free(Table *table)
+{
+	g_ptr_array_unref(table->rows);
+	g_free(table);
+}
+
+void table_start_row(Table *table)
+{
+	GArray *row = g_array_new(FALSE, FALSE, sizeof(Cell));
+
+	g_array_set_clear_func(row, cell_clear);
+	g_ptr_array_add(table->rows, row);
+}
+
+static GArray *last_row(const Table *table)
+{
+	return table->rows->pdata[table->rows->len - 1];
+}
+
+void table_add(Table *table, CellKind kind, const char *text)
+{
+	Cell cell = {kind, text_clean_line(text ? text : "", 0), NULL};
+
+	g_array_append_val(last_row(table), cell);
+}
+
+void table_take(Table *table, CellKind kind, char *text)
+{
+	table_add(table, kind, text);
+	g_free(text);
+}
+
+void table_link(Table *table, const char *address)
+{
+	GArray *row = last_row(table);
+
+	g_array_index(row, Cell, row->len - 1).link = g_strdup(address);
+}
+
+void table_add_fact(Table *table, const char *label, CellKind kind, const char *value)
+{
+	if (!value || !*value)
+		return;
+	table_start_row(table);
+	table_add(table, CELL_LABEL, label);
+	table_add(table, kind, value);
+}
+
+void table_take_fact(Table *table, const char *label, CellKind kind, char *value)
+{
+	table_add_fact(table, label, kind, value);
+	g_free(value);
+}
+
+bool table_column_is_numeric(const Table *table, unsigned column)
+{
+	const GArray *row = last_row(table);
+
+	return column < row->len && g_array_index(row, Cell, column).kind == CELL_NUMBER;
+}
