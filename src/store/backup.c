@@ -47,7 +47,7 @@ static bool copy_database(const char *source, const char *target, GError **error
 
 	/* Held throughout, or each commit by the daemon would start the copy again. */
 	store_begin(from);
-	int64_t version = store_version(from);
+	int version = store_version(from);
 	if (!store_check(from, error))
 		return false;
 	if (version == 0)

@@ -80,8 +80,9 @@ void store_revision(Store *store, const json_t *revision)
 
 int64_t store_point(Store *store, int64_t job, const json_t *commits, const char *component)
 {
-	int64_t point = store_int(store, "SELECT id FROM point WHERE job = ? AND commits = ?",
-				  sql_int(job), sql_json(commits));
+	int64_t point = store_int(
+		store, "SELECT id FROM point WHERE job = ? AND commits = ? AND variant = ''",
+		sql_int(job), sql_json(commits));
 
 	if (point)
 		return point;

@@ -1,9 +1,17 @@
-/* The inside of a Store, for db.c and query.c. */
+/* The inside of a Store, for the files that implement db.h and backup.h. */
 #pragma once
 
 #include "store/db.h"
+#include "sys/embedded.h"
 
 #include <sqlite3.h>
+
+#define APPLICATION_ID "0x62697365" /* "bise" */
+
+enum { BUSY_MILLISECONDS = 60000 };
+
+/* The files of sql/, in order. A database's version is the number of them that it has had. */
+extern const EmbeddedFile migrations[];
 
 struct Store {
 	sqlite3 *handle;
@@ -17,7 +25,11 @@ struct Store {
 Store *store_connect(const char *path, int flags);
 
 /* 0 for an empty database. A newer one or another program's is an error. */
-int64_t store_version(Store *store);
+int store_version(Store *store);
+int store_newest_version(void);
+
+/* Runs any number of statements without parameters. */
+void store_script(Store *store, const char *script);
 
 /* Makes SQLite's last error the sticky one, unless there is one already. */
 void store_note_error(Store *store);

@@ -21,7 +21,7 @@ typedef enum {
 
 char *store_path(const char *state);
 
-/* Migrates an older database. Refuses, untouched, a newer one or another program's. */
+/* Migrates an older database: see migrate.h. Refuses a newer one or another program's. */
 Store *store_open(const char *state, StoreMode mode, GError **error);
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)

@@ -28,9 +28,11 @@ static int64_t add_finding(Store *store, int64_t hunt, int64_t benchmark,
 		" reason, good_point, bad_point, component, last_good, first_bad, change, low, "
 		"high,"
 		" benchmark_change, benchmark_low, benchmark_high, hidden, code, cost_before,"
-		" cost_after) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+		" cost_after, metric) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+		"?, ?, ?, "
 		"?,"
-		" ?) RETURNING id",
+		" ?, (SELECT json_extract(snapshot, '$.metric') FROM hunt"
+		" JOIN config ON config.id = hunt.config WHERE hunt.id = ?1)) RETURNING id",
 		sql_int(hunt), sql_int(benchmark), sql_text(finding->function), sql_json(group),
 		sql_text(status_names[finding->status]), sql_text(kind_names[finding->kind]),
 		sql_text(finding->reason), sql_int(finding->last_good), sql_int(finding->first_bad),

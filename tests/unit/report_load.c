@@ -18,7 +18,7 @@ static const char hunt_sql[] =
 	"CREATE TEMP VIEW six AS SELECT value AS n, printf('abcd%d%035d', value, 0) AS sha"
 	" FROM json_each('[1, 2, 3, 4, 5, 6]');"
 	"INSERT INTO revision SELECT sha, 'Step ' || n, 'Test Author', 'a@example.org', n FROM six;"
-	"INSERT INTO point SELECT n, 1, json_object('cc', sha), 'cc', sha, n FROM six;"
+	"INSERT INTO point SELECT n, 1, json_object('cc', sha), 'cc', sha, n, '' FROM six;"
 	"INSERT INTO payload SELECT n, 'p' || n, 100 FROM six;"
 	"INSERT INTO hunt (id, job, config, kind, state, good, bad, attached, fresh, settings,"
 	" started_at) SELECT n, 1, 1, iif(n = 3, 'reproduce', 'range'), 'done', 1, 6, 0, 0, '{}', 0"

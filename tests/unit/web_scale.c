@@ -13,8 +13,8 @@
 /* clang-format off */
 static const char growth_sql[] =
 	"INSERT INTO revision SELECT " COMMIT("n") ", 'Step ' || n, 'Test Author', '', n FROM span;"
-	"INSERT INTO point SELECT n, 1, json_object('cc', " COMMIT("n") "), 'cc', " COMMIT("n") ", n"
-	" FROM span;"
+	"INSERT INTO point SELECT n, 1, json_object('cc', " COMMIT("n") "), 'cc', " COMMIT("n") ", n,"
+	" '' FROM span;"
 	"INSERT INTO payload SELECT n, 'p' || n, 100 FROM span;"
 	"INSERT INTO build (point, benchmark, recipe, outcome, payload, seconds, built_at)"
 	" SELECT n, id, '', 'ok', n, 1, n FROM span, benchmark;"
@@ -25,6 +25,8 @@ static const char growth_sql[] =
 	" USING (benchmark) WHERE point IN span;"
 	"INSERT INTO hunt (id, job, config, kind, state, good, bad, attached, fresh, settings,"
 	" started_at) SELECT n, 1, 1, 'watch', 'done', max(n - 1, 1), n, 0, 0, '{}', n FROM span;"
+	"INSERT INTO observation (hunt, build, earlier, reason) SELECT point, id, 0, '' FROM build"
+	" WHERE point IN span;"
 	"INSERT INTO finding (hunt, benchmark, function, function_group, status, kind, reason,"
 	" good_point, bad_point, component, last_good, first_bad, change, low, high,"
 	" benchmark_change, benchmark_low, benchmark_high, hidden, code, cost_before, cost_after,"
