@@ -1,11 +1,10 @@
 /* A command waits for its hunt: as the engine if there is none, else by watching the database. */
 #include "actions/progress.h"
 #include "actions/request.h"
-#include "board/board.h"
-#include "scheduler/engine.h"
-#include "scheduler/presence.h"
+#include "actions/serve.h"
+#include "scheduler/wakeup.h"
+#include "state/locks.h"
 #include "store/attempt.h"
-#include "store/catalog.h"
 #include "store/hunt.h"
 #include "sys/interrupt.h"
 
@@ -23,10 +22,12 @@ static bool is_over(Store *store, int64_t hunt)
 
 static bool has_attempts(Store *store, int64_t hunt)
 {
-	g_autoptr(GPtrArray) attempts = store_attempts(store);
+	g_autoptr(Arena) arena = arena_new();
+	size_t count;
+	const AttemptRow *attempts = store_attempts(store, arena, &count);
 
-	for (unsigned i = 0; i < attempts->len; i++)
-		if (((const Attempt *)attempts->pdata[i])->hunt == hunt)
+	for (size_t i = 0; i < count; i++)
+		if (attempts[i].hunt == hunt)
 			return true;
 	return false;
 }
@@ -34,23 +35,23 @@ static bool has_attempts(Store *store, int64_t hunt)
 /* `served` is false, without an error, if another process is the engine or is about to be. */
 static bool try_to_serve(const char *state, Progress *progress, bool *served, GError **error)
 {
-	const EngineOptions options = {
-		.hunt = progress->hunt, .after_tick = progress_show, .data = progress};
-	g_autofree char *path = presence_of_engine(state);
+	Service service = {
+		.awaited = progress->hunt, .after_tick = progress_show, .data = progress};
+	g_autofree char *path = state_engine_lock(state);
 	g_autoptr(GError) why = NULL;
-	g_auto(Fd) lock = presence_has_daemon(state) ? -1 : lock_try(path, &why);
+	g_auto(Fd) lock = state_has_daemon(state) ? -1 : lock_try(path, &why);
 
 	*served = lock >= 0;
 	if (why) {
 		g_propagate_error(error, g_steal_pointer(&why));
 		return false;
 	}
-	return !*served || engine_run(progress->store, state, &options, error);
+	return !*served || service_run(progress->store, state, &service, error);
 }
 
 static bool wait_for_end(Store *store, const char *state, int64_t hunt, GError **error)
 {
-	g_autofree char *path = presence_of_waiter(state, hunt);
+	g_autofree char *path = state_waiter_lock(state, hunt);
 	g_auto(Fd) waiter = -1;
 	g_auto(Progress) progress;
 	bool good = true, served;
@@ -74,7 +75,7 @@ static bool wait_for_end(Store *store, const char *state, int64_t hunt, GError *
 /* So that Ctrl-C leaves no process behind, even if a daemon started it. */
 static void wait_for_stop(Store *store, const char *state, int64_t hunt)
 {
-	if (!store_hunt(store, hunt).attached || presence_has_waiter(state, hunt))
+	if (!store_hunt(store, hunt).attached || state_has_waiter(state, hunt))
 		return;
 	for (int looks = 0; looks < MOST_LOOKS_FOR_A_STOP; looks++) {
 		if (!has_attempts(store, hunt) || !engine_notify(state))
@@ -83,20 +84,11 @@ static void wait_for_stop(Store *store, const char *state, int64_t hunt)
 	}
 }
 
-void engine_hang_up(Store *store, int64_t config)
-{
-	g_autoptr(json_t) snapshot = store_config_snapshot(store, config);
-	g_autoptr(Job) job = snapshot ? job_from_json(snapshot, NULL) : NULL;
-
-	for (size_t i = 0; job && i < job->board_count; i++)
-		board_hang_up(&job->boards[i]);
-}
-
 bool hunt_await(Store *store, const char *state, int64_t hunt, GError **error)
 {
 	if (interrupt_fd() < 0)
 		interrupt_catch();
-	if (!presence_prepare(state, error))
+	if (!state_prepare_locks(state, error))
 		return false;
 
 	bool ended = wait_for_end(store, state, hunt, error);
@@ -104,8 +96,8 @@ bool hunt_await(Store *store, const char *state, int64_t hunt, GError **error)
 		wait_for_stop(store, state, hunt);
 	HuntRow row = store_hunt(store, hunt);
 	g_autofree char *problem = store_hunt_problem(store, hunt);
-	if (!presence_has_engine(state))
-		engine_hang_up(store, row.config);
+	if (!state_has_engine(state))
+		service_hang_up(store, row.config);
 	if (!ended || !store_check(store, error))
 		return false;
 	if (row.state == HUNT_CANCELLED)

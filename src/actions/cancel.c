@@ -1,8 +1,9 @@
 #include "actions/cancel.h"
 
 #include "actions/request.h"
-#include "scheduler/presence.h"
 #include "scheduler/spawn.h"
+#include "scheduler/wakeup.h"
+#include "store/attempt.h"
 #include "store/hunt.h"
 #include "store/status.h"
 
@@ -26,10 +27,11 @@ static bool cancel_by_name(Store *store, const char *name, json_t *cancelled)
 /* Those that outlived their engine have nobody else to tell them. */
 static void stop_orphans(Store *store, const char *state)
 {
-	g_autoptr(GPtrArray) attempts = store_attempts(store);
+	g_autoptr(Arena) arena = arena_new();
+	size_t count;
+	const AttemptRow *attempts = store_attempts(store, arena, &count);
 
-	for (unsigned i = 0; i < attempts->len; i++) {
-		const Attempt *attempt = attempts->pdata[i];
+	for (const AttemptRow *attempt = attempts; attempt < attempts + count; attempt++) {
 		pid_t pid = spawn_find(state, attempt->id);
 
 		if (pid && store_hunt(store, attempt->hunt).state == HUNT_CANCELLED)

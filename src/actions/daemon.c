@@ -1,8 +1,9 @@
 #include "actions/daemon.h"
 
-#include "actions/request.h"
-#include "hunt/roster.h"
-#include "scheduler/presence.h"
+#include "actions/serve.h"
+#include "hunt/followed.h"
+#include "scheduler/wakeup.h"
+#include "state/locks.h"
 #include "store/hunt.h"
 #include "store/watch.h"
 #include "sys/interrupt.h"
@@ -18,14 +19,14 @@ static void add_problem(GString *problems, char *problem)
 }
 
 /* A tip that does not build is for its authors to mend, and was told of when it was found. */
-static bool check_nothing_is_stuck(Store *store, GHashTable *roster, GError **error)
+static bool check_nothing_is_stuck(Store *store, GHashTable *followed, GError **error)
 {
 	g_autoptr(GString) problems = g_string_new(NULL);
 	g_autoptr(GArray) hunts = store_running_hunts(store);
-	g_autoptr(GList) jobs = g_hash_table_get_keys(roster);
+	g_autoptr(GList) jobs = g_hash_table_get_keys(followed);
 
 	for (const GList *job = jobs; job; job = job->next) {
-		Watch watch = store_watch(store, (int64_t)GPOINTER_TO_SIZE(job->data));
+		Watch watch = store_watch(store, KEY_TO_ID(job->data));
 
 		if (!watch.broken && !watch.hunt)
 			add_problem(problems, store_watch_problem(store, watch.job));
@@ -37,28 +38,28 @@ static bool check_nothing_is_stuck(Store *store, GHashTable *roster, GError **er
 	return problems->len == 0 || error_set(error, "%s", problems->str);
 }
 
-static bool serve(Store *store, const char *state, const EngineOptions *options, GError **error)
+static bool serve(Store *store, const char *state, Service *service, GError **error)
 {
-	g_autofree char *path = presence_of_engine(state);
+	g_autofree char *path = state_engine_lock(state);
 
 	/* A command that is the engine makes way once it sees that a daemon is here. */
 	engine_notify(state);
 	g_auto(Fd) lock = lock_take(path, error);
 	if (lock < 0)
 		return false;
-	log_info("following %u job%s in %s", g_hash_table_size(options->roster),
-		 g_hash_table_size(options->roster) == 1 ? "" : "s", state);
+	log_info("following %u job%s in %s", g_hash_table_size(service->followed),
+		 g_hash_table_size(service->followed) == 1 ? "" : "s", state);
 
-	bool finished = engine_run(store, state, options, error);
-	g_autoptr(GList) configs = g_hash_table_get_values(options->roster);
-	for (const GList *config = configs; config && !options->keep_workers; config = config->next)
-		engine_hang_up(store, (int64_t)GPOINTER_TO_SIZE(config->data));
-	return finished && check_nothing_is_stuck(store, options->roster, error);
+	bool finished = service_run(store, state, service, error);
+	g_autoptr(GList) configs = g_hash_table_get_values(service->followed);
+	for (const GList *config = configs; config && !service->keep_workers; config = config->next)
+		service_hang_up(store, KEY_TO_ID(config->data));
+	return finished && check_nothing_is_stuck(store, service->followed, error);
 }
 
-bool daemon_run(Store *store, const char *state, EngineOptions options, GError **error)
+bool daemon_run(Store *store, const char *state, Service service, GError **error)
 {
-	g_autofree char *path = presence_of_daemon(state);
+	g_autofree char *path = state_daemon_lock(state);
 	g_autoptr(GError) why = NULL;
 	sigset_t hangup;
 
@@ -67,20 +68,20 @@ bool daemon_run(Store *store, const char *state, EngineOptions options, GError *
 	sigaddset(&hangup, SIGHUP);
 	sigprocmask(SIG_BLOCK, &hangup, NULL);
 	interrupt_catch();
-	if (!presence_prepare(state, error))
+	if (!state_prepare_locks(state, error))
 		return false;
-	if (!options.once && presence_has_daemon(state))
+	if (!service.once && state_has_daemon(state))
 		return error_set(error, "another daemon is using %s", state);
 
-	g_autoptr(GHashTable) roster = roster_load(store, state, options.job_paths, &why);
-	g_auto(Fd) lock = roster ? lock_try(path, &why) : -1;
-	options.roster = roster;
+	service.followed = follow_jobs(store, state, service.job_paths, &why);
+	g_auto(Fd) lock = service.followed ? lock_try(path, &why) : -1;
 	if (lock >= 0)
-		serve(store, state, &options, &why);
-	else if (!why && options.once)
+		serve(store, state, &service, &why);
+	else if (!why && service.once)
 		engine_notify(state);
 	else if (!why)
 		error_set(&why, "another daemon is using %s", state);
+	g_clear_pointer(&service.followed, g_hash_table_unref);
 
 	if (error_is(why, ERROR_INTERRUPTED))
 		log_info("stopped");

@@ -17,7 +17,7 @@ void progress_clear(Progress *progress)
 	log_progress(NULL);
 }
 
-static char *describe_attempt(const Attempt *attempt)
+static char *describe_attempt(const AttemptRow *attempt)
 {
 	const char *reason = json_get_text(attempt->request, "reason");
 
@@ -29,13 +29,13 @@ void progress_show(void *data)
 {
 	Progress *progress = data;
 	g_autoptr(json_t) hunt = store_status_of_hunt(progress->store, progress->hunt);
-	g_autoptr(GPtrArray) attempts = store_attempts(progress->store);
+	g_autoptr(Arena) arena = arena_new();
+	size_t count;
+	const AttemptRow *attempts = store_attempts(progress->store, arena, &count);
 	g_autofree char *spent = status_describe_effort(hunt);
 	g_autofree char *doing = NULL;
 
-	for (unsigned i = 0; i < attempts->len; i++) {
-		const Attempt *attempt = attempts->pdata[i];
-
+	for (const AttemptRow *attempt = attempts; attempt < attempts + count; attempt++) {
 		if (attempt->hunt != progress->hunt)
 			continue;
 		g_free(doing);

@@ -1,7 +1,7 @@
 #include "actions/status.h"
 
-#include "scheduler/presence.h"
 #include "scheduler/spawn.h"
+#include "state/locks.h"
 #include "store/outbox.h"
 #include "store/status.h"
 
@@ -9,7 +9,7 @@ enum { MOST_MESSAGES = 20 };
 
 json_t *status_gather(Store *store, const char *state)
 {
-	bool has_daemon = presence_has_daemon(state);
+	bool has_daemon = state_has_daemon(state);
 	json_t *entry;
 	size_t i;
 
@@ -17,7 +17,7 @@ json_t *status_gather(Store *store, const char *state)
 	json_object_set_new(status, "outbox", store_outbox(store, MOST_MESSAGES));
 	json_object_set_new(status, "daemon", json_boolean(has_daemon));
 	json_array_foreach (json_object_get(status, "hunts"), i, entry) {
-		bool is_served = presence_has_waiter(state, json_get_integer(entry, "id")) ||
+		bool is_served = state_has_waiter(state, json_get_integer(entry, "id")) ||
 				 (has_daemon && !json_get_flag(entry, "attached"));
 
 		json_object_set_new(entry, "served", json_boolean(is_served));

@@ -1,20 +1,20 @@
 #include "store/backup.h"
 #include "cli/cli.h"
 #include "cli/output.h"
-#include "scheduler/presence.h"
+#include "state/locks.h"
 #include "sys/interrupt.h"
 #include "sys/log.h"
 
 static bool restore(const char *state, const char *path, char **replaced, GError **error)
 {
-	g_autofree char *lock_path = presence_of_engine(state);
+	g_autofree char *lock_path = state_engine_lock(state);
 
-	if (!presence_prepare(state, error))
+	if (!state_prepare_locks(state, error))
 		return false;
 	g_auto(Fd) lock = lock_try(lock_path, error);
 	if (lock < 0 && *error)
 		return false;
-	if (lock < 0 || presence_has_daemon(state) || presence_has_worker(state))
+	if (lock < 0 || state_has_daemon(state) || state_has_worker(state))
 		return error_set(error, "a daemon, a hunt or a worker is using %s; stop it first",
 				 state);
 	return store_restore(state, path, replaced, error);

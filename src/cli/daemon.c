@@ -27,11 +27,11 @@ static int run_daemon(int argc, char **argv)
 	if (once && !cli.verbose)
 		log_set_level(LOG_LEVEL_WARNING);
 
-	const EngineOptions options = {.job_paths = (const char *const *)cli.arguments,
-				       .once = once,
-				       .keep_workers = keep_workers};
+	const Service service = {.job_paths = (const char *const *)cli.arguments,
+				 .once = once,
+				 .keep_workers = keep_workers};
 	g_autoptr(Store) store = store_open(cli.state, STORE_WRITE, &error);
-	if (!store || !daemon_run(store, cli.state, options, &error))
+	if (!store || !daemon_run(store, cli.state, service, &error))
 		return cli_fail(&cli, error);
 	if (cli.json) {
 		store_begin(store);

@@ -1,8 +1,8 @@
 #include "hunt/gc.h"
 #include "cli/cli.h"
 #include "job/value.h"
-#include "scheduler/presence.h"
 #include "state/gc.h"
+#include "state/locks.h"
 #include "sys/log.h"
 
 #include <stdio.h>
@@ -46,7 +46,7 @@ static json_t *collect(const char *state, const Options *options, GError **error
 		g_clear_error(error);
 		request = ask_database(state, STORE_ALONE, error);
 	}
-	if (!request || !presence_prepare(state, error))
+	if (!request || !state_prepare_locks(state, error))
 		return NULL;
 	if (options->all || options->limit >= 0)
 		json_object_set_new(request, "limit", json_integer(MAX(options->limit, 0)));

@@ -1,7 +1,8 @@
 #include "cli/cli.h"
 #include "cli/range.h"
-#include "hunt/roster.h"
-#include "scheduler/presence.h"
+#include "hunt/followed.h"
+#include "scheduler/wakeup.h"
+#include "state/locks.h"
 #include "sys/interrupt.h"
 #include "sys/log.h"
 
@@ -16,10 +17,10 @@ static bool submit(const Cli *cli, const RangeOptions *range, int64_t *hunt, GEr
 	if (!store)
 		return false;
 	if (!range->good && !range->bad && !range->benchmarks && !range->fresh) {
-		g_autoptr(GHashTable) roster =
-			roster_load(store, cli->state, (const char *const *)cli->arguments, error);
+		g_autoptr(GHashTable) followed =
+			follow_jobs(store, cli->state, (const char *const *)cli->arguments, error);
 
-		return roster;
+		return followed;
 	}
 	interrupt_catch();
 	*hunt = range_request(store, cli->state, range, (HuntRequest){.job = job, .detached = true},
@@ -45,7 +46,7 @@ static int run_submit(int argc, char **argv)
 		return cli_fail(&cli, error);
 	engine_notify(cli.state);
 
-	bool has_daemon = presence_has_daemon(cli.state);
+	bool has_daemon = state_has_daemon(cli.state);
 	if (cli.json) {
 		g_autoptr(json_t) document =
 			json_pack("{s:o, s:b}", "hunt", hunt ? json_integer(hunt) : json_null(),

@@ -2,7 +2,7 @@
 
 #include "board/board.h"
 #include "hunt/conclude.h"
-#include "scheduler/presence.h"
+#include "state/locks.h"
 #include "store/board.h"
 #include "sys/log.h"
 
@@ -146,7 +146,7 @@ static bool has_steps_in_flight(const Engine *engine, const Hunt *hunt)
 	for (unsigned i = 0; i < attempts->len; i++) {
 		const Attempt *attempt = attempts->pdata[i];
 
-		if (attempt->hunt == hunt->row.id && !g_str_equal(attempt->kind, probe_work.name))
+		if (attempt->hunt == hunt->row.id && attempt->kind != &probe_work)
 			return true;
 	}
 	return false;
@@ -172,7 +172,7 @@ bool boards_attend(Engine *engine, const Hunt *hunt)
 	if (!problem || has_steps_in_flight(engine, hunt) || !wants_a_board(hunt))
 		return true;
 	store_hunt_set_problem(engine_store(engine), hunt->row.id, problem);
-	if (!presence_has_waiter(engine_state(engine), hunt->row.id))
+	if (!state_has_waiter(engine_state(engine), hunt->row.id))
 		return true;
 	if (engine_now(engine) < hope) {
 		engine_wait_until(engine, hope);
@@ -196,7 +196,7 @@ void boards_revive(Store *store, const Job *job, bool anew)
 	}
 }
 
-static json_t *probe(const Work *work, GError **error)
+static void *probe(const Work *work, GError **error)
 {
 	const BoardSpec *board = boards_find(work->job, json_get_text(work->request, "board"));
 
@@ -204,7 +204,7 @@ static json_t *probe(const Work *work, GError **error)
 }
 
 /* It keeps its faults until it has finished a pair, so one more sets it aside again. */
-static bool take_back(Engine *engine, const Attempt *attempt, G_GNUC_UNUSED const json_t *result,
+static bool take_back(Engine *engine, const Attempt *attempt, G_GNUC_UNUSED const void *result,
 		      GError **error)
 {
 	const char *name = json_get_text(attempt->request, "board");
@@ -217,4 +217,4 @@ static bool take_back(Engine *engine, const Attempt *attempt, G_GNUC_UNUSED cons
 	return store_check(engine_store(engine), error);
 }
 
-const WorkKind probe_work = {"probe", NULL, probe, take_back, board_fail};
+const WorkKind probe_work = {"probe", NULL, NULL, NULL, probe, take_back, board_fail};

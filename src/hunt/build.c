@@ -83,8 +83,7 @@ static bool is_being_built(const Engine *engine, const Hunt *hunt, int64_t point
 	for (unsigned i = 0; i < attempts->len; i++) {
 		const Attempt *attempt = attempts->pdata[i];
 
-		if (g_str_equal(attempt->kind, build_work.name) &&
-		    attempt->config == hunt->row.config &&
+		if (attempt->kind == &build_work && attempt->config == hunt->row.config &&
 		    json_get_integer(attempt->request, "point") == point)
 			return true;
 	}
@@ -159,7 +158,7 @@ static json_t *describe_build(const char *state, const BuildResult *result,
 		built->seconds + result->component_seconds / (double)result->benchmark_count);
 }
 
-static json_t *work(const Work *work, GError **error)
+static void *work(const Work *work, GError **error)
 {
 	const Job *job = work->job;
 	g_autofree const char **commits = g_new0(const char *, job->component_count + 1);
@@ -193,7 +192,7 @@ static json_t *work(const Work *work, GError **error)
 			 result->failed_component != NULL);
 }
 
-static bool ingest(Engine *engine, const Attempt *attempt, const json_t *result, GError **error)
+static bool ingest(Engine *engine, const Attempt *attempt, const void *result, GError **error)
 {
 	Store *store = engine_store(engine);
 	const Job *job = engine_job(engine, attempt->config, error);
@@ -232,4 +231,5 @@ static bool ingest(Engine *engine, const Attempt *attempt, const json_t *result,
 	return true;
 }
 
-const WorkKind build_work = {"build", NULL, work, ingest, step_fail, .runs_commits = true};
+const WorkKind build_work = {"build", NULL,   NULL,      NULL,
+			     work,    ingest, step_fail, .runs_commits = true};

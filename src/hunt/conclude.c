@@ -1,7 +1,7 @@
 #include "hunt/conclude.h"
 
-#include "scheduler/inside.h"
-#include "scheduler/presence.h"
+#include "hunt/service.h"
+#include "state/locks.h"
 #include "store/board.h"
 #include "store/build.h"
 #include "store/line.h"
@@ -14,8 +14,8 @@
 void conclude_in_trouble(Engine *engine, int64_t hunt, HuntState state, const char *problem)
 {
 	/* A command that waits for the hunt tells its user. */
-	if (store_hunt_stop(engine->store, hunt, state, problem) &&
-	    !presence_has_waiter(engine->state, hunt))
+	if (store_hunt_stop(engine_store(engine), hunt, state, problem) &&
+	    !state_has_waiter(engine_state(engine), hunt))
 		log_warning("hunt %" G_GINT64_FORMAT ": %s", hunt, problem);
 }
 
@@ -47,19 +47,19 @@ static void note_recoveries(Store *store, const Hunt *hunt, size_t position, boo
 /* Other jobs that are on the same commits now try this hunt's culprits first. */
 static void spread_culprits(Engine *engine, const Hunt *finder)
 {
-	g_autoptr(GArray) rows = store_running_hunts(engine->store);
+	g_autoptr(GArray) rows = store_running_hunts(engine_store(engine));
 
 	for (unsigned i = 0; i < rows->len; i++) {
 		const HuntRow *row = &g_array_index(rows, HuntRow, i);
-		Hunt *other = g_hash_table_lookup(engine->hunts, ID_TO_KEY(row->id));
+		Hunt *other = g_hash_table_lookup(service_of(engine)->hunts, ID_TO_KEY(row->id));
 
 		if (row->fresh || row->job == finder->row.job ||
-		    store_hunt_is_confirming(engine->store, row->id))
+		    store_hunt_is_confirming(engine_store(engine), row->id))
 			continue;
-		g_autoptr(json_t) hints = store_hunt_known_culprits(engine->store, row->id);
+		g_autoptr(json_t) hints = store_hunt_known_culprits(engine_store(engine), row->id);
 		if (json_array_size(hints) == 0)
 			continue;
-		store_hunt_set_setting(engine->store, row->id, "hints", hints);
+		store_hunt_set_setting(engine_store(engine), row->id, "hints", hints);
 		if (other)
 			other->is_stale = true;
 	}
@@ -104,13 +104,13 @@ static void store_results(Store *store, const Hunt *hunt)
 static void conclude(Engine *engine, const Hunt *hunt)
 {
 	if (hunt->search)
-		store_results(engine->store, hunt);
-	store_hunt_stop(engine->store, hunt->row.id, HUNT_CONCLUDED, NULL);
+		store_results(engine_store(engine), hunt);
+	store_hunt_stop(engine_store(engine), hunt->row.id, HUNT_CONCLUDED, NULL);
 
-	unsigned real = store_verdicts_real(engine->store, hunt->row.id);
+	unsigned real = store_verdicts_real(engine_store(engine), hunt->row.id);
 	if (real)
 		spread_culprits(engine, hunt);
-	if (engine_is_daemon(engine))
+	if (service_is_daemon(engine))
 		log_info("%s: hunt %" G_GINT64_FORMAT " found %u regression%s", hunt->job->name,
 			 hunt->row.id, real, real == 1 ? "" : "s");
 }
@@ -123,7 +123,7 @@ static char *explain_end(Engine *engine, const Hunt *hunt, const SearchProgress 
 					       [SEARCH_CRASHED] = "crashes",
 					       [SEARCH_WRONG_OUTPUT] = "answers wrongly",
 					       [SEARCH_TIMED_OUT] = "runs out of time"};
-	Store *store = engine->store;
+	Store *store = engine_store(engine);
 	bool is_bad = progress->state == SEARCH_BAD_END_BROKEN;
 	int64_t point = is_bad ? hunt->row.bad : hunt->row.good;
 	int64_t benchmark = hunt_benchmark_id(hunt, progress->benchmark);
@@ -139,7 +139,7 @@ static char *explain_end(Engine *engine, const Hunt *hunt, const SearchProgress 
 	g_auto(BuildRow) build =
 		store_build(store, store_build_observed(store, hunt->row.id, point, benchmark));
 	if (build.log)
-		*log = g_build_filename(engine->state, build.log, NULL);
+		*log = g_build_filename(engine_state(engine), build.log, NULL);
 	return g_strdup_printf("the %s end, %s, does not build: %s", is_bad ? "bad" : "good", label,
 			       build.reason ? build.reason : "");
 }
@@ -150,11 +150,12 @@ static void leave_out(Engine *engine, Hunt *hunt, size_t position, const char *p
 	g_autofree char *warning = g_strdup_printf("%s was not judged, as %s",
 						   hunt_benchmark(hunt, position)->name, problem);
 
-	note_recoveries(engine->store, hunt, position, false);
+	note_recoveries(engine_store(engine), hunt, position, false);
 	log_warning("%s: %s", hunt->job->name, warning);
-	store_hunt_warn(engine->store, hunt->row.id, warning);
-	store_watch_set_notice(engine->store, hunt->row.job, warning);
-	store_hunt_drop_benchmark(engine->store, hunt->row.id, hunt_benchmark_id(hunt, position));
+	store_hunt_warn(engine_store(engine), hunt->row.id, warning);
+	store_watch_set_notice(engine_store(engine), hunt->row.job, warning);
+	store_hunt_drop_benchmark(engine_store(engine), hunt->row.id,
+				  hunt_benchmark_id(hunt, position));
 	hunt_restart(engine, hunt);
 }
 
@@ -180,7 +181,7 @@ bool conclude_if_ended(Engine *engine, Hunt *hunt)
 {
 	bool was_asked_for = hunt->row.kind == HUNT_RANGE || hunt->row.kind == HUNT_REPRODUCE;
 
-	while (hunt->search && !store_has_failed(engine->store)) {
+	while (hunt->search && !store_has_failed(engine_store(engine))) {
 		SearchProgress progress = search_progress(hunt->search);
 		g_autofree char *log = NULL;
 
@@ -192,7 +193,7 @@ bool conclude_if_ended(Engine *engine, Hunt *hunt)
 		bool is_broken_tip =
 			progress.state == SEARCH_BAD_END_BROKEN && hunt->row.kind == HUNT_WATCH;
 		if (is_broken_tip)
-			note_broken_tip(engine->store, hunt);
+			note_broken_tip(engine_store(engine), hunt);
 		if (was_asked_for || is_broken_tip) {
 			give_up(engine, hunt, problem, log);
 			return true;

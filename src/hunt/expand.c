@@ -32,7 +32,7 @@ bool step_read_expand(G_GNUC_UNUSED const Hunt *hunt, const json_t *request, Sea
 	return true;
 }
 
-static json_t *work(const Work *work, GError **error)
+static void *work(const Work *work, GError **error)
 {
 	g_autoptr(Survey) survey = survey_open(work->job, work->state, error);
 
@@ -42,7 +42,7 @@ static json_t *work(const Work *work, GError **error)
 		      : NULL;
 }
 
-static bool ingest(Engine *engine, const Attempt *attempt, const json_t *line, GError **error)
+static bool ingest(Engine *engine, const Attempt *attempt, const void *line, GError **error)
 {
 	Store *store = engine_store(engine);
 	HuntRow hunt = store_hunt(store, attempt->hunt);
@@ -58,4 +58,4 @@ static bool ingest(Engine *engine, const Attempt *attempt, const json_t *line, G
 	return store_check(store, error);
 }
 
-const WorkKind expand_work = {"expand", NULL, work, ingest, step_fail};
+const WorkKind expand_work = {"expand", NULL, NULL, NULL, work, ingest, step_fail};

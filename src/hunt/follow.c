@@ -1,7 +1,7 @@
 /* How the daemon follows a job: look, hunt what is new, move the baseline on. */
 #include "hunt/boards.h"
 #include "hunt/look.h"
-#include "scheduler/inside.h"
+#include "hunt/service.h"
 #include "store/catalog.h"
 #include "store/line.h"
 #include "store/verdict.h"
@@ -92,7 +92,7 @@ static void act_on_hunt(Store *store, Watch *watch, const Job *job)
 
 static void start_look(Engine *engine, Watch *watch, const Job *job, const Attempt *order)
 {
-	Store *store = engine->store;
+	Store *store = engine_store(engine);
 	g_autofree char *summary = g_strdup_printf("look at %s", job->name);
 	g_autoptr(json_t) request = json_pack(
 		"{s:I, s:o*, s:o*, s:o*}", "job", (json_int_t)watch->job, "baseline",
@@ -111,14 +111,14 @@ static void start_look(Engine *engine, Watch *watch, const Job *job, const Attem
 
 static void check_for_stall(Engine *engine, const Job *job, int64_t id)
 {
-	Store *store = engine->store;
+	Store *store = engine_store(engine);
 	Watch watch = store_watch(store, id);
 	double deadline = watch.progressed_at + job->watch.stall;
 
 	/* A job with nothing to do is not stalled, however long ago it was looked at. */
 	if (!job->watch.stall || watch.stalled_at || !(watch.has_problem || watch.hunt))
 		return;
-	if (engine->now < deadline) {
+	if (engine_now(engine) < deadline) {
 		engine_wake_at(engine, deadline);
 		return;
 	}
@@ -129,32 +129,32 @@ static void check_for_stall(Engine *engine, const Job *job, int64_t id)
 			store, id, problem ? problem : "no build or run of its hunt has finished");
 	}
 	log_warning("%s has made no progress for too long", job->name);
-	watch.stalled_at = engine->now;
+	watch.stalled_at = engine_now(engine);
 	store_watch_save(store, &watch);
 }
 
 static bool follow(Engine *engine, int64_t id, GError **error)
 {
-	int64_t followed =
-		(int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(engine->roster, ID_TO_KEY(id)));
-	bool polls = followed && !engine->options->once;
-	Watch watch = store_watch(engine->store, id);
+	int64_t followed = (int64_t)GPOINTER_TO_SIZE(
+		g_hash_table_lookup(service_of(engine)->followed, ID_TO_KEY(id)));
+	bool polls = followed && !service_of(engine)->once;
+	Watch watch = store_watch(engine_store(engine), id);
 	g_autofree char *resource = g_strdup_printf("look/%" G_GINT64_FORMAT, id);
 
 	if (!followed && !watch.hunt && !watch.requested)
 		return true;
-	int64_t config = followed ? followed : store_job_config(engine->store, id);
+	int64_t config = followed ? followed : store_job_config(engine_store(engine), id);
 	const Job *job = engine_job(engine, config, error);
 	if (!job)
 		return false;
 	/* Someone's trial copy of the job file must not change where the daemon's mail goes. */
-	store_job_set_config(engine->store, id, config);
+	store_job_set_config(engine_store(engine), id, config);
 	if (watch.hunt) {
-		act_on_hunt(engine->store, &watch, job);
-		watch = store_watch(engine->store, id);
+		act_on_hunt(engine_store(engine), &watch, job);
+		watch = store_watch(engine_store(engine), id);
 	}
 	if (!watch.hunt && !engine_is_busy(engine, resource)) {
-		if (watch.requested || (polls && watch.look_at <= engine->now))
+		if (watch.requested || (polls && watch.look_at <= engine_now(engine)))
 			start_look(engine, &watch, job,
 				   &(Attempt){.resource = resource, .config = config});
 		else if (polls)
@@ -170,17 +170,17 @@ static bool follow(Engine *engine, int64_t id, GError **error)
 
 static bool plan(Engine *engine, GError **error)
 {
-	if (!engine_is_daemon(engine))
+	if (!service_is_daemon(engine))
 		return true;
 
-	g_autoptr(GArray) jobs = store_watched_jobs(engine->store);
+	g_autoptr(GArray) jobs = store_watched_jobs(engine_store(engine));
 	for (unsigned i = 0; i < jobs->len; i++)
 		if (!follow(engine, g_array_index(jobs, int64_t, i), error))
 			return false;
 	return true;
 }
 
-static json_t *work(const Work *work, GError **error)
+static void *work(const Work *work, GError **error)
 {
 	return look_at_job(work->job, work->state, work->request, error);
 }
@@ -229,9 +229,9 @@ static void act_on_look(Store *store, Watch *watch, NewHunt hunt, const json_t *
 		 is_anchor ? " since the anchor" : "");
 }
 
-static bool ingest(Engine *engine, const Attempt *attempt, const json_t *result, GError **error)
+static bool ingest(Engine *engine, const Attempt *attempt, const void *result, GError **error)
 {
-	Store *store = engine->store;
+	Store *store = engine_store(engine);
 	Watch watch = store_watch(store, json_get_integer(attempt->request, "job"));
 	int64_t config = store_config(store, watch.job, json_object_get(result, "job"), false);
 	const NewHunt hunt = {.row = {.job = watch.job, .config = config},
@@ -247,8 +247,8 @@ static bool ingest(Engine *engine, const Attempt *attempt, const json_t *result,
 	if (json_object_get(result, "backfill"))
 		start_backfill(store, hunt, json_object_get(result, "backfill"));
 	act_on_look(store, &watch, hunt, result);
-	watch.looked_at = engine->now;
-	watch.look_at = engine->now + hunt.job->watch.poll;
+	watch.looked_at = engine_now(engine);
+	watch.look_at = engine_now(engine) + hunt.job->watch.poll;
 	store_watch_save(store, &watch);
 	if (watch.behind == 0 || !watch.has_problem)
 		store_watch_progress(store, watch.job, 0);
@@ -257,23 +257,23 @@ static bool ingest(Engine *engine, const Attempt *attempt, const json_t *result,
 
 static void fail(Engine *engine, const Attempt *attempt, const GError *why)
 {
-	Watch watch = store_watch(engine->store, json_get_integer(attempt->request, "job"));
+	Watch watch = store_watch(engine_store(engine), json_get_integer(attempt->request, "job"));
 	const Job *job = engine_job(engine, attempt->config, NULL);
 
 	if (error_is(why, ERROR_INTERRUPTED)) {
 		watch.requested = true;
 	} else {
-		g_autofree char *before = store_watch_problem(engine->store, watch.job);
+		g_autofree char *before = store_watch_problem(engine_store(engine), watch.job);
 
 		/* `daemon --once` ends with each problem that is left. */
-		if (!engine->options->once && g_strcmp0(before, why->message) != 0)
+		if (!service_of(engine)->once && g_strcmp0(before, why->message) != 0)
 			log_warning("cannot %s: %s", attempt->summary, why->message);
-		store_watch_set_problem(engine->store, watch.job, why->message);
+		store_watch_set_problem(engine_store(engine), watch.job, why->message);
 		watch.broken = 0;
-		watch.look_at =
-			engine->now + MIN(job ? job->watch.poll : G_MAXINT, LOOK_RETRY_SECONDS);
+		watch.look_at = engine_now(engine) +
+				MIN(job ? job->watch.poll : G_MAXINT, LOOK_RETRY_SECONDS);
 	}
-	store_watch_save(engine->store, &watch);
+	store_watch_save(engine_store(engine), &watch);
 }
 
-const WorkKind look_work = {"look", plan, work, ingest, fail};
+const WorkKind look_work = {"look", NULL, NULL, plan, work, ingest, fail};

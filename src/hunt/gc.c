@@ -1,6 +1,6 @@
 #include "hunt/gc.h"
 
-#include "scheduler/work.h"
+#include "hunt/service.h"
 #include "state/gc.h"
 #include "store/sweep.h"
 #include "sys/log.h"
@@ -29,7 +29,7 @@ static bool plan(Engine *engine, GError **error G_GNUC_UNUSED)
 	Store *store = engine_store(engine);
 	double last = store_sweep_owed_since(store), now = engine_now(engine);
 
-	if (isnan(last) || engine_is_busy(engine, sweep_work.name))
+	if (isnan(last) || engine_is_busy(engine, gc_work.name))
 		return true;
 	/* A time in the future means that the clock was put back. */
 	if (last <= now && now < last + PAUSE_SECONDS) {
@@ -39,20 +39,20 @@ static bool plan(Engine *engine, GError **error G_GNUC_UNUSED)
 
 	g_autoptr(json_t) request = sweep_request(store, now);
 	store_sweep_begin(store, now);
-	engine_start(engine, &sweep_work,
-		     &(Attempt){.resource = sweep_work.name,
+	engine_start(engine, &gc_work,
+		     &(Attempt){.resource = gc_work.name,
 				.request = request,
 				.summary = "free disk space"});
 	return true;
 }
 
-static json_t *work(const Work *work, GError **error)
+static void *work(const Work *work, GError **error)
 {
 	return sweep_state(work->state, work->request, error);
 }
 
 static bool ingest(Engine *engine G_GNUC_UNUSED, const Attempt *attempt G_GNUC_UNUSED,
-		   const json_t *result, GError **error G_GNUC_UNUSED)
+		   const void *result, GError **error G_GNUC_UNUSED)
 {
 	g_autofree char *freed = g_format_size_full(json_get_integer(result, "removed_bytes"),
 						    G_FORMAT_SIZE_IEC_UNITS);
@@ -69,4 +69,4 @@ static void fail(Engine *engine G_GNUC_UNUSED, const Attempt *attempt, const GEr
 		log_warning("cannot %s: %s", attempt->summary, why->message);
 }
 
-const WorkKind sweep_work = {"sweep", plan, work, ingest, fail};
+const WorkKind gc_work = {"sweep", NULL, NULL, plan, work, ingest, fail};

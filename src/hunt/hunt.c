@@ -2,7 +2,7 @@
 
 #include "build/point.h"
 #include "hunt/functions.h"
-#include "scheduler/inside.h"
+#include "hunt/service.h"
 #include "store/board.h"
 #include "store/build.h"
 #include "store/catalog.h"
@@ -166,12 +166,12 @@ static Search *start_search(const Hunt *hunt, const json_t *stored, const GArray
 
 void hunt_restart(Engine *engine, Hunt *hunt)
 {
-	g_autoptr(json_t) settings = store_hunt_settings(engine->store, hunt->row.id);
-	g_autoptr(GArray) line = store_line_load(engine->store, hunt->row.id, 0);
+	g_autoptr(json_t) settings = store_hunt_settings(engine_store(engine), hunt->row.id);
+	g_autoptr(GArray) line = store_line_load(engine_store(engine), hunt->row.id, 0);
 
 	g_clear_pointer(&hunt->search, search_free);
 	json_decref(hunt->benchmarks);
-	hunt->benchmarks = store_hunt_benchmarks(engine->store, hunt->row.id);
+	hunt->benchmarks = store_hunt_benchmarks(engine_store(engine), hunt->row.id);
 	hunt->knows_build_cost = json_object_get(settings, "build_cost");
 	hunt->is_stale = false;
 	hunt->observed = 0;
@@ -185,7 +185,7 @@ void hunt_restart(Engine *engine, Hunt *hunt)
 
 static void feed_build(Engine *engine, Hunt *hunt, const Observation *observation)
 {
-	g_auto(BuildRow) row = store_build(engine->store, observation->build);
+	g_auto(BuildRow) row = store_build(engine_store(engine), observation->build);
 	g_autoptr(Functions) functions = NULL;
 	SearchBuild build = {.point = row.point,
 			     .broken = !row.payload,
@@ -196,7 +196,7 @@ static void feed_build(Engine *engine, Hunt *hunt, const Observation *observatio
 	if (!find_benchmark_by_id(hunt, row.benchmark, &build.benchmark))
 		return;
 	if (row.payload && !search_knows_payload(hunt->search, build.benchmark, row.payload)) {
-		functions = functions_load(engine->state, row.identity);
+		functions = functions_load(engine_state(engine), row.identity);
 		build.functions = functions->all;
 		build.n_functions = functions->count;
 	}
@@ -207,7 +207,7 @@ static void feed_build(Engine *engine, Hunt *hunt, const Observation *observatio
 
 static void feed_pair(Engine *engine, Hunt *hunt, const Observation *observation)
 {
-	g_autoptr(StoredPair) stored = store_pair_load(engine->store, observation->pair);
+	g_autoptr(StoredPair) stored = store_pair_load(engine_store(engine), observation->pair);
 
 	if (!find_benchmark_by_id(hunt, stored->benchmark, &stored->pair.benchmark))
 		return;
@@ -219,7 +219,7 @@ static void feed_pair(Engine *engine, Hunt *hunt, const Observation *observation
 
 static void feed_branch(Engine *engine, Hunt *hunt, int64_t merge)
 {
-	g_autoptr(GArray) line = store_line_load(engine->store, hunt->row.id, merge);
+	g_autoptr(GArray) line = store_line_load(engine_store(engine), hunt->row.id, merge);
 
 	search_add_expansion(hunt->search, merge, (const SearchPoint *)(void *)line->data,
 			     line->len);
@@ -227,7 +227,8 @@ static void feed_branch(Engine *engine, Hunt *hunt, int64_t merge)
 
 bool hunt_catch_up(Engine *engine, Hunt *hunt)
 {
-	g_autoptr(GArray) news = store_observations(engine->store, hunt->row.id, hunt->observed);
+	g_autoptr(GArray) news =
+		store_observations(engine_store(engine), hunt->row.id, hunt->observed);
 
 	for (unsigned i = 0; i < news->len && hunt->search; i++) {
 		const Observation *observation = &g_array_index(news, Observation, i);

@@ -1,7 +1,7 @@
 /* A running hunt with its search, which is only ever fed from the database. */
 #pragma once
 
-#include "scheduler/work.h"
+#include "hunt/service.h"
 #include "store/hunt.h"
 
 typedef struct {

@@ -147,7 +147,7 @@ static bool run_pair(const Work *work, RunResult *a, RunResult *b, GError **erro
 	       run_side(work, session, sides[!first], results[!first], error);
 }
 
-static json_t *work(const Work *work, GError **error)
+static void *work(const Work *work, GError **error)
 {
 	g_auto(RunResult) a = {0};
 	g_auto(RunResult) b = {0};
@@ -178,7 +178,7 @@ static void warn_if_unsampled(Store *store, int64_t hunt, const char *benchmark,
 		store_hunt_warn(store, hunt, warning);
 }
 
-static bool ingest(Engine *engine, const Attempt *attempt, const json_t *result, GError **error)
+static bool ingest(Engine *engine, const Attempt *attempt, const void *result, GError **error)
 {
 	Store *store = engine_store(engine);
 	const json_t *request = attempt->request;
@@ -214,4 +214,5 @@ static bool ingest(Engine *engine, const Attempt *attempt, const json_t *result,
 	return true;
 }
 
-const WorkKind measure_work = {"measure", NULL, work, ingest, board_fail, .runs_commits = true};
+const WorkKind measure_work = {"measure", NULL,   NULL,       NULL,
+			       work,      ingest, board_fail, .runs_commits = true};

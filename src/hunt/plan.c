@@ -2,9 +2,9 @@
 
 #include "hunt/boards.h"
 #include "hunt/conclude.h"
+#include "hunt/service.h"
 #include "hunt/steps.h"
-#include "scheduler/inside.h"
-#include "scheduler/presence.h"
+#include "state/locks.h"
 
 #include <math.h>
 
@@ -20,14 +20,15 @@ static const struct {
 
 bool hunts_want(Engine *engine, const Attempt *attempt)
 {
-	if (!attempt->hunt || g_hash_table_contains(engine->hunts, ID_TO_KEY(attempt->hunt)))
+	if (!attempt->hunt ||
+	    g_hash_table_contains(service_of(engine)->hunts, ID_TO_KEY(attempt->hunt)))
 		return true;
 
-	HuntRow hunt = store_hunt(engine->store, attempt->hunt);
+	HuntRow hunt = store_hunt(engine_store(engine), attempt->hunt);
 	if (hunt.state == HUNT_CONCLUDED)
-		return g_str_equal(attempt->kind, publish_work.name);
+		return attempt->kind == &publish_work;
 	return hunt.state == HUNT_RUNNING &&
-	       (!hunt.attached || presence_has_waiter(engine->state, hunt.id));
+	       (!hunt.attached || state_has_waiter(engine_state(engine), hunt.id));
 }
 
 /* What a build costs in runs is known only once the first of each have been timed. */
@@ -43,7 +44,7 @@ static void learn_build_cost(Engine *engine, Hunt *hunt)
 	bool matters = cost > 2 * assumed && hunt->build_seconds / builds > 30;
 	g_autoptr(json_t) value = json_real(matters ? MIN(cost, highest) : assumed);
 
-	store_hunt_set_setting(engine->store, hunt->row.id, "build_cost", value);
+	store_hunt_set_setting(engine_store(engine), hunt->row.id, "build_cost", value);
 	hunt->knows_build_cost = true;
 	if (matters)
 		hunt_restart(engine, hunt);
@@ -58,7 +59,7 @@ static void store_progress(Engine *engine, const Hunt *hunt)
 	if (hunt->runs)
 		seconds += progress.runs_left * hunt->run_seconds / hunt->runs /
 			   (double)hunt->job->board_count;
-	store_hunt_set_progress(engine->store, hunt->row.id, &progress, seconds);
+	store_hunt_set_progress(engine_store(engine), hunt->row.id, &progress, seconds);
 }
 
 /* Brings a hunt up to date, and tells whether it goes on. */
@@ -78,14 +79,14 @@ static GArray *steps_in_flight(const Engine *engine, const Hunt *hunt)
 {
 	GArray *steps = g_array_new(FALSE, FALSE, sizeof(SearchStep));
 
-	for (unsigned i = 0; i < engine->attempts->len; i++) {
-		const Attempt *attempt = engine->attempts->pdata[i];
+	for (unsigned i = 0; i < engine_attempts(engine)->len; i++) {
+		const Attempt *attempt = engine_attempts(engine)->pdata[i];
 
 		for (size_t j = 0; j < G_N_ELEMENTS(actions) && attempt->hunt == hunt->row.id;
 		     j++) {
 			SearchStep step = {.action = j, .reason = ""};
 
-			if (g_str_equal(attempt->kind, actions[j].kind->name) &&
+			if (attempt->kind == actions[j].kind &&
 			    actions[j].read(hunt, attempt->request, &step))
 				g_array_append_val(steps, step);
 		}
@@ -123,9 +124,10 @@ static unsigned work_of_job(const Engine *engine, int64_t job)
 {
 	unsigned count = 0;
 
-	for (unsigned i = 0; i < engine->attempts->len; i++) {
-		const Attempt *attempt = engine->attempts->pdata[i];
-		const Hunt *hunt = g_hash_table_lookup(engine->hunts, ID_TO_KEY(attempt->hunt));
+	for (unsigned i = 0; i < engine_attempts(engine)->len; i++) {
+		const Attempt *attempt = engine_attempts(engine)->pdata[i];
+		const Hunt *hunt =
+			g_hash_table_lookup(service_of(engine)->hunts, ID_TO_KEY(attempt->hunt));
 
 		count += hunt && hunt->row.job == job;
 	}
@@ -142,7 +144,7 @@ static unsigned choose_next(const Engine *engine, const GPtrArray *hunts)
 		const Hunt *hunt = hunts->pdata[i];
 		unsigned work = work_of_job(engine, hunt->row.job);
 		size_t turn = GPOINTER_TO_SIZE(
-			g_hash_table_lookup(engine->turns, ID_TO_KEY(hunt->row.job)));
+			g_hash_table_lookup(service_of(engine)->turns, ID_TO_KEY(hunt->row.job)));
 
 		if (work < best_work || (work == best_work && turn < best_turn)) {
 			best = i;
@@ -158,17 +160,17 @@ static void deal(Engine *engine, GPtrArray *hunts, bool may_speculate)
 {
 	g_autoptr(GPtrArray) hungry = g_ptr_array_copy(hunts, NULL, NULL);
 
-	while (hungry->len > 0 && !store_has_failed(engine->store)) {
+	while (hungry->len > 0 && !store_has_failed(engine_store(engine))) {
 		unsigned next = choose_next(engine, hungry);
 		Hunt *hunt = hungry->pdata[next];
 		StepResult result = take_one_step(engine, hunt, may_speculate);
 
 		if (result == STEP_STARTED) {
-			g_hash_table_insert(engine->turns, ID_TO_KEY(hunt->row.job),
-					    GSIZE_TO_POINTER(++engine->turn));
+			g_hash_table_insert(service_of(engine)->turns, ID_TO_KEY(hunt->row.job),
+					    GSIZE_TO_POINTER(++service_of(engine)->turn));
 		} else if (result == STEP_REFUSED) {
 			g_ptr_array_remove_index(hungry, next);
-		} else if (!hunt_is_open(engine->store, hunt->row.id) ||
+		} else if (!hunt_is_open(engine_store(engine), hunt->row.id) ||
 			   !review(engine, hunt, false)) {
 			g_ptr_array_remove_index(hungry, next);
 			g_ptr_array_remove(hunts, hunt);
@@ -192,7 +194,7 @@ static bool has_room(const GPtrArray *hunts, const HuntRow *row)
 
 static bool admit(Engine *engine, const HuntRow *row, GPtrArray *hunts, GError **error)
 {
-	Hunt *hunt = g_hash_table_lookup(engine->hunts, ID_TO_KEY(row->id));
+	Hunt *hunt = g_hash_table_lookup(service_of(engine)->hunts, ID_TO_KEY(row->id));
 	bool is_new = !hunt || hunt->is_stale;
 
 	if (!hunt) {
@@ -208,9 +210,10 @@ static bool admit(Engine *engine, const HuntRow *row, GPtrArray *hunts, GError *
 			return true;
 		}
 		hunt = hunt_new(row, job);
-		g_hash_table_insert(engine->hunts, ID_TO_KEY(row->id), hunt);
+		g_hash_table_insert(service_of(engine)->hunts, ID_TO_KEY(row->id), hunt);
 	}
 	hunt->row = *row;
+	engine_job(engine, row->config, NULL);
 	if (review(engine, hunt, is_new))
 		g_ptr_array_add(hunts, hunt);
 	return true;
@@ -221,18 +224,18 @@ static gboolean is_not_among(G_GNUC_UNUSED void *key, void *hunt, void *hunts)
 	return !g_ptr_array_find(hunts, hunt, NULL);
 }
 
-bool hunts_plan(Engine *engine, GError **error)
+static bool plan(Engine *engine, GError **error)
 {
-	g_autoptr(GArray) rows = store_running_hunts(engine->store);
+	g_autoptr(GArray) rows = store_running_hunts(engine_store(engine));
 	g_autoptr(GPtrArray) hunts = g_ptr_array_new();
-	bool is_daemon = engine_is_daemon(engine);
-	bool serves = is_daemon || hunt_is_open(engine->store, engine->options->hunt);
+	bool is_daemon = service_is_daemon(engine);
+	bool serves = is_daemon || hunt_is_open(engine_store(engine), service_of(engine)->awaited);
 
 	for (unsigned i = 0; i < rows->len && serves; i++) {
 		const HuntRow *row = &g_array_index(rows, HuntRow, i);
 		bool is_due = is_daemon && !row->attached
 				      ? has_room(hunts, row)
-				      : presence_has_waiter(engine->state, row->id);
+				      : state_has_waiter(engine_state(engine), row->id);
 
 		if (is_due && !admit(engine, row, hunts, error))
 			return false;
@@ -245,7 +248,9 @@ bool hunts_plan(Engine *engine, GError **error)
 			g_ptr_array_remove_index(hunts, i);
 	/* Those that ended have made room for others. */
 	if (hunts->len < admitted)
-		engine_wait_until(engine, engine->now);
-	g_hash_table_foreach_remove(engine->hunts, is_not_among, hunts);
-	return store_check(engine->store, error);
+		engine_wait_until(engine, engine_now(engine));
+	g_hash_table_foreach_remove(service_of(engine)->hunts, is_not_among, hunts);
+	return store_check(engine_store(engine), error);
 }
+
+const WorkKind hunts_work = {"hunts", .plan = plan};

@@ -3,7 +3,5 @@
 
 #include "scheduler/work.h"
 
-bool hunts_plan(Engine *engine, GError **error);
-
 /* False for work whose hunt has ended, or waits for its command to be run again. */
 bool hunts_want(Engine *engine, const Attempt *attempt);

@@ -1,9 +1,9 @@
 /* Takes a hunt from concluded to done, by way of a dossier on each real finding. */
 #include "store/publish.h"
 #include "hunt/explanation.h"
+#include "hunt/service.h"
 #include "manifest/manifest.h"
 #include "report/folder.h"
-#include "scheduler/work.h"
 #include "store/hunt.h"
 #include "store/report.h"
 #include "sys/log.h"
@@ -149,7 +149,7 @@ static bool plan(Engine *engine, GError **error)
 	return true;
 }
 
-static json_t *work(const Work *work, GError **error)
+static void *work(const Work *work, GError **error)
 {
 	return dossier_make(work->job, work->state, work->request, error);
 }
@@ -170,7 +170,7 @@ static void write_folders(Engine *engine, const Attempt *attempt)
 	}
 }
 
-static bool ingest(Engine *engine, const Attempt *attempt, const json_t *result, GError **error)
+static bool ingest(Engine *engine, const Attempt *attempt, const void *result, GError **error)
 {
 	Store *store = engine_store(engine);
 	const json_t *warning, *report, *finding;
@@ -213,4 +213,4 @@ static void fail(Engine *engine, const Attempt *attempt, const GError *why)
 	}
 }
 
-const WorkKind publish_work = {"publish", plan, work, ingest, fail};
+const WorkKind publish_work = {"publish", NULL, NULL, plan, work, ingest, fail};

@@ -1,7 +1,8 @@
 /* Empties the outbox: one delivery at a time for each job and channel. */
+#include "notify/deliver.h"
+
 #include "notify/channel.h"
 #include "notify/news.h"
-#include "scheduler/work.h"
 #include "store/outbox.h"
 #include "sys/log.h"
 
@@ -69,7 +70,7 @@ static SendOutcome send_request(const Work *work, char **detail)
 	return deliver_mail(work->job, json_get_text(work->request, "recipient"), body, detail);
 }
 
-static json_t *work(const Work *work, GError **error G_GNUC_UNUSED)
+static void *work(const Work *work, GError **error G_GNUC_UNUSED)
 {
 	g_autofree char *detail = NULL;
 	SendOutcome outcome = send_request(work, &detail);
@@ -118,7 +119,7 @@ static void note_sent(Engine *engine, const json_t *delivery)
 	store_delivery_sent(engine_store(engine), json_get_integer(delivery, "id"));
 }
 
-static bool ingest(Engine *engine, const Attempt *attempt, const json_t *result,
+static bool ingest(Engine *engine, const Attempt *attempt, const void *result,
 		   GError **error G_GNUC_UNUSED)
 {
 	SendOutcome outcome = (SendOutcome)json_get_integer(result, "outcome");
@@ -144,4 +145,4 @@ static void fail(Engine *engine, const Attempt *attempt, const GError *why)
 		try_later(engine, attempt, why->message, false);
 }
 
-const WorkKind deliver_work = {"deliver", plan, work, ingest, fail};
+const WorkKind deliver_work = {"deliver", NULL, NULL, plan, work, ingest, fail};

@@ -1,9 +1,6 @@
 /* When the engine ticks, and when it ends. */
-#include "hunt/roster.h"
-#include "scheduler/inside.h"
-#include "scheduler/presence.h"
+#include "scheduler/wakeup.h"
 #include "scheduler/workers.h"
-#include "store/hunt.h"
 #include "sys/interrupt.h"
 #include "sys/log.h"
 
@@ -16,11 +13,11 @@
 static const double RETRY_SECONDS = 2;
 
 typedef struct {
-	Fd signals, bell;
+	Fd signals, wakeup;
 	sigset_t old_mask;
-} Senses;
+} EventSources;
 
-static bool senses_open(Senses *senses, const Engine *engine, GError **error)
+static bool sources_open(EventSources *sources, const Engine *engine, GError **error)
 {
 	struct sigaction hangup;
 	sigset_t mask;
@@ -30,67 +27,50 @@ static bool senses_open(Senses *senses, const Engine *engine, GError **error)
 	sigemptyset(&mask);
 	sigaddset(&mask, SIGCHLD);
 	sigaction(SIGHUP, NULL, &hangup);
-	if (engine_is_daemon(engine) || hangup.sa_handler != SIG_IGN)
+	if (engine->setup->reload || hangup.sa_handler != SIG_IGN)
 		sigaddset(&mask, SIGHUP);
-	sigprocmask(SIG_BLOCK, &mask, &senses->old_mask);
-	senses->bell = -1;
-	senses->signals = signalfd(-1, &mask, SFD_NONBLOCK | SFD_CLOEXEC);
-	if (senses->signals < 0)
+	sigprocmask(SIG_BLOCK, &mask, &sources->old_mask);
+	sources->wakeup = -1;
+	sources->signals = signalfd(-1, &mask, SFD_NONBLOCK | SFD_CLOEXEC);
+	if (sources->signals < 0)
 		return error_set_errno(error, "cannot wait for signals");
-	senses->bell = presence_listen(engine->state, error);
-	return senses->bell >= 0;
+	sources->wakeup = wakeup_listen(engine->state, error);
+	return sources->wakeup >= 0;
 }
 
-static void senses_close(Senses *senses)
+static void sources_close(EventSources *sources)
 {
-	fd_close(&senses->signals);
-	fd_close(&senses->bell);
-	sigprocmask(SIG_SETMASK, &senses->old_mask, NULL);
+	fd_close(&sources->signals);
+	fd_close(&sources->wakeup);
+	sigprocmask(SIG_SETMASK, &sources->old_mask, NULL);
 }
 
 /* Sleeps until something may have changed, and tells whether SIGHUP came. */
-static bool await_event(const Senses *senses, double until)
+static bool await_event(const EventSources *sources, const Engine *engine)
 {
-	struct pollfd sources[] = {{senses->signals, POLLIN},
-				   {senses->bell, POLLIN},
-				   {interrupt_signal() ? -1 : interrupt_fd(), POLLIN}};
-	double seconds = until - (double)g_get_real_time() / G_USEC_PER_SEC;
+	struct pollfd polled[] = {{sources->signals, POLLIN},
+				  {sources->wakeup, POLLIN},
+				  {interrupt_signal() ? -1 : interrupt_fd(), POLLIN}};
+	double seconds = engine->wake_at - engine->setup->clock();
 	struct signalfd_siginfo signal;
-	char rings[256];
+	char bytes[256];
 	bool hung_up = false;
 
-	poll(sources, G_N_ELEMENTS(sources),
+	poll(polled, G_N_ELEMENTS(polled),
 	     isinf(seconds) ? -1 : (int)ceil(CLAMP(seconds, 0, 86400) * 1000));
-	while (read(senses->bell, rings, sizeof rings) > 0)
+	while (read(sources->wakeup, bytes, sizeof bytes) > 0)
 		continue;
-	while (read(senses->signals, &signal, sizeof signal) > 0)
+	while (read(sources->signals, &signal, sizeof signal) > 0)
 		hung_up |= signal.ssi_signo == SIGHUP;
 	return hung_up;
 }
 
-static void reload(Engine *engine)
+static bool answers_for(Engine *engine, const Attempt *attempt)
 {
-	g_autoptr(GError) error = NULL;
-	GHashTable *roster =
-		roster_load(engine->store, engine->state, engine->options->job_paths, &error);
-
-	if (!roster) {
-		log_error("%s\nThe jobs stay as they were.", error->message);
-		return;
-	}
-	g_hash_table_unref(engine->roster);
-	engine->roster = roster;
-	log_info("reloaded the job files");
+	return engine->setup->answers_for(engine, attempt, worker_is_ours(engine, attempt));
 }
 
-/* A command leaves the work of other hunts to whoever is the engine next. */
-static bool answers_for(const Engine *engine, const Attempt *attempt)
-{
-	return engine_is_daemon(engine) || attempt->hunt == engine->options->hunt ||
-	       (!attempt->hunt && worker_is_ours(engine, attempt));
-}
-
-static bool has_work_in_hand(const Engine *engine)
+static bool has_work(Engine *engine)
 {
 	for (unsigned i = 0; i < engine->attempts->len; i++)
 		if (answers_for(engine, engine->attempts->pdata[i]))
@@ -98,37 +78,23 @@ static bool has_work_in_hand(const Engine *engine)
 	return false;
 }
 
-static bool is_finished(Engine *engine)
+static bool serve(Engine *engine, const EventSources *sources, GError **error)
 {
-	if (engine_is_daemon(engine))
-		return engine->options->once && !engine->stays && !has_work_in_hand(engine);
-	if (presence_has_daemon(engine->state))
-		return true;
-
-	HuntState state = store_hunt(engine->store, engine->options->hunt).state;
-	return state != HUNT_RUNNING && state != HUNT_CONCLUDED && !has_work_in_hand(engine);
-}
-
-static bool serve(Engine *engine, const Senses *senses, GError **error)
-{
-	const EngineOptions *options = engine->options;
+	const EngineSetup *setup = engine->setup;
 	g_autofree char *last_trouble = NULL;
-	bool swept = false;
+	bool has_ticked = false;
 
 	while (interrupt_check(error)) {
 		g_autoptr(GError) trouble = NULL;
 
 		if (engine_tick(engine, true, &trouble)) {
-			if (!swept)
-				workers_sweep(engine);
-			swept = true;
+			if (!has_ticked)
+				workers_remove_strays(engine);
+			has_ticked = true;
 			g_clear_pointer(&last_trouble, g_free);
-			if (options->after_tick)
-				options->after_tick(options->data);
-			if (is_finished(engine))
+			if (setup->is_finished(engine, has_work(engine), !engine->stays))
 				return true;
-		} else if (engine_is_daemon(engine) && !options->once &&
-			   error_is(trouble, ERROR_TRANSIENT)) {
+		} else if (setup->retries && error_is(trouble, ERROR_TRANSIENT)) {
 			if (g_strcmp0(last_trouble, trouble->message) != 0)
 				log_error("%s; nothing is lost, and work goes on when that passes",
 					  trouble->message);
@@ -139,10 +105,10 @@ static bool serve(Engine *engine, const Senses *senses, GError **error)
 			g_propagate_error(error, g_steal_pointer(&trouble));
 			return false;
 		}
-		if (!await_event(senses, engine->wake_at))
+		if (!await_event(sources, engine))
 			continue;
-		if (engine_is_daemon(engine))
-			reload(engine);
+		if (setup->reload)
+			setup->reload(engine);
 		else
 			raise(SIGTERM);
 	}
@@ -150,11 +116,11 @@ static bool serve(Engine *engine, const Senses *senses, GError **error)
 }
 
 /* Touches no table until the workers are gone, as the database may be why the engine ends. */
-static void stop_workers(Engine *engine, const Senses *senses)
+static void stop_workers(Engine *engine, const EventSources *sources)
 {
 	for (bool waiting = true; waiting;) {
 		waiting = false;
-		engine->now = (double)g_get_real_time() / G_USEC_PER_SEC;
+		engine->now = engine->setup->clock();
 		engine->wake_at = INFINITY;
 		for (unsigned i = 0; i < engine->attempts->len; i++) {
 			const Attempt *attempt = engine->attempts->pdata[i];
@@ -165,19 +131,18 @@ static void stop_workers(Engine *engine, const Senses *senses)
 			}
 		}
 		if (waiting)
-			await_event(senses, engine->wake_at);
+			await_event(sources, engine);
 	}
 	engine_tick(engine, false, NULL);
 }
 
-bool engine_run(Store *store, const char *state, const EngineOptions *options, GError **error)
+bool engine_run(Engine *engine, GError **error)
 {
-	g_autoptr(Engine) engine = engine_new(store, state, options);
-	Senses senses;
+	EventSources sources;
 
-	bool finished = senses_open(&senses, engine, error) && serve(engine, &senses, error);
-	if (!finished && !options->keep_workers)
-		stop_workers(engine, &senses);
-	senses_close(&senses);
+	bool finished = sources_open(&sources, engine, error) && serve(engine, &sources, error);
+	if (!finished && !engine->setup->keep_workers)
+		stop_workers(engine, &sources);
+	sources_close(&sources);
 	return finished;
 }

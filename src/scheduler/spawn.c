@@ -1,5 +1,7 @@
 #include "scheduler/spawn.h"
 
+#include "scheduler/message.h"
+#include "state/paths.h"
 #include "sys/interrupt.h"
 #include "sys/lock.h"
 #include "sys/log.h"
@@ -14,11 +16,6 @@
 #define PROCESS_NAME "bisect-worker"
 
 enum { RESULT_VERSION = 1 };
-
-char *spawn_path(const char *state, int64_t attempt, const char *suffix)
-{
-	return g_strdup_printf("%s/work/%" G_GINT64_FORMAT ".%s", state, attempt, suffix);
-}
 
 /* Above all the engine's locks: it must be free to end, and another to start. */
 static void close_inherited(Fd lock)
@@ -53,11 +50,11 @@ static void detach(Fd lock, Fd log)
 static bool do_work(const WorkKind *kind, const Work *work, const char *path)
 {
 	g_autoptr(GError) error = NULL;
-	json_t *result = kind->work(work, &error);
+	const void *result = kind->work(work, &error);
 	g_autoptr(json_t) answer = json_pack("{s:i}", "version", RESULT_VERSION);
 
 	if (result) {
-		json_object_set_new(answer, "result", result);
+		json_object_set_new(answer, "result", message_write(kind->result, result));
 	} else {
 		g_autofree char *message = text_redact(error->message);
 		int code = error->domain == BISECT_ERROR ? error->code : ERROR_FAILED;
@@ -73,11 +70,12 @@ static bool do_work(const WorkKind *kind, const Work *work, const char *path)
 	return false;
 }
 
-pid_t spawn_worker(int64_t attempt, const WorkKind *kind, const Work *work, GError **error)
+pid_t spawn_worker(int64_t attempt, const WorkKind *kind, Work work, const GPtrArray *withheld,
+		   GError **error)
 {
-	g_autofree char *lock_path = spawn_path(work->state, attempt, "lock");
-	g_autofree char *log_path = spawn_path(work->state, attempt, "log");
-	g_autofree char *result_path = spawn_path(work->state, attempt, "result");
+	g_autofree char *lock_path = state_attempt_file(work.state, attempt, "lock");
+	g_autofree char *log_path = state_attempt_file(work.state, attempt, "log");
+	g_autofree char *result_path = state_attempt_file(work.state, attempt, "result");
 	sigset_t all, before;
 
 	g_auto(Fd) lock = lock_take(lock_path, error);
@@ -94,9 +92,10 @@ pid_t spawn_worker(int64_t attempt, const WorkKind *kind, const Work *work, GErr
 	pid_t pid = fork();
 	if (pid == 0) {
 		detach(lock, log);
-		for (unsigned i = 0; work->withheld && i < work->withheld->len; i++)
-			g_unsetenv(work->withheld->pdata[i]);
-		_exit(do_work(kind, work, result_path) ? 0 : 1);
+		for (unsigned i = 0; withheld && i < withheld->len; i++)
+			g_unsetenv(withheld->pdata[i]);
+		work.arena = arena_new();
+		_exit(do_work(kind, &work, result_path) ? 0 : 1);
 	}
 	if (pid < 0)
 		error_set_errno(error, "cannot start a worker");
@@ -106,7 +105,7 @@ pid_t spawn_worker(int64_t attempt, const WorkKind *kind, const Work *work, GErr
 
 pid_t spawn_find(const char *state, int64_t attempt)
 {
-	g_autofree char *lock_path = spawn_path(state, attempt, "lock");
+	g_autofree char *lock_path = state_attempt_file(state, attempt, "lock");
 	g_autofree char *text = file_read(lock_path, 32, NULL, NULL);
 	pid_t pid = text ? (pid_t)g_ascii_strtoll(text, NULL, 10) : 0;
 	g_autofree char *name_path = g_strdup_printf("/proc/%d/comm", (int)pid);

@@ -5,11 +5,12 @@
 
 #include <sys/types.h>
 
-/* STATE/work/ID.SUFFIX: "lock", which holds its pid; "log"; and, once it is done, "result". */
-char *spawn_path(const char *state, int64_t attempt, const char *suffix);
-
-/* Forks a process that holds the attempt's lock and may outlive this one. 0 with an error. */
-pid_t spawn_worker(int64_t attempt, const WorkKind *kind, const Work *work, GError **error);
+/*
+ * Forks a process that holds the attempt's lock and may outlive this one. It does not inherit the
+ * variables that `withheld`, which may be NULL, names. 0 with an error.
+ */
+pid_t spawn_worker(int64_t attempt, const WorkKind *kind, Work work, const GPtrArray *withheld,
+		   GError **error);
 
 /* The worker that another engine started for an attempt, or 0. */
 pid_t spawn_find(const char *state, int64_t attempt);

@@ -8,26 +8,40 @@
 #pragma once
 
 #include "job/job.h"
-#include "store/attempt.h"
+#include "store/db.h"
 
 typedef struct Engine Engine;
+typedef struct WorkKind WorkKind;
+
+/* Work that a worker has in hand. It lives until the tick ends. */
+typedef struct {
+	int64_t id;
+	const WorkKind *kind; /* NULL for one that only another version can read */
+	const char *resource; /* what it occupies, such as "board/tx1-01" or "outbox/7" */
+	int64_t hunt;         /* that it is for, or 0. The engine only keeps this */
+	int64_t config;       /* whose job the worker gets, or 0 */
+	const void *request;  /* a struct of the kind's request type */
+	const char *summary;  /* for `bisect status`: "build 1a2b3c4d5e6f" */
+} Attempt;
 
 /* What a worker has. It may block, but must not touch the database. */
 typedef struct {
 	const char *state;
 	const Job *job; /* of the attempt's config, or NULL */
-	const json_t *request;
-	const GPtrArray *withheld; /* names of variables that the worker does not inherit */
+	const void *request;
+	Arena *arena; /* for the result */
 } Work;
 
-typedef struct {
+struct WorkKind {
 	const char *name;
-	/* Starts what is due, at every tick, so it must be cheap. NULL if hunts start it. */
+	/* Both are stored as JSON, and outlive an upgrade: members may be added, not renamed. */
+	const RecordType *request, *result;
+	/* Starts what is due, at every tick, so it must be cheap. NULL if another kind starts it.
+	 */
 	bool (*plan)(Engine *engine, GError **error);
-	/* In the worker. SIGTERM asks it to stop: see sys/interrupt.h. */
-	json_t *(*work)(const Work *work, GError **error);
-	bool (*ingest)(Engine *engine, const Attempt *attempt, const json_t *result,
-		       GError **error);
+	/* In the worker: gives a result in its arena. SIGTERM asks it to stop (sys/interrupt.h). */
+	void *(*work)(const Work *work, GError **error);
+	bool (*ingest)(Engine *engine, const Attempt *attempt, const void *result, GError **error);
 	/*
 	 * The worker gave an error. One that was stopped or killed gives ERROR_INTERRUPTED, and may
 	 * have done any part of its work.
@@ -35,14 +49,16 @@ typedef struct {
 	void (*fail)(Engine *engine, const Attempt *attempt, const GError *why);
 	/* It runs what commits hold, whose output is published, so it gets no job's secrets. */
 	bool runs_commits;
-} WorkKind;
-
-#define WORK_KIND(name) extern const WorkKind name##_work;
-#include "scheduler/kinds.def"
-#undef WORK_KIND
+};
 
 Store *engine_store(Engine *engine);
 const char *engine_state(const Engine *engine);
+
+/* What the engine was handed as its context. */
+void *engine_context(const Engine *engine);
+
+/* Memory that lasts until the tick ends. */
+Arena *engine_arena(Engine *engine);
 
 /* Unix time at the start of the tick. */
 double engine_now(const Engine *engine);
@@ -54,7 +70,7 @@ const Job *engine_job(Engine *engine, int64_t config, GError **error);
 const GPtrArray *engine_attempts(const Engine *engine);
 bool engine_is_busy(const Engine *engine, const char *resource);
 
-/* `order` is copied; its id, kind and time are filled in. Its resource must not be busy. */
+/* `order` is copied; its id and kind are filled in. Its resource must not be busy. */
 void engine_start(Engine *engine, const WorkKind *kind, const Attempt *order);
 
 /* Asks for a tick at that time, if the engine still runs then. Ask again at each tick. */
@@ -62,3 +78,7 @@ void engine_wake_at(Engine *engine, double when);
 
 /* The same, and an engine that would end for lack of work stays for it. */
 void engine_wait_until(Engine *engine, double when);
+
+/* For tables that are keyed by ids. */
+#define ID_TO_KEY(id) GSIZE_TO_POINTER((gsize)(id))
+#define KEY_TO_ID(key) ((int64_t)GPOINTER_TO_SIZE(key))

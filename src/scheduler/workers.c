@@ -1,6 +1,8 @@
 #include "scheduler/workers.h"
 
+#include "scheduler/message.h"
 #include "scheduler/spawn.h"
+#include "state/paths.h"
 #include "sys/lock.h"
 #include "sys/log.h"
 
@@ -49,7 +51,7 @@ static void remove_files(const Engine *engine, int64_t attempt)
 	static const char *const suffixes[] = {"result", "log", "lock"};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
-		g_autofree char *path = spawn_path(engine->state, attempt, suffixes[i]);
+		g_autofree char *path = state_attempt_file(engine->state, attempt, suffixes[i]);
 
 		unlink(path);
 	}
@@ -68,7 +70,7 @@ static GPtrArray *list_secret_variables(const Engine *engine)
 void worker_start(Engine *engine, const Attempt *attempt)
 {
 	Worker *worker = worker_of(engine, attempt);
-	const WorkKind *kind = work_kind_find(attempt->kind);
+	const WorkKind *kind = attempt->kind;
 	Work work = {.state = engine->state, .request = attempt->request};
 
 	/* After a restore from a backup, ids come round again. */
@@ -79,9 +81,8 @@ void worker_start(Engine *engine, const Attempt *attempt)
 
 	g_autoptr(GPtrArray) secrets = kind->runs_commits ? list_secret_variables(engine) : NULL;
 
-	work.withheld = secrets;
 	if (!worker->start_error)
-		worker->pid = spawn_worker(attempt->id, kind, &work, &worker->start_error);
+		worker->pid = spawn_worker(attempt->id, kind, work, secrets, &worker->start_error);
 	if (worker->start_error)
 		engine_wait_until(engine, engine->now);
 }
@@ -96,7 +97,7 @@ bool worker_has_ended(Engine *engine, const Attempt *attempt)
 		worker->reaped = true;
 	}
 	/* The commands of a worker that was killed hold its lock until they are gone too. */
-	g_autofree char *lock = spawn_path(engine->state, attempt->id, "lock");
+	g_autofree char *lock = state_attempt_file(engine->state, attempt->id, "lock");
 	if (!lock_is_held(lock))
 		return true;
 	engine_wake_at(engine, engine->now + LOOK_SECONDS);
@@ -127,10 +128,10 @@ static void explain_loss(const Worker *worker, const char *log, GError **error)
 			       log);
 }
 
-json_t *worker_collect(Engine *engine, const Attempt *attempt, GError **error)
+const void *worker_collect(Engine *engine, const Attempt *attempt, GError **error)
 {
-	g_autofree char *path = spawn_path(engine->state, attempt->id, "result");
-	g_autofree char *log_path = spawn_path(engine->state, attempt->id, "log");
+	g_autofree char *path = state_attempt_file(engine->state, attempt->id, "result");
+	g_autofree char *log_path = state_attempt_file(engine->state, attempt->id, "log");
 	g_autofree char *log = file_read_tail(log_path, 20);
 
 	pass_on_warnings(log);
@@ -138,7 +139,9 @@ json_t *worker_collect(Engine *engine, const Attempt *attempt, GError **error)
 		explain_loss(worker_of(engine, attempt), log, error);
 		return NULL;
 	}
-	return spawn_read_result(path, error);
+
+	g_autoptr(json_t) result = spawn_read_result(path, error);
+	return result ? message_read(attempt->kind->result, result, engine->arena, error) : NULL;
 }
 
 void worker_stop(Engine *engine, const Attempt *attempt)
@@ -171,9 +174,9 @@ void worker_forget(Engine *engine, int64_t attempt)
 	g_hash_table_remove(engine->workers, ID_TO_KEY(attempt));
 }
 
-void workers_sweep(Engine *engine)
+void workers_remove_strays(Engine *engine)
 {
-	g_autofree char *folder = g_build_filename(engine->state, "work", NULL);
+	g_autofree char *folder = state_folder(engine->state, STATE_WORK);
 	g_auto(GStrv) names = file_list(folder, NULL);
 
 	for (char **name = names; name && *name; name++) {

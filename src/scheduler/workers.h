@@ -11,8 +11,8 @@ void worker_start(Engine *engine, const Attempt *attempt);
 /* If it has not, the engine is sure to tick once it has. */
 bool worker_has_ended(Engine *engine, const Attempt *attempt);
 
-/* The result or the error of a worker that has ended. */
-json_t *worker_collect(Engine *engine, const Attempt *attempt, GError **error);
+/* The result, in the tick's arena, or the error of a worker that has ended. */
+const void *worker_collect(Engine *engine, const Attempt *attempt, GError **error);
 
 /* Asks it to stop, and when called again too much later, kills it. */
 void worker_stop(Engine *engine, const Attempt *attempt);
@@ -23,4 +23,4 @@ bool worker_is_ours(const Engine *engine, const Attempt *attempt);
 void worker_forget(Engine *engine, int64_t attempt);
 
 /* The same for all that an earlier engine left. */
-void workers_sweep(Engine *engine);
+void workers_remove_strays(Engine *engine);

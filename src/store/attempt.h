@@ -1,24 +1,17 @@
-/* Work that was handed to a worker and has not come back. */
+/* Work that was handed to a worker and has not come back. scheduler/work.h explains the members. */
 #pragma once
 
 #include "store/db.h"
 
 typedef struct {
-	int64_t id;
-	const char *kind;
-	const char *resource; /* what it occupies, such as "board/tx1-01" or "outbox/7" */
-	int64_t hunt;    /* or 0. It is stopped if that hunt is cancelled or has no use for it */
-	int64_t config;  /* whose job the worker gets, or 0 */
-	json_t *request; /* an object */
-	const char *summary; /* for `bisect status`: "build 1a2b3c4d5e6f" */
+	int64_t id, hunt, config;
+	const char *kind, *resource, *summary;
+	const json_t *request;
 	double started_at;
-} Attempt;
+} AttemptRow;
 
-/* Stores `order`, and gives a copy that has its id. */
-Attempt *store_attempt_add(Store *store, const Attempt *order);
-void attempt_free(Attempt *attempt);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Attempt, attempt_free)
+int64_t store_attempt_add(Store *store, const AttemptRow *attempt);
 
 /* Oldest first. */
-GPtrArray *store_attempts(Store *store);
+const AttemptRow *store_attempts(Store *store, Arena *arena, size_t *count);
 void store_attempt_remove(Store *store, int64_t id);

@@ -7,4 +7,4 @@
  * Reads job files, stores them and asks for a look at each now. Gives a table from the ids of the
  * jobs to those of their configs. If any file has a mistake, nothing is stored.
  */
-GHashTable *roster_load(Store *store, const char *state, const char *const *paths, GError **error);
+GHashTable *follow_jobs(Store *store, const char *state, const char *const *paths, GError **error);

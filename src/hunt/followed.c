@@ -1,7 +1,7 @@
-#include "hunt/roster.h"
+#include "hunt/followed.h"
 
 #include "hunt/boards.h"
-#include "scheduler/inside.h"
+#include "hunt/service.h"
 #include "store/catalog.h"
 #include "store/watch.h"
 
@@ -29,10 +29,10 @@ static GPtrArray *load_jobs(const char *state, const char *const *paths, GError 
 	return g_steal_pointer(&jobs);
 }
 
-GHashTable *roster_load(Store *store, const char *state, const char *const *paths, GError **error)
+GHashTable *follow_jobs(Store *store, const char *state, const char *const *paths, GError **error)
 {
 	g_autoptr(GPtrArray) jobs = load_jobs(state, paths, error);
-	g_autoptr(GHashTable) roster = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) followed = g_hash_table_new(NULL, NULL);
 
 	if (!jobs)
 		return NULL;
@@ -42,10 +42,10 @@ GHashTable *roster_load(Store *store, const char *state, const char *const *path
 		g_autoptr(json_t) snapshot = job_to_json(job);
 		int64_t id = store_job(store, job->name);
 
-		g_hash_table_insert(roster, ID_TO_KEY(id),
+		g_hash_table_insert(followed, ID_TO_KEY(id),
 				    ID_TO_KEY(store_config(store, id, snapshot, true)));
 		store_watch_request(store, id);
 		boards_revive(store, job, false);
 	}
-	return store_commit(store, error) ? g_steal_pointer(&roster) : NULL;
+	return store_commit(store, error) ? g_steal_pointer(&followed) : NULL;
 }

@@ -1,0 +1,94 @@
+#include "actions/serve.h"
+
+#include "board/board.h"
+#include "hunt/followed.h"
+#include "hunt/hunt.h"
+#include "hunt/plan.h"
+#include "notify/deliver.h"
+#include "scheduler/engine.h"
+#include "state/locks.h"
+#include "store/catalog.h"
+#include "sys/log.h"
+
+static const WorkKind *const kinds[] = {
+	&hunts_work,   &probe_work, &build_work,   &measure_work, &expand_work,
+	&publish_work, &look_work,  &deliver_work, &gc_work,      NULL,
+};
+
+static double real_time(void)
+{
+	return (double)g_get_real_time() / G_USEC_PER_SEC;
+}
+
+static void forget(void *service)
+{
+	g_hash_table_remove_all(((Service *)service)->hunts);
+}
+
+/* A command leaves the work of other hunts to whoever is the engine next. */
+static bool answers_for(Engine *engine, const Attempt *attempt, bool started_here)
+{
+	return service_is_daemon(engine) || attempt->hunt == service_of(engine)->awaited ||
+	       (!attempt->hunt && started_here);
+}
+
+static bool is_finished(Engine *engine, bool has_work, bool is_idle)
+{
+	const Service *service = service_of(engine);
+
+	if (service_is_daemon(engine))
+		return service->once && is_idle && !has_work;
+	service->after_tick(service->data);
+	if (state_has_daemon(engine_state(engine)))
+		return true;
+
+	HuntState state = store_hunt(engine_store(engine), service->awaited).state;
+	return state != HUNT_RUNNING && state != HUNT_CONCLUDED && !has_work;
+}
+
+static void reload(Engine *engine)
+{
+	Service *service = service_of(engine);
+	g_autoptr(GError) error = NULL;
+	GHashTable *followed =
+		follow_jobs(engine_store(engine), engine_state(engine), service->job_paths, &error);
+
+	if (!followed) {
+		log_error("%s\nThe jobs stay as they were.", error->message);
+		return;
+	}
+	g_hash_table_unref(service->followed);
+	service->followed = followed;
+	log_info("reloaded the job files");
+}
+
+bool service_run(Store *store, const char *state, Service *service, GError **error)
+{
+	const EngineSetup setup = {.kinds = kinds,
+				   .clock = real_time,
+				   .context = service,
+				   .forget = forget,
+				   .wants = hunts_want,
+				   .is_finished = is_finished,
+				   .answers_for = answers_for,
+				   .reload = service->awaited ? NULL : reload,
+				   .retries = !service->awaited && !service->once,
+				   .keep_workers = service->keep_workers};
+	g_autoptr(Engine) engine = engine_new(store, state, &setup);
+	g_autoptr(GHashTable) turns = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) hunts =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)hunt_free);
+
+	service->hunts = hunts;
+	service->turns = turns;
+	return engine_run(engine, error);
+}
+
+void service_hang_up(Store *store, int64_t config)
+{
+	g_autoptr(json_t) snapshot = store_config_snapshot(store, config);
+	g_autoptr(Job) job = snapshot ? job_from_json(snapshot, NULL) : NULL;
+
+	for (size_t i = 0; job && i < job->board_count; i++)
+		board_hang_up(&job->boards[i]);
+}

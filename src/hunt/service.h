@@ -1,0 +1,37 @@
+/* What an engine is running for: its context, which the kinds of work of this folder share. */
+#pragma once
+
+#include "scheduler/work.h"
+
+typedef struct {
+	/*
+	 * For a command: serves the hunts that commands wait for, until this one has ended or a
+	 * daemon wants the state folder. 0 for the daemon, which serves all work.
+	 */
+	int64_t awaited;
+	void (*after_tick)(void *data);
+	void *data;
+
+	const char *const *job_paths; /* read again at SIGHUP */
+	GHashTable *followed;         /* job -> config, from follow_jobs() */
+	bool once;                    /* end when nothing is left to do now */
+	bool keep_workers;            /* at a signal, leave them for the next engine */
+
+	/* Kept between ticks. */
+	GHashTable *hunts; /* id -> Hunt */
+	GHashTable *turns; /* job -> when it was last served */
+	size_t turn;
+} Service;
+
+static inline Service *service_of(const Engine *engine)
+{
+	return engine_context(engine);
+}
+
+static inline bool service_is_daemon(const Engine *engine)
+{
+	return service_of(engine)->awaited == 0;
+}
+
+extern const WorkKind hunts_work, probe_work, build_work, measure_work, expand_work, publish_work,
+	look_work, gc_work;

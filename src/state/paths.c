@@ -1,0 +1,56 @@
+#include "state/paths.h"
+
+const char *state_folder_name(StateFolder folder)
+{
+	static const char *const names[] = {
+		[STATE_PAYLOADS] = "payloads",   [STATE_ARTIFACTS] = "artifacts",
+		[STATE_LOGS] = "logs",           [STATE_PROFILES] = "profiles",
+		[STATE_PREFIXES] = "prefixes",   [STATE_BUILDERS] = "builders",
+		[STATE_CHECKSUMS] = "checksums", [STATE_MANIFESTS] = "manifests",
+		[STATE_MIRRORS] = "mirrors",     [STATE_OUTBOX] = "outbox",
+		[STATE_REPORTS] = "reports",     [STATE_WORK] = "work",
+		[STATE_WRITTEN] = "written",
+	};
+
+	return names[folder];
+}
+
+char *state_folder(const char *state, StateFolder folder)
+{
+	return state_resolve(state, state_folder_name(folder));
+}
+
+char *state_entry(const char *state, StateFolder folder, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_autofree char *name = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	return g_build_filename(state ? state : "", state_folder_name(folder), name, NULL);
+}
+
+char *state_resolve(const char *state, const char *relative)
+{
+	return relative ? g_build_filename(state, relative, NULL) : NULL;
+}
+
+char *state_database(const char *state)
+{
+	return state_resolve(state, "bisect.db");
+}
+
+char *state_payload_files(const char *state, const char *identity)
+{
+	return state_entry(state, STATE_PAYLOADS, "%s/files", identity);
+}
+
+char *state_payload_map(const char *state, const char *identity)
+{
+	return state_entry(state, STATE_PAYLOADS, "%s/code.json", identity);
+}
+
+char *state_attempt_file(const char *state, int64_t attempt, const char *suffix)
+{
+	return state_entry(state, STATE_WORK, "%" G_GINT64_FORMAT ".%s", attempt, suffix);
+}
