@@ -22,6 +22,7 @@ EXTRA_DIST = LICENSE README.md src/embed.sh
 # In a rule for a generated C file: $(EMBED) TABLE_NAME FILE... >$@
 EMBED = $(SHELL) $(top_srcdir)/src/embed.sh
 
+# A folder of src/ uses only those before it here, which contrib/circles checks.
 include src/sys/local.am
 include src/stats/local.am
 include src/compare/local.am
@@ -31,10 +32,10 @@ include src/wire/local.am
 include src/agent/local.am
 include src/code/local.am
 include src/profile/local.am
+include src/board/local.am
 include src/job/local.am
 include src/repo/local.am
 include src/store/local.am
-include src/board/local.am
 include src/state/local.am
 include src/build/local.am
 include src/render/local.am
