@@ -22,6 +22,11 @@ expect_one_error() {
 test_a_mistyped_command_line_still_gives_one_document() {
 	expect_one_error 'did you mean --good?' run job.json --godo v1 --json
 	expect_one_error 'see "bisect list --help"' --json list --limit many
+	expect_one_error 'unknown option --lim' list --lim 3 --json
+	expect_one_error 'unknown option -qz' list -qz --json
+	expect_one_error '--limit needs a value' list --json -n
+	expect_one_error '--real takes no value' list --real=yes --json
+	expect_one_error 'out of range' list --limit=4294967297 --json
 	expect_one_error 'did you mean "list"?' lisst --json
 }
 
