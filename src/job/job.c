@@ -118,7 +118,7 @@ static char *read_secret_file(const char *path, GError **error)
 	if (!bytes)
 		return NULL;
 
-	g_autofree char *text = text_decode(bytes, size, error);
+	g_autofree char *text = text_unmark(bytes, size, error);
 	if (!text) {
 		error_prefix(error, "%s", path);
 		return NULL;

@@ -83,8 +83,7 @@ static GBytes *read_patch(const char *path, GError **error)
 	if (!bytes)
 		return NULL;
 
-	bool is_marked = strlen(bytes) < size || g_str_has_prefix(bytes, "\xef\xbb\xbf");
-	g_autofree char *text = is_marked ? text_decode(bytes, size, error) : g_strdup(bytes);
+	g_autofree char *text = text_unmark(bytes, size, error);
 	if (!text) {
 		error_prefix(error, "%s", path);
 		return NULL;

@@ -43,33 +43,37 @@ char *text_clean_line(const char *text, size_t limit)
 	return line;
 }
 
-static const char *utf16_flavour(const char *bytes, size_t size)
+static char *convert(const char *bytes, size_t size, const char *charset, GError **error)
 {
-	if (size < 2)
-		return NULL;
-	if (memcmp(bytes, "\xff\xfe", 2) == 0 || (bytes[0] && !bytes[1]))
-		return "UTF-16LE";
-	if (memcmp(bytes, "\xfe\xff", 2) == 0 || (!bytes[0] && bytes[1]))
-		return "UTF-16BE";
+	gsize length = size;
+	g_autofree char *text =
+		charset ? g_convert(bytes, size, "UTF-8", charset, NULL, &length, NULL)
+			: g_strndup(bytes, size);
+
+	if (text && strlen(text) == length)
+		return g_steal_pointer(&text);
+	error_set(error, "this is not text in UTF-8, UTF-16 or Latin-1");
 	return NULL;
+}
+
+char *text_unmark(const char *bytes, size_t size, GError **error)
+{
+	if (size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0)
+		return convert(bytes + 3, size - 3, NULL, error);
+	if (size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0))
+		return convert(bytes, size, "UTF-16", error);
+	if (size >= 2 && !bytes[0] != !bytes[1])
+		return convert(bytes, size, bytes[0] ? "UTF-16LE" : "UTF-16BE", error);
+	return convert(size ? bytes : "", size, NULL, error);
 }
 
 char *text_decode(const char *bytes, size_t size, GError **error)
 {
-	static const char mark[] = "\xef\xbb\xbf";
-	const char *encoding = utf16_flavour(bytes, size);
-	gsize length = 0;
+	g_autofree char *text = text_unmark(bytes, size, error);
 
-	if (!encoding)
-		encoding = g_utf8_validate_len(bytes, size, NULL) ? "UTF-8" : "ISO-8859-1";
-	g_autofree char *text = g_convert(bytes, size, "UTF-8", encoding, NULL, &length, NULL);
-	if (!text || strlen(text) != length) {
-		error_set(error, "this is not text in UTF-8, UTF-16 or Latin-1");
-		return NULL;
-	}
-	if (g_str_has_prefix(text, mark))
-		memmove(text, text + strlen(mark), length - strlen(mark) + 1);
-	return g_steal_pointer(&text);
+	if (!text || g_utf8_validate(text, -1, NULL))
+		return g_steal_pointer(&text);
+	return convert(text, strlen(text), "ISO-8859-1", error);
 }
 
 enum { LONGEST_WORD = 63 };

@@ -11,7 +11,13 @@ char *text_clean(const char *text);
 /* The same on one line, cut with "..." to `limit` characters (0: no limit). */
 char *text_clean_line(const char *text, size_t limit);
 
-/* UTF-8 without a byte order mark, from UTF-8, UTF-16 or Latin-1 bytes. */
+/*
+ * For secrets, patches and mail: the bytes as they are. Only what an editor or a shell did to the
+ * whole file is undone: a byte order mark goes, and UTF-16 becomes UTF-8. A zero byte is an error.
+ */
+char *text_unmark(const char *bytes, size_t size, GError **error);
+
+/* For text: the same, and always UTF-8. A file that is not is read as Latin-1. */
 char *text_decode(const char *bytes, size_t size, GError **error);
 
 /* The candidate that `word` is most likely a misspelling of, or NULL. */

@@ -116,6 +116,10 @@ TEST(text_reads_the_same_however_it_was_saved)
 	assert_text(text_decode("\xef\xbb\xbf{}", 5, NULL), "{}");
 	assert_text(text_decode("\xff\xfe{\0}\0", 6, NULL), "{}");
 	assert_text(text_decode("\xe9", 1, NULL), "\xc3\xa9");
+	assert_text(text_decode("\xfe\xff\0{\0}", 6, NULL), "{}");
+	assert_text(text_decode("{\0}\0", 4, NULL), "{}");
+	assert_text(text_decode("\0{\0}", 4, NULL), "{}");
+	assert_text(text_unmark("\xe9", 1, NULL), "\xe9");
 	assert_null(text_decode("ab\0c", 4, NULL));
 }
 
