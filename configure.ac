@@ -13,7 +13,7 @@ PKG_PROG_PKG_CONFIG
 AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 
 PKG_CHECK_MODULES([HOST], [glib-2.0 >= 2.68 jansson >= 2.13 sqlite3 >= 3.38 libgit2 >= 1.4.3
-	libcurl >= 7.85 libdw libelf libarchive libzstd liblzma zlib libmicrohttpd])
+	libcurl >= 7.85 libdw libelf libarchive libzstd liblzma zlib libmicrohttpd gmime-3.0 >= 3.2.7])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeInstruction], [HOST_LIBS="$HOST_LIBS -lZydis"],

@@ -1,5 +1,6 @@
 #include "mail/address.h"
 
+#include "mail/mime.h"
 #include "sys/file.h"
 #include "sys/text.h"
 
@@ -13,29 +14,47 @@ void mailbox_clear(Mailbox *mailbox)
 	g_clear_pointer(&mailbox->address, g_free);
 }
 
-static char *display_name(const char *text, size_t length)
+/* GMime skips what it cannot read, so the address must be the last thing in the text. */
+static bool ends_with_address(const char *text, const char *address)
 {
-	g_autofree char *name = g_strstrip(g_strndup(text, length));
-	size_t size = strlen(name);
+	g_autofree char *bracketed = g_strdup_printf("<%s>", address);
 
-	if (size >= 2 && name[0] == '"' && name[size - 1] == '"')
-		return g_strndup(name + 1, size - 2);
-	return size ? g_steal_pointer(&name) : NULL;
+	return g_str_equal(text, address) || g_str_has_suffix(text, bracketed);
+}
+
+/* People leave out the quotes that a name such as "[CI] perf" or "CI: perf" needs. */
+static char *quote_name(const char *text)
+{
+	size_t length = strcspn(text, "<@\"\\");
+	g_autofree char *name = g_strchomp(g_strndup(text, length));
+
+	return *name && text[length] == '<' ? g_strdup_printf("\"%s\" %s", name, text + length)
+					    : g_strdup(text);
 }
 
 bool mailbox_parse(Mailbox *mailbox, const char *text, GError **error)
 {
-	g_autofree char *trimmed = g_strstrip(g_strdup(text));
-	const char *open = strrchr(trimmed, '<');
+	mime_init();
 
-	if (open && g_str_has_suffix(open, ">"))
-		*mailbox = (Mailbox){display_name(trimmed, open - trimmed),
-				     g_strndup(open + 1, strlen(open) - 2)};
-	else
-		*mailbox = (Mailbox){NULL, g_strdup(trimmed)};
-	if (mail_address_is_valid(mailbox->address))
-		return true;
-	mailbox_clear(mailbox);
+	g_autofree char *line = g_strstrip(text_clean_line(text, 0));
+	g_autofree char *quoted = quote_name(line);
+	g_autoptr(InternetAddressList) list = internet_address_list_parse(NULL, quoted);
+	InternetAddress *only = list && internet_address_list_length(list) == 1
+					? internet_address_list_get_address(list, 0)
+					: NULL;
+
+	*mailbox = (Mailbox){0};
+	if (INTERNET_ADDRESS_IS_MAILBOX(only)) {
+		const char *name = internet_address_get_name(only);
+		const char *address =
+			internet_address_mailbox_get_idn_addr(INTERNET_ADDRESS_MAILBOX(only));
+
+		if (mail_address_is_valid(address) && ends_with_address(line, address)) {
+			*mailbox =
+				(Mailbox){name && *name ? g_strdup(name) : NULL, g_strdup(address)};
+			return true;
+		}
+	}
 
 	g_autofree char *shown = text_clean_line(text, 100);
 	return error_set(error,

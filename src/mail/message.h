@@ -11,7 +11,7 @@
 typedef struct {
 	const char *from;      /* as mailbox_parse() reads it */
 	const char *const *to; /* the same, NULL-terminated */
-	const char *const *cc; /* or NULL */
+	const Mailbox *author; /* or NULL; with one, `to` get a copy */
 	const char *subject;   /* any bytes; cut at 200 characters */
 	int64_t date;          /* Unix time */
 	const char *id;        /* without angle brackets */

@@ -62,17 +62,15 @@ static char *sign_html(const char *html, const char *signed_by)
 static char *compose(const News *news, const Letter *letter, MailMessage message, GError **error)
 {
 	const Report *report = letter->author;
-	g_autofree char *author =
-		report ? g_strdup_printf("\"%s\" <%s>", report->author_name, report->author_email)
-		       : NULL;
-	const char *authors[] = {author, NULL};
 	g_autofree char *signed_by = signature(news, letter);
 	g_autofree char *text = g_strconcat(letter->text, "\n-- \n", signed_by, NULL);
 	g_autofree char *html = sign_html(letter->html, signed_by);
 
 	message.from = news->job->mail.from;
-	message.to = author ? authors : letter->to;
-	message.cc = author ? letter->to : NULL;
+	message.to = letter->to;
+	message.author =
+		report ? &(Mailbox){(char *)report->author_name, (char *)report->author_email}
+		       : NULL;
 	message.date = g_get_real_time() / G_USEC_PER_SEC;
 	message.text = text;
 	message.html = html;

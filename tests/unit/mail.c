@@ -1,7 +1,9 @@
 #include "mail/extract.h"
 #include "mail/message.h"
+#include "mail/mime.h"
 #include "support/unit.h"
 
+#include <signal.h>
 #include <string.h>
 
 static const char manifest[] = "{\"version\": 1, \"job\": \"caf\u00e9 = 1\"}\n";
@@ -85,6 +87,49 @@ TEST(only_one_plain_address_is_valid)
 	assert_true(mail_address_is_valid("o'first.last+tag@sub-1.example.org"));
 }
 
+TEST(a_mailbox_is_read_as_people_write_it)
+{
+	static const char *const good[][3] = {
+		{" <a@example.org> ", NULL, "a@example.org"},
+		{"A.b+c@Example.ORG", NULL, "A.b+c@Example.ORG"},
+		{"a@xn--bcher-kva.example", NULL, "a@xn--bcher-kva.example"},
+		{"a@my_host", NULL, "a@my_host"},
+		{"\"Doe, J.\" <a@example.org>", "Doe, J.", "a@example.org"},
+		{"Doe, J. <a@example.org>", "Doe, J.", "a@example.org"},
+		{"Zo\u00eb<a@example.org>", "Zo\u00eb", "a@example.org"},
+		{"CI (arm) <a@example.org>", "CI (arm)", "a@example.org"},
+		{"[CI] perf <a@example.org>", "[CI] perf", "a@example.org"},
+		{"CI: perf <a@example.org>", "CI: perf", "a@example.org"},
+		{"CI @ lab <a@example.org>", "CI @ lab", "a@example.org"},
+		{"a@example.org <a@example.org>", "a@example.org", "a@example.org"},
+	};
+	static const char *const bad[] = {"",
+					  "list",
+					  "a@example.org b@example.org",
+					  "A <a@example.org",
+					  "a@example.org, b@example.org",
+					  "A <a@example.org>, B <b@example.org>",
+					  "team: a@example.org;"};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(good); i++) {
+		g_auto(Mailbox) mailbox = {0};
+
+		assert_true(mailbox_parse(&mailbox, good[i][0], NULL));
+		assert_int_equal(g_strcmp0(mailbox.name, good[i][1]), 0);
+		assert_string_equal(mailbox.address, good[i][2]);
+	}
+	for (size_t i = 0; i < G_N_ELEMENTS(bad); i++)
+		assert_false(mailbox_parse(&(Mailbox){0}, bad[i], NULL));
+}
+
+/* This must be the first to use GMime. */
+TEST(starting_gmime_leaves_sigpipe_alone)
+{
+	signal(SIGPIPE, SIG_DFL);
+	mime_init();
+	assert_true(signal(SIGPIPE, SIG_DFL) == SIG_DFL);
+}
+
 TEST(a_domain_covers_its_subdomains_and_no_look_alike)
 {
 	const char *patterns[] = {"@Example.org", "Some One <one@example.net>", NULL};
@@ -116,7 +161,7 @@ TEST(a_reply_names_its_thread)
 
 	message.thread = "zero@example.org";
 	g_autofree char *text = compose(message);
-	assert_contains(text, "From: \"CI\" <ci@example.org>\r\nTo: list@example.org\r\n"
+	assert_contains(text, "From: CI <ci@example.org>\r\nTo: list@example.org\r\n"
 			      "Subject: A subject\r\nDate: Fri, 02 Jan 1970 00:00:00 +0000\r\n"
 			      "Message-ID: <one@example.org>\r\nIn-Reply-To: <zero@example.org>\r\n"
 			      "References: <zero@example.org>\r\n");
@@ -129,7 +174,10 @@ TEST(text_that_mail_would_alter_is_encoded)
 	message.subject = "=?UTF-8?Q?a?=";
 	message.text = "From here\nJ\xf6rg = \n";
 	g_autofree char *text = compose(message);
-	assert_contains(text, "Subject: =?UTF-8?B?PT9VVEYtOD9RP2E/PQ==?=\r\n");
+	g_autofree char *subject = g_strndup(strstr(text, "Subject: "),
+					     strstr(text, "\r\nDate") - strstr(text, "Subject: "));
+	g_autofree char *read = g_mime_utils_header_decode_text(NULL, subject);
+	assert_string_equal(read, "Subject: =\u2060?UTF-8?Q?a?=");
 	assert_contains(text, "quoted-printable\r\n\r\n=46rom here\r\nJ=C3=B6rg =3D=20\r\n");
 }
 
@@ -138,7 +186,7 @@ TEST(a_bad_recipient_fails_the_message)
 	MailMessage message = sample();
 	g_autoptr(GError) error = NULL;
 
-	message.cc = (const char *[]){"a@example.org\nBcc: b@example.org", NULL};
+	message.to = (const char *[]){"a@example.org\nBcc: b@example.org", NULL};
 	assert_null(mail_compose(&message, &error));
 	assert_contains(error->message, "is not one mail address");
 }
@@ -191,7 +239,7 @@ TEST(the_manifest_is_found_after_a_gateway_rewrote_it)
 			 "Content-Disposition: attachment;\n"
 			 " filename*=UTF-8''bisect-manifest.json\n"
 			 "Content-Transfer-Encoding: quoted-printable\n\n"
-			 "{\"version\": 1, =\n\"job\": \"caf=E9 =3D 1\"}\n--=_a b--\n"));
+			 "{\"version\": 1, =\n\"job\": \"caf=E9 =3D 1\"}\n\n--=_a b--\n"));
 }
 
 TEST(a_file_without_a_manifest_is_refused_with_the_remedy)
@@ -209,6 +257,8 @@ TEST(a_file_without_a_manifest_is_refused_with_the_remedy)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(starting_gmime_leaves_sigpipe_alone),
+		cmocka_unit_test(a_mailbox_is_read_as_people_write_it),
 		cmocka_unit_test(only_one_plain_address_is_valid),
 		cmocka_unit_test(a_domain_covers_its_subdomains_and_no_look_alike),
 		cmocka_unit_test(an_opt_out_file_is_read_as_people_write_it),
