@@ -3,7 +3,7 @@
 
 #include "agent/host.h"
 #include "agent/tree.h"
-#include "agent/workplace.h"
+#include "agent/workdir.h"
 #include "wire/names.h"
 
 #include <dirent.h>
@@ -120,7 +120,7 @@ static void make_room(uint64_t needed)
 		total += items[i].size;
 	for (size_t i = 0; i < count; i++) {
 		/* Twice, since a payload is copied before it runs. */
-		if (total <= cache.limit && workplace_free_space() >= 2 * needed + SPARE_DISK)
+		if (total <= cache.limit && workdir_free_space() >= 2 * needed + SPARE_DISK)
 			break;
 		AUTO_FREE char *folder = item_path(items[i].key, "");
 		if (!is_in_use(items[i].key) && tree_try_remove(folder))
@@ -131,7 +131,7 @@ static void make_room(uint64_t needed)
 void cache_close(void)
 {
 	cache.in_use_count = 0;
-	if (cache.has_grown || workplace_free_space() < SPARE_DISK)
+	if (cache.has_grown || workdir_free_space() < SPARE_DISK)
 		make_room(0);
 }
 

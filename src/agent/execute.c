@@ -1,9 +1,9 @@
 #include "agent/execute.h"
 
-#include "agent/family.h"
 #include "agent/host.h"
 #include "agent/machine.h"
-#include "agent/workplace.h"
+#include "agent/reaper.h"
+#include "agent/workdir.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -67,7 +67,7 @@ static void make_pipe(int ends[2])
 
 static void fork_child(Child *child)
 {
-	const char *folder = child->request->recording ? "." : workplace_run_folder();
+	const char *folder = child->request->recording ? "." : workdir_run_folder();
 	int gate[2], start_error[2], output[2];
 	make_pipe(gate);
 	make_pipe(start_error);
@@ -210,10 +210,10 @@ static void rule_out_board_faults(const WireEnded *ended)
 		while (base_now() < end)
 			host_wait(ROUND_MS);
 	}
-	if (workplace_free_space() < FULL_DISK || strstr(ended->output, strerror(ENOSPC)) ||
+	if (workdir_free_space() < FULL_DISK || strstr(ended->output, strerror(ENOSPC)) ||
 	    strstr(ended->output, strerror(EDQUOT)))
 		host_fail(FAULT_TRANSIENT, "the disk filled up during a run in %s",
-			  workplace_run_folder());
+			  workdir_run_folder());
 }
 
 void execute_serve(const WireExecute *request, Sampler *sampler)
@@ -240,7 +240,7 @@ void execute_serve(const WireExecute *request, Sampler *sampler)
 		kill(child.pid, SIGTERM);
 		wait_until_over(&child, NULL, GRACE_MS, false);
 	}
-	family_end();
+	reaper_kill_all();
 	while (read_output(&child))
 		continue;
 	if (child.output >= 0)

@@ -22,15 +22,16 @@ void leaf_ask(struct perf_event_attr *attributes)
 }
 
 /* The words are the kind of process and the register. */
-uint64_t leaf_return_address(const uint64_t *words, size_t count, Place place, uint64_t chained)
+uint64_t leaf_return_address(const uint64_t *words, size_t count, Location location,
+			     uint64_t chained)
 {
-	(void)place;
+	(void)location;
 	return count >= 2 && words[0] == PERF_SAMPLE_REGS_ABI_64 && words[1] != chained ? words[1]
 											: 0;
 }
 
 /* After a call of its own the register points into the function itself, or holds any number. */
-bool leaf_is_caller(Place place, Place caller)
+bool leaf_is_caller(Location location, Location caller)
 {
 	const ElfFile *file = caller.object->file;
 	uint64_t start = caller.offset & ~UINT64_C(3);
@@ -39,9 +40,9 @@ bool leaf_is_caller(Place place, Place caller)
 		return false;
 	uint64_t instruction = elf_file_number(file, file->bytes + start, 4);
 	bool is_bl = instruction >> 26 == 0x25, is_blr = (instruction & 0xfefff000) == 0xd63f0000;
-	return (is_bl || is_blr) && (caller.object != place.object ||
+	return (is_bl || is_blr) && (caller.object != location.object ||
 				     object_function(caller.object, caller.offset) !=
-					     object_function(place.object, place.offset));
+					     object_function(location.object, location.offset));
 }
 
 #else
@@ -60,23 +61,24 @@ void leaf_ask(struct perf_event_attr *attributes)
 }
 
 /* The words are the room for the stack's top, that top, and how much of it could be read. */
-uint64_t leaf_return_address(const uint64_t *words, size_t count, Place place, uint64_t chained)
+uint64_t leaf_return_address(const uint64_t *words, size_t count, Location location,
+			     uint64_t chained)
 {
-	const ElfFile *file = place.object->file;
+	const ElfFile *file = location.object->file;
 	uint64_t address, slot;
 
 	(void)chained;
 	if (count != STACK_BYTES / sizeof *words + 2 || !file ||
-	    !elf_file_offset_to_address(file, place.offset, &address) ||
+	    !elf_file_offset_to_address(file, location.offset, &address) ||
 	    !elf_frames_return_slot(file, address, &slot) || slot >= STACK_BYTES ||
 	    slot + sizeof *words > words[count - 1])
 		return 0;
 	return words[1 + slot / sizeof *words];
 }
 
-bool leaf_is_caller(Place place, Place caller)
+bool leaf_is_caller(Location location, Location caller)
 {
-	(void)place;
+	(void)location;
 	return caller.object->kind == OBJECT_FILE;
 }
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "agent/tally.h"
+#include "agent/histogram.h"
 
 #include <linux/perf_event.h>
 
@@ -16,9 +16,10 @@ bool leaf_give_up(struct perf_event_attr *attributes);
 
 /*
  * The return address that the chain may lack, or 0. `words` follow the chain in a sample of
- * `place`; `chained` is the chain's first return address.
+ * `location`; `chained` is the chain's first return address.
  */
-uint64_t leaf_return_address(const uint64_t *words, size_t count, Place place, uint64_t chained);
+uint64_t leaf_return_address(const uint64_t *words, size_t count, Location location,
+			     uint64_t chained);
 
 /* Whether that address, found to lie at `caller`, is to be believed. */
-bool leaf_is_caller(Place place, Place caller);
+bool leaf_is_caller(Location location, Location caller);

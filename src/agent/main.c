@@ -1,12 +1,12 @@
 /* bisect-agent: runs, samples and symbolicates on a board, as the host asks. */
 #include "agent/cache.h"
 #include "agent/execute.h"
-#include "agent/family.h"
 #include "agent/host.h"
 #include "agent/machine.h"
 #include "agent/objects.h"
+#include "agent/reaper.h"
+#include "agent/workdir.h"
 #include "agent/workload.h"
-#include "agent/workplace.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -29,19 +29,19 @@ typedef struct {
 
 static void tidy_up(void)
 {
-	family_end();
+	reaper_kill_all();
 	machine_restore();
-	workplace_close();
+	workdir_close();
 }
 
 static void serve_setup(const Session *session, const WireSetup *setup)
 {
 	host_set_timing(setup->pulse_ms, setup->patience_ms);
-	workplace_open(session->folder, setup);
+	workdir_open(session->folder, setup);
 	machine_pin(setup->cpus);
 	if (*setup->governor)
 		machine_set_governor(setup->governor);
-	host_send_done(workplace_free_space());
+	host_send_done(workdir_free_space());
 }
 
 static Sampler *need_sampler(const Session *session)
@@ -64,7 +64,7 @@ static void serve(Session *session, const WireMessage *request)
 		cache_serve_offer(&request->offer);
 		break;
 	case WIRE_PLACE:
-		workplace_serve_place(&request->place);
+		workdir_serve_place(&request->place);
 		break;
 	case WIRE_SAMPLE:
 		sampler_free(session->sampler);
@@ -80,10 +80,10 @@ static void serve(Session *session, const WireMessage *request)
 		session->sampler = NULL;
 		break;
 	case WIRE_FETCH:
-		workplace_serve_fetch(request->path);
+		workdir_serve_fetch(request->path);
 		break;
 	case WIRE_DELETE:
-		workplace_serve_delete(request->path);
+		workdir_serve_delete(request->path);
 		break;
 	case WIRE_SYMBOLS:
 		objects_serve_symbols(request->path);
@@ -105,7 +105,7 @@ static _Noreturn void serve_host(const char *folder, bool attached)
 {
 	for (int fd = 0; attached && fd < 3; fd++)
 		fcntl(EXECUTE_FIRST_STREAM + fd, F_SETFD, FD_CLOEXEC);
-	family_start(!attached);
+	reaper_start(!attached);
 	atexit(tidy_up);
 	export_own_path();
 	host_connect(attached);

@@ -12,7 +12,7 @@ typedef struct Object {
 	bool is_loaded;
 	ElfFile *file;           /* NULL if it is gone, replaced or not ELF */
 	ElfFunctions *functions; /* likewise */
-	/* Kept by the tally. */
+	/* Kept by the histogram. */
 	uint64_t samples, unresolved, without_caller;
 	unsigned notices_sent;
 	uint32_t number, *function_numbers;

@@ -1,10 +1,10 @@
 #include "agent/sampler.h"
 
 #include "agent/events.h"
+#include "agent/histogram.h"
 #include "agent/host.h"
 #include "agent/leaf.h"
 #include "agent/spaces.h"
-#include "agent/tally.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -62,7 +62,7 @@ struct Sampler {
 	Objects objects;
 	Object *kernel, *unknown;
 	Spaces spaces;
-	Tally tally;
+	Histogram histogram;
 	WireTotals totals;
 	uint64_t full_rings;
 	bool counters_failed;
@@ -88,7 +88,7 @@ void sampler_free(Sampler *sampler)
 		return;
 	wire_buffer_clear(&sampler->records);
 	wire_buffer_clear(&sampler->later);
-	tally_clear(&sampler->tally);
+	histogram_clear(&sampler->histogram);
 	objects_clear(&sampler->objects);
 	free(sampler);
 }
@@ -121,33 +121,33 @@ void sampler_watch_rings(const Sampler *sampler, struct pollfd *fds)
 		fds[i] = (struct pollfd){sampler->events.rings[i].fd, POLLIN};
 }
 
-static Place locate(Sampler *sampler, int pid, uint64_t address, bool in_kernel)
+static Location locate(Sampler *sampler, int pid, uint64_t address, bool in_kernel)
 {
 	if (in_kernel)
-		return (Place){sampler->kernel, address};
+		return (Location){sampler->kernel, address};
 	const Mapping *mapping = spaces_find(&sampler->spaces, pid, address);
 	if (!mapping)
-		return (Place){sampler->unknown, WIRE_UNKNOWN};
+		return (Location){sampler->unknown, WIRE_UNKNOWN};
 	Object *object = mapping->object;
 	if (object->kind == OBJECT_NAMELESS)
-		return (Place){object, WIRE_UNKNOWN};
+		return (Location){object, WIRE_UNKNOWN};
 	object_load(object, pid);
 	uint64_t base = object->kind == OBJECT_VDSO ? 0 : mapping->file_offset;
-	return (Place){object, address - mapping->start + base};
+	return (Location){object, address - mapping->start + base};
 }
 
 /* A caller stands for its whole function. */
-static Place start_of(Place place)
+static Location start_of(Location location)
 {
-	const ElfFunction *function = object_function(place.object, place.offset);
+	const ElfFunction *function = object_function(location.object, location.offset);
 	if (function)
-		place.offset = object_function_start(place.object, function);
-	return place;
+		location.offset = object_function_start(location.object, function);
+	return location;
 }
 
 /* Entry `at` of the chain is the innermost in user space, and lies at `place`. */
 static bool find_hidden_caller(Sampler *sampler, const SampleRecord *sample, uint64_t at,
-			       Place place, Place *caller)
+			       Location place, Location *caller)
 {
 	const uint64_t *words = sample->chain + sample->depth;
 	const uint64_t *end = (const void *)((const char *)sample + sample->header.size);
@@ -161,7 +161,7 @@ static bool find_hidden_caller(Sampler *sampler, const SampleRecord *sample, uin
 }
 
 /* Appends to the sampled place, and returns the depth. `hidden` counts callers not in the chain. */
-static size_t add_callers(Sampler *sampler, const SampleRecord *sample, Place *stack,
+static size_t add_callers(Sampler *sampler, const SampleRecord *sample, Location *stack,
 			  size_t *hidden)
 {
 	size_t depth = 1;
@@ -174,8 +174,8 @@ static size_t add_callers(Sampler *sampler, const SampleRecord *sample, Place *s
 			continue;
 		}
 		bool is_repeat = is_sampled_place && address == sample->address;
-		Place caller, place = locate(sampler, (int)sample->pid, address - is_return_address,
-					     in_kernel);
+		Location caller, place = locate(sampler, (int)sample->pid,
+						address - is_return_address, in_kernel);
 		if (place.object == sampler->unknown)
 			break; /* what was taken for a frame pointer was none */
 		if (!is_repeat)
@@ -202,13 +202,13 @@ static void notice_if_most(Object *object, unsigned kind, uint64_t affected)
 
 static void count_sample(Sampler *sampler, const SampleRecord *sample)
 {
-	Place stack[MAX_DEPTH];
+	Location stack[MAX_DEPTH];
 	bool has_chain = sampler->choice.attributes.sample_type & PERF_SAMPLE_CALLCHAIN;
 	bool in_kernel =
 		(sample->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
 	stack[0] = locate(sampler, (int)sample->pid, sample->address, in_kernel);
 	size_t hidden = 0, depth = has_chain ? add_callers(sampler, sample, stack, &hidden) : 1;
-	tally_add(&sampler->tally, stack, depth);
+	histogram_add(&sampler->histogram, stack, depth);
 
 	Object *object = stack[0].object;
 	object->samples++;
@@ -341,9 +341,9 @@ void sampler_report(Sampler *sampler)
 {
 	if (sampler->kernel->samples >= KERNEL_SAMPLES_WORTH_NAMING)
 		object_load(sampler->kernel, 0);
-	tally_send(&sampler->tally);
+	histogram_send(&sampler->histogram);
 	WireTotals totals = sampler->totals;
-	totals.samples = sampler->tally.samples;
+	totals.samples = sampler->histogram.samples;
 	/* A loss is only reported with the next record, which may never come. */
 	if (totals.lost < sampler->full_rings)
 		totals.lost = sampler->full_rings;

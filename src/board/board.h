@@ -125,13 +125,14 @@ typedef struct {
 	unsigned pairs;    /* with this many pairs of runs... */
 	double resolvable; /* ...a slowdown of this fraction can be told from noise */
 	char **remedies;   /* sentences; perhaps none */
-} BoardCheckup;
+} BoardDiagnosis;
 
-void board_checkup_clear(BoardCheckup *checkup);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BoardCheckup, board_checkup_clear)
+void board_diagnosis_clear(BoardDiagnosis *diagnosis);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BoardDiagnosis, board_diagnosis_clear)
 
 /* For `bisect doctor`: about two seconds of runs. `pairs` is the job's budget; 0 means 20. */
-bool board_check(const BoardSpec *spec, unsigned pairs, BoardCheckup *checkup, GError **error);
+bool board_diagnose(const BoardSpec *spec, unsigned pairs, BoardDiagnosis *diagnosis,
+		    GError **error);
 
 /* "srun" and its arguments for one task, to which a command is appended. Also serves builds. */
 char **board_slurm_prefix(const SlurmSpec *spec);

@@ -1,6 +1,6 @@
 #include "board/stage.h"
 
-#include "board/parcel.h"
+#include "board/transfer.h"
 #include "sys/file.h"
 
 #include <string.h>
@@ -25,25 +25,27 @@ static bool stage_payload(BoardSession *session, const RunRequest *request, GErr
 		return place(session, folder, "", error);
 	g_autofree char *key =
 		g_compute_checksum_for_string(G_CHECKSUM_SHA256, request->payload_key, -1);
-	g_auto(Parcel) parcel = {0};
-	return parcel_open(&parcel, folder, false, error) &&
-	       parcel_deliver(&parcel, key, session->link, error) && place(session, key, "", error);
+	g_auto(Transfer) transfer = {0};
+	return transfer_open(&transfer, folder, false, error) &&
+	       transfer_deliver(&transfer, key, session->link, error) &&
+	       place(session, key, "", error);
 }
 
 /* A memo holds "VERSION STAMP CHECKSUM". Losing one only costs time, so its errors are ignored. */
-static char *remembered_checksum(const Parcel *parcel, const char *stamp, const char *folder,
+static char *remembered_checksum(const Transfer *transfer, const char *stamp, const char *folder,
 				 Link *link, GError **error)
 {
 	if (!folder)
-		return parcel_checksum(parcel, link, error);
-	g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, parcel->root, -1);
+		return transfer_checksum(transfer, link, error);
+	g_autofree char *name =
+		g_compute_checksum_for_string(G_CHECKSUM_SHA256, transfer->root, -1);
 	g_autofree char *path = g_build_filename(folder, name, NULL);
 	g_autofree char *start = g_strconcat(MEMO_VERSION " ", stamp, " ", NULL);
 	g_autofree char *memo = file_read(path, MEMO_LIMIT, NULL, NULL);
 	if (memo && g_str_has_prefix(memo, start) && strlen(memo) == strlen(start) + KEY_LENGTH)
 		return g_strdup(memo + strlen(start));
 
-	char *checksum = parcel_checksum(parcel, link, error);
+	char *checksum = transfer_checksum(transfer, link, error);
 	g_autofree char *fresh = g_strconcat(start, checksum, NULL);
 	if (checksum && file_make_folder(folder, NULL))
 		file_write_atomic(path, fresh, strlen(fresh), NULL);
@@ -54,20 +56,20 @@ static char *remembered_checksum(const Parcel *parcel, const char *stamp, const 
 static bool stage_input(BoardSession *session, const char *path, const char *checksum_folder,
 			GError **error)
 {
-	g_auto(Parcel) parcel = {0};
+	g_auto(Transfer) transfer = {0};
 
-	if (!parcel_open(&parcel, path, true, error))
+	if (!transfer_open(&transfer, path, true, error))
 		return false;
-	g_autofree char *stamp = parcel_stamp(&parcel);
+	g_autofree char *stamp = transfer_stamp(&transfer);
 	g_autofree char *name = g_path_get_basename(path);
 	char *key = g_hash_table_lookup(session->input_keys, stamp);
 	if (!key) {
-		key = remembered_checksum(&parcel, stamp, checksum_folder, session->link, error);
+		key = remembered_checksum(&transfer, stamp, checksum_folder, session->link, error);
 		if (!key)
 			return false;
 		g_hash_table_insert(session->input_keys, g_steal_pointer(&stamp), key);
 	}
-	return parcel_deliver(&parcel, key, session->link, error) &&
+	return transfer_deliver(&transfer, key, session->link, error) &&
 	       place(session, key, name, error);
 }
 

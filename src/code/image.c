@@ -183,7 +183,8 @@ const char *image_function_name(const Image *image, const ElfFunction *function)
 	return image->names[function - image->functions->items];
 }
 
-const char *image_data_name(const Image *image, uint64_t address, uint64_t *offset)
+/* The variable or, for a slot of the GOT, the symbol that an address stands for; or NULL. */
+static const char *image_data_name(const Image *image, uint64_t address, uint64_t *offset)
 {
 	const Span *span = find_span(image->variables, address);
 

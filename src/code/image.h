@@ -18,9 +18,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Image, image_free)
 
 const char *image_function_name(const Image *image, const ElfFunction *function);
 
-/* The variable or, for a slot of the GOT, the symbol that an address stands for; or NULL. */
-const char *image_data_name(const Image *image, uint64_t address, uint64_t *offset);
-
 /* Whether a number in an instruction is likely to be an address that the linker filled in. */
 bool image_is_absolute_address(const Image *image, uint64_t number);
 

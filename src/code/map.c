@@ -77,28 +77,18 @@ bool code_object_matches(const char *path, const char *object)
 	return !object || !strcmp(path, object) || (slash && !strcmp(slash + 1, object));
 }
 
-static const CodeFunction *find_function(const CodeObject *object, const char *name)
-{
-	CodeFunction key = {.name = name};
-
-	if (!object || !object->function_count)
-		return NULL;
-	return bsearch(&key, object->functions, object->function_count, sizeof key,
-		       compare_functions);
-}
-
-const CodeObject *code_map_find_object(const CodeMap *map, const char *object, const char *name)
-{
-	for (size_t i = 0; map && name && i < map->object_count; i++)
-		if (code_object_matches(map->objects[i].path, object) &&
-		    find_function(&map->objects[i], name))
-			return &map->objects[i];
-	return NULL;
-}
-
 const CodeFunction *code_map_find(const CodeMap *map, const char *object, const char *name)
 {
-	return find_function(code_map_find_object(map, object, name), name);
+	const CodeFunction *found = NULL;
+
+	for (size_t i = 0; map && name && !found && i < map->object_count; i++) {
+		const CodeObject *in = &map->objects[i];
+
+		if (in->function_count && code_object_matches(in->path, object))
+			found = bsearch(&(CodeFunction){.name = name}, in->functions,
+					in->function_count, sizeof *found, compare_functions);
+	}
+	return found;
 }
 
 unsigned code_function_alignment(const CodeFunction *function)

@@ -50,9 +50,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CodeMap, code_map_free)
  */
 const CodeFunction *code_map_find(const CodeMap *map, const char *object, const char *name);
 
-/* The same, giving the object that holds the function. */
-const CodeObject *code_map_find_object(const CodeMap *map, const char *object, const char *name);
-
 /* The largest power of two, up to 4096, that divides the function's address. */
 unsigned code_function_alignment(const CodeFunction *function);
 

@@ -3,6 +3,13 @@
 #include "code/locate.h"
 #include "code/name.h"
 
+typedef enum {
+	SYMBOLS_FOUND,
+	SYMBOLS_STRIPPED,   /* only exported functions and stubs have names */
+	SYMBOLS_MISSING,    /* no readable ELF file */
+	SYMBOLS_MISMATCHED, /* only files with another build id, which are never used */
+} SymbolStatus;
+
 struct Symbolizer {
 	char *root;
 	GHashTable *files;
@@ -93,11 +100,6 @@ SymbolFile *symbolizer_open(Symbolizer *symbolizer, const char *path, const char
 	load(file, symbolizer->root);
 	g_hash_table_insert(symbolizer->files, g_steal_pointer(&key), file);
 	return file;
-}
-
-SymbolStatus symbol_file_status(const SymbolFile *file)
-{
-	return file->status;
 }
 
 char *symbol_file_advice(const SymbolFile *file)

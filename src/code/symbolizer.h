@@ -8,13 +8,6 @@
 typedef struct Symbolizer Symbolizer;
 typedef struct SymbolFile SymbolFile;
 
-typedef enum {
-	SYMBOLS_FOUND,
-	SYMBOLS_STRIPPED,   /* only exported functions and stubs have names */
-	SYMBOLS_MISSING,    /* no readable ELF file */
-	SYMBOLS_MISMATCHED, /* only files with another build id, which are never used */
-} SymbolStatus;
-
 /*
  * `root`, which may be NULL, is a folder of foreign binaries and debug files. It is searched
  * first: by an object's whole path, by its file name, and by build id in .build-id/ and
@@ -31,9 +24,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Symbolizer, symbolizer_free)
  */
 SymbolFile *symbolizer_open(Symbolizer *symbolizer, const char *path, const char *build_id);
 
-SymbolStatus symbol_file_status(const SymbolFile *file);
-
-/* What is wrong and how to mend it, for a warning; NULL for SYMBOLS_FOUND. Free with g_free(). */
+/* What is wrong and how to mend it, for a warning; NULL if nothing is. Free with g_free(). */
 char *symbol_file_advice(const SymbolFile *file);
 
 /*

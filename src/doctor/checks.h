@@ -19,5 +19,5 @@ bool doctor_check_host(const Doctor *doctor);
 bool doctor_check_board(const Doctor *doctor, const BoardSpec *board, const Job *job);
 
 /* `tips` has a commit for each component. Without a board, nothing is run. */
-void doctor_rehearse(const Doctor *doctor, const Job *job, const char *const *tips,
-		     const BoardSpec *board);
+void doctor_dry_run(const Doctor *doctor, const Job *job, const char *const *tips,
+		    const BoardSpec *board);

@@ -181,7 +181,7 @@ static void examine_job(const Doctor *doctor, bool host_works)
 	if (!interrupt_signal())
 		check_outlets(doctor, job);
 	if (doctor->build && can_build && tips)
-		doctor_rehearse(doctor, job, (const char *const *)tips, board);
+		doctor_dry_run(doctor, job, (const char *const *)tips, board);
 	hang_up(job);
 }
 

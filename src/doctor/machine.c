@@ -66,19 +66,19 @@ bool doctor_check_host(const Doctor *doctor)
 	return check_state(doctor) && has_git;
 }
 
-static void report_noise(const Doctor *doctor, Subject subject, const BoardCheckup *checkup,
+static void report_noise(const Doctor *doctor, Subject subject, const BoardDiagnosis *diagnosis,
 			 double threshold)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
-	bool is_blunt = threshold > 0 && checkup->resolvable > threshold;
+	bool is_blunt = threshold > 0 && diagnosis->resolvable > threshold;
 
 	g_string_printf(text,
 			"a run varies by %.1f%%; %u pairs of runs resolve a slowdown of %.1f%%",
-			checkup->noise * 100, checkup->pairs, checkup->resolvable * 100);
+			diagnosis->noise * 100, diagnosis->pairs, diagnosis->resolvable * 100);
 	if (is_blunt)
 		g_string_append_printf(text, ", more than the job's %g%% for a benchmark",
 				       threshold * 100);
-	for (char **remedy = checkup->remedies; remedy && *remedy; remedy++)
+	for (char **remedy = diagnosis->remedies; remedy && *remedy; remedy++)
 		g_string_append_printf(text, "\n- %s", *remedy);
 	doctor_say(doctor, is_blunt ? CHECK_WARNING : CHECK_OK, subject, "%s", text->str);
 }
@@ -86,22 +86,22 @@ static void report_noise(const Doctor *doctor, Subject subject, const BoardCheck
 bool doctor_check_board(const Doctor *doctor, const BoardSpec *board, const Job *job)
 {
 	const Subject subject = {"board", board->name};
-	g_auto(BoardCheckup) checkup = {0};
+	g_auto(BoardDiagnosis) diagnosis = {0};
 	g_autoptr(GError) error = NULL;
 	bool samples = !job;
 
-	if (!board_check(board, job ? job->budget.runs / 2 : 0, &checkup, &error))
+	if (!board_diagnose(board, job ? job->budget.runs / 2 : 0, &diagnosis, &error))
 		return doctor_fail(doctor, subject, error);
 	for (size_t i = 0; job && i < job->benchmark_count; i++)
 		samples |= !job->benchmarks[i].spec.profile;
-	if (!checkup.event && samples) {
-		doctor_say(doctor, CHECK_PROBLEM, subject, "%s", checkup.no_sampling);
+	if (!diagnosis.event && samples) {
+		doctor_say(doctor, CHECK_PROBLEM, subject, "%s", diagnosis.no_sampling);
 		return false;
 	}
-	doctor_say(doctor, CHECK_OK, subject, "%s: %s, Linux %s, %s %s", checkup.environment.node,
-		   checkup.environment.architecture, checkup.environment.kernel,
-		   checkup.event ? "samples" : "may not sample,",
-		   checkup.event ? checkup.event : "which this job does not need");
-	report_noise(doctor, subject, &checkup, job ? job->thresholds.benchmark : 0);
+	doctor_say(doctor, CHECK_OK, subject, "%s: %s, Linux %s, %s %s", diagnosis.environment.node,
+		   diagnosis.environment.architecture, diagnosis.environment.kernel,
+		   diagnosis.event ? "samples" : "may not sample,",
+		   diagnosis.event ? diagnosis.event : "which this job does not need");
+	report_noise(doctor, subject, &diagnosis, job ? job->thresholds.benchmark : 0);
 	return true;
 }

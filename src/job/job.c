@@ -6,13 +6,6 @@
 
 enum { SNAPSHOT_VERSION = 1, MAX_SECRET_SIZE = 64 << 10 };
 
-void job_free(Job *job)
-{
-	if (job)
-		section_clear(&job_section, job);
-	g_free(job);
-}
-
 Job *job_load(const char *path, const char *state, GError **error)
 {
 	g_autoptr(Job) job = reader_read_file(path, &job_section, error);
@@ -29,35 +22,6 @@ Job *job_load(const char *path, const char *state, GError **error)
 		return NULL;
 	}
 	return g_steal_pointer(&job);
-}
-
-static char *user_site(void)
-{
-	return g_build_filename(g_get_user_config_dir(), "bisect", "site.json", NULL);
-}
-
-char *job_find_site(void)
-{
-	static const char system_site[] = "/etc/bisect/site.json";
-	const char *named = g_getenv("BISECT_SITE");
-	g_autofree char *own = user_site();
-
-	if (named && *named)
-		return g_strdup(named);
-	if (g_file_test(own, G_FILE_TEST_EXISTS))
-		return g_steal_pointer(&own);
-	return g_file_test(system_site, G_FILE_TEST_EXISTS) ? g_strdup(system_site) : NULL;
-}
-
-Job *job_load_site(const char *path, GError **error)
-{
-	g_autofree char *found = path ? g_strdup(path) : job_find_site();
-	g_autofree char *own = user_site();
-
-	if (found)
-		return reader_read_file(found, &site_section, error);
-	error_set(error, "there is no site file; write %s, or name one in $BISECT_SITE", own);
-	return NULL;
 }
 
 json_t *job_to_json(const Job *job)

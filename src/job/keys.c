@@ -72,12 +72,18 @@ static const Key slurm_keys[] = {
 };
 static const Section slurm_section = {slurm_keys, sizeof(SlurmSpec)};
 
+static bool is_slurm(const void *board)
+{
+	return ((const BoardSpec *)board)->kind == BOARD_SLURM;
+}
+
 static const Key board_keys[] = {
 	{KEY("name", KEY_TEXT, BoardSpec, name), .check = value_check_name, .required = true},
 	{KEY("ssh", KEY_TEXT, BoardSpec, ssh), .check = value_check_word},
 	{KEY("ssh_options", KEY_TEXTS, BoardSpec, ssh_options)},
 	{KEY("exec", KEY_TEXTS, BoardSpec, exec)},
-	{KEY("slurm", KEY_OBJECT, BoardSpec, slurm), .section = &slurm_section},
+	{KEY("slurm", KEY_OBJECT, BoardSpec, slurm), .section = &slurm_section,
+	 .is_given = is_slurm},
 	{KEY("work_dir", KEY_TEXT, BoardSpec, work_dir), .check = value_check_board_path},
 	{KEY("lock", KEY_TEXT, BoardSpec, lock), .check = value_check_board_path},
 	{KEY("cpus", KEY_TEXT, BoardSpec, cpus), .check = value_check_cpus},
@@ -215,3 +221,10 @@ static const Key site_keys[] = {
 	{0},
 };
 const Section site_section = {site_keys, sizeof(Job), rules_site};
+
+void job_free(Job *job)
+{
+	if (job)
+		section_clear(&job_section, job);
+	g_free(job);
+}

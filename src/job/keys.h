@@ -37,6 +37,8 @@ typedef struct {
 	const char *(*check)(const char *text);
 	/* For each string: what to keep in its place, given the folder of the file. */
 	char *(*resolve)(const char *text, const char *folder);
+	/* For a key that means something however empty: whether the struct has it. */
+	bool (*is_given)(const void *owner);
 	const Section *section;
 	size_t companion;
 } Key;

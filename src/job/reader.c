@@ -6,35 +6,11 @@
 
 #include <math.h>
 
-enum { MAX_MISTAKES = 50, MAX_ITEMS = 10000 };
+enum { MAX_ITEMS = 10000 };
 
 static const double MAX_SECONDS = 366 * 86400.0;
 
-typedef struct {
-	Position position;
-	char *message;
-} Mistake;
-
 static void read_section(Reader *reader, const Section *section, const Place *place, void *target);
-
-void reader_mistake(Reader *reader, const Place *place, const char *format, ...)
-{
-	if (reader->mistakes->len > MAX_MISTAKES)
-		return;
-
-	va_list arguments;
-	va_start(arguments, format);
-	g_autofree char *cause = g_strdup_vprintf(format, arguments);
-	va_end(arguments);
-
-	g_autofree char *where = place_describe(place);
-	g_autofree char *message = g_strconcat(where, *where ? ": " : "", cause, NULL);
-	Mistake mistake = {.message = text_clean_line(message, 2000)};
-
-	if (reader->text)
-		mistake.position = place_position(place, reader->text);
-	g_array_append_val(reader->mistakes, mistake);
-}
 
 static char *read_text(Reader *reader, const Key *key, const Place *place)
 {
@@ -312,37 +288,6 @@ static void read_section(Reader *reader, const Section *section, const Place *pl
 		section->rules(reader, place, target);
 }
 
-static int compare_mistakes(const void *one, const void *other)
-{
-	Position a = ((const Mistake *)one)->position, b = ((const Mistake *)other)->position;
-
-	return a.line != b.line ? (int)a.line - (int)b.line : (int)a.column - (int)b.column;
-}
-
-static void mistake_clear(void *mistake)
-{
-	g_free(((Mistake *)mistake)->message);
-}
-
-static void report_mistakes(Reader *reader, GError **error)
-{
-	g_autoptr(GString) report = g_string_new(NULL);
-
-	g_array_sort(reader->mistakes, compare_mistakes);
-	for (guint i = 0; i < MIN(reader->mistakes->len, MAX_MISTAKES); i++) {
-		const Mistake *mistake = &g_array_index(reader->mistakes, Mistake, i);
-
-		g_string_append_printf(report, "%s%s", i ? "\n" : "", reader->origin);
-		if (reader->text)
-			g_string_append_printf(report, ":%u:%u", mistake->position.line,
-					       mistake->position.column);
-		g_string_append_printf(report, ": %s", mistake->message);
-	}
-	if (reader->mistakes->len > MAX_MISTAKES)
-		g_string_append_printf(report, "\n%s: there are more mistakes", reader->origin);
-	error_set(error, "%s", report->str);
-}
-
 static Job *read_document(Reader *reader, const Section *section, const json_t *document,
 			  GError **error)
 {
@@ -356,7 +301,7 @@ static Job *read_document(Reader *reader, const Section *section, const json_t *
 	job_free(reader->site);
 	if (mistakes->len == 0)
 		return g_steal_pointer(&job);
-	report_mistakes(reader, error);
+	reader_report_mistakes(reader, error);
 	return NULL;
 }
 
@@ -385,4 +330,33 @@ Job *reader_read_snapshot(const json_t *snapshot, GError **error)
 	Reader reader = {.origin = "stored job", .folder = "/"};
 
 	return read_document(&reader, &job_section, snapshot, error);
+}
+
+static char *user_site(void)
+{
+	return g_build_filename(g_get_user_config_dir(), "bisect", "site.json", NULL);
+}
+
+char *job_find_site(void)
+{
+	static const char system_site[] = "/etc/bisect/site.json";
+	const char *named = g_getenv("BISECT_SITE");
+	g_autofree char *own = user_site();
+
+	if (named && *named)
+		return g_strdup(named);
+	if (g_file_test(own, G_FILE_TEST_EXISTS))
+		return g_steal_pointer(&own);
+	return g_file_test(system_site, G_FILE_TEST_EXISTS) ? g_strdup(system_site) : NULL;
+}
+
+Job *job_load_site(const char *path, GError **error)
+{
+	g_autofree char *found = path ? g_strdup(path) : job_find_site();
+	g_autofree char *own = user_site();
+
+	if (found)
+		return reader_read_file(found, &site_section, error);
+	error_set(error, "there is no site file; write %s, or name one in $BISECT_SITE", own);
+	return NULL;
 }

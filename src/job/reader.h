@@ -3,6 +3,11 @@
 
 #include "job/keys.h"
 
+typedef struct {
+	Position position;
+	char *message;
+} Mistake;
+
 struct Reader {
 	const char *origin; /* names the document in messages */
 	const char *folder; /* that relative paths start from */
@@ -13,6 +18,8 @@ struct Reader {
 	bool site_tried;
 };
 
+void mistake_clear(void *mistake);
+void reader_report_mistakes(Reader *reader, GError **error);
 void reader_mistake(Reader *reader, const Place *place, const char *format, ...)
 	G_GNUC_PRINTF(3, 4);
 

@@ -1,6 +1,6 @@
 #include "job/recipe.h"
 
-#include "board/parcel.h"
+#include "board/transfer.h"
 #include "job/sources.h"
 #include "job/tools.h"
 #include "sys/file.h"
@@ -106,9 +106,10 @@ static json_t *stamp_inputs(const JobBenchmark *benchmark)
 	json_t *stamps = json_array();
 
 	for (char **input = benchmark->spec.inputs; *input; input++) {
-		g_auto(Parcel) parcel = {0};
-		g_autofree char *stamp =
-			parcel_open(&parcel, *input, true, NULL) ? parcel_stamp(&parcel) : NULL;
+		g_auto(Transfer) transfer = {0};
+		g_autofree char *stamp = transfer_open(&transfer, *input, true, NULL)
+						 ? transfer_stamp(&transfer)
+						 : NULL;
 
 		json_array_append_new(stamps, json_text(stamp));
 	}

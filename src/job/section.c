@@ -106,12 +106,8 @@ json_t *section_to_json(const Section *section, const void *source)
 	for (const Key *key = section->keys; key->name; key++) {
 		g_autoptr(json_t) value = member_to_json(key, source);
 
-		if (!is_implied(key, value))
+		if (!is_implied(key, value) || (key->is_given && key->is_given(source)))
 			json_object_set(object, key->name, value);
 	}
-	/* A board is a Slurm board by having the key, however empty. */
-	if (section == &board_section && ((const BoardSpec *)source)->kind == BOARD_SLURM &&
-	    !json_object_get(object, "slurm"))
-		json_object_set_new(object, "slurm", json_object());
 	return object;
 }

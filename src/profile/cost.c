@@ -156,3 +156,8 @@ ProfileCost profile_unresolved(const ProfileEvent *event)
 	}
 	return sum;
 }
+
+uint64_t profile_round(double value)
+{
+	return value > 0 ? (uint64_t)MIN(value + 0.5, 1e19) : 0;
+}

@@ -140,6 +140,9 @@ void profile_set_event_name(Profile *profile, ProfileEvent *event, const char *n
 /* False also for a row of a report that is a bare address. */
 bool profile_function_is_named(const ProfileFunction *function);
 
+/* A whole number from a weight that was worked out, and may be out of range. */
+uint64_t profile_round(double value);
+
 /* Sums saturate instead of wrapping. */
 void profile_cost_add(ProfileCost *sum, ProfileCost cost);
 void profile_event_add(ProfileEvent *event, const ProfileStack *stack, ProfileCost cost);

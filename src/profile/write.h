@@ -17,3 +17,6 @@ GBytes *profile_to_folded(const Profile *profile, const ProfileEvent *event);
 
 /* All events as a gzipped profile.proto message, for pprof. */
 GBytes *profile_to_pprof(const Profile *profile);
+
+/* The same content always gives the same bytes. */
+GBytes *pack_gzip(const void *bytes, size_t size);

@@ -282,6 +282,26 @@ static bool switch_files(Checkout *checkout, Mirror *mirror, const git_commit *c
 	       write_git_file(checkout, "bisect-seal", seal, error);
 }
 
+static bool switch_submodules(const Checkout *checkout, const Mirror *parent, GError **error)
+{
+	g_autoptr(GPtrArray) paths = submodule_list(checkout->index);
+	bool described = git_index_get_bypath(checkout->index, ".gitmodules", 0) != NULL;
+
+	for (guint i = 0; described && i < paths->len; i++) {
+		const git_index_entry *entry =
+			git_index_get_bypath(checkout->index, paths->pdata[i], 0);
+		g_autofree char *commit = libgit_format_id(&entry->id);
+		g_autofree char *folder = g_build_filename(checkout->folder, entry->path, NULL);
+		g_autoptr(Mirror) mirror = NULL;
+
+		if (!submodule_open(parent, checkout->folder, entry->path, commit, &mirror,
+				    error) ||
+		    (mirror && !checkout_switch(mirror, folder, commit, true, error)))
+			return error_prefix(error, "submodule %s", entry->path);
+	}
+	return true;
+}
+
 bool checkout_switch(Mirror *mirror, const char *folder, const char *commit, bool submodules,
 		     GError **error)
 {
@@ -299,25 +319,26 @@ bool checkout_switch(Mirror *mirror, const char *folder, const char *commit, boo
 		    !switch_files(&checkout, mirror, target, error))
 			return false;
 	}
-	return !submodules || submodule_switch_all(mirror, folder, checkout.index, error);
+	return !submodules || switch_submodules(&checkout, mirror, error);
 }
 
 /* A walk over what git does not track. Unless it removes, it stops at the first find. */
 typedef struct {
 	bool removes, found;
-} Sweep;
+} UntrackedWalk;
 
-static bool sweep_folder(const Checkout *checkout, const char *prefix, Sweep *sweep,
-			 GError **error);
+static bool walk_folder(const Checkout *checkout, const char *prefix, UntrackedWalk *walk,
+			GError **error);
 
-static bool sweep_checkout(const char *folder, Sweep *sweep, GError **error)
+static bool walk_checkout(const char *folder, UntrackedWalk *walk, GError **error)
 {
 	g_auto(Checkout) checkout = {.folder = folder};
 
-	return checkout_open(&checkout, error) && sweep_folder(&checkout, "", sweep, error);
+	return checkout_open(&checkout, error) && walk_folder(&checkout, "", walk, error);
 }
 
-static bool sweep_path(const Checkout *checkout, const char *path, Sweep *sweep, GError **error)
+static bool walk_path(const Checkout *checkout, const char *path, UntrackedWalk *walk,
+		      GError **error)
 {
 	const git_index_entry *entry = git_index_get_bypath(checkout->index, path, 0);
 
@@ -331,23 +352,24 @@ static bool sweep_path(const Checkout *checkout, const char *path, Sweep *sweep,
 
 	if (entry)
 		return !g_file_test(git_dir, G_FILE_TEST_IS_DIR) ||
-		       sweep_checkout(absolute, sweep, error);
+		       walk_checkout(absolute, walk, error);
 	if (git_index_find_prefix(NULL, checkout->index, prefix) == 0 &&
 	    lstat(absolute, &status) == 0 && S_ISDIR(status.st_mode))
-		return sweep_folder(checkout, prefix, sweep, error);
-	sweep->found = true;
-	return !sweep->removes || file_remove_tree(absolute, error);
+		return walk_folder(checkout, prefix, walk, error);
+	walk->found = true;
+	return !walk->removes || file_remove_tree(absolute, error);
 }
 
-static bool sweep_folder(const Checkout *checkout, const char *prefix, Sweep *sweep, GError **error)
+static bool walk_folder(const Checkout *checkout, const char *prefix, UntrackedWalk *walk,
+			GError **error)
 {
 	g_autofree char *folder = g_build_filename(checkout->folder, prefix, NULL);
 	g_auto(GStrv) names = file_list(folder, error);
 
-	for (char **name = names; name && *name && (sweep->removes || !sweep->found); name++) {
+	for (char **name = names; name && *name && (walk->removes || !walk->found); name++) {
 		g_autofree char *path = g_strconcat(prefix, *name, NULL);
 
-		if (!g_str_equal(path, ".git") && !sweep_path(checkout, path, sweep, error))
+		if (!g_str_equal(path, ".git") && !walk_path(checkout, path, walk, error))
 			return false;
 	}
 	return names != NULL;
@@ -355,12 +377,12 @@ static bool sweep_folder(const Checkout *checkout, const char *prefix, Sweep *sw
 
 bool checkout_clean(const char *folder, GError **error)
 {
-	return sweep_checkout(folder, &(Sweep){.removes = true}, error);
+	return walk_checkout(folder, &(UntrackedWalk){.removes = true}, error);
 }
 
 bool checkout_is_clean(const char *folder)
 {
-	Sweep sweep = {0};
+	UntrackedWalk walk = {0};
 
-	return sweep_checkout(folder, &sweep, NULL) && !sweep.found;
+	return walk_checkout(folder, &walk, NULL) && !walk.found;
 }

@@ -1,7 +1,5 @@
 #include "repo/submodule.h"
 
-#include "repo/checkout.h"
-
 GPtrArray *submodule_list(git_index *index)
 {
 	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
@@ -98,38 +96,22 @@ static Mirror *open_users_copy(const Mirror *parent, const char *path, const cha
 	return open_with_commit(parent, folder, commit, NULL);
 }
 
-static bool switch_one(Mirror *parent, const char *folder, const git_index_entry *entry,
-		       const char *url, GError **error)
+bool submodule_open(const Mirror *parent, const char *folder, const char *path, const char *commit,
+		    Mirror **mirror, GError **error)
 {
-	g_autofree char *commit = libgit_format_id(&entry->id);
-	g_autofree char *checkout = g_build_filename(folder, entry->path, NULL);
-	g_autoptr(Mirror) mirror = open_users_copy(parent, entry->path, commit);
-
-	if (!mirror) {
-		g_autofree char *absolute = absolute_url(parent, url);
-		mirror = open_with_commit(parent, absolute, commit, error);
-	}
-	return mirror && checkout_switch(mirror, checkout, commit, true, error);
-}
-
-bool submodule_switch_all(Mirror *parent, const char *folder, git_index *index, GError **error)
-{
-	g_autoptr(GPtrArray) paths = submodule_list(index);
 	g_autofree char *file = g_build_filename(folder, ".gitmodules", NULL);
 	g_autoptr(git_config) config = NULL, snapshot = NULL;
 
-	if (paths->len == 0 || !git_index_get_bypath(index, ".gitmodules", 0))
-		return true;
 	if (git_config_open_ondisk(&config, file) < 0 || git_config_snapshot(&snapshot, config) < 0)
 		return libgit_fail(error, "cannot read .gitmodules");
-	for (guint i = 0; i < paths->len; i++) {
-		const char *path = paths->pdata[i];
-		const char *url = find_setting(snapshot, path, "url");
 
-		if (!url || g_strcmp0(find_setting(snapshot, path, "update"), "none") == 0)
-			continue;
-		if (!switch_one(parent, folder, git_index_get_bypath(index, path, 0), url, error))
-			return error_prefix(error, "submodule %s", path);
+	const char *url = find_setting(snapshot, path, "url");
+	if (!url || g_strcmp0(find_setting(snapshot, path, "update"), "none") == 0)
+		return true;
+	*mirror = open_users_copy(parent, path, commit);
+	if (!*mirror) {
+		g_autofree char *absolute = absolute_url(parent, url);
+		*mirror = open_with_commit(parent, absolute, commit, error);
 	}
-	return true;
+	return *mirror != NULL;
 }

@@ -6,5 +6,6 @@
 /* The paths of the index's submodules. */
 GPtrArray *submodule_list(git_index *index);
 
-/* Checks out each one that .gitmodules describes, at the commit that the index gives. */
-bool submodule_switch_all(Mirror *parent, const char *folder, git_index *index, GError **error);
+/* Sets a mirror that has the commit, unless .gitmodules lacks the path or turns its updates off. */
+bool submodule_open(const Mirror *parent, const char *folder, const char *path, const char *commit,
+		    Mirror **mirror, GError **error);

@@ -102,17 +102,17 @@ TEST(a_refusal_to_sample_names_its_remedy)
 	}
 }
 
-TEST(a_checkup_without_sampling_still_times_the_board_and_changes_nothing)
+TEST(a_diagnosis_without_sampling_still_times_the_board_and_changes_nothing)
 {
 	BoardSpec board = pretend("container");
-	g_auto(BoardCheckup) checkup = {0};
+	g_auto(BoardDiagnosis) diagnosis = {0};
 
 	set_processor(&board, "echo ondemand >\"$CPU/cpufreq/scaling_governor\"");
-	assert_true(board_check(&board, 10, &checkup, NULL));
-	assert_null(checkup.event);
-	assert_contains(checkup.no_sampling, "security policy");
-	assert_true(checkup.noise > 0);
-	assert_contains(checkup.remedies[0], "\"governor\": \"performance\"");
+	assert_true(board_diagnose(&board, 10, &diagnosis, NULL));
+	assert_null(diagnosis.event);
+	assert_contains(diagnosis.no_sampling, "security policy");
+	assert_true(diagnosis.noise > 0);
+	assert_contains(diagnosis.remedies[0], "\"governor\": \"performance\"");
 	scratch_shell("grep -qx ondemand \"$CPU/cpufreq/scaling_governor\"");
 }
 
@@ -166,7 +166,7 @@ int main(void)
 		BOARD_TEST(cycles_are_sampled_and_instructions_counted_where_there_are),
 		BOARD_TEST(the_default_period_keeps_under_the_rate_that_the_kernel_allows),
 		BOARD_TEST(a_refusal_to_sample_names_its_remedy),
-		BOARD_TEST(a_checkup_without_sampling_still_times_the_board_and_changes_nothing),
+		BOARD_TEST(a_diagnosis_without_sampling_still_times_the_board_and_changes_nothing),
 		BOARD_TEST(conditions_are_recorded_and_a_governor_is_put_back),
 		BOARD_TEST(conditions_that_a_board_does_not_tell_are_null),
 		BOARD_TEST(a_run_that_was_slowed_by_heat_is_repeated),

@@ -254,18 +254,18 @@ TEST(what_cannot_be_recorded_is_explained)
 	}
 }
 
-TEST(a_checkup_measures_noise_and_what_it_hides)
+TEST(a_diagnosis_measures_noise_and_what_it_hides)
 {
 	BoardSpec board = test_board(NULL);
-	g_auto(BoardCheckup) checkup = {0};
+	g_auto(BoardDiagnosis) diagnosis = {0};
 
 	build_program("");
-	assert_true(board_check(&board, 0, &checkup, NULL));
-	assert_non_null(checkup.event);
-	assert_null(checkup.no_sampling);
-	assert_int_equal(checkup.pairs, 20);
-	assert_true(isfinite(checkup.noise) && checkup.resolvable > checkup.noise / sqrt(20));
-	assert_true(checkup.resolvable <= 0.02 || checkup.remedies[0]);
+	assert_true(board_diagnose(&board, 0, &diagnosis, NULL));
+	assert_non_null(diagnosis.event);
+	assert_null(diagnosis.no_sampling);
+	assert_int_equal(diagnosis.pairs, 20);
+	assert_true(isfinite(diagnosis.noise) && diagnosis.resolvable > diagnosis.noise / sqrt(20));
+	assert_true(diagnosis.resolvable <= 0.02 || diagnosis.remedies[0]);
 }
 
 int main(void)
@@ -281,7 +281,7 @@ int main(void)
 		BOARD_TEST(the_whole_system_includes_what_ran_before),
 		BOARD_TEST(a_signal_ends_a_recording_with_what_it_holds),
 		BOARD_TEST(what_cannot_be_recorded_is_explained),
-		BOARD_TEST(a_checkup_measures_noise_and_what_it_hides),
+		BOARD_TEST(a_diagnosis_measures_noise_and_what_it_hides),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

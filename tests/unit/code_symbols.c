@@ -217,8 +217,14 @@ static uint64_t build_program(const char *flags)
 }
 
 /* Runs a script, then looks the offset up in bin/p. */
+/* What the advice says. */
+#define SYMBOLS_FOUND NULL
+#define SYMBOLS_STRIPPED "is stripped"
+#define SYMBOLS_MISSING "was not found"
+#define SYMBOLS_MISMATCHED "is not the build"
+
 static void assert_resolves(const char *script, const char *id, uint64_t offset,
-			    SymbolStatus status)
+			    const char *problem)
 {
 	toolchain_shell(toolchain_native(), script);
 
@@ -226,12 +232,13 @@ static void assert_resolves(const char *script, const char *id, uint64_t offset,
 	SymbolFile *file = symbolizer_open(symbolizer, scratch_path("bin/p"), id);
 	g_autofree char *advice = symbol_file_advice(file);
 
-	assert_int_equal(symbol_file_status(file), status);
-	if (status == SYMBOLS_FOUND) {
+	if (!problem) {
+		assert_null(advice);
 		assert_string_equal(symbol_file_function(file, offset), "secret");
 	} else {
 		assert_null(symbol_file_function(file, offset));
 		assert_contains(advice, "bin/p");
+		assert_contains(advice, problem);
 	}
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fuzz/fuzz.h"
-#include "profile/formats.h"
+#include "profile/read/formats.h"
 
 /* Both read an input, use the profile as commands do, and abort if its figures do not add up. */
 void fuzz_profile_bytes(const uint8_t *data, size_t size);
