@@ -1,6 +1,7 @@
 #include "report/diff.h"
 #include "cli/profiles.h"
 #include "export/selection.h"
+#include "report/diff_runs.h"
 #include "sys/file.h"
 #include "sys/log.h"
 
@@ -56,57 +57,32 @@ static bool add_folder(GPtrArray *runs, const char *folder, const DiffOptions *o
 	return runs->len > known || error_set(error, "%s holds no profiles", folder);
 }
 
-static void add_point(GPtrArray *runs, const Selection *selection, int64_t point, const char *event)
-{
-	g_autoptr(json_t) stored = store_runs_at(selection->store, point, &selection->filter);
-	g_autoptr(Query) counts = store_counts_at(selection->store, point, &selection->filter);
-	bool more = query_next(counts);
-
-	/* Both are in the order of the runs' ids. */
-	for (size_t i = 0; i < json_array_size(stored) && more; i++) {
-		const json_t *row = json_array_get(stored, i);
-		int64_t id = json_get_integer(row, "id");
-		double weight = json_get_number(row, "weight") / json_get_number(row, "repeat");
-
-		if (query_int(counts, COUNT_RUN) != id)
-			continue;
-		DiffRun *run =
-			diff_run_new(json_get_text(row, "event"), json_get_text(row, "benchmark"),
-				     json_get_text(row, "board"));
-		for (; more && query_int(counts, COUNT_RUN) == id; more = query_next(counts))
-			diff_run_add(run, query_text(counts, COUNT_FUNCTION),
-				     query_text(counts, COUNT_OBJECT),
-				     query_real(counts, COUNT_SAMPLES),
-				     query_real(counts, COUNT_SHARE) * weight);
-		if (!event || profile_events_are_alike(event, run->event))
-			g_ptr_array_add(runs, run);
-		else
-			diff_run_free(run);
-	}
-}
-
-static bool add_commit(GPtrArray *runs, const char *commit, const Cli *cli,
+/* Opens the store when the first commit is named. */
+static bool add_commit(GPtrArray *runs, const char *commit, const Cli *cli, Store **store,
 		       const DiffOptions *options, GError **error)
 {
 	const ProfileOptions *only = &options->profiles;
-	g_autoptr(Store) store = store_open(cli->state, STORE_READ, error);
+
+	if (!*store)
+		*store = store_open(cli->state, STORE_READ, error);
+
 	Selection selection = {
-		store, cli->state, {commit, only->job, only->benchmark, only->board}};
-	g_autoptr(json_t) points = store ? selection_points(&selection, error) : NULL;
+		*store, cli->state, {commit, only->job, only->benchmark, only->board}};
+	g_autoptr(json_t) points = *store ? selection_points(&selection, error) : NULL;
 	unsigned known = runs->len;
 
 	if (!points || !selection_check_single(points, "job", "--job", error))
 		return false;
 	/* With other components at other commits, the newest point that has runs is meant. */
 	for (size_t i = json_array_size(points); i-- > 0 && runs->len == known;)
-		add_point(runs, &selection, json_get_integer(json_array_get(points, i), "id"),
-			  options->event);
-	return store_check(store, error) &&
+		diff_runs_add_point(runs, *store, json_get_integer(json_array_get(points, i), "id"),
+				    &selection.filter, options->event);
+	return store_check(*store, error) &&
 	       (runs->len > known || error_set(error, "commit %s has no such runs", commit));
 }
 
-static GPtrArray *load_side(char **sources, const Cli *cli, const DiffOptions *options,
-			    GError **error)
+static GPtrArray *load_side(char **sources, const Cli *cli, Store **store,
+			    const DiffOptions *options, GError **error)
 {
 	g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)diff_run_free);
 
@@ -116,7 +92,7 @@ static GPtrArray *load_side(char **sources, const Cli *cli, const DiffOptions *o
 		if (g_strv_contains((const char *const *)source + 1, *source))
 			added = error_set(error, "%s is given twice, but is only one run", *source);
 		else if (cli_names_commit(*source))
-			added = add_commit(runs, *source, cli, options, error);
+			added = add_commit(runs, *source, cli, store, options, error);
 		else if (g_file_test(*source, G_FILE_TEST_IS_DIR))
 			added = add_folder(runs, *source, options, error);
 		else
@@ -127,74 +103,36 @@ static GPtrArray *load_side(char **sources, const Cli *cli, const DiffOptions *o
 	return g_steal_pointer(&runs);
 }
 
-/* Counts of different benchmarks or boards are never compared. A file goes with any. */
-static gboolean are_comparable(const void *first, const void *second)
+static gboolean is_file(const void *run, const void *unused G_GNUC_UNUSED)
 {
-	const DiffRun *a = first, *b = second;
-
-	return !a->benchmark || !b->benchmark ||
-	       (g_str_equal(a->benchmark, b->benchmark) && g_str_equal(a->board, b->board));
+	return !((const DiffRun *)run)->id;
 }
 
-static GPtrArray *comparable_with(const DiffRun *model, const GPtrArray *runs)
-{
-	GPtrArray *chosen = g_ptr_array_new();
-
-	for (unsigned i = 0; i < runs->len; i++)
-		if (are_comparable(model, runs->pdata[i]))
-			g_ptr_array_add(chosen, runs->pdata[i]);
-	return chosen;
-}
-
-/* One run of each benchmark and board, or of the files if no run is stored. */
-static GPtrArray *find_models(GPtrArray *const sides[2], GError **error)
-{
-	g_autoptr(GPtrArray) models = g_ptr_array_new();
-	DiffRun *file = NULL;
-
-	for (unsigned side = 0; side < 2; side++) {
-		for (unsigned i = 0; i < sides[side]->len; i++) {
-			DiffRun *run = sides[side]->pdata[i];
-
-			if (!run->benchmark)
-				file = run;
-			else if (!g_ptr_array_find_with_equal_func(models, run, are_comparable,
-								   NULL))
-				g_ptr_array_add(models, run);
-		}
-	}
-	if (file && models->len > 1) {
-		error_set(error,
-			  "choose with --benchmark and --board which runs to compare with a file");
-		return NULL;
-	}
-	if (models->len == 0)
-		g_ptr_array_add(models, file);
-	return g_steal_pointer(&models);
-}
-
-static bool compare_sides(GPtrArray *diffs, GPtrArray *const sides[2], const DiffOptions *options,
-			  GError **error)
+static bool compare_sides(GPtrArray *diffs, GPtrArray *const sides[2], Store *store,
+			  const DiffOptions *options, GError **error)
 {
 	Thresholds thresholds = {options->hot / 100, options->threshold / 100,
 				 options->total_threshold / 100};
-	g_autoptr(GPtrArray) models = find_models(sides, error);
+	/* With more than one source a side, pairs would leave out runs that were asked for. */
+	g_autoptr(GPtrArray) sets =
+		diff_runs_match(sides, !options->before[1] && !options->after[1]);
 
-	if (!models)
-		return false;
-	for (unsigned i = 0; i < models->len; i++) {
-		g_autoptr(GPtrArray) before = comparable_with(models->pdata[i], sides[0]);
-		g_autoptr(GPtrArray) after = comparable_with(models->pdata[i], sides[1]);
+	if (sets->len > 1 && (g_ptr_array_find_with_equal_func(sides[0], NULL, is_file, NULL) ||
+			      g_ptr_array_find_with_equal_func(sides[1], NULL, is_file, NULL)))
+		return error_set(
+			error,
+			"choose with --benchmark and --board which runs to compare with a file");
+	for (unsigned i = 0; i < sets->len; i++) {
+		Diff *diff = diff_runs_compare(store, sets->pdata[i], thresholds, error);
 
-		if (before->len == 0 || after->len == 0)
-			continue;
-		Diff *diff = diff_new(before, after, thresholds, error);
 		if (!diff)
 			return false;
 		g_ptr_array_add(diffs, diff);
 	}
-	return diffs->len > 0 ||
-	       error_set(error, "the two sides have no benchmark that ran on the same board");
+	if (store && !store_check(store, error))
+		return false;
+	return diffs->len > 0 || error_set(error, "the two sides have no benchmark that ran on the "
+						  "same board and counted the same event");
 }
 
 static int print(const Cli *cli, const GPtrArray *diffs, bool all)
@@ -243,12 +181,13 @@ static bool settle_options(DiffOptions *options, const Cli *cli, GError **error)
 static int compare(const Cli *cli, const DiffOptions *options)
 {
 	g_autoptr(GError) error = NULL;
-	g_autoptr(GPtrArray) before = load_side(options->before, cli, options, &error);
+	g_autoptr(Store) store = NULL;
+	g_autoptr(GPtrArray) before = load_side(options->before, cli, &store, options, &error);
 	g_autoptr(GPtrArray) after =
-		before ? load_side(options->after, cli, options, &error) : NULL;
+		before ? load_side(options->after, cli, &store, options, &error) : NULL;
 	g_autoptr(GPtrArray) diffs = g_ptr_array_new_with_free_func((GDestroyNotify)diff_free);
 
-	if (!after || !compare_sides(diffs, (GPtrArray *[]){before, after}, options, &error))
+	if (!after || !compare_sides(diffs, (GPtrArray *[]){before, after}, store, options, &error))
 		return cli_fail(cli, error);
 	return print(cli, diffs, options->all);
 }
@@ -282,7 +221,8 @@ static int run_diff(int argc, char **argv)
 	const CliSyntax syntax = {
 		&diff_command, entries,
 		"Each side is a profile, a folder with one profile for each run, or the id of a\n"
-		"commit with stored runs. All runs must do the same work on the same machine.\n"
+		"commit with stored runs. Two commits that a hunt ran in pairs are compared on\n"
+		"those pairs. Other runs must do the same work on a machine that did not change.\n"
 		"Exits 1 if repeated runs show a regression.",
 		0, CLI_ANY_NUMBER};
 	g_auto(Cli) cli = {0};

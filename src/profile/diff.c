@@ -15,8 +15,14 @@ typedef struct {
 
 DiffRun *diff_run_new(const char *event, const char *benchmark, const char *board)
 {
-	DiffRun run = {g_strdup(event), g_strdup(benchmark), g_strdup(board),
-		       g_array_new(FALSE, FALSE, sizeof(Count)), g_string_chunk_new(4096)};
+	DiffRun run = {g_strdup(event),
+		       g_strdup(benchmark),
+		       g_strdup(board),
+		       0,
+		       0,
+		       1,
+		       g_array_new(FALSE, FALSE, sizeof(Count)),
+		       g_string_chunk_new(4096)};
 	return g_memdup2(&run, sizeof run);
 }
 
@@ -78,8 +84,6 @@ static bool choose_measure(Diff *diff, const GPtrArray *runs, bool *by_samples, 
 		const DiffRun *run = runs->pdata[i];
 
 		diff->knows_samples &= has_samples(run);
-		diff->benchmark = run->benchmark ? run->benchmark : diff->benchmark;
-		diff->board = run->board ? run->board : diff->board;
 		if (g_str_equal(run->event, ANY_EVENT))
 			unnamed = true;
 		else if (!named)
@@ -138,29 +142,61 @@ static void assign_rows(Diff *diff, const GPtrArray *runs)
 	}
 }
 
+static void scale_costs(Comparison *comparison, double factor)
+{
+	comparison->before *= factor;
+	comparison->after *= factor;
+}
+
+/*
+ * The estimator weighs counts by their size, so those of a pair stay summed over their passes.
+ * Unpaired runs are cut down to the fewest passes that any has.
+ */
 static void compare(Diff *diff, const GPtrArray *runs, bool by_samples, Thresholds thresholds)
 {
 	size_t width = diff->rows->len, split = diff->runs_before * width;
 	g_autofree double *samples = g_new0(double, runs->len *width + 1);
 	g_autofree double *weights = g_new0(double, runs->len *width + 1);
 	g_autofree Comparison *results = g_new0(Comparison, width + 1);
+	double fewest = G_MAXUINT, passes = 0;
 
+	for (unsigned r = 0; r < runs->len; r++)
+		fewest = MIN(fewest, ((const DiffRun *)runs->pdata[r])->repeat);
 	for (unsigned r = 0; r < runs->len; r++) {
 		const DiffRun *run = runs->pdata[r];
+		double part = diff->paired ? 1 : fewest / run->repeat;
 
+		passes += part * run->repeat;
 		for (unsigned i = 0; i < run->counts->len; i++) {
 			const Count *count = count_at(run, i);
+			size_t cell = r * width + count->row;
 
-			samples[r * width + count->row] += diff->knows_samples ? count->samples : 0;
-			weights[r * width + count->row] +=
-				by_samples ? count->samples : count->weight;
+			samples[cell] += diff->knows_samples ? part * count->samples : 0;
+			weights[cell] += part * (by_samples ? count->samples : count->weight);
 		}
 	}
 	compare_runs(&(RunTable){diff->runs_before, width, samples, weights},
 		     &(RunTable){diff->runs_after, width, samples + split, weights + split},
 		     thresholds, results, &diff->total);
-	for (size_t i = 0; i < width; i++)
+	scale_costs(&diff->total, runs->len / passes);
+	for (size_t i = 0; i < width; i++) {
+		scale_costs(&results[i], runs->len / passes);
 		g_array_index(diff->rows, DiffRow, i).comparison = results[i];
+	}
+}
+
+static char *list_boards(const GPtrArray *runs)
+{
+	g_autoptr(GPtrArray) boards = g_ptr_array_new();
+
+	for (unsigned r = 0; r < runs->len; r++) {
+		char *board = ((DiffRun *)runs->pdata[r])->board;
+
+		if (board && !g_ptr_array_find_with_equal_func(boards, board, g_str_equal, NULL))
+			g_ptr_array_add(boards, board);
+	}
+	g_ptr_array_add(boards, NULL);
+	return boards->len > 1 ? g_strjoinv(", ", (char **)boards->pdata) : NULL;
 }
 
 /* A function that was inlined leaves its cost to its caller, which is no regression. */
@@ -191,17 +227,20 @@ static int compare_growth(const void *first, const void *second)
 	return one != other ? (one < other) - (one > other) : strcmp(a->name, b->name);
 }
 
-Diff *diff_new(const GPtrArray *before, const GPtrArray *after, Thresholds thresholds,
-	       GError **error)
+Diff *diff_new(const DiffSet *set, Thresholds thresholds, GError **error)
 {
 	g_autoptr(GPtrArray) runs = g_ptr_array_new();
-	Diff diff = {.runs_before = before->len, .runs_after = after->len};
+	Diff diff = {.benchmark = set->model->benchmark,
+		     .runs_before = set->runs[0]->len,
+		     .runs_after = set->runs[1]->len,
+		     .paired = set->paired};
 	bool by_samples = false;
 
-	g_ptr_array_extend(runs, (GPtrArray *)before, NULL, NULL);
-	g_ptr_array_extend(runs, (GPtrArray *)after, NULL, NULL);
+	g_ptr_array_extend(runs, set->runs[0], NULL, NULL);
+	g_ptr_array_extend(runs, set->runs[1], NULL, NULL);
 	if (!choose_measure(&diff, runs, &by_samples, error))
 		return NULL;
+	diff.board = list_boards(runs);
 	diff.rows = g_array_new(FALSE, TRUE, sizeof(DiffRow));
 	assign_rows(&diff, runs);
 	compare(&diff, runs, by_samples, thresholds);
@@ -213,18 +252,17 @@ Diff *diff_new(const GPtrArray *before, const GPtrArray *after, Thresholds thres
 void diff_free(Diff *diff)
 {
 	g_array_unref(diff->rows);
+	g_free(diff->board);
 	g_free(diff);
-}
-
-bool diff_row_regressed(const DiffRow *row)
-{
-	return row->comparison.verdict == COMPARE_SLOWER && !row->took_over;
 }
 
 bool diff_regressed(const Diff *diff)
 {
-	for (unsigned i = 0; i < diff->rows->len; i++)
-		if (diff_row_regressed(&g_array_index(diff->rows, DiffRow, i)))
+	for (unsigned i = 0; i < diff->rows->len; i++) {
+		const DiffRow *row = &g_array_index(diff->rows, DiffRow, i);
+
+		if (row->comparison.verdict == COMPARE_SLOWER && !row->took_over)
 			return true;
+	}
 	return diff->total.verdict == COMPARE_SLOWER;
 }

@@ -1,4 +1,4 @@
-/* Compares runs that were not made in pairs, function by function. */
+/* Compares two sets of runs, function by function. */
 #pragma once
 
 #include "profile/profile.h"
@@ -8,6 +8,8 @@
 typedef struct {
 	char *event;
 	char *benchmark, *board; /* NULL unless it is a stored run */
+	int64_t id, pair;        /* of a stored run, or 0 */
+	unsigned repeat;         /* the passes over which its counts are summed */
 	GArray *counts;          /* private */
 	GStringChunk *names;     /* private */
 } DiffRun;
@@ -18,6 +20,13 @@ void diff_run_add(DiffRun *run, const char *name, const char *object, double sam
 		  double weight);
 void diff_run_free(DiffRun *run);
 
+/* Each side holds at least one DiffRun. If `paired`, the runs of one index are a pair. */
+typedef struct {
+	GPtrArray *runs[2];
+	bool paired;
+	const DiffRun *model; /* one of them; a stored one, if any is */
+} DiffSet;
+
 typedef struct {
 	const char *name, *object;
 	Comparison comparison;
@@ -26,17 +35,17 @@ typedef struct {
 
 /* Borrows from its runs. */
 typedef struct {
-	const char *event, *benchmark, *board;
+	const char *event, *benchmark;
+	char *board; /* pairs may come from several: "a, b" */
 	unsigned runs_before, runs_after;
+	bool paired;
 	bool knows_samples; /* otherwise costs are in no particular unit */
 	Comparison total;
 	GArray *rows; /* of DiffRow, the greatest growth first */
 } Diff;
 
-/* Each side holds at least one DiffRun. Fails if they count different events. */
-Diff *diff_new(const GPtrArray *before, const GPtrArray *after, Thresholds thresholds,
-	       GError **error);
+/* Fails if the runs count different events. */
+Diff *diff_new(const DiffSet *set, Thresholds thresholds, GError **error);
 void diff_free(Diff *diff);
 
-bool diff_row_regressed(const DiffRow *row);
 bool diff_regressed(const Diff *diff);

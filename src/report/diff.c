@@ -51,9 +51,9 @@ json_t *diff_to_json(const Diff *diff, bool all)
 			json_array_append_new(functions, row_to_json(diff, row));
 	}
 	return json_pack(
-		"{s:o, s:o, s:o, s:[ii], s:o, s:o}", "benchmark", json_text(diff->benchmark),
+		"{s:o, s:o, s:o, s:[ii], s:b, s:o, s:o}", "benchmark", json_text(diff->benchmark),
 		"board", json_text(diff->board), "event", json_text(diff->event), "runs",
-		(int)diff->runs_before, (int)diff->runs_after, "total",
+		(int)diff->runs_before, (int)diff->runs_after, "paired", diff->paired, "total",
 		row_to_json(diff, &(DiffRow){.comparison = diff->total}), "functions", functions);
 }
 
@@ -103,6 +103,14 @@ static const char *conclusion(const Diff *diff)
 	return "These runs show no regression.";
 }
 
+const char *diff_describe_pairing(bool paired)
+{
+	return paired ? "The runs are those that were made in pairs, back to back on one board."
+		      : "The runs were not paired, so a change in the machine between the two "
+			"sides "
+			"would pass for a change in the program.";
+}
+
 void diff_write(Document *document, const Diff *diff, bool all)
 {
 	const char *const headings[] = {"Before", "After",    "Change", "99% interval",
@@ -111,7 +119,7 @@ void diff_write(Document *document, const Diff *diff, bool all)
 	g_autofree char *note =
 		g_strconcat(diff->knows_samples ? "Costs are samples a run. "
 						: "Costs are parts of the whole before. ",
-			    conclusion(diff), NULL);
+			    diff_describe_pairing(diff->paired), " ", conclusion(diff), NULL);
 
 	add_row(table, diff, &(DiffRow){"(all)", "", diff->total});
 	for (unsigned i = 0; i < diff->rows->len; i++) {

@@ -8,3 +8,6 @@
 /* Only hot functions, unless `all`. */
 void diff_write(Document *document, const Diff *diff, bool all);
 json_t *diff_to_json(const Diff *diff, bool all);
+
+/* A sentence on what the comparison rests on. */
+const char *diff_describe_pairing(bool paired);

@@ -1,14 +1,5 @@
 #include "store/measured.h"
 
-#define RUNS_AT                                                                                    \
-	" FROM (SELECT run.id AS chosen FROM benchmark CROSS JOIN run"                             \
-	" ON run.benchmark = benchmark.id AND run.point = ?1"                                      \
-	" WHERE benchmark.job = (SELECT job FROM point WHERE id = ?1)"                             \
-	" UNION SELECT run.id FROM build CROSS JOIN run USING (payload, benchmark)"                \
-	" WHERE build.point = ?1) CROSS JOIN run ON run.id = chosen"                               \
-	" JOIN benchmark ON benchmark.id = run.benchmark AND coalesce(benchmark.name = ?2, 1)"     \
-	" JOIN board ON board.id = run.board AND coalesce(board.name = ?3, 1)"
-
 json_t *store_points_at(Store *store, const MeasuredFilter *filter)
 {
 	return store_rows(
@@ -30,7 +21,8 @@ json_t *store_runs_at(Store *store, int64_t point, const MeasuredFilter *filter)
 		store,
 		"SELECT run.id, benchmark.name AS benchmark, board.name AS board, outcome,"
 		" event, repeat, seconds, weight, recording, ran_at,"
-		" environment ->> 'architecture' AS architecture" RUNS_AT " ORDER BY run.id",
+		" environment ->> 'architecture' AS architecture" MEASURED_RUNS_AT
+		" ORDER BY run.id",
 		sql_int(point), sql_text(filter->benchmark), sql_text(filter->board));
 }
 
@@ -53,7 +45,7 @@ Query *store_counts_at(Store *store, int64_t point, const MeasuredFilter *filter
 		" board.name AS board, event, function.name AS function, object,"
 		" 1.0 * count.samples / repeat AS samples, seconds / repeat AS seconds,"
 		" 1.0 * coalesce(count.weight, count.samples * period) / run.weight AS "
-		"share" RUNS_AT " CROSS JOIN count ON count.run = run.id"
+		"share" MEASURED_RUNS_AT " CROSS JOIN count ON count.run = run.id"
 		" CROSS JOIN function ON function.id = count.function"
 		" WHERE coalesce(function.name = ?4, 1)) ORDER BY id, share DESC, function",
 		sql_int(point), sql_text(filter->benchmark), sql_text(filter->board),

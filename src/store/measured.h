@@ -3,6 +3,16 @@
 
 #include "store/db.h"
 
+/* For this folder: the runs of point ?1 and of its payloads, of benchmark ?2 on board ?3. */
+#define MEASURED_RUNS_AT                                                                           \
+	" FROM (SELECT run.id AS chosen FROM benchmark CROSS JOIN run"                             \
+	" ON run.benchmark = benchmark.id AND run.point = ?1"                                      \
+	" WHERE benchmark.job = (SELECT job FROM point WHERE id = ?1)"                             \
+	" UNION SELECT run.id FROM build CROSS JOIN run USING (payload, benchmark)"                \
+	" WHERE build.point = ?1) CROSS JOIN run ON run.id = chosen"                               \
+	" JOIN benchmark ON benchmark.id = run.benchmark AND coalesce(benchmark.name = ?2, 1)"     \
+	" JOIN board ON board.id = run.board AND coalesce(board.name = ?3, 1)"
+
 /* Members that are NULL do not narrow the choice. */
 typedef struct {
 	const char *commit; /* the start of its id */

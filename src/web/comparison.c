@@ -1,51 +1,13 @@
 #include "web/comparison.h"
 
 #include "report/diff.h"
+#include "report/diff_runs.h"
 #include "store/browse.h"
 #include "store/history.h"
 #include "web/parts.h"
 
 /* A run of a large benchmark has thousands of counts. */
-enum { MOST_COMPARISONS = 6, MOST_RUNS = 20 };
-
-static bool is_like(const json_t *run, const json_t *model)
-{
-	return json_equal(json_object_get(run, "board"), json_object_get(model, "board")) &&
-	       json_equal(json_object_get(run, "event"), json_object_get(model, "event"));
-}
-
-static bool has_like(const json_t *runs, const json_t *model)
-{
-	const json_t *run;
-
-	EACH (run, runs)
-		if (is_like(run, model))
-			return true;
-	return false;
-}
-
-static GPtrArray *load_side(Page *page, const char *benchmark, const json_t *runs,
-			    const json_t *model)
-{
-	GPtrArray *side = g_ptr_array_new_with_free_func((GDestroyNotify)diff_run_free);
-	const json_t *row;
-
-	EACH (row, runs) {
-		if (!is_like(row, model) || side->len == MOST_RUNS)
-			continue;
-
-		DiffRun *run = diff_run_new(json_get_text(row, "event"), benchmark,
-					    json_get_text(row, "board"));
-		g_autoptr(Query) counts =
-			store_history_counts(page->store, json_get_integer(row, "id"), 0);
-		while (query_next(counts))
-			diff_run_add(run, query_text(counts, RUN_FUNCTION),
-				     query_text(counts, RUN_OBJECT),
-				     query_real(counts, RUN_SAMPLES), query_real(counts, RUN_COST));
-		g_ptr_array_add(side, run);
-	}
-	return side;
-}
+enum { MOST_COMPARISONS = 6, MOST_RUNS = 20, MOST_PAIRS = 100 };
 
 static Thresholds thresholds_of(const Job *job)
 {
@@ -61,18 +23,18 @@ typedef struct {
 	json_t *comparisons;
 } Comparer;
 
-static bool compare_like(Comparer *comparer, const char *benchmark, const json_t *const runs[2],
-			 const json_t *model)
+static bool compare_set(Comparer *comparer, DiffSet *set)
 {
 	Page *page = comparer->page;
+	unsigned most = set->paired ? MOST_PAIRS : MOST_RUNS;
 
 	if (json_array_size(comparer->comparisons) == MOST_COMPARISONS)
 		return false;
+	for (int side = 0; side < 2; side++)
+		g_ptr_array_set_size(set->runs[side], (int)MIN(set->runs[side]->len, most));
 
-	g_autoptr(GPtrArray) before = load_side(page, benchmark, runs[0], model);
-	g_autoptr(GPtrArray) after = load_side(page, benchmark, runs[1], model);
-	Diff *diff =
-		diff_new(before, after, thresholds_of(page_job(page, comparer->query->job)), NULL);
+	Diff *diff = diff_runs_compare(page->store, set,
+				       thresholds_of(page_job(page, comparer->query->job)), NULL);
 	if (!diff)
 		return false;
 	json_array_append_new(comparer->comparisons, diff_to_json(diff, false));
@@ -80,27 +42,30 @@ static bool compare_like(Comparer *comparer, const char *benchmark, const json_t
 	return true;
 }
 
-/* Gives the benchmark's "result". */
-static const char *compare_runs_of(Comparer *comparer, const char *benchmark,
-				   const HistoryPlace places[2])
+static GPtrArray *list_runs(const Comparer *comparer, const char *benchmark, int64_t point)
 {
-	g_autoptr(json_t) before = store_history_runs(comparer->page->store, &places[0]);
-	g_autoptr(json_t) after = store_history_runs(comparer->page->store, &places[1]);
-	g_autoptr(json_t) models = json_array();
-	bool compared = false;
-	json_t *run;
+	GPtrArray *runs = g_ptr_array_new_with_free_func((GDestroyNotify)diff_run_free);
+	const MeasuredFilter filter = {.benchmark = benchmark, .board = comparer->query->board};
 
-	if (json_array_size(before) == 0 || json_array_size(after) == 0)
+	diff_runs_add_point(runs, comparer->page->store, point, &filter, NULL);
+	return runs;
+}
+
+/* Gives the benchmark's "result". */
+static const char *compare_runs_of(Comparer *comparer, const char *benchmark)
+{
+	g_autoptr(GPtrArray) before = list_runs(comparer, benchmark, comparer->query->before);
+	g_autoptr(GPtrArray) after = list_runs(comparer, benchmark, comparer->query->after);
+	g_autoptr(GPtrArray) sets = diff_runs_match((GPtrArray *[]){before, after}, true);
+	bool compared = false;
+
+	if (before->len == 0 || after->len == 0)
 		return "not_run";
-	EACH (run, after)
-		if (!has_like(models, run) && has_like(before, run))
-			json_array_append(models, run);
-	EACH (run, models)
-		compared |=
-			compare_like(comparer, benchmark, (const json_t *[]){before, after}, run);
+	for (unsigned i = 0; i < sets->len; i++)
+		compared |= compare_set(comparer, sets->pdata[i]);
 	if (compared)
 		return "compared";
-	return json_array_size(models) ? "left_out" : "not_comparable";
+	return sets->len ? "left_out" : "not_comparable";
 }
 
 static json_t *compare_benchmark(Comparer *comparer, const json_t *benchmark)
@@ -119,7 +84,7 @@ static json_t *compare_benchmark(Comparer *comparer, const json_t *benchmark)
 		result = "build_failed";
 	else if (query->before != query->after &&
 		 (!identity || g_strcmp0(identity, json_get_text(after, "identity")) != 0))
-		result = compare_runs_of(comparer, name, places);
+		result = compare_runs_of(comparer, name);
 	return json_pack("{s:s, s:s, s:[O?O?]}", "name", name, "result", result, "code_size",
 			 json_object_get(before, "code_size"), json_object_get(after, "code_size"));
 }

@@ -11,6 +11,6 @@ typedef struct {
 
 /*
  * {"benchmarks": [...], "comparisons": [...]}. Every benchmark is listed, but only a few are
- * compared function by function, and only runs of one board and event with each other.
+ * compared function by function, on pairs where there are any (see report/diff_runs.h).
  */
 json_t *comparison_load(Page *page, const ComparisonQuery *query);

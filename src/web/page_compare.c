@@ -1,4 +1,5 @@
 /* Any two measured commits of a job, side by side. */
+#include "report/diff.h"
 #include "report/phrase.h"
 #include "store/browse.h"
 #include "store/history.h"
@@ -220,10 +221,12 @@ static void write_comparison(Page *page, const char *job, const json_t *comparis
 	part_heading(page,
 		     page_format(page, "%s on %s", benchmark, json_get_text(comparison, "board")),
 		     NULL, NULL);
-	part_remark(page, page_format(page, "Samples of %s in one pass; %s before and %d after.%s",
-				      json_get_text(comparison, "event"),
-				      page_keep(page, phrase_count(before, "run")), after,
-				      before + after == 2 ? " One run a side proves little." : ""));
+	part_remark(page,
+		    page_format(page, "Samples of %s in one pass; %s before and %d after. %s%s",
+				json_get_text(comparison, "event"),
+				page_keep(page, phrase_count(before, "run")), after,
+				diff_describe_pairing(json_get_flag(comparison, "paired")),
+				before + after == 2 ? " One run a side proves little." : ""));
 
 	Grid grid = part_grid(page, "Function|>?Before|>?After|>Change|>99% interval|?");
 	part_text_cell(&grid, "name", "Whole benchmark",
@@ -247,8 +250,7 @@ static void write_compare(Page *page, const json_t *data)
 
 	part_trail(page, job, page_url(page, "job", job, NULL), NULL);
 	part_title(page, "Compare two commits",
-		   "From the runs that are stored, which need not have been made in pairs. Only a "
-		   "hunt confirms a regression.");
+		   "From the runs that are stored. Only a hunt confirms a regression.");
 	write_form(page, data);
 	if (!page_text(page, "before"))
 		return;

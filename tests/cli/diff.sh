@@ -2,6 +2,8 @@
 # `bisect diff` and `bisect import`, on runs with fixed counts.
 # shellcheck source=tests/support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"
+# shellcheck source=tests/support/history.sh
+. "$(dirname "$0")/../support/history.sh"
 
 # make_runs FOLDER NAME=SAMPLES...: six runs, in which each count strays by up to 1%.
 make_runs() {
@@ -89,7 +91,10 @@ test_imported_commits_compare_like_their_files() {
 	jq '.comparisons[0].functions' out >expected
 	expect_status 1 bisect diff --json "$first" "$second"
 	jq '.comparisons[0].functions' out | diff - expected
+	expect_json out '.comparisons[0].paired == false'
 	expect_status 1 bisect diff "$first" new
+	tr '\n' ' ' <out >line
+	expect_text line 'were not paired'
 	expect_status 0 bisect top --json "$second"
 	expect_json out ".events[0].samples == $(cat new/* | awk '{ sum += $2 } END { print sum }')"
 	expect_status 0 bisect status
@@ -130,6 +135,32 @@ test_a_jobs_benchmarks_and_boards_are_compared_each_with_itself() {
 	bisect import old/* --job job.json --benchmark a --commit HEAD
 	expect_status 0 bisect diff --json "$first" "$second"
 	expect_json out '[.comparisons[] | .benchmark, .board] == ["a", "imported"]'
+}
+
+test_diff_agrees_with_run_on_a_board_that_drifts() {
+	local good culprit later
+	good=$(history_new)
+	culprit=$(history_commit 'Optimize with more care' optimize=70000)
+	later=$(history_commit 'Lex with more care' lex=20000)
+	echo 100 >speed
+	# shellcheck disable=SC2016
+	history_job --arg speed "$PWD/speed" '.boards = [{name: "one"}, {name: "two"}] |
+		.benchmarks[0].run += " && awk -v s=$(cat \($speed | @sh)) " +
+		"\("{ print $1, $2 * 100 / s }" | @sh) OUT >SCALED && mv SCALED OUT"' >job.json
+	expect_status 1 bisect run job.json --good "$good" --bad "$culprit" --json
+	jq '.regressions[] | select(.function == "optimize") | .change' out >found
+	# The culprit's payload runs again when the board is twice as fast, and the good one does not.
+	echo 200 >speed
+	expect_status 1 bisect run job.json --good "$culprit" --bad "$later"
+	expect_status 1 bisect diff --json "$good" "$culprit"
+	expect_json out ".comparisons | length == 1 and (.[0] | .paired and .runs[0] == .runs[1] and
+		(.total.change - 0.2 | fabs) < 0.01 and
+		(.functions[0] | .name == \"optimize\" and (.before - 50000 | fabs) < 1 and
+			(.change - $(cat found) | fabs) < 0.02))"
+	expect_status 0 bisect diff --json "$culprit" "$good"
+	expect_verdicts optimize=faster
+	expect_status 0 bisect diff --json "$good" "$later"
+	expect_json out 'all(.comparisons[]; .paired == false)'
 }
 
 run_tests
