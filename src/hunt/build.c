@@ -130,7 +130,7 @@ bool step_read_build(const Hunt *hunt, const json_t *request, SearchStep *step)
 	for (size_t i = 0; i < json_array_size(names); i++)
 		if (hunt_find_benchmark(hunt, json_string_value(json_array_get(names, i)),
 					&position))
-			step->benchmarks[position / 64] |= UINT64_C(1) << (position % 64);
+			search_step_add_build(step, position);
 	return true;
 }
 

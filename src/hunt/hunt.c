@@ -128,7 +128,6 @@ static Search *start_search(const Hunt *hunt, const json_t *stored, const GArray
 	g_autofree SearchBoardNoise *noise = g_new(SearchBoardNoise, json_array_size(boards));
 	const Job *job = hunt->job;
 	SearchSettings settings = {
-		.mode = hunt->row.kind == HUNT_REPRODUCE ? SEARCH_REPRODUCE : SEARCH_HUNT,
 		.metric = job->metric,
 		.thresholds = {job->thresholds.hot, job->thresholds.function,
 			       job->thresholds.benchmark},

@@ -142,7 +142,7 @@ static void assign_rows(Diff *diff, const GPtrArray *runs)
 	}
 }
 
-static void scale_costs(Comparison *comparison, double factor)
+static void scale_costs(Difference *comparison, double factor)
 {
 	comparison->before *= factor;
 	comparison->after *= factor;
@@ -157,7 +157,7 @@ static void compare(Diff *diff, const GPtrArray *runs, bool by_samples, Threshol
 	size_t width = diff->rows->len, split = diff->runs_before * width;
 	g_autofree double *samples = g_new0(double, runs->len *width + 1);
 	g_autofree double *weights = g_new0(double, runs->len *width + 1);
-	g_autofree Comparison *results = g_new0(Comparison, width + 1);
+	g_autofree Difference *results = g_new0(Difference, width + 1);
 	double fewest = G_MAXUINT, passes = 0;
 
 	for (unsigned r = 0; r < runs->len; r++)
@@ -176,7 +176,7 @@ static void compare(Diff *diff, const GPtrArray *runs, bool by_samples, Threshol
 		}
 	}
 	compare_runs(&(RunTable){diff->runs_before, width, samples, weights},
-		     &(RunTable){diff->runs_after, width, samples + split, weights + split},
+		     &(RunTable){diff->runs_after, width, samples + split, weights + split}, false,
 		     thresholds, results, &diff->total);
 	scale_costs(&diff->total, runs->len / passes);
 	for (size_t i = 0; i < width; i++) {
@@ -205,7 +205,7 @@ static void excuse_moved_cost(GArray *rows, double threshold)
 	double freed = 0;
 
 	for (unsigned i = 0; i < rows->len; i++) {
-		const Comparison *row = &g_array_index(rows, DiffRow, i).comparison;
+		const Difference *row = &g_array_index(rows, DiffRow, i).comparison;
 		freed += (row->after == 0 ? row->before : 0) - (row->before == 0 ? row->after : 0);
 	}
 	for (unsigned i = 0; i < rows->len && freed > 0; i++) {

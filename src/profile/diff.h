@@ -1,8 +1,8 @@
 /* Compares two sets of runs, function by function. */
 #pragma once
 
+#include "compare/runs.h"
 #include "profile/profile.h"
-#include "stats/compare.h"
 
 /* One run's self cost by canonical function name. */
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct {
 	const char *name, *object;
-	Comparison comparison;
+	Difference comparison;
 	bool took_over; /* it is slower by no more than the cost of functions that are gone */
 } DiffRow;
 
@@ -40,7 +40,7 @@ typedef struct {
 	unsigned runs_before, runs_after;
 	bool paired;
 	bool knows_samples; /* otherwise costs are in no particular unit */
-	Comparison total;
+	Difference total;
 	GArray *rows; /* of DiffRow, the greatest growth first */
 } Diff;
 

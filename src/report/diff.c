@@ -14,14 +14,14 @@ static const char *verdict_of(const DiffRow *row)
 	return row->took_over ? "moved" : names[row->comparison.verdict];
 }
 
-static bool has_ratio(const Comparison *comparison)
+static bool has_ratio(const Difference *comparison)
 {
 	return comparison->before > 0 && comparison->after > 0;
 }
 
 static json_t *row_to_json(const Diff *diff, const DiffRow *row)
 {
-	const Comparison *result = &row->comparison;
+	const Difference *result = &row->comparison;
 	bool ratio = has_ratio(result);
 	json_t *entry = json_object();
 
@@ -66,7 +66,7 @@ static char *phrase_cost(const Diff *diff, double cost)
 
 static void add_row(Table *table, const Diff *diff, const DiffRow *row)
 {
-	const Comparison *result = &row->comparison;
+	const Difference *result = &row->comparison;
 	g_autofree char *low = phrase_percent(result->low), *high = phrase_percent(result->high);
 	bool ratio = has_ratio(result);
 

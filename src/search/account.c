@@ -2,8 +2,10 @@
 
 #include <math.h>
 
+#include "search/confirm.h"
 #include "search/lead.h"
-#include "search/trial.h"
+
+/* All constants here are tuned in tests/sim. */
 
 /* E-values: of an improvement, and of a gain that is worth explaining away. */
 static const double IMPROVEMENT_LEVEL = 200;
@@ -16,16 +18,15 @@ static const double OPEN_DOUBT = 0.02;
 static double write_companions(const Writer *writer, const Line *line, const Verdict *verdict)
 {
 	const Search *search = writer->search;
-	const Duel *duel = verdict->rows.duel;
+	const PairSet *set = verdict->comparison.set;
 	double gained = 0;
 
-	for (Name name = 0; name < duel->n_names && search->settings.mode == SEARCH_HUNT; name++) {
+	for (Name name = 0; name < set->n_names && !search->settings.n_claims; name++) {
 		Verdict more = *verdict;
 
-		if (!duel_is_hot(duel, name, search->settings.thresholds.hot_share) ||
-		    !trial_also_shows(search, name, &more))
+		if (!pair_set_is_hot(set, name) || !trial_also_shows(search, name, &more))
 			continue;
-		gained += group_mean(&more.group, duel, 0) * expm1(more.change.mean);
+		gained += group_mean(&more.group, set, 0) * expm1(more.change.mean);
 		more.reason = verdict->reason;
 
 		/* Over several commits, a function that has a lead may have a culprit of its own.
@@ -64,7 +65,8 @@ static void write_verdict(const Writer *writer, const Lead *lead, Verdict verdic
 
 	double gained = write_companions(writer, lead->line, &verdict);
 
-	if (whole && gained < EXPLAINED * verdict.rows.duel->totals[0] * expm1(verdict.change.mean))
+	if (whole &&
+	    gained < EXPLAINED * verdict.comparison.set->totals[0] * expm1(verdict.change.mean))
 		finding_add_cost(writer, lead->line, &verdict);
 }
 
@@ -75,10 +77,10 @@ static Verdict view_from_ends(const Writer *writer, const Lead *lead, SearchStat
 	Verdict verdict = {status, reason, lead->from, lead->to, .group = lead->group};
 
 	if (!lead->failure) {
-		verdict.rows.duel =
-			hunt_duel_between(writer->benchmark, lead->line, lead->from, lead->to);
+		verdict.comparison.set =
+			benchmark_set_between(writer->benchmark, lead->line, lead->from, lead->to);
 		verdict.change =
-			hunt_estimate(writer->search, verdict.rows, &lead->group, GAUGE_SLOWER);
+			comparison_estimate(verdict.comparison, &lead->group, EFFECT_SLOWER);
 	}
 	return verdict;
 }
@@ -102,8 +104,8 @@ static void write_open_lead(const Writer *writer, const Lead *lead)
 		doubt += lead->belief.odds[g].passes;
 		if (lead->belief.odds[g].passes < OPEN_DOUBT)
 			continue;
-		verdict.low = first ? ladder_low(&lead->ladder, g) : verdict.low;
-		verdict.high = ladder_high(&lead->ladder, g);
+		verdict.low = first ? gap_low(&lead->segments, g) : verdict.low;
+		verdict.high = gap_high(&lead->segments, g);
 		first = false;
 	}
 
@@ -149,26 +151,29 @@ static void write_dismissal(const Writer *writer, const Lead *lead)
 }
 
 /* What the ends show besides leads: improvements, and cost that only moved. */
-static void write_aside(const Writer *writer, const Duel *ends, Name name)
+static void write_aside(const Writer *writer, const PairSet *ends, Name name)
 {
 	const Search *search = writer->search;
 	const Line *line = search->lines[0];
-	Verdict verdict = {
-		.high = writer->benchmark->end, .rows = ALL_ROWS(ends), .group = group_of(name)};
-	double threshold = hunt_threshold(search, &verdict.group);
-	Estimate alone = hunt_estimate(search, verdict.rows, &verdict.group, GAUGE_SLOWER);
+	Verdict verdict = {.high = writer->benchmark->end,
+			   .comparison = ALL_PAIRS(ends),
+			   .group = group_of(name)};
+	double threshold = search_threshold(search, &verdict.group);
+	Estimate alone = comparison_estimate(verdict.comparison, &verdict.group, EFFECT_SLOWER);
 
 	if (alone.mean > 0 && (alone.mean <= threshold || evidence_above_zero(alone) < NOTE_LEVEL))
 		return;
 	verdict.group = group_find(ends, name, alone.mean > 0, NULL);
 	if (alone.mean > 0) {
-		verdict.change = hunt_estimate(search, verdict.rows, &verdict.group, GAUGE_SLOWER);
+		verdict.change =
+			comparison_estimate(verdict.comparison, &verdict.group, EFFECT_SLOWER);
 		verdict.status = SEARCH_DISMISSED;
 		verdict.reason = COST_ONLY_MOVED;
 		if (verdict.group.count < 2 || benchmark_has_lead(writer->benchmark, name))
 			return;
 	} else {
-		verdict.change = hunt_estimate(search, verdict.rows, &verdict.group, GAUGE_FASTER);
+		verdict.change =
+			comparison_estimate(verdict.comparison, &verdict.group, EFFECT_FASTER);
 		if (verdict.change.mean <= threshold ||
 		    evidence_above_zero(verdict.change) < IMPROVEMENT_LEVEL)
 			return;
@@ -180,7 +185,7 @@ static void write_aside(const Writer *writer, const Duel *ends, Name name)
 		finding_add_cost(writer, line, &verdict);
 }
 
-void account_for_benchmark(const Writer *writer, const Duel *ends)
+void account_for_benchmark(const Writer *writer, const PairSet *ends)
 {
 	const Search *search = writer->search;
 	const Benchmark *benchmark = writer->benchmark;
@@ -198,12 +203,12 @@ void account_for_benchmark(const Writer *writer, const Duel *ends)
 		else
 			write_open_lead(writer, benchmark->leads[i]);
 	}
-	if (!ends || search->settings.mode != SEARCH_HUNT)
+	if (!ends || search->settings.n_claims)
 		return;
 	if (benchmark->want.kind != WANT_NOTHING && writer->results->n_findings == written)
 		write_open_lead(writer, &(Lead){search->lines[0], 0, benchmark->end});
 	for (Name name = 0; name < ends->n_names; name++)
-		if (duel_is_hot(ends, name, search->settings.thresholds.hot_share))
+		if (pair_set_is_hot(ends, name))
 			write_aside(writer, ends, name);
 	write_aside(writer, ends, NO_NAME);
 }

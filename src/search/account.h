@@ -5,4 +5,4 @@
 #include "search/finding.h"
 
 /* `ends` may be NULL. */
-void account_for_benchmark(const Writer *writer, const Duel *ends);
+void account_for_benchmark(const Writer *writer, const PairSet *ends);

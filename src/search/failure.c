@@ -4,6 +4,8 @@
 
 typedef enum { HEALTH_UNSURE, HEALTH_SOUND, HEALTH_FAILING } Health;
 
+/* All constants here are tuned in tests/sim. */
+
 /* Fresh pairs in which only the newer side fails, with none in which the older does. */
 enum { STEADY_PROOF = 6, FLAKY_PROOF = 14 };
 /* Runs without failure that clear a payload, once failures are known to come and go. */
@@ -29,60 +31,60 @@ static Health health(const Payload *payload, bool flaky)
 
 static void want_runs(const Benchmark *benchmark, Lead *lead, size_t older, size_t newer)
 {
-	size_t low = lead->ladder.rungs[older].last, high = lead->ladder.rungs[newer].first;
-	const Duel *duel = hunt_duel_between(benchmark, lead->line, low, high);
+	size_t low = lead->segments.all[older].last, high = lead->segments.all[newer].first;
+	const PairSet *set = benchmark_set_between(benchmark, lead->line, low, high);
 
 	lead->want = (Want){WANT_MEASURE,
 			    "see whether it fails",
 			    {low, high},
 			    SEARCH_LOCATE,
-			    duel ? duel->n_rows + duel->n_mishaps : 0,
+			    set ? set->n_pairs + set->n_failures : 0,
 			    1};
 }
 
 static void confirm(const Search *search, Benchmark *benchmark, Lead *lead, size_t gap, bool flaky)
 {
-	const Rung *rungs = &lead->ladder.rungs[gap];
-	Duel *duel = hunt_duel(search, benchmark, rungs[0].payload, rungs[1].payload);
+	const Segment *sides = &lead->segments.all[gap];
+	PairSet *set = benchmark_set(search, benchmark, sides[0].payload, sides[1].payload);
 	Trial *trial = &lead->trial;
 	unsigned shown = 0, needed = flaky ? FLAKY_PROOF : STEADY_PROOF;
 
-	*trial = (Trial){duel, rungs[0].last, rungs[1].first,
-			 trial->duel == duel ? trial->from : duel->n_mishaps};
-	for (size_t i = trial->from; i < duel->n_mishaps; i++) {
-		if (duel->mishaps[i].failed[0]) {
+	*trial = (Trial){set, sides[0].last, sides[1].first,
+			 trial->set == set ? trial->from : set->n_failures};
+	for (size_t i = trial->from; i < set->n_failures; i++) {
+		if (set->failures[i].failed[0]) {
 			trial->from = i + 1;
 			shown = 0;
 		} else {
-			shown += duel->mishaps[i].confirms;
+			shown += set->failures[i].confirms;
 		}
 	}
 	if (shown < needed) {
 		lead->want = (Want){
 			WANT_MEASURE,   "confirm the failure",          {trial->low, trial->high},
-			SEARCH_CONFIRM, duel->n_rows + duel->n_mishaps, needed - shown};
+			SEARCH_CONFIRM, set->n_pairs + set->n_failures, needed - shown};
 		return;
 	}
 
 	/* What ran before the failure may have got slower too. */
 	if (!lead->branched && lead->to == benchmark->end &&
-	    payload_is_unusable(lead->ladder.rungs[lead->ladder.n_rungs - 1].payload))
+	    payload_is_unusable(lead->segments.all[lead->segments.count - 1].payload))
 		benchmark->end = trial->low;
 	lead_convict(search, lead,
 		     (Verdict){.low = trial->low,
 			       .high = trial->high,
-			       .rows = {duel, true, trial->from, duel->n_mishaps}},
+			       .comparison = {set, true, trial->from, set->n_failures}},
 		     lead_status_for(trial));
 	lead->done = true;
 }
 
 void failure_update(const Search *search, Benchmark *benchmark, Lead *lead)
 {
-	const Ladder *ladder = &lead->ladder;
+	const Segments *segments = &lead->segments;
 	bool flaky = is_flaky(benchmark);
-	size_t last = ladder->n_rungs - 1, sound = 0, failing = last;
-	Health first_health = health(ladder->rungs[0].payload, flaky);
-	Health last_health = health(ladder->rungs[last].payload, flaky);
+	size_t last = segments->count - 1, sound = 0, failing = last;
+	Health first_health = health(segments->all[0].payload, flaky);
+	Health last_health = health(segments->all[last].payload, flaky);
 
 	if (first_health == HEALTH_FAILING || last_health == HEALTH_SOUND) {
 		lead->done = true;
@@ -93,10 +95,10 @@ void failure_update(const Search *search, Benchmark *benchmark, Lead *lead)
 		return;
 	}
 	for (size_t r = 1; r < last; r++)
-		if (health(ladder->rungs[r].payload, flaky) == HEALTH_SOUND)
+		if (health(segments->all[r].payload, flaky) == HEALTH_SOUND)
 			sound = r;
 	for (size_t r = last; r > sound; r--)
-		if (health(ladder->rungs[r].payload, flaky) == HEALTH_FAILING)
+		if (health(segments->all[r].payload, flaky) == HEALTH_FAILING)
 			failing = r;
 
 	belief_init(&lead->belief, last);

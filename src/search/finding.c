@@ -50,20 +50,20 @@ static SearchFinding *add_finding(const Writer *writer, const Line *line, const 
 
 static void add_evidence(SearchFinding *finding, const Verdict *verdict)
 {
-	const Duel *duel = verdict->rows.duel;
+	const PairSet *set = verdict->comparison.set;
 	const Group *group = &verdict->group;
 	double sums[2] = {0}, runs = 0;
 
-	for (size_t r = 0; r < duel->n_rows; r++) {
-		const Row *row = &duel->rows[r];
+	for (size_t r = 0; r < set->n_pairs; r++) {
+		const Pair *pair = &set->pairs[r];
 
-		if (!rows_include(verdict->rows, r))
+		if (!comparison_includes(verdict->comparison, r))
 			continue;
-		if (!duel->exact)
-			APPEND(finding->evidence, finding->n_evidence, row->id);
-		runs += row->repeat;
+		if (!set->exact)
+			APPEND(finding->evidence, finding->n_evidence, pair->id);
+		runs += pair->repeat;
 		for (int side = 0; side < 2; side++)
-			sums[side] += row->repeat * group_cost(group, row, side);
+			sums[side] += pair->repeat * group_cost(group, pair, side);
 	}
 	finding->before = sums[0] / fmax(runs, 1);
 	finding->after = sums[1] / fmax(runs, 1);
@@ -73,12 +73,12 @@ void finding_add_cost(const Writer *writer, const Line *line, const Verdict *ver
 {
 	const Search *search = writer->search;
 	const Group *group = &verdict->group;
-	const Duel *duel = verdict->rows.duel;
+	const PairSet *set = verdict->comparison.set;
 	SearchFinding *finding = add_finding(
 		writer, line, verdict,
 		!metric_needs_runs(search->settings.metric) ? SEARCH_BIGGER : SEARCH_SLOWER);
 
-	if (!finding || !duel)
+	if (!finding || !set)
 		return;
 	for (size_t i = 1; i < group->count; i++)
 		APPEND(finding->group, finding->n_group,
@@ -91,18 +91,18 @@ void finding_add_cost(const Writer *writer, const Line *line, const Verdict *ver
 		return;
 
 	SearchChange whole = finding_change(
-		hunt_estimate(search, verdict->rows, &(Group){0}, GAUGE_RAW), PLAIN_LEVEL);
+		comparison_estimate(verdict->comparison, &(Group){0}, EFFECT_RAW), PLAIN_LEVEL);
 
 	finding->benchmark_change = whole;
 	finding->hidden =
 		whole.change < search->settings.thresholds.benchmark_threshold || whole.low <= 0;
-	finding->code = payload_code(duel->sides[0], duel->sides[1], group->members[0]);
+	finding->code = payload_code(set->sides[0], set->sides[1], group->members[0]);
 }
 
 void finding_add_failure(const Writer *writer, const Lead *lead, const Verdict *verdict)
 {
 	const Payload *payload =
-		line_product(lead->line, verdict->rows.duel ? verdict->high : lead->to,
+		line_product(lead->line, verdict->comparison.set ? verdict->high : lead->to,
 			     writer->benchmark->index)
 			.payload;
 	SearchOutcome outcome = payload ? payload->failure : SEARCH_CRASHED;
@@ -111,12 +111,12 @@ void finding_add_failure(const Writer *writer, const Lead *lead, const Verdict *
 							   : SEARCH_CRASHES;
 	SearchFinding *finding = add_finding(writer, lead->line, verdict, kind);
 
-	if (!finding || !verdict->rows.duel)
+	if (!finding || !verdict->comparison.set)
 		return;
-	for (size_t i = verdict->rows.from; i < verdict->rows.to; i++)
-		if (verdict->rows.duel->mishaps[i].confirms)
+	for (size_t i = verdict->comparison.from; i < verdict->comparison.to; i++)
+		if (verdict->comparison.set->failures[i].confirms)
 			APPEND(finding->evidence, finding->n_evidence,
-			       verdict->rows.duel->mishaps[i].id);
+			       verdict->comparison.set->failures[i].id);
 }
 
 bool finding_names(const Writer *writer, Name name, int64_t first_bad)

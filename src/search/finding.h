@@ -1,13 +1,10 @@
 /* Writes one verdict as a finding. */
 #pragma once
 
-#include "search/hunt.h"
+#include "search/state.h"
 
 /* The e-value of the intervals that blame nobody: 95%. */
 #define PLAIN_LEVEL 20.0
-/* As a log. It keeps intervals finite. */
-#define WIDEST_MARGIN 10.0
-
 typedef struct {
 	const Search *search;
 	const Benchmark *benchmark;

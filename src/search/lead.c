@@ -2,16 +2,7 @@
 
 #include <stdlib.h>
 
-#include "search/failure.h"
-#include "search/locate.h"
-#include "search/trial.h"
 #include "stats/memory.h"
-
-/* How many points to try when an end of a merged branch is of no use. */
-enum { SPARE_ENDS = 8 };
-
-const char COST_ONLY_MOVED[] =
-	"Cost moved between functions; together they stay under the threshold.";
 
 Lead *lead_open(Benchmark *benchmark, Lead start)
 {
@@ -23,7 +14,7 @@ Lead *lead_open(Benchmark *benchmark, Lead start)
 
 void lead_free(Lead *lead)
 {
-	free(lead->ladder.rungs);
+	free(lead->segments.all);
 	belief_deinit(&lead->belief);
 	free(lead->verdicts);
 	free(lead);
@@ -49,11 +40,10 @@ void lead_convict(const Search *search, Lead *lead, Verdict verdict, SearchStatu
 {
 	verdict.status = status;
 	verdict.reason = conviction_reason(search, status);
-	verdict.awaits_expansion = status == SEARCH_CONFIRMED &&
-				   search->settings.mode == SEARCH_HUNT &&
+	verdict.awaits_expansion = status == SEARCH_CONFIRMED && !search->settings.n_claims &&
 				   lead->line->points[verdict.high].merge;
 	lead_record(lead, verdict);
-	lead->trial.duel = NULL;
+	lead->trial.set = NULL;
 }
 
 SearchStatus lead_status_for(const Trial *trial)
@@ -79,85 +69,12 @@ bool lead_functions_pending(const Benchmark *benchmark)
 
 bool lead_split(const Benchmark *benchmark, Lead *lead, size_t gap)
 {
-	size_t at = line_split(lead->line, ladder_low(&lead->ladder, gap),
-			       ladder_high(&lead->ladder, gap), benchmark->index);
+	size_t at = line_split(lead->line, gap_low(&lead->segments, gap),
+			       gap_high(&lead->segments, gap), benchmark->index);
 
 	if (at != NOWHERE)
 		lead->want = (Want){WANT_BUILD, "halve the range", {at}};
 	return at != NOWHERE;
-}
-
-/* Asks for the lead's ends to be built, and moves them inwards past points of no use. */
-static bool ends_are_ready(const Benchmark *benchmark, Lead *lead)
-{
-	for (int side = 0; side < 2; side++) {
-		size_t *end = side ? &lead->to : &lead->from;
-
-		for (;;) {
-			Product product = line_product(lead->line, *end, benchmark->index);
-
-			if (!product.known) {
-				lead->want =
-					(Want){WANT_BUILD, "build an end of the branch", {*end}};
-				return false;
-			}
-			if (product.payload &&
-			    (lead->failure || !payload_is_unusable(product.payload)))
-				break;
-			if (!lead->branched || lead->from == lead->to ||
-			    lead->ends_given_up == SPARE_ENDS)
-				break;
-			lead->ends_given_up++;
-			*end = side ? *end - 1 : *end + 1;
-		}
-	}
-	return true;
-}
-
-static void retest_claim(const Search *search, Benchmark *benchmark, Lead *lead)
-{
-	if (!lead->trial.duel)
-		trial_begin(search, benchmark, lead, lead->from, lead->to);
-	lead->done = trial_judge(search, benchmark, lead, lead_status_for(&lead->trial));
-}
-
-void lead_update(const Search *search, Benchmark *benchmark, Lead *lead)
-{
-	lead->want = (Want){0};
-	if (lead->done || !ends_are_ready(benchmark, lead))
-		return;
-	free(lead->ladder.rungs);
-	belief_deinit(&lead->belief);
-	lead->ladder =
-		ladder_new(lead->line, lead->from, lead->to, benchmark->index, lead->failure);
-	if (lead->ladder.n_rungs < 2)
-		lead->done = true;
-	else if (lead->failure)
-		failure_update(search, benchmark, lead);
-	else if (search->settings.mode == SEARCH_REPRODUCE)
-		retest_claim(search, benchmark, lead);
-	else if (lead->group.count || !lead_functions_pending(benchmark))
-		locate_update(search, benchmark, lead);
-}
-
-void lead_branch_out(const Search *search, Benchmark *benchmark, Lead *lead)
-{
-	for (size_t v = 0; v < lead->n_verdicts; v++) {
-		Verdict *verdict = &lead->verdicts[v];
-
-		for (size_t i = 1; i < search->n_lines && verdict->awaits_expansion; i++) {
-			const Line *line = search->lines[i];
-
-			if (line->merge != lead->line->points[verdict->high].id)
-				continue;
-			verdict->awaits_expansion = false;
-			if (line->length >= 2)
-				verdict->branch = lead_open(
-					benchmark, (Lead){line, 0, line->length - 1, lead->failure,
-							  .branched = true, .group = verdict->group,
-							  .cut = lead->cut});
-		}
-	}
 }
 
 bool lead_follows(const Lead *lead, Name name)

@@ -1,19 +1,11 @@
 /* The life of a lead, whether it follows a cost or a failure. */
 #pragma once
 
-#include "search/hunt.h"
-
-extern const char COST_ONLY_MOVED[];
+#include "search/state.h"
 
 /* `start` has the fields up to `cut` set. */
 Lead *lead_open(Benchmark *benchmark, Lead start);
 void lead_free(Lead *lead);
-
-/* Takes in what is new, and sets the lead's `want` or marks it done. */
-void lead_update(const Search *search, Benchmark *benchmark, Lead *lead);
-
-/* Follows confirmed merges into those branches that are known by now. */
-void lead_branch_out(const Search *search, Benchmark *benchmark, Lead *lead);
 
 void lead_record(Lead *lead, Verdict verdict);
 

@@ -4,6 +4,8 @@
 
 #include "stats/memory.h"
 
+/* All constants here are chosen, and were not tuned. */
+
 /* After this many broken points in one gap, those that lie between two are taken as broken. */
 enum { PATIENCE = 24 };
 /* Commits break in stretches: the chance that one builds, by how many of its tried neighbours
@@ -36,27 +38,27 @@ Line *line_new(const SearchPoint *points, size_t length, const int64_t *hints, s
 void line_free(Line *line)
 {
 	free(line->points);
-	free(line->marks);
+	free(line->built);
 	free(line->hints);
 	free(line);
 }
 
-void line_mark(Line *line, const Build *build)
+void line_add_build(Line *line, const Build *build)
 {
 	size_t at = find_point(line, build->point), place = 0;
 
 	if (at == NOWHERE)
 		return;
-	while (place < line->n_marks && line->marks[place].at < at)
+	while (place < line->n_built && line->built[place].at < at)
 		place++;
-	INSERT(line->marks, line->n_marks, place, ((Mark){at, build}));
+	INSERT(line->built, line->n_built, place, ((BuiltPoint){at, build}));
 }
 
 Product line_product(const Line *line, size_t at, size_t benchmark)
 {
-	for (size_t i = 0; i < line->n_marks; i++)
-		if (line->marks[i].at == at)
-			return line->marks[i].build->products[benchmark];
+	for (size_t i = 0; i < line->n_built; i++)
+		if (line->built[i].at == at)
+			return line->built[i].build->products[benchmark];
 	return (Product){0};
 }
 
@@ -79,8 +81,8 @@ static size_t middle_point(const Line *line, size_t low, size_t high)
 {
 	size_t middle = (low + high) / 2, best = middle, reach = (high - low) / 3;
 
-	for (size_t i = 0; i < line->n_marks; i++) {
-		size_t at = line->marks[i].at, distance = at > middle ? at - middle : middle - at;
+	for (size_t i = 0; i < line->n_built; i++) {
+		size_t at = line->built[i].at, distance = at > middle ? at - middle : middle - at;
 
 		if (at > low && at < high && distance <= reach) {
 			best = at;
@@ -97,13 +99,13 @@ size_t line_split(const Line *line, size_t low, size_t high, size_t benchmark)
 
 	if (best != NOWHERE)
 		return best;
-	for (size_t i = 0; i < line->n_marks; i++)
-		tried += line->marks[i].at > low && line->marks[i].at < high &&
-			 line->marks[i].build->products[benchmark].known;
-	for (size_t i = 0; i < line->n_marks; i++) {
-		size_t at = line->marks[i].at;
+	for (size_t i = 0; i < line->n_built; i++)
+		tried += line->built[i].at > low && line->built[i].at < high &&
+			 line->built[i].build->products[benchmark].known;
+	for (size_t i = 0; i < line->n_built; i++) {
+		size_t at = line->built[i].at;
 
-		if (at <= low || at > high || !line->marks[i].build->products[benchmark].known)
+		if (at <= low || at > high || !line->built[i].build->products[benchmark].known)
 			continue;
 
 		int broken_ends = (previous != low) + (at != high);

@@ -1,7 +1,7 @@
 /* A line of points, and which of them have been built. */
 #pragma once
 
-#include "search/payload.h"
+#include "search/search.h"
 
 typedef struct {
 	bool known;
@@ -17,14 +17,14 @@ typedef struct {
 typedef struct {
 	size_t at;
 	const Build *build;
-} Mark;
+} BuiltPoint;
 
 typedef struct {
 	int64_t merge; /* that it expands, unless it is the main line */
 	SearchPoint *points;
 	size_t length;
-	Mark *marks; /* in the line's order */
-	size_t n_marks;
+	BuiltPoint *built; /* in the line's order */
+	size_t n_built;
 	size_t *hints;
 	size_t n_hints;
 } Line;
@@ -35,7 +35,7 @@ Line *line_new(const SearchPoint *points, size_t length, const int64_t *hints, s
 void line_free(Line *line);
 
 /* Does nothing if the build's point is not on the line. Call it once a build. */
-void line_mark(Line *line, const Build *build);
+void line_add_build(Line *line, const Build *build);
 Product line_product(const Line *line, size_t at, size_t benchmark);
 
 /* The point between `low` and `high` to build next, or NOWHERE if none is worth trying. Those

@@ -2,9 +2,11 @@
 
 #include <math.h>
 
+#include "search/confirm.h"
 #include "search/lead.h"
-#include "search/survey.h"
-#include "search/trial.h"
+#include "search/posterior.h"
+
+/* All constants here are tuned in tests/sim. */
 
 /* The chance of an overlooked culprit at which a lead is closed. It is less where a slowdown is
  * left that no commit accounts for. */
@@ -42,8 +44,8 @@ static size_t likeliest_gap(const Search *search, const Belief *belief)
 static bool trial_is_worthwhile(const Lead *lead)
 {
 	for (size_t g = 0; g < lead->belief.gaps; g++)
-		if (ladder_low(&lead->ladder, g) == lead->trial.low &&
-		    ladder_high(&lead->ladder, g) == lead->trial.high)
+		if (gap_low(&lead->segments, g) == lead->trial.low &&
+		    gap_high(&lead->segments, g) == lead->trial.high)
 			return belief_doubt(&lead->belief.odds[g]) >= DROPPING_DOUBT;
 	return false;
 }
@@ -51,8 +53,8 @@ static bool trial_is_worthwhile(const Lead *lead)
 /* A commit that times out is slow, so where such commits hide a culprit the first is sought. */
 static void follow_time_outs(Benchmark *benchmark, const Lead *lead, const Verdict *verdict)
 {
-	for (size_t i = 0; i < lead->line->n_marks; i++) {
-		Mark mark = lead->line->marks[i];
+	for (size_t i = 0; i < lead->line->n_built; i++) {
+		BuiltPoint mark = lead->line->built[i];
 		const Payload *payload = mark.build->products[benchmark->index].payload;
 
 		if (mark.at > verdict->low && mark.at < verdict->high && payload &&
@@ -66,7 +68,7 @@ static void follow_time_outs(Benchmark *benchmark, const Lead *lead, const Verdi
 
 static bool is_blamed(const Benchmark *benchmark, const Lead *lead, size_t gap)
 {
-	const Verdict *verdict = survey_verdict(benchmark, lead, gap);
+	const Verdict *verdict = lead_verdict_at(benchmark, lead, gap);
 
 	return verdict && verdict->status != SEARCH_DISMISSED;
 }
@@ -74,28 +76,27 @@ static bool is_blamed(const Benchmark *benchmark, const Lead *lead, size_t gap)
 /* Whether the ends differ by clearly more than the blamed gaps account for. */
 static bool much_is_left(const Search *search, Benchmark *benchmark, const Lead *lead)
 {
-	const Rung *rungs = lead->ladder.rungs;
-	size_t last = lead->ladder.n_rungs - 1;
+	const Segment *sides = lead->segments.all;
+	size_t last = lead->segments.count - 1;
 
-	if (rungs[0].payload == rungs[last].payload)
+	if (sides[0].payload == sides[last].payload)
 		return false;
 
-	Reading left = survey_read(
-		search, lead, hunt_duel(search, benchmark, rungs[0].payload, rungs[last].payload));
+	Effect left = lead_effect(
+		lead, benchmark_set(search, benchmark, sides[0].payload, sides[last].payload));
 
 	for (size_t g = 0; g < last; g++) {
 		if (!is_blamed(benchmark, lead, g))
 			continue;
 
-		Reading part = survey_read(
-			search, lead,
-			benchmark_find_duel(benchmark, rungs[g].payload, rungs[g + 1].payload));
+		Effect part = lead_effect(lead, benchmark_find_set(benchmark, sides[g].payload,
+								   sides[g + 1].payload));
 
 		left.mean -= part.mean;
 		left.variance += part.variance;
 	}
 	return left.mean > lead->cut &&
-	       left.mean > CREEP_ERRORS * gauge_estimate(left, (Scatter){0}).error;
+	       left.mean > CREEP_ERRORS * effect_estimate(left, (Scatter){0}).error;
 }
 
 /* These return false once the lead has a `want` or is done. */
@@ -113,17 +114,17 @@ static bool continue_trial(const Search *search, Benchmark *benchmark, Lead *lea
 
 	if (verdict->status == SEARCH_NARROWED)
 		follow_time_outs(benchmark, lead, verdict);
-	survey_lead(search, benchmark, lead);
+	posterior_update(search, benchmark, lead);
 	return true;
 }
 
 /* Tests, one by one, the stretches of several gaps that lie between blamed ones. */
 static bool seek_creep(const Search *search, Benchmark *benchmark, Lead *lead)
 {
-	const Ladder *ladder = &lead->ladder;
-	size_t gaps = ladder->n_rungs - 1;
+	const Segments *segments = &lead->segments;
+	size_t gaps = segments->count - 1;
 
-	if (lead->trial.duel) {
+	if (lead->trial.set) {
 		if (!trial_judge(search, benchmark, lead, SEARCH_GRADUAL))
 			return false;
 		lead->creep_from = lead->trial.high;
@@ -131,13 +132,13 @@ static bool seek_creep(const Search *search, Benchmark *benchmark, Lead *lead)
 	for (size_t first = 0, end; first < gaps; first = end + 1) {
 		for (end = first; end < gaps && !is_blamed(benchmark, lead, end);)
 			end++;
-		if (end - first < 2 || ladder_low(ladder, first) < lead->creep_from ||
-		    ladder->rungs[first].payload == ladder->rungs[end].payload)
+		if (end - first < 2 || gap_low(segments, first) < lead->creep_from ||
+		    segments->all[first].payload == segments->all[end].payload)
 			continue;
 		if (!lead->creep_from && !much_is_left(search, benchmark, lead))
 			break;
-		trial_begin(search, benchmark, lead, ladder_low(ladder, first),
-			    ladder_high(ladder, end - 1));
+		trial_begin(search, benchmark, lead, gap_low(segments, first),
+			    gap_high(segments, end - 1));
 		lead->trial.for_creep = true;
 		return true;
 	}
@@ -147,16 +148,16 @@ static bool seek_creep(const Search *search, Benchmark *benchmark, Lead *lead)
 
 static bool narrow_down(const Search *search, Benchmark *benchmark, Lead *lead)
 {
-	const Ladder *ladder = &lead->ladder;
+	const Segments *segments = &lead->segments;
 	size_t gap = likeliest_gap(search, &lead->belief);
 	double doubt = 0;
 
 	if (gap != NOWHERE) {
-		lead->trial.duel = NULL;
+		lead->trial.set = NULL;
 		if (lead_split(benchmark, lead, gap))
 			return false;
-		trial_begin(search, benchmark, lead, ladder_low(ladder, gap),
-			    ladder_high(ladder, gap));
+		trial_begin(search, benchmark, lead, gap_low(segments, gap),
+			    gap_high(segments, gap));
 		return true;
 	}
 	for (size_t g = 0; g < lead->belief.gaps; g++)
@@ -173,9 +174,9 @@ void locate_update(const Search *search, Benchmark *benchmark, Lead *lead)
 {
 	bool more = true;
 
-	survey_lead(search, benchmark, lead);
+	posterior_update(search, benchmark, lead);
 	while (more)
-		more = lead->trial.duel && !lead->trial.for_creep
+		more = lead->trial.set && !lead->trial.for_creep
 			       ? continue_trial(search, benchmark, lead)
 			       : narrow_down(search, benchmark, lead);
 }

@@ -1,6 +1,6 @@
 /* Follows a lead about cost: halves the range, tries suspects, and accounts for what is left. */
 #pragma once
 
-#include "search/hunt.h"
+#include "search/state.h"
 
 void locate_update(const Search *search, Benchmark *benchmark, Lead *lead);

@@ -1,8 +1,10 @@
 /* Turns what the benchmarks and leads want into steps for the builders and boards at hand. */
 #include <stdlib.h>
 
-#include "search/hunt.h"
+#include "search/state.h"
 #include "stats/memory.h"
+
+/* All constants here are tuned in tests/sim. */
 
 /* A spare builder takes a point that is at least this likely to be needed. */
 static const double WORTH_A_GUESS = 0.1;
@@ -23,7 +25,7 @@ typedef struct {
 	const Lead *lead;
 	const Line *line;
 	const Want *want;
-} Errand;
+} Series;
 
 typedef struct {
 	const Line *line;
@@ -79,8 +81,7 @@ static bool has_use_for(const Plan *plan, const Benchmark *benchmark, const Line
 		if (lead->want.kind == WANT_BUILD && lead->want.at[0] == at)
 			return true;
 		for (size_t g = 0; g < lead->belief.gaps; g++)
-			if (ladder_low(&lead->ladder, g) < at &&
-			    at < ladder_high(&lead->ladder, g) &&
+			if (gap_low(&lead->segments, g) < at && at < gap_high(&lead->segments, g) &&
 			    lead->belief.odds[g].passes >= WORTH_A_GUESS)
 				return true;
 	}
@@ -98,7 +99,7 @@ static SearchStep *plan_build(Plan *plan, const Line *line, size_t at, const cha
 	*step = (SearchStep){SEARCH_BUILD, reason, line->points[at].id};
 	for (size_t b = 0; b < plan->search->settings.benchmarks; b++)
 		if (has_use_for(plan, &plan->search->benchmarks[b], line, at))
-			step->benchmarks[b / 64] |= UINT64_C(1) << b % 64;
+			search_step_add_build(step, b);
 	plan->builders--;
 	plan->builds++;
 	return step;
@@ -122,7 +123,7 @@ static void plan_lead_build(Plan *plan, const Lead *lead)
 	unsigned limit = search->settings.max_builds;
 
 	/* Builds under way may use up the budget. */
-	if (lead->want.kind == WANT_BUILD && hunt_affords(search, lead->line, &lead->want) &&
+	if (lead->want.kind == WANT_BUILD && search_affords(search, lead->line, &lead->want) &&
 	    (!limit || plan->builds < limit || plan->builds == search->builds_spent))
 		plan_build(plan, lead->line, lead->want.at[0], lead->want.reason);
 }
@@ -156,7 +157,7 @@ static void guess_for(const Plan *plan, const Benchmark *benchmark, Guess *best)
 			guess_within(plan,
 				     (Guess){lead->line, benchmark->index, 0,
 					     lead->belief.odds[g].passes},
-				     ladder_low(&lead->ladder, g), ladder_high(&lead->ladder, g),
+				     gap_low(&lead->segments, g), gap_high(&lead->segments, g),
 				     best);
 	}
 }
@@ -182,58 +183,58 @@ static void plan_guesses(Plan *plan)
 		for (size_t b = 0; b < settings->benchmarks; b++)
 			if (b == best.benchmark || (plan->search->benchmarks[b].want.kind &&
 						    !line_product(best.line, best.at, b).known))
-				step->benchmarks[b / 64] |= UINT64_C(1) << b % 64;
+				search_step_add_build(step, b);
 	}
 }
 
-static int64_t payload_at(const Errand *errand, size_t at)
+static int64_t payload_at(const Series *series, size_t at)
 {
-	return line_product(errand->line, at, errand->benchmark->index).payload->id;
+	return line_product(series->line, at, series->benchmark->index).payload->id;
 }
 
 /* A lead that is locating a cost leaves the choice of points to its belief. */
-static bool follows_belief(const Errand *errand)
+static bool follows_belief(const Series *series)
 {
-	return errand->want->purpose == SEARCH_LOCATE && !errand->lead->failure;
+	return series->want->purpose == SEARCH_LOCATE && !series->lead->failure;
 }
 
-static bool serves(const SearchStep *step, const Errand *errand)
+static bool serves(const SearchStep *step, const Series *series)
 {
-	if (step->action != SEARCH_MEASURE || step->benchmark != errand->benchmark->index ||
-	    step->purpose != errand->want->purpose)
+	if (step->action != SEARCH_MEASURE || step->benchmark != series->benchmark->index ||
+	    step->purpose != series->want->purpose)
 		return false;
-	return follows_belief(errand) ||
-	       (step->payload_a == payload_at(errand, errand->want->at[0]) &&
-		step->payload_b == payload_at(errand, errand->want->at[1]));
+	return follows_belief(series) ||
+	       (step->payload_a == payload_at(series, series->want->at[0]) &&
+		step->payload_b == payload_at(series, series->want->at[1]));
 }
 
-static unsigned pending_pairs(const Plan *plan, const Errand *errand)
+static unsigned pending_pairs(const Plan *plan, const Series *series)
 {
 	const SearchStep *step;
 	unsigned count = 0;
 
 	for (size_t i = 0; (step = pending(plan, i)); i++)
-		count += serves(step, errand);
+		count += serves(step, series);
 	return count;
 }
 
 /* Fills in the two points, and how many pairs they have had or are having. */
-static Want choose_span(const Plan *plan, const Errand *errand)
+static Want choose_span(const Plan *plan, const Series *series)
 {
-	const Lead *lead = errand->lead;
-	const Ladder *ladder = &lead->ladder;
+	const Lead *lead = series->lead;
+	const Segments *segments = &lead->segments;
 	Span *spans = NEW(Span, plan->capacity->n_in_flight + plan->count);
 	const SearchStep *step;
 	size_t count = 0;
 
 	for (size_t i = 0; (step = pending(plan, i)); i++) {
-		if (!serves(step, errand))
+		if (!serves(step, series))
 			continue;
 
-		size_t from = ladder_find(ladder, 0,
-					  benchmark_payload(errand->benchmark, step->payload_a));
-		size_t to = ladder_find(ladder, from,
-					benchmark_payload(errand->benchmark, step->payload_b));
+		size_t from = segments_find(segments, 0,
+					    benchmark_payload(series->benchmark, step->payload_a));
+		size_t to = segments_find(segments, from,
+					  benchmark_payload(series->benchmark, step->payload_b));
 
 		if (to != NOWHERE)
 			spans[count++] = (Span){from, to};
@@ -241,16 +242,16 @@ static Want choose_span(const Plan *plan, const Errand *errand)
 
 	Span span = belief_best_span(&lead->belief, lead->pair_variance, spans, count);
 
-	if (ladder->rungs[span.from].payload == ladder->rungs[span.to].payload)
+	if (segments->all[span.from].payload == segments->all[span.to].payload)
 		span.to = span.from + 1;
 
-	Want want = {.at = {ladder->rungs[span.from].last, ladder->rungs[span.to].first}};
-	const Duel *duel = hunt_duel_between(errand->benchmark, lead->line, want.at[0], want.at[1]);
+	Want want = {.at = {segments->all[span.from].last, segments->all[span.to].first}};
+	const PairSet *set =
+		benchmark_set_between(series->benchmark, lead->line, want.at[0], want.at[1]);
 
 	/* Most spans get a single pair, so the first order too must vary. */
-	want.done = duel ? duel->n_rows : 0;
-	for (size_t d = 0; d < errand->benchmark->n_duels && errand->benchmark->duels[d] != duel;
-	     d++)
+	want.done = set ? set->n_pairs : 0;
+	for (size_t d = 0; d < series->benchmark->n_sets && series->benchmark->sets[d] != set; d++)
 		want.done += 2;
 	for (size_t i = 0; i < count; i++)
 		want.done += spans[i].from == span.from && spans[i].to == span.to;
@@ -258,31 +259,31 @@ static Want choose_span(const Plan *plan, const Errand *errand)
 	return want;
 }
 
-static void plan_pair(Plan *plan, const Errand *errand, unsigned under_way)
+static void plan_pair(Plan *plan, const Series *series, unsigned under_way)
 {
-	Want want = *errand->want;
+	Want want = *series->want;
 
 	want.done += under_way;
-	if (follows_belief(errand))
-		want = choose_span(plan, errand);
+	if (follows_belief(series))
+		want = choose_span(plan, series);
 	plan->steps[plan->count++] = (SearchStep){
 		.action = SEARCH_MEASURE,
-		.reason = errand->want->reason,
-		.benchmark = errand->benchmark->index,
-		.a = errand->line->points[want.at[0]].id,
-		.b = errand->line->points[want.at[1]].id,
-		.payload_a = payload_at(errand, want.at[0]),
-		.payload_b = payload_at(errand, want.at[1]),
-		.purpose = errand->want->purpose,
+		.reason = series->want->reason,
+		.benchmark = series->benchmark->index,
+		.a = series->line->points[want.at[0]].id,
+		.b = series->line->points[want.at[1]].id,
+		.payload_a = payload_at(series, want.at[0]),
+		.payload_b = payload_at(series, want.at[1]),
+		.purpose = series->want->purpose,
 		/* The Thue-Morse order cancels steady drift and keeps in step with no rhythm. */
 		.b_first = __builtin_parity(want.done),
-		.repeat = errand->benchmark->repeat,
+		.repeat = series->benchmark->repeat,
 	};
 	plan->boards--;
 	plan->runs += 2;
 }
 
-static size_t list_errands(const Search *search, Errand **errands)
+static size_t list_all_series(const Search *search, Series **all_series)
 {
 	size_t count = 0;
 
@@ -290,50 +291,50 @@ static size_t list_errands(const Search *search, Errand **errands)
 		const Benchmark *benchmark = &search->benchmarks[b];
 
 		if (benchmark->want.kind == WANT_MEASURE)
-			APPEND(*errands, count,
-			       ((Errand){benchmark, NULL, search->lines[0], &benchmark->want}));
+			APPEND(*all_series, count,
+			       ((Series){benchmark, NULL, search->lines[0], &benchmark->want}));
 		for (size_t i = 0; i < benchmark->n_leads; i++) {
 			const Lead *lead = benchmark->leads[i];
 
 			if (lead->want.kind == WANT_MEASURE)
-				APPEND(*errands, count,
-				       ((Errand){benchmark, lead, lead->line, &lead->want}));
+				APPEND(*all_series, count,
+				       ((Series){benchmark, lead, lead->line, &lead->want}));
 		}
 	}
 	return count;
 }
 
-/* Lower goes first. Every errand gets one board before any gets two. Leads come before screening,
+/* Lower goes first. Every series gets one board before any gets two. Leads come before screening,
  * because builds wait on them; the benchmarks are screened in turn, which teaches the noise. On a
  * farm, one that looks slower jumps the queue, so that its search overlaps the others' screening.
  */
-static double rank(const Plan *plan, const Errand *errand, unsigned under_way)
+static double rank(const Plan *plan, const Series *series, unsigned under_way)
 {
 	bool farm = plan->boards + (plan->runs - plan->search->runs_spent) / 2 > 1;
-	double turn = 1 - 1.0 / (2 + errand->want->done);
+	double turn = 1 - 1.0 / (2 + series->want->done);
 
-	if (!errand->lead && farm && errand->benchmark->suspicious && under_way < 2)
+	if (!series->lead && farm && series->benchmark->suspicious && under_way < 2)
 		return 0;
-	return under_way + (errand->lead ? turn / 4 : turn);
+	return under_way + (series->lead ? turn / 4 : turn);
 }
 
 static void plan_pairs(Plan *plan)
 {
-	Errand *errands = NULL;
-	size_t count = list_errands(plan->search, &errands);
+	Series *all_series = NULL;
+	size_t count = list_all_series(plan->search, &all_series);
 
 	while (plan->boards && plan->count < plan->max &&
 	       plan->runs + 2 <= plan->search->settings.max_runs) {
-		const Errand *best = NULL;
+		const Series *best = NULL;
 		unsigned best_under_way = 0;
 
 		for (size_t i = 0; i < count; i++) {
-			unsigned under_way = pending_pairs(plan, &errands[i]);
+			unsigned under_way = pending_pairs(plan, &all_series[i]);
 
-			if (under_way < errands[i].want->depth &&
-			    (!best || rank(plan, &errands[i], under_way) <
+			if (under_way < all_series[i].want->depth &&
+			    (!best || rank(plan, &all_series[i], under_way) <
 					      rank(plan, best, best_under_way))) {
-				best = &errands[i];
+				best = &all_series[i];
 				best_under_way = under_way;
 			}
 		}
@@ -341,7 +342,7 @@ static void plan_pairs(Plan *plan)
 			break;
 		plan_pair(plan, best, best_under_way);
 	}
-	free(errands);
+	free(all_series);
 }
 
 size_t search_plan(const Search *search, const SearchCapacity *capacity, SearchStep *steps,

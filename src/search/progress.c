@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "search/hunt.h"
+#include "search/state.h"
 
 /* For estimates only. */
 enum { PAIRS_PER_HALVING = 1, PAIRS_TO_CONFIRM = 5, PAIRS_TO_SCREEN = 4 };
@@ -33,14 +33,14 @@ static unsigned halvings_left(const Lead *lead)
 		return ceil(log2(lead->to - lead->from + 1.0));
 	for (size_t g = 0; g < lead->belief.gaps; g++)
 		halvings += lead->belief.odds[g].passes *
-			    log2(ladder_high(&lead->ladder, g) - ladder_low(&lead->ladder, g));
+			    log2(gap_high(&lead->segments, g) - gap_low(&lead->segments, g));
 	return lround(halvings);
 }
 
 /* Adds to the estimate, and says whether there is work that the budget allows. */
 static bool add_work(const Search *search, const Benchmark *benchmark, SearchProgress *progress)
 {
-	bool busy = hunt_affords(search, search->lines[0], &benchmark->want);
+	bool busy = search_affords(search, search->lines[0], &benchmark->want);
 	unsigned builds = 0;
 
 	progress->runs_left += busy ? 2 * benchmark->want.depth : 0;
@@ -49,16 +49,16 @@ static bool add_work(const Search *search, const Benchmark *benchmark, SearchPro
 
 		for (size_t v = 0; v < lead->n_verdicts; v++)
 			busy |= lead->verdicts[v].awaits_expansion;
-		if (!hunt_affords(search, lead->line, &lead->want))
+		if (!search_affords(search, lead->line, &lead->want))
 			continue;
 
-		unsigned halvings = lead->trial.duel ? 0 : halvings_left(lead);
+		unsigned halvings = lead->trial.set ? 0 : halvings_left(lead);
 
 		busy = true;
 		builds = halvings > builds ? halvings : builds;
 		progress->runs_left +=
-			2 * (lead->trial.duel ? lead->want.depth
-					      : PAIRS_PER_HALVING * halvings + PAIRS_TO_CONFIRM);
+			2 * (lead->trial.set ? lead->want.depth
+					     : PAIRS_PER_HALVING * halvings + PAIRS_TO_CONFIRM);
 	}
 	progress->builds_left += builds;
 	return busy;

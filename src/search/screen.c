@@ -4,43 +4,26 @@
 
 #include "search/lead.h"
 
-/* A false lead costs builds and runs but blames nobody, so this level is low. */
-static const double LEAD_LEVEL = 30;
+/* All are tuned in tests/sim. */
 static const double LAST_CHANCE_LEVEL = 3;
 static const double SUSPICIOUS_ERRORS = 2.5;
-/* Wald's bound, as a log: a slowdown of the target size passes for none once in e^this at most. */
-static const double CLEAR_EVIDENCE = 4;
-static const double CLEAR_ERRORS = 3.2;
+
 /* A group may hide one member's slowdown, so it is held to a lower cut, but no lower than this. */
 static const double MOST_DILUTION = 0.5;
 /* Runs are repeated until each hot function has this many samples. */
 static const double ENOUGH_SAMPLES = 100;
 enum { MOST_REPEATS = 16, FEWEST_PAIRS = 3, USUAL_PAIRS = 4 };
 
-Sign screen_sign(Estimate change, double cut)
+static bool out_of_pairs(const Search *search, const PairSet *ends)
 {
-	double target = hunt_target(cut);
-
-	if (change.count == 0 || (change.error > 0 && change.count < FEWEST_PAIRS))
-		return SIGN_UNSURE;
-	if (change.mean > cut)
-		return evidence_above_zero(change) >= LEAD_LEVEL ? SIGN_WORSE : SIGN_UNSURE;
-	if (target - change.mean >= CLEAR_ERRORS * change.error ||
-	    evidence_for_size(change, target) <= -CLEAR_EVIDENCE)
-		return SIGN_CLEAR;
-	return SIGN_UNSURE;
-}
-
-static bool out_of_pairs(const Search *search, const Duel *ends)
-{
-	return ends->n_rows + ends->n_mishaps >= hunt_pair_limit(search);
+	return ends->n_pairs + ends->n_failures >= search_pair_limit(search);
 }
 
 /* Opens a lead if one is due. Returns how many more pairs the question is likely to take. */
-static double decide(const Search *search, Benchmark *benchmark, const Duel *ends,
+static double decide(const Search *search, Benchmark *benchmark, const PairSet *ends,
 		     const Group *group, Estimate change, double cut)
 {
-	Sign sign = screen_sign(change, cut);
+	Sign sign = comparison_sign(change, cut);
 
 	if (sign == SIGN_UNSURE && out_of_pairs(search, ends)) {
 		bool suspect =
@@ -58,27 +41,25 @@ static double decide(const Search *search, Benchmark *benchmark, const Duel *end
 	if (change.count < FEWEST_PAIRS)
 		return USUAL_PAIRS - change.count;
 
-	double needed = 2 * CLEAR_EVIDENCE * change.count * pow(change.error / hunt_target(cut), 2);
-
-	return fmax(needed - change.count, 1);
+	return fmax(comparison_pairs_to_clear(change, cut) - change.count, 1);
 }
 
-static double dilution(const Duel *ends, const Group *group)
+static double dilution(const PairSet *ends, const Group *group)
 {
 	double largest = 0;
 
 	for (size_t i = 0; i < group->count; i++)
-		largest = fmax(largest, duel_mean(ends, 0, group->members[i]));
+		largest = fmax(largest, pair_set_mean(ends, 0, group->members[i]));
 	return largest > 0 ? fmax(largest / group_mean(group, ends, 0), MOST_DILUTION) : 1;
 }
 
-static double screen_function(const Search *search, Benchmark *benchmark, const Duel *ends,
+static double screen_function(const Search *search, Benchmark *benchmark, const PairSet *ends,
 			      Name name)
 {
 	Group group = group_of(name);
-	double cut = hunt_threshold(search, &group);
-	Estimate change = hunt_estimate(search, ALL_ROWS(ends), &group, GAUGE_SLOWER);
-	Sign alone = screen_sign(change, cut);
+	double cut = search_threshold(search, &group);
+	Estimate change = comparison_estimate(ALL_PAIRS(ends), &group, EFFECT_SLOWER);
+	Sign alone = comparison_sign(change, cut);
 
 	if (alone == SIGN_CLEAR)
 		return 0;
@@ -86,10 +67,10 @@ static double screen_function(const Search *search, Benchmark *benchmark, const 
 	/* A function is worse only if it is so both by itself and with its group. */
 	group = group_find(ends, name, 1, NULL);
 	if (group.count > 1) {
-		Estimate together = hunt_estimate(search, ALL_ROWS(ends), &group, GAUGE_SLOWER);
+		Estimate together = comparison_estimate(ALL_PAIRS(ends), &group, EFFECT_SLOWER);
 		double group_cut = cut * dilution(ends, &group);
 
-		if (alone == SIGN_WORSE || screen_sign(together, group_cut) == SIGN_CLEAR)
+		if (alone == SIGN_WORSE || comparison_sign(together, group_cut) == SIGN_CLEAR)
 			return decide(search, benchmark, ends, &group, together, group_cut);
 	}
 	return decide(search, benchmark, ends, &group, change, cut);
@@ -99,22 +80,22 @@ static double screen_function(const Search *search, Benchmark *benchmark, const 
  * more than a function's, so that a slowdown of all functions alike is still caught. */
 static double affordable_cut(const Search *search, Estimate change)
 {
-	double threshold = hunt_threshold(search, &(Group){0});
-	double limit = hunt_pair_limit(search);
-	double work = 2 * CLEAR_EVIDENCE * change.count * change.error * change.error;
+	double threshold = search_threshold(search, &(Group){0});
+	double limit = search_pair_limit(search);
+	double needed = comparison_pairs_to_clear(change, threshold);
 
-	if (change.count == 0 || work / pow(hunt_target(threshold), 2) <= limit / 2)
+	if (change.count == 0 || needed <= limit / 2)
 		return threshold;
 
-	double resolved = sqrt(work / (limit / 6)) * threshold / hunt_target(threshold);
+	double resolved = threshold * sqrt(needed / (limit / 6));
 
-	return fmax(threshold, fmin(resolved, hunt_threshold(search, &(Group){.count = 1})));
+	return fmax(threshold, fmin(resolved, search_threshold(search, &(Group){.count = 1})));
 }
 
-static double screen_whole(const Search *search, Benchmark *benchmark, const Duel *ends)
+static double screen_whole(const Search *search, Benchmark *benchmark, const PairSet *ends)
 {
 	Group whole = {0};
-	Estimate change = hunt_estimate(search, ALL_ROWS(ends), &whole, GAUGE_RAW);
+	Estimate change = comparison_estimate(ALL_PAIRS(ends), &whole, EFFECT_RAW);
 	double cut = affordable_cut(search, change);
 	bool explained = false;
 
@@ -137,25 +118,24 @@ static double screen_whole(const Search *search, Benchmark *benchmark, const Due
 	return 0;
 }
 
-static unsigned choose_repeat(const Search *search, const Duel *ends)
+static unsigned choose_repeat(const PairSet *ends)
 {
 	double fewest = fmax(ends->totals[0], ends->totals[1]);
 
 	for (Name name = 0; name < ends->n_names; name++)
-		if (duel_is_hot(ends, name, search->settings.thresholds.hot_share))
+		if (pair_set_is_hot(ends, name))
 			fewest = fmin(fewest, fmax(ends->means[0][name], ends->means[1][name]));
 	return fewest * MOST_REPEATS < ENOUGH_SAMPLES ? MOST_REPEATS
 						      : ceil(ENOUGH_SAMPLES / fewest);
 }
 
-static double screen_costs(const Search *search, Benchmark *benchmark, const Duel *ends)
+static double screen_costs(const Search *search, Benchmark *benchmark, const PairSet *ends)
 {
 	double pairs = 0;
 
 	benchmark->suspicious = false;
 	for (Name name = 0; name < ends->n_names; name++)
-		if (duel_is_hot(ends, name, search->settings.thresholds.hot_share) &&
-		    !benchmark_has_lead(benchmark, name))
+		if (pair_set_is_hot(ends, name) && !benchmark_has_lead(benchmark, name))
 			pairs = fmax(pairs, screen_function(search, benchmark, ends, name));
 	return fmax(pairs, screen_whole(search, benchmark, ends));
 }
@@ -170,15 +150,15 @@ void screen_update(const Search *search, Benchmark *benchmark)
 	if (!good || !bad || good == bad)
 		return;
 
-	const Duel *ends = hunt_duel(search, benchmark, good, bad);
+	const PairSet *ends = benchmark_set(search, benchmark, good, bad);
 
 	if (!benchmark->failure_seen && bad->failed >= 2 && 4 * bad->failed > bad->ran) {
 		benchmark->failure_seen = true;
 		lead_open(benchmark, (Lead){line, 0, benchmark->end, .failure = true});
 	}
-	if (ends->n_rows)
-		benchmark->repeat = choose_repeat(search, ends);
-	if (search->settings.mode == SEARCH_REPRODUCE || payload_is_unusable(bad))
+	if (ends->n_pairs)
+		benchmark->repeat = choose_repeat(ends);
+	if (search->settings.n_claims || payload_is_unusable(bad))
 		return;
 
 	double pairs = screen_costs(search, benchmark, ends);
@@ -191,6 +171,6 @@ void screen_update(const Search *search, Benchmark *benchmark)
 					 "compare the ends",
 					 {0, benchmark->end},
 					 SEARCH_DETECT,
-					 ends->n_rows + ends->n_mishaps,
-					 fmin(ceil(pairs), hunt_pair_limit(search))};
+					 ends->n_pairs + ends->n_failures,
+					 fmin(ceil(pairs), search_pair_limit(search))};
 }

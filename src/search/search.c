@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "search/advance.h"
+#include "search/board_noise.h"
 #include "search/lead.h"
-#include "search/screen.h"
-#include "search/weather.h"
 #include "stats/memory.h"
 
 enum { DEFAULT_RUNS = 400, DEFAULT_BUILD_COST = 4 };
@@ -14,7 +14,7 @@ static Line *add_line(Search *search, const SearchPoint *points, size_t length)
 	Line *line = line_new(points, length, search->settings.hints, search->settings.n_hints);
 
 	for (size_t i = 0; i < search->n_builds; i++)
-		line_mark(line, search->builds[i]);
+		line_add_build(line, search->builds[i]);
 	APPEND(search->lines, search->n_lines, line);
 	return line;
 }
@@ -27,7 +27,7 @@ static void add_claim(Search *search, const SearchClaim *claim)
 
 	benchmark->wanted = true;
 	lead_open(benchmark, (Lead){search->lines[0], 0, benchmark->end, .group = group,
-				    .cut = hunt_threshold(search, &group)});
+				    .cut = search_threshold(search, &group)});
 }
 
 Search *search_new(const SearchSettings *settings, const SearchPoint *line, size_t length)
@@ -35,7 +35,6 @@ Search *search_new(const SearchSettings *settings, const SearchPoint *line, size
 	Search *search = NEW(Search, 1);
 
 	search->settings = (SearchSettings){
-		.mode = settings->mode,
 		.metric = settings->metric ? settings->metric : &metric_time,
 		.thresholds = settings->thresholds,
 		.benchmarks = settings->benchmarks,
@@ -45,15 +44,16 @@ Search *search_new(const SearchSettings *settings, const SearchPoint *line, size
 		.build_cost = settings->build_cost > 0 ? settings->build_cost : DEFAULT_BUILD_COST,
 		.hints = COPY(settings->hints, settings->n_hints),
 		.n_hints = settings->n_hints,
+		.n_claims = settings->n_claims,
 	};
 	add_line(search, line, length);
 	search->benchmarks = NEW(Benchmark, settings->benchmarks);
 	for (size_t b = 0; b < settings->benchmarks; b++)
-		search->benchmarks[b] = (Benchmark){b, settings->mode == SEARCH_HUNT,
-						    .end = length - 1, .repeat = 1};
+		search->benchmarks[b] =
+			(Benchmark){b, !settings->n_claims, .end = length - 1, .repeat = 1};
 	for (size_t i = 0; i < settings->n_boards; i++)
-		weather_add_known(search, &settings->boards[i]);
-	for (size_t i = 0; i < settings->n_claims && settings->mode == SEARCH_REPRODUCE; i++)
+		board_noise_add_known(search, &settings->boards[i]);
+	for (size_t i = 0; i < settings->n_claims; i++)
 		if (settings->claims[i].benchmark < settings->benchmarks)
 			add_claim(search, &settings->claims[i]);
 	return search;
@@ -63,14 +63,14 @@ static void benchmark_deinit(Benchmark *benchmark)
 {
 	for (size_t i = 0; i < benchmark->n_payloads; i++)
 		payload_free(benchmark->payloads[i]);
-	for (size_t i = 0; i < benchmark->n_duels; i++)
-		duel_free(benchmark->duels[i]);
+	for (size_t i = 0; i < benchmark->n_sets; i++)
+		pair_set_free(benchmark->sets[i]);
 	for (size_t i = 0; i < benchmark->n_leads; i++)
 		lead_free(benchmark->leads[i]);
 	free(benchmark->payloads);
-	free(benchmark->duels);
+	free(benchmark->sets);
 	free(benchmark->leads);
-	free(benchmark->tallies);
+	free(benchmark->squares);
 	names_deinit(&benchmark->names);
 }
 
@@ -94,34 +94,6 @@ void search_free(Search *search)
 	free(search);
 }
 
-/* Grows whenever something happens that another lead, or the screening, may have waited for. */
-static size_t milestones(const Benchmark *benchmark)
-{
-	size_t count = benchmark->n_leads;
-
-	for (size_t i = 0; i < benchmark->n_leads; i++)
-		count += benchmark->leads[i]->done + benchmark->leads[i]->n_verdicts;
-	return count;
-}
-
-static void advance(const Search *search, Benchmark *benchmark)
-{
-	const Line *line = search->lines[0];
-	size_t reached;
-
-	if (!benchmark->wanted || !line_product(line, 0, benchmark->index).payload ||
-	    !line_product(line, line->length - 1, benchmark->index).payload)
-		return;
-	do {
-		reached = milestones(benchmark);
-		screen_update(search, benchmark);
-		for (size_t i = 0; i < benchmark->n_leads; i++) {
-			lead_update(search, benchmark, benchmark->leads[i]);
-			lead_branch_out(search, benchmark, benchmark->leads[i]);
-		}
-	} while (milestones(benchmark) != reached);
-}
-
 static Build *build_at(Search *search, int64_t point)
 {
 	for (size_t i = 0; i < search->n_builds; i++)
@@ -133,7 +105,7 @@ static Build *build_at(Search *search, int64_t point)
 	*build = (Build){point, .products = NEW(Product, search->settings.benchmarks)};
 	APPEND(search->builds, search->n_builds, build);
 	for (size_t i = 0; i < search->n_lines; i++)
-		line_mark(search->lines[i], build);
+		line_add_build(search->lines[i], build);
 	return build;
 }
 
@@ -156,14 +128,14 @@ void search_add_build(Search *search, const SearchBuild *build)
 	*product = (Product){true, payload};
 	search->builds_spent += !build->earlier && !site->charged;
 	site->charged |= !build->earlier;
-	advance(search, benchmark);
+	benchmark_advance(search, benchmark);
 }
 
 void search_add_pair(Search *search, const SearchPair *pair)
 {
 	if (pair->benchmark >= search->settings.benchmarks ||
 	    !metric_needs_runs(search->settings.metric) ||
-	    (pair->earlier && search->settings.mode == SEARCH_REPRODUCE))
+	    (pair->earlier && search->settings.n_claims))
 		return;
 
 	Benchmark *benchmark = &search->benchmarks[pair->benchmark];
@@ -174,14 +146,14 @@ void search_add_pair(Search *search, const SearchPair *pair)
 	if (!a || !b)
 		return;
 
-	size_t board = weather_board(search, pair->board);
+	size_t board = board_noise_board(search, pair->board);
 
 	payload_add_run(a, &pair->a, &benchmark->names);
 	payload_add_run(b, &pair->b, &benchmark->names);
-	duel_add_pair(hunt_duel(search, benchmark, a, b), pair, board,
-		      weather_variances(search, benchmark, board).own, &benchmark->names);
-	weather_update(search, benchmark);
-	advance(search, benchmark);
+	pair_set_add_pair(benchmark_set(search, benchmark, a, b), pair, board,
+			  board_noise_variances(search, benchmark, board).own, &benchmark->names);
+	board_noise_update(search, benchmark);
+	benchmark_advance(search, benchmark);
 }
 
 void search_add_expansion(Search *search, int64_t merge, const SearchPoint *line, size_t length)
@@ -189,7 +161,7 @@ void search_add_expansion(Search *search, int64_t merge, const SearchPoint *line
 	add_line(search, line, length)->merge = merge;
 	for (size_t b = 0; b < search->settings.benchmarks; b++)
 		if (search->benchmarks[b].n_leads)
-			advance(search, &search->benchmarks[b]);
+			benchmark_advance(search, &search->benchmarks[b]);
 }
 
 bool search_knows_payload(const Search *search, size_t benchmark, int64_t payload)

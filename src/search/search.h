@@ -11,19 +11,15 @@
 #include <stdint.h>
 
 #include "compare/metric.h"
-#include "stats/compare.h"
+#include "compare/payload.h"
+#include "compare/thresholds.h"
 #include "stats/noise.h"
 
-enum { SEARCH_MAX_BENCHMARKS = 1024 };
+enum { SEARCH_MAX_BENCHMARKS = 10000 };
 
 typedef struct Search Search;
 
 /* Settings */
-
-typedef enum {
-	SEARCH_HUNT,
-	SEARCH_REPRODUCE, /* re-test `claims` between the two ends, on fresh runs only */
-} SearchMode;
 
 typedef struct {
 	int64_t id;
@@ -41,7 +37,6 @@ typedef struct {
 } SearchBoardNoise;
 
 typedef struct {
-	SearchMode mode;
 	const Metric *metric;
 	Thresholds thresholds;
 	size_t benchmarks; /* numbered from 0; at most SEARCH_MAX_BENCHMARKS */
@@ -50,7 +45,8 @@ typedef struct {
 	double build_cost;    /* how many runs one build is worth; 0: 4 */
 	const int64_t *hints; /* points known as culprits elsewhere, to try first */
 	size_t n_hints;
-	const SearchClaim *claims;
+	const SearchClaim
+		*claims; /* if any, they alone are tested: between the ends, on fresh runs */
 	size_t n_claims;
 	const SearchBoardNoise *boards; /* learned earlier; boards may be left out */
 	size_t n_boards;
@@ -61,66 +57,6 @@ Search *search_new(const SearchSettings *settings, const SearchPoint *line, size
 void search_free(Search *search);
 
 /* Observations */
-
-typedef struct {
-	const char *name;     /* as in profiles, with clones folded; unique in its payload */
-	uint64_t fingerprint; /* 0: unknown */
-	uint64_t address, size;
-	const size_t *callees; /* direct calls, as indices into the same array */
-	size_t n_callees;
-} SearchFunction;
-
-/* One benchmark at one point. When a component does not build, add one for each benchmark. */
-typedef struct {
-	int64_t point;
-	size_t benchmark;
-	bool broken;
-	bool earlier;                    /* made for another hunt: costs nothing of the budget */
-	int64_t payload;                 /* equal for equal payloads */
-	const SearchFunction *functions; /* read only if !search_knows_payload() */
-	size_t n_functions;
-	uint64_t code_size;
-} SearchBuild;
-
-typedef enum {
-	SEARCH_RAN,
-	SEARCH_CRASHED,
-	SEARCH_WRONG_OUTPUT,
-	SEARCH_TIMED_OUT,
-} SearchOutcome;
-
-typedef struct {
-	const char *name; /* counts that share a name are summed */
-	double samples;   /* self cost; 0 where the profile gives weights alone */
-	double weight;    /* summed periods; 0 to use `samples` */
-} SearchCount;
-
-typedef struct {
-	const char *caller, *callee;
-} SearchCall;
-
-typedef struct {
-	int64_t point, payload;
-	SearchOutcome outcome;
-	const SearchCount *counts; /* summed over the repeats */
-	size_t n_counts;
-	const SearchCall *calls; /* seen in call chains; optional */
-	size_t n_calls;
-} SearchRun;
-
-typedef enum { SEARCH_DETECT, SEARCH_LOCATE, SEARCH_CONFIRM } SearchPurpose;
-
-/* Two runs, back to back on one board. Add it after the builds of both payloads. */
-typedef struct {
-	int64_t id; /* comes back as a finding's evidence */
-	size_t benchmark;
-	int64_t board;
-	SearchPurpose purpose; /* as in the step */
-	bool b_first;
-	unsigned repeat; /* as in the step */
-	bool earlier;    /* made for another hunt: may steer, never confirms, costs nothing */
-	SearchRun a, b;
-} SearchPair;
 
 void search_add_build(Search *search, const SearchBuild *build);
 void search_add_pair(Search *search, const SearchPair *pair);
@@ -141,7 +77,7 @@ typedef struct {
 
 	/* BUILD and EXPAND. A point may be asked for again, for other benchmarks. */
 	int64_t point;
-	uint64_t benchmarks[SEARCH_MAX_BENCHMARKS / 64]; /* see search_step_builds() */
+	uint64_t benchmarks[(SEARCH_MAX_BENCHMARKS + 63) / 64]; /* see search_step_builds() */
 	bool speculative; /* for a builder that would otherwise idle */
 
 	/* MEASURE: one pair, on any one board. `a` is the older side. */
@@ -155,6 +91,11 @@ typedef struct {
 static inline bool search_step_builds(const SearchStep *step, size_t benchmark)
 {
 	return (step->benchmarks[benchmark / 64] >> (benchmark % 64)) & 1;
+}
+
+static inline void search_step_add_build(SearchStep *step, size_t benchmark)
+{
+	step->benchmarks[benchmark / 64] |= UINT64_C(1) << (benchmark % 64);
 }
 
 typedef struct {
@@ -205,13 +146,6 @@ typedef enum {
 	SEARCH_CRASHES,
 	SEARCH_ANSWERS_WRONGLY,
 } SearchKind;
-
-typedef enum {
-	SEARCH_CODE_UNKNOWN,
-	SEARCH_CODE_CHANGED,
-	SEARCH_CODE_MOVED,
-	SEARCH_CODE_IDENTICAL,
-} SearchCode;
 
 typedef struct {
 	double change, low, high; /* fractions, always finite: 0.17 is 17% slower */

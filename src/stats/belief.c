@@ -6,7 +6,7 @@
 #include "stats/evidence.h"
 #include "stats/memory.h"
 
-/* Prior odds against a single jump. */
+/* All are tuned in tests/sim. Prior odds against a single jump: */
 static const double TWO_JUMPS = 0.15;
 static const double MANY_JUMPS = 0.03;
 /* Jumps from this many cuts up must not be overlooked. */
@@ -15,10 +15,11 @@ static const double SETTLED_PRECISION = 0.01;
 /* Accounts less likely than the best by this log are left out. */
 static const double NEGLIGIBLE = 14;
 
-/* The normal equations of the open gaps: the log likelihood is pull . x - x . grip . x / 2. */
+/* The normal equations of the open gaps: the log likelihood is score . x - x . precision . x / 2.
+ */
 typedef struct {
 	size_t n;
-	double *grip, *pull;
+	double *precision, *score;
 	double size; /* of a typical jump */
 	double cut;
 } Equations;
@@ -45,8 +46,8 @@ void belief_deinit(Belief *belief)
 	*belief = (Belief){0};
 }
 
-/* Gauss-Jordan on pivot k. Swept rows end up holding the solution and the negated inverse; the
- * others, the equations with that unknown integrated out. */
+/* The sweep operator: Gauss-Jordan on pivot k. Swept rows end up holding the solution and the
+ * negated inverse; the others, the equations with that unknown integrated out. */
 static void sweep(double *matrix, double *vector, size_t n, size_t k)
 {
 	double pivot = matrix[k * n + k];
@@ -67,36 +68,38 @@ static void sweep(double *matrix, double *vector, size_t n, size_t k)
 	vector[k] /= pivot;
 }
 
-static Equations set_up(const Belief *belief, const Sighting *sightings, size_t count, double cut)
+static Equations set_up(const Belief *belief, const Measurement *measurements, size_t count,
+			double cut)
 {
 	size_t n = belief->gaps;
 	Equations e = {n, NEW(double, n *n), NEW(double, n), 2 * cut, cut};
 
-	for (const Sighting *s = sightings; s < sightings + count; s++) {
+	for (const Measurement *s = measurements; s < measurements + count; s++) {
 		double precision = 1 / s->variance;
 
 		for (size_t g = s->span.from; g < s->span.to; g++) {
-			e.pull[g] += precision * s->mean;
+			e.score[g] += precision * s->mean;
 			for (size_t h = s->span.from; h < s->span.to; h++)
-				e.grip[g * n + h] += precision;
+				e.precision[g * n + h] += precision;
 		}
 	}
 	for (size_t g = 0; g < n; g++) {
 		if (belief->odds[g].settled) {
-			e.grip[g * n + g] += SETTLED_PRECISION;
-			sweep(e.grip, e.pull, n, g);
+			e.precision[g * n + g] += SETTLED_PRECISION;
+			sweep(e.precision, e.score, n, g);
 		}
 	}
 	for (size_t g = 0; g < n; g++) {
-		double grip = e.grip[g * n + g];
+		double diagonal = e.precision[g * n + g];
 
-		if (!belief->odds[g].settled && grip > 1e-9)
-			e.size = fmax(e.size, fabs(e.pull[g]) / grip - 1 / sqrt(grip));
+		if (!belief->odds[g].settled && diagonal > 1e-9)
+			e.size = fmax(e.size, fabs(e.score[g]) / diagonal - 1 / sqrt(diagonal));
 	}
 	return e;
 }
 
-/* Completes an account whose `jumps`, `gap` and prior `log_weight` are set. */
+/* Bayesian linear regression with a normal prior, whose evidence has a closed form.
+ * Completes an account whose `jumps`, `gap` and prior `log_weight` are set. */
 static void fit_sparse(const Equations *e, Sparse *account)
 {
 	double centre = 0.5 * e->size, precision = 1 / (0.5 * e->size * e->size);
@@ -104,11 +107,11 @@ static void fit_sparse(const Equations *e, Sparse *account)
 	bool two = account->jumps == 2;
 
 	/* A single jump is fitted as a pair whose second the data do not touch. */
-	double a = e->grip[g * e->n + g] + precision;
-	double b = two ? e->grip[g * e->n + h] : 0;
-	double d = (two ? e->grip[h * e->n + h] : 0) + precision;
-	double u = e->pull[g] + precision * centre;
-	double v = (two ? e->pull[h] : 0) + precision * centre;
+	double a = e->precision[g * e->n + g] + precision;
+	double b = two ? e->precision[g * e->n + h] : 0;
+	double d = (two ? e->precision[h * e->n + h] : 0) + precision;
+	double u = e->score[g] + precision * centre;
+	double v = (two ? e->score[h] : 0) + precision * centre;
 	double determinant = a * d - b * b;
 
 	account->covariance[0][0] = d / determinant;
@@ -143,7 +146,7 @@ static size_t list_sparse(const Belief *belief, const Equations *e, Sparse *acco
 static Dense fit_dense(const Belief *belief, const Equations *e)
 {
 	size_t n = e->n;
-	Dense dense = {log(MANY_JUMPS), COPY(e->pull, n), COPY(e->grip, n * n)};
+	Dense dense = {log(MANY_JUMPS), COPY(e->score, n), COPY(e->precision, n * n)};
 
 	for (size_t g = 0; g < n; g++) {
 		if (belief->odds[g].settled)
@@ -152,11 +155,11 @@ static Dense fit_dense(const Belief *belief, const Equations *e)
 		double share = belief->odds[g].prior, centre = e->size * share;
 		double variance = 0.3 * e->size * e->size * share + 0.1 * e->cut * e->cut;
 		double pivot = dense.covariance[g * n + g] += 1 / variance;
-		double pull = dense.mean[g] += centre / variance;
+		double score = dense.mean[g] += centre / variance;
 
-		dense.log_weight +=
-			(pull * pull / pivot - centre * centre / variance - log(pivot * variance)) /
-			2;
+		dense.log_weight += (score * score / pivot - centre * centre / variance -
+				     log(pivot * variance)) /
+				    2;
 		sweep(dense.covariance, dense.mean, n, g);
 	}
 	for (size_t i = 0; i < n * n; i++)
@@ -208,10 +211,11 @@ static void add_dense(Belief *belief, double *means, const Dense *dense, double 
 	}
 }
 
-void belief_update(Belief *belief, const Sighting *sightings, size_t count, double cut, double none)
+void belief_update(Belief *belief, const Measurement *measurements, size_t count, double cut,
+		   double none)
 {
 	size_t n = belief->gaps;
-	Equations equations = set_up(belief, sightings, count, cut);
+	Equations equations = set_up(belief, measurements, count, cut);
 	Sparse *sparse = NEW(Sparse, n * (n + 1) / 2);
 	size_t n_sparse = list_sparse(belief, &equations, sparse);
 	Dense dense = fit_dense(belief, &equations);
@@ -238,8 +242,8 @@ void belief_update(Belief *belief, const Sighting *sightings, size_t count, doub
 	free(dense.mean);
 	free(dense.covariance);
 	free(sparse);
-	free(equations.grip);
-	free(equations.pull);
+	free(equations.precision);
+	free(equations.score);
 }
 
 double belief_doubt(const Odds *odds)
@@ -248,8 +252,8 @@ double belief_doubt(const Odds *odds)
 	return odds->passes < 0.4 ? fmin(odds->passes, 10 * odds->clear) : odds->passes;
 }
 
-/* Shrinks the covariance as a sighting of `span` will, whatever it shows. */
-static void expect_sighting(double *covariance, size_t n, Span span, double variance)
+/* Kalman's update: shrinks the covariance as a measurement of `span` will, whatever it shows. */
+static void expect_measurement(double *covariance, size_t n, Span span, double variance)
 {
 	double *link = NEW(double, n);
 
@@ -272,14 +276,14 @@ Span belief_best_span(const Belief *belief, double variance, const Span *pending
 	Span best = {0};
 
 	for (size_t i = 0; i < count; i++)
-		expect_sighting(covariance, n, pending[i], variance);
+		expect_measurement(covariance, n, pending[i], variance);
 	for (size_t g = 0; g < n; g++) {
 		double doubt = fmin(belief_doubt(&belief->odds[g]), 1 - 1e-9);
 
 		worth[g] = doubt * (1 - doubt) / (belief->covariance[g * n + g] + 1e-18);
 	}
 
-	/* A span scores by how much of each gap's doubt its sighting would take away. */
+	/* A span scores by how much of each gap's doubt its measurement would take away. */
 	for (size_t from = 0; from < n; from++) {
 		for (size_t g = 0; g < n; g++)
 			link[g] = 0;

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
 	Span span;
 	double mean, variance; /* of the sum of the span's jumps */
-} Sighting;
+} Measurement;
 
 typedef struct {
 	double prior; /* its share of a jump's prior chance; the shares add up to at most 1 */
@@ -36,12 +36,12 @@ void belief_init(Belief *belief, size_t gaps);
 void belief_deinit(Belief *belief);
 
 /* `cut` is the size of jump that matters; `none` the prior odds of there being no jump at all. */
-void belief_update(Belief *belief, const Sighting *sightings, size_t count, double cut,
+void belief_update(Belief *belief, const Measurement *measurements, size_t count, double cut,
 		   double none);
 
 /* How far a gap is from being ruled out, from 0 to 1. */
 double belief_doubt(const Odds *odds);
 
-/* The span whose next sighting, of the given variance, would tell most once those of the `pending`
- * spans are in. It crosses no settled gap. At least one gap must be open. */
+/* The span whose next measurement, of the given variance, would tell most once those of the
+ * `pending` spans are in. It crosses no settled gap. At least one gap must be open. */
 Span belief_best_span(const Belief *belief, double variance, const Span *pending, size_t count);

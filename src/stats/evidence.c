@@ -5,9 +5,13 @@
 
 #include "stats/memory.h"
 
-/* The variance of the effects that the t-test is keenest on, in units of the noise's variance. */
+/* Tuned in tests/sim: the variance of the prior on effects, in units of the noise's variance. */
 static const double EFFECT_VARIANCE = 3;
+
+/* Chosen: it touches 1.2% of normal values. */
 static const double CLIP_DEVIATIONS = 2.5;
+
+/* Derived: one over the third quartile of the normal distribution. */
 static const double MAD_TO_DEVIATION = 1.4826;
 
 double evidence_above_zero(Estimate estimate)

@@ -2,10 +2,12 @@
 
 #include <math.h>
 
+/* Chosen: a few hunts' worth. */
 static const double MEMORY_RUNS = 200;
-/* Standard errors: 2.6 to tell a slowdown from noise, and 1.65 to do so 19 times in 20. */
+/* Derived, in standard errors: 2.6 to tell a slowdown from noise, and 1.65 to do so 19 times in 20.
+ */
 static const double RESOLVING_ERRORS = 4.25;
-/* How much of one function's own noise is left in a sum of several. */
+/* Derived: what is left of one function's own variance in a sum of four equal ones. */
 static const double POOLED_OWN = 0.25;
 
 static double blend(double known, double fresh, double share)

@@ -6,6 +6,8 @@
 #include "stats/evidence.h"
 #include "stats/memory.h"
 
+/* All are tuned in tests/sim. */
+
 /* Added to each column's variance when weighing, so that no one function outvotes the others. */
 static const double EVENING_VARIANCE = 0.03 * 0.03;
 static const double INLIER_DEVIATIONS = 2.5;
@@ -15,15 +17,15 @@ static const double RESIDUAL_CAP = 25;
 static const double SHIFT_ODDS = 0.05;
 static const double SHIFT_VARIANCE = 0.12 * 0.12;
 
-void tally_add(Tally *tally, Tally more, double most_dof)
+void squares_add(SumsOfSquares *squares, SumsOfSquares more, double most_dof)
 {
 	double common = more.common_dof > most_dof ? most_dof / more.common_dof : 1;
 	double own = more.own_dof > most_dof ? most_dof / more.own_dof : 1;
 
-	tally->common_sum += common * more.common_sum;
-	tally->common_dof += common * more.common_dof;
-	tally->own_sum += own * more.own_sum;
-	tally->own_dof += own * more.own_dof;
+	squares->common_sum += common * more.common_sum;
+	squares->common_dof += common * more.common_dof;
+	squares->own_sum += own * more.own_sum;
+	squares->own_dof += own * more.own_dof;
 }
 
 /* A lone function has no noise of its own to see: its sums then hold rounding errors alone. */
@@ -32,10 +34,10 @@ static double mean_square(double sum, double dof)
 	return sum > 0 && dof > 1e-6 ? sum / dof : 0;
 }
 
-Variances tally_variances(Tally tally)
+Variances squares_variances(SumsOfSquares squares)
 {
-	return (Variances){mean_square(tally.common_sum, tally.common_dof),
-			   mean_square(tally.own_sum, tally.own_dof)};
+	return (Variances){mean_square(squares.common_sum, squares.common_dof),
+			   mean_square(squares.own_sum, squares.own_dof)};
 }
 
 static double repeats_of(const Panel *panel, size_t row)
@@ -60,7 +62,8 @@ static double column_means(const Panel *panel, double *means)
 	return runs;
 }
 
-void panel_tally(const Panel *panel, double own, Tally *rows)
+/* A two-way analysis of variance, by the method of moments, less what counting explains. */
+void panel_squares(const Panel *panel, double own, SumsOfSquares *rows)
 {
 	double *means = NEW(double, 2 * panel->columns), *weights = means + panel->columns;
 	double runs = column_means(panel, means), precision = 0;
@@ -73,7 +76,7 @@ void panel_tally(const Panel *panel, double own, Tally *rows)
 		const double *values = panel->values + r * panel->columns;
 		double repeats = repeats_of(panel, r), dof = 1 - repeats / runs, shared = 0;
 
-		rows[r] = (Tally){0};
+		rows[r] = (SumsOfSquares){0};
 		if (panel->rows < 2 || !panel->columns)
 			continue;
 		for (size_t c = 0; c < panel->columns; c++)
@@ -137,6 +140,7 @@ void panel_reference(const Panel *panel, double own, const double *trust, double
 	free(means);
 }
 
+/* Bayes' rule between two normal densities: of the board's noise, and of that plus a real shift. */
 Shift reference_shift(double shift, double count, double variance, double common)
 {
 	double by_chance = (variance + common) / count;

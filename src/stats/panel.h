@@ -19,14 +19,14 @@ typedef struct {
 /* Sums from which Variances follow. They can be added up over rows and panels. */
 typedef struct {
 	double common_sum, common_dof, own_sum, own_dof;
-} Tally;
+} SumsOfSquares;
 
 /* Adds `more`, scaled down to at most `most_dof` degrees of freedom. */
-void tally_add(Tally *tally, Tally more, double most_dof);
-Variances tally_variances(Tally tally);
+void squares_add(SumsOfSquares *squares, SumsOfSquares more, double most_dof);
+Variances squares_variances(SumsOfSquares squares);
 
 /* What each row says of the noise. `own` is a first guess at Variances.own. */
-void panel_tally(const Panel *panel, double own, Tally *rows);
+void panel_squares(const Panel *panel, double own, SumsOfSquares *rows);
 
 /* Picks the columns that moved together, and so reveal the shared term. `trust` says how likely
  * each is to be unchanged. Sets `weights` to a column's precision, or to 0 if it is left out. */

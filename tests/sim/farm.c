@@ -28,7 +28,7 @@ static bool trades_cost(const History *history, int function)
 	return false;
 }
 
-Farm farm_new(const History *history, const Climate *climate, Random *random)
+Farm farm_new(const History *history, const BoardModel *model, Random *random)
 {
 	Farm farm = {history,
 		     {.thresholds = THRESHOLDS_DEFAULT, .benchmarks = history->benchmarks},
@@ -37,7 +37,7 @@ Farm farm_new(const History *history, const Climate *climate, Random *random)
 		     .random = {random_bits(random)}};
 
 	for (size_t i = 0; i < MAX_WORKERS; i++) {
-		farm.boards[i] = rig_new(climate, random);
+		farm.boards[i] = sim_board_new(model, random);
 		/* Moving cost into a function that the board slows would be a real slowdown there.
 		 */
 		if (trades_cost(history, farm.boards[i].shift_function))
@@ -98,9 +98,9 @@ void farm_measure(Farm *farm, const SearchStep *step, unsigned board, bool earli
 		Profile *profile = &profiles[side];
 
 		for (unsigned i = 0; i < step->repeat && run->outcome == SEARCH_RAN; i++)
-			run->outcome = rig_run(&farm->boards[board],
-					       &farm->history->programs[run->payload], !turn && !i,
-					       profile->samples);
+			run->outcome = sim_board_run(&farm->boards[board],
+						     &farm->history->programs[run->payload],
+						     !turn && !i, profile->samples);
 		run->counts = profile->counts;
 		for (int f = 0; f < MAX_FUNCTIONS; f++)
 			if (profile->samples[f] > 0)

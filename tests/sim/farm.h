@@ -1,14 +1,14 @@
 /* Drives a search through a history as the engine would, on simulated builders and boards. */
 #pragma once
 
-#include "sim/rig.h"
+#include "sim/board.h"
 
 enum { MAX_WORKERS = 8 };
 
 typedef struct {
 	const History *history;
 	SearchSettings settings;
-	Rig boards[MAX_WORKERS];
+	SimBoard boards[MAX_WORKERS];
 	unsigned n_boards, n_builders;
 	double loss_rate; /* of steps that never get an answer */
 	Random random;
@@ -21,7 +21,7 @@ typedef struct {
 } Farm;
 
 /* Default settings, one builder and one board. */
-Farm farm_new(const History *history, const Climate *climate, Random *random);
+Farm farm_new(const History *history, const BoardModel *model, Random *random);
 
 /* Makes the search, unless there is one, and runs it to its end. Aborts if it stalls. */
 SearchProgress farm_hunt(Farm *farm);

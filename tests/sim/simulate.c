@@ -1,5 +1,5 @@
-/* Drives the search through seeded histories and scores its verdicts. Fails if an innocent commit
- * is blamed in 1 history of 10,000 or more, or if too many culprits are missed. */
+/* Drives the search through seeded histories and scores its verdicts. Fails if it names
+ * innocent commits or stretches, or misses culprits, more often than the manual says. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,8 +16,9 @@ static const char USAGE[] =
 
 static const char *const STATUS_NAMES[] = {"confirmed",    "narrowed",  "gradual",
 					   "inconclusive", "dismissed", "improved"};
-static const double MOST_WRONG = 1e-4;
-static const double LEAST_FOUND[CLIMATES] = {0.97, 0.95, 0.8};
+/* The rates that docs/method.md promises. */
+static const double MOST_WRONG = 1e-4, MOST_ALARMS = 1e-4;
+static const double MOST_MISSED[N_BOARD_MODELS] = {0.002, 0.003, 0.005};
 
 typedef struct {
 	unsigned long histories, seed;
@@ -117,17 +118,16 @@ static void explain(const History *history, const SearchResults *results)
 	}
 }
 
-static Score play(const Options *options, size_t scenario, size_t climate, unsigned long index)
+static Score play(const Options *options, size_t scenario, size_t model, unsigned long index)
 {
-	Random random = {options->seed << 40 ^ (scenario * CLIMATES + climate) << 28 ^ index};
+	Random random = {options->seed << 40 ^ (scenario * N_BOARD_MODELS + model) << 28 ^ index};
 
 	random.state = random_bits(&random);
 
 	History history = scenario_history(&SCENARIOS[scenario], &random);
-	Farm farm = farm_new(&history, &CLIMATE[climate], &random);
+	Farm farm = farm_new(&history, &BOARD_MODELS[model], &random);
 
 	if (history.accused) {
-		farm.settings.mode = SEARCH_REPRODUCE;
 		farm.settings.claims = &history.claim;
 		farm.settings.n_claims = 1;
 	}
@@ -145,7 +145,7 @@ static Score play(const Options *options, size_t scenario, size_t climate, unsig
 	if (score.wrong || (options->verbose && (score.alarms || score.found < score.planted))) {
 		printf("%s: %s on %s, history %lu, %u builds, %u runs\n",
 		       score.wrong ? "WRONG" : "amiss", SCENARIOS[scenario].name,
-		       CLIMATE[climate].name, index, progress.builds, progress.runs);
+		       BOARD_MODELS[model].name, index, progress.builds, progress.runs);
 		explain(&history, results);
 	}
 	search_results_free(results);
@@ -176,7 +176,7 @@ static void show(const char *scenario, const char *board, Score score)
 	       score.runs / histories);
 }
 
-static Score play_board(const Options *options, size_t climate)
+static Score play_board(const Options *options, size_t model)
 {
 	Score total = {0};
 
@@ -186,12 +186,21 @@ static Score play_board(const Options *options, size_t climate)
 		if (options->scenario && strcmp(options->scenario, SCENARIOS[s].name) != 0)
 			continue;
 		for (unsigned long i = 0; i < options->histories; i++)
-			add_score(&score, play(options, s, climate, i));
-		show(SCENARIOS[s].name, CLIMATE[climate].name, score);
+			add_score(&score, play(options, s, model, i));
+		show(SCENARIOS[s].name, BOARD_MODELS[model].name, score);
 		add_score(&total, score);
 	}
-	show("all", CLIMATE[climate].name, total);
+	show("all", BOARD_MODELS[model].name, total);
 	return total;
+}
+
+/* A count may pass what its rate gives by two of its standard deviations. */
+static bool keeps_to(const char *what, unsigned long count, double expected)
+{
+	if (count <= expected + 2 * sqrt(expected))
+		return true;
+	printf("too many %s: %lu, where %.1f are expected\n", what, count, expected);
+	return false;
 }
 
 static bool read_options(int argc, char **argv, Options *options)
@@ -215,7 +224,7 @@ int main(int argc, char **argv)
 {
 	Options options = {.histories = 12, .seed = 1};
 	Score total = {0};
-	bool enough_found = true;
+	bool kept = true;
 
 	if (!read_options(argc, argv, &options)) {
 		fputs(USAGE, stderr);
@@ -223,15 +232,22 @@ int main(int argc, char **argv)
 	}
 	puts("scenario       board   histories  wrong alarms   open  planted   found  builds   "
 	     "runs");
-	for (size_t c = 0; c < CLIMATES; c++) {
-		if (options.board && strcmp(options.board, CLIMATE[c].name) != 0)
+	for (size_t c = 0; c < N_BOARD_MODELS; c++) {
+		if (options.board && strcmp(options.board, BOARD_MODELS[c].name) != 0)
 			continue;
 
 		Score score = play_board(&options, c);
 
-		enough_found &= score.found >= LEAST_FOUND[c] * score.planted;
+		kept &= keeps_to("missed culprits", score.planted - score.found,
+				 MOST_MISSED[c] * score.planted);
 		add_score(&total, score);
 	}
 	show("all", "all", total);
-	return enough_found && total.wrong < MOST_WRONG * total.histories ? 0 : 1;
+	kept &= keeps_to("false narrowed or gradual verdicts", total.alarms,
+			 MOST_ALARMS * total.histories);
+	if (total.wrong >= MOST_WRONG * total.histories) {
+		puts("too many wrong blames");
+		kept = false;
+	}
+	return kept ? 0 : 1;
 }

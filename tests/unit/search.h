@@ -38,10 +38,10 @@ static inline void case_slow(Case *c, size_t commit, int function, double factor
 }
 
 /* After this, the farm and its settings can be changed. */
-static inline void case_ready(Case *c, const Climate *climate)
+static inline void case_ready(Case *c, const BoardModel *model)
 {
 	history_write(&c->history, &c->random);
-	c->farm = farm_new(&c->history, climate, &c->random);
+	c->farm = farm_new(&c->history, model, &c->random);
 	for (size_t i = 0; i < MAX_WORKERS; i++) {
 		c->farm.boards[i].speed = 1;
 		c->farm.boards[i].shift_function = NOBODY;
@@ -51,7 +51,7 @@ static inline void case_ready(Case *c, const Climate *climate)
 static inline void case_hunt(Case *c)
 {
 	if (!c->history.commits)
-		case_ready(c, &CLIMATE[0]);
+		case_ready(c, &BOARD_MODELS[0]);
 	c->progress = farm_hunt(&c->farm);
 	c->results = search_results(c->farm.search);
 }

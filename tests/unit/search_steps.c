@@ -25,7 +25,7 @@ TEST(a_step_in_flight_is_not_offered_again_until_it_is_lost)
 	g_auto(Case) c = with_culprit(1);
 	SearchStep first[MAX_WORKERS], second[MAX_WORKERS];
 
-	case_ready(&c, &CLIMATE[0]);
+	case_ready(&c, &BOARD_MODELS[0]);
 	farm_start(&c.farm);
 	assert_int_equal(plan(&c, (SearchCapacity){2, 1}, first), 2);
 	assert_int_equal(plan(&c, (SearchCapacity){2, 1, first, 2}, second), 0);
@@ -33,12 +33,24 @@ TEST(a_step_in_flight_is_not_offered_again_until_it_is_lost)
 	assert_int_equal(second[0].point, COMMITS);
 }
 
+TEST(the_last_of_the_most_benchmarks_is_built_too)
+{
+	SearchSettings settings = {.benchmarks = SEARCH_MAX_BENCHMARKS};
+	Search *search = search_new(&settings, (SearchPoint[]){{1}, {2}}, 2);
+	SearchStep step;
+
+	assert_int_equal(search_plan(search, &(SearchCapacity){1}, &step, 1), 1);
+	assert_true(search_step_builds(&step, SEARCH_MAX_BENCHMARKS - 1));
+	assert_false(step.speculative);
+	search_free(search);
+}
+
 TEST(pairs_made_at_once_have_a_balanced_order)
 {
 	g_auto(Case) c = with_culprit(2);
 	SearchStep steps[MAX_WORKERS];
 
-	case_ready(&c, &CLIMATE[0]);
+	case_ready(&c, &BOARD_MODELS[0]);
 	build_ends(&c);
 	assert_int_equal(plan(&c, (SearchCapacity){0, 4}, steps), 4);
 	assert_true(!steps[0].b_first && steps[1].b_first && steps[2].b_first && !steps[3].b_first);
@@ -52,7 +64,7 @@ TEST(four_builders_and_boards_finish_three_times_as_fast)
 		g_auto(Case) c = case_new(seed / 2, 8);
 
 		case_slow(&c, CULPRIT, SUSPECT, 1.25);
-		case_ready(&c, &CLIMATE[0]);
+		case_ready(&c, &BOARD_MODELS[0]);
 		c.farm.n_builders = c.farm.n_boards = seed % 2 ? 4 : 1;
 		case_hunt(&c);
 		case_only(&c, SEARCH_CONFIRMED, CULPRIT);
@@ -68,7 +80,7 @@ TEST(a_known_culprit_is_tried_first)
 {
 	g_auto(Case) c = with_culprit(3);
 
-	case_ready(&c, &CLIMATE[0]);
+	case_ready(&c, &BOARD_MODELS[0]);
 	c.farm.settings.hints = &(int64_t){CULPRIT};
 	c.farm.settings.n_hints = 1;
 	case_hunt(&c);
@@ -81,7 +93,7 @@ TEST(a_wrong_hint_blames_nobody)
 	g_auto(Case) c = with_culprit(4);
 
 	case_slow(&c, 10, SUSPECT, 1);
-	case_ready(&c, &CLIMATE[0]);
+	case_ready(&c, &BOARD_MODELS[0]);
 	c.farm.settings.hints = &(int64_t){10};
 	c.farm.settings.n_hints = 1;
 	case_hunt(&c);
@@ -93,7 +105,7 @@ TEST(a_budget_that_ends_leaves_candidates_and_no_blame)
 	for (int of_builds = 0; of_builds < 2; of_builds++) {
 		g_auto(Case) c = with_culprit(5);
 
-		case_ready(&c, &CLIMATE[0]);
+		case_ready(&c, &BOARD_MODELS[0]);
 		c.farm.settings.max_builds = of_builds ? 4 : 0;
 		c.farm.settings.max_runs = of_builds ? 0 : 10;
 		case_hunt(&c);
@@ -115,7 +127,7 @@ TEST(runs_of_an_earlier_hunt_are_free_and_confirm_nothing)
 
 	c.history.length = 1;
 	case_slow(&c, 1, SUSPECT, 1.25);
-	case_ready(&c, &CLIMATE[0]);
+	case_ready(&c, &BOARD_MODELS[0]);
 	build_ends(&c);
 
 	SearchStep step = {.b = 1, .payload_b = 1, .purpose = SEARCH_CONFIRM, .repeat = 1};
@@ -135,7 +147,7 @@ TEST(one_misleading_pair_is_survived)
 
 		/* The board runs the slow program in place of commit 32's. */
 		c.history.codegen_rate = 1;
-		case_ready(&c, &CLIMATE[0]);
+		case_ready(&c, &BOARD_MODELS[0]);
 		build_ends(&c);
 		farm_build(&c.farm, 32, 0);
 
@@ -156,7 +168,7 @@ TEST(short_runs_are_repeated)
 	g_auto(Case) c = with_culprit(7);
 	SearchStep steps[MAX_WORKERS];
 
-	case_ready(&c, &CLIMATE[0]);
+	case_ready(&c, &BOARD_MODELS[0]);
 	c.farm.boards[0].speed = 0.03;
 	build_ends(&c);
 	plan(&c, (SearchCapacity){0, 1}, steps);
@@ -171,7 +183,7 @@ TEST(runs_without_samples_end_in_no_blame)
 {
 	g_auto(Case) c = with_culprit(8);
 
-	case_ready(&c, &CLIMATE[0]);
+	case_ready(&c, &BOARD_MODELS[0]);
 	c.farm.boards[0].speed = 0;
 	case_hunt(&c);
 	assert_int_equal(c.results->n_findings, 0);
@@ -186,7 +198,7 @@ TEST(an_end_that_is_of_no_use_stops_the_hunt)
 
 		c.history.start[0].failure = SEARCH_WRONG_OUTPUT;
 		c.history.start[0].failure_rate = 1;
-		case_ready(&c, &CLIMATE[0]);
+		case_ready(&c, &BOARD_MODELS[0]);
 		c.history.commits[0].broken = expected == SEARCH_GOOD_END_BROKEN;
 		c.history.commits[COMMITS].broken = expected == SEARCH_BAD_END_BROKEN;
 		case_hunt(&c);
@@ -233,7 +245,7 @@ TEST(every_hunt_ends_within_its_budget)
 			case_edit(&c, 1 + random_below(random, COMMITS + c.history.branch_length),
 				  edit);
 		}
-		case_ready(&c, &CLIMATE[seed % CLIMATES]);
+		case_ready(&c, &BOARD_MODELS[seed % N_BOARD_MODELS]);
 		c.farm.n_boards = 1 + random_below(random, 4);
 		c.farm.n_builders = 1 + random_below(random, 4);
 		c.farm.loss_rate = 0.1;
@@ -256,6 +268,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_step_in_flight_is_not_offered_again_until_it_is_lost),
+		cmocka_unit_test(the_last_of_the_most_benchmarks_is_built_too),
 		cmocka_unit_test(pairs_made_at_once_have_a_balanced_order),
 		cmocka_unit_test(four_builders_and_boards_finish_three_times_as_fast),
 		cmocka_unit_test(a_known_culprit_is_tried_first),

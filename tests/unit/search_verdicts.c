@@ -33,7 +33,7 @@ TEST(from_644_to_721_samples_across_a_test_only_commit_blames_nobody)
 {
 	g_auto(Case) c = one_commit(1, 0);
 
-	case_ready(&c, &CLIMATE[0]);
+	case_ready(&c, &BOARD_MODELS[0]);
 	add_unlucky_pair(&c);
 	case_hunt(&c);
 	assert_int_equal(c.results->n_findings, 0);
@@ -46,7 +46,7 @@ TEST(from_644_to_721_samples_across_a_harmless_change_of_code_blames_nobody)
 	for (uint64_t seed = 0; seed < 200; seed++) {
 		g_auto(Case) c = one_commit(seed, 1);
 
-		case_ready(&c, &CLIMATE[0]);
+		case_ready(&c, &BOARD_MODELS[0]);
 		add_unlucky_pair(&c);
 		case_hunt(&c);
 		assert_int_equal(case_count(&c, SEARCH_CONFIRMED), 0);
@@ -62,7 +62,7 @@ TEST(the_same_12_percent_is_confirmed_when_it_is_real)
 		g_auto(Case) c = one_commit(seed, 0);
 
 		case_slow(&c, 1, SUSPECT, 721.0 / 644);
-		case_ready(&c, &CLIMATE[0]);
+		case_ready(&c, &BOARD_MODELS[0]);
 		add_unlucky_pair(&c);
 		case_hunt(&c);
 		if (!case_count(&c, SEARCH_CONFIRMED))
@@ -269,7 +269,7 @@ TEST(code_size_is_judged_without_runs)
 
 	case_edit(&c, 12, (Edit){EDIT_GROW, 0, 2, 1.05});
 	case_edit(&c, CULPRIT, (Edit){EDIT_GROW, 0, SUSPECT, 1.125});
-	case_ready(&c, &CLIMATE[0]);
+	case_ready(&c, &BOARD_MODELS[0]);
 	c.farm.settings.metric = &metric_size;
 	c.farm.n_boards = 0;
 	case_hunt(&c);
@@ -291,7 +291,7 @@ TEST(a_noisy_board_says_what_it_could_have_seen)
 
 		case_slow(&c, CULPRIT, SUSPECT, variant & 2 ? 1.5 : 1);
 
-		case_ready(&c, &CLIMATE[noisy ? 2 : 0]);
+		case_ready(&c, &BOARD_MODELS[noisy ? 2 : 0]);
 		case_hunt(&c);
 		assert_int_equal(c.results->summaries[0].too_noisy, noisy);
 		assert_int_equal(c.results->summaries[0].resolution > 0.031, noisy);
@@ -308,8 +308,7 @@ TEST(a_claim_is_tested_afresh)
 	c.history.length = 1;
 	case_edit(&c, 1, (Edit){EDIT_CODE, 1, SUSPECT, 1.2});
 	case_edit(&c, 1, (Edit){EDIT_CODE, 0, SUSPECT, 1.2});
-	case_ready(&c, &CLIMATE[0]);
-	c.farm.settings.mode = SEARCH_REPRODUCE;
+	case_ready(&c, &BOARD_MODELS[0]);
 	c.farm.settings.claims = claims;
 	c.farm.settings.n_claims = G_N_ELEMENTS(claims);
 	case_hunt(&c);
@@ -323,8 +322,7 @@ TEST(a_claimed_crash_is_reproduced)
 	g_auto(Case) c = one_commit(16, 0);
 
 	case_edit(&c, 1, (Edit){EDIT_FAIL, 0, NOBODY, 1, SEARCH_CRASHED});
-	case_ready(&c, &CLIMATE[0]);
-	c.farm.settings.mode = SEARCH_REPRODUCE;
+	case_ready(&c, &BOARD_MODELS[0]);
 	c.farm.settings.claims = &(SearchClaim){0};
 	c.farm.settings.n_claims = 1;
 	case_hunt(&c);

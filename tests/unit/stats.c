@@ -1,10 +1,10 @@
 #include <math.h>
 
+#include "compare/runs.h"
 #include "sim/random.h"
 #include "stats/belief.h"
-#include "stats/compare.h"
 #include "stats/evidence.h"
-#include "stats/runs.h"
+#include "stats/run_table.h"
 #include "support/unit.h"
 
 enum { FUNCTIONS = 8, MOST_RUNS = 200 };
@@ -40,7 +40,7 @@ TEST(a_lone_function_gives_a_finite_noise)
 		for (size_t r = 0; r < G_N_ELEMENTS(samples); r++)
 			samples[r] = random_count(&random, 1000);
 
-		Variances noise = tally_variances(runs_tally(&(RunTable){7, 1, samples}));
+		Variances noise = squares_variances(runs_squares(&(RunTable){7, 1, samples}));
 
 		assert_true(noise.own == 0);
 		assert_true(noise.common >= 0 && noise.common < 0.01);
@@ -105,12 +105,12 @@ TEST(a_boards_noise_is_told_from_counting)
 	Random random = {2};
 	Runs runs;
 	RunTable table = draw(&runs, MOST_RUNS, (Noise){0.08, 0.03}, 1, &random);
-	Variances noise = tally_variances(runs_tally(&table));
+	Variances noise = squares_variances(runs_squares(&table));
 
 	assert_float_equal(sqrt(noise.common), 0.08, 0.01);
 	assert_float_equal(sqrt(noise.own), 0.03, 0.005);
 	table = draw(&runs, MOST_RUNS, (Noise){0}, 1, &random);
-	noise = tally_variances(runs_tally(&table));
+	noise = squares_variances(runs_squares(&table));
 	assert_true(sqrt(noise.common) < 0.005 && sqrt(noise.own) < 0.01);
 }
 
@@ -125,7 +125,7 @@ TEST(a_comparison_sees_past_the_boards_speed)
 {
 	Random random = {3};
 	Runs runs[2];
-	Comparison rows[FUNCTIONS], total;
+	Difference rows[FUNCTIONS], total;
 	unsigned caught = 0, false_alarms = 0;
 
 	for (int i = 0; i < 200; i++) {
@@ -133,7 +133,7 @@ TEST(a_comparison_sees_past_the_boards_speed)
 		RunTable after =
 			draw(&runs[1], 10, (Noise){0.05, 0.02}, i % 2 ? 1.2 : 0.5, &random);
 
-		assert_true(compare_runs(&before, &after, THRESHOLDS_DEFAULT, rows, &total));
+		assert_true(compare_runs(&before, &after, false, THRESHOLDS_DEFAULT, rows, &total));
 		caught += rows[0].verdict == (i % 2 ? COMPARE_SLOWER : COMPARE_FASTER);
 		for (size_t f = 1; f < FUNCTIONS; f++)
 			false_alarms += rows[f].verdict != COMPARE_UNPROVEN;
@@ -142,38 +142,55 @@ TEST(a_comparison_sees_past_the_boards_speed)
 	assert_in_range(false_alarms, 0, 1);
 }
 
+TEST(pairs_cancel_a_drift_that_unpaired_runs_cannot)
+{
+	double before[6], after[6];
+	Difference row, total;
+
+	for (int r = 0; r < 6; r++) {
+		before[r] = 10000 * pow(1.3, r);
+		after[r] = 1.21 * before[r];
+	}
+	for (int paired = 0; paired < 2; paired++) {
+		compare_runs(&(RunTable){6, 1, before}, &(RunTable){6, 1, after}, paired,
+			     THRESHOLDS_DEFAULT, &row, &total);
+		assert_float_equal(row.change, 0.21, 0.001);
+		assert_int_equal(row.verdict, paired ? COMPARE_SLOWER : COMPARE_UNPROVEN);
+	}
+}
+
 TEST(one_run_a_side_proves_nothing)
 {
-	Comparison rows[2], total;
+	Difference rows[2], total;
 
 	assert_true(compare_runs(&(RunTable){1, 2, (double[]){644, 5000}},
-				 &(RunTable){1, 2, (double[]){721, 5000}}, THRESHOLDS_DEFAULT, rows,
-				 &total));
+				 &(RunTable){1, 2, (double[]){721, 5000}}, false,
+				 THRESHOLDS_DEFAULT, rows, &total));
 	assert_int_equal(rows[0].verdict, COMPARE_UNPROVEN);
 	assert_true(rows[0].low < 0 && rows[0].change > 0.11);
 }
 
-static Belief believe(const Sighting *sightings, size_t count)
+static Belief believe(const Measurement *measurements, size_t count)
 {
 	Belief belief;
 
 	belief_init(&belief, 4);
 	for (size_t g = 0; g < belief.gaps; g++)
 		belief.odds[g].prior = 0.25;
-	belief_update(&belief, sightings, count, 0.1, 1);
+	belief_update(&belief, measurements, count, 0.1, 1);
 	return belief;
 }
 
 TEST(a_belief_halves_the_line_and_finds_both_of_two_jumps)
 {
-	const Sighting sightings[] = {
+	const Measurement measurements[] = {
 		{{0, 4}, 0.4, 1e-4}, {{0, 2}, 0.2, 1e-4}, {{0, 1}, 0.2, 1e-4}, {{2, 3}, 0.0, 1e-4}};
-	Belief belief = believe(sightings, 1);
+	Belief belief = believe(measurements, 1);
 	Span span = belief_best_span(&belief, 1e-3, NULL, 0);
 
 	assert_int_equal(span.to - span.from, 2);
 	belief_deinit(&belief);
-	belief = believe(sightings, G_N_ELEMENTS(sightings));
+	belief = believe(measurements, G_N_ELEMENTS(measurements));
 	for (size_t g = 0; g < belief.gaps; g++)
 		assert_float_equal(belief.odds[g].passes, g == 0 || g == 3, 0.01);
 	belief_deinit(&belief);
@@ -190,6 +207,7 @@ int main(void)
 		cmocka_unit_test(a_boards_noise_is_told_from_counting),
 		cmocka_unit_test(old_noise_fades),
 		cmocka_unit_test(a_comparison_sees_past_the_boards_speed),
+		cmocka_unit_test(pairs_cancel_a_drift_that_unpaired_runs_cannot),
 		cmocka_unit_test(one_run_a_side_proves_nothing),
 		cmocka_unit_test(a_belief_halves_the_line_and_finds_both_of_two_jumps),
 	};

@@ -1,4 +1,4 @@
-#include "search/names.h"
+#include "compare/names.h"
 
 #include <stdlib.h>
 #include <string.h>

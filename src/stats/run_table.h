@@ -4,11 +4,11 @@
 #include "stats/noise.h"
 #include "stats/panel.h"
 
-/* Added to a count before its log is taken, so that zero has one. */
+/* Derived: log(count + 1/2) is unbiased to second order for Poisson counts, and zero has one. */
 #define HALF_SAMPLE 0.5
-/* Under this, the log of a count is too far from normal to learn from. */
+/* Chosen: under this, the log of a count is too far from normal to learn from. */
 #define FEWEST_SAMPLES 10.0
-/* Functions with a smaller share of a run are not asked how fast the board was. */
+/* Chosen: functions with a smaller share of a run are not asked how fast the board was. */
 #define REFERENCE_SHARE 0.003
 
 /* The weight of an average sample; 1 where there are no weights. */
@@ -19,4 +19,4 @@ double runs_cost(const RunTable *table, double unit, size_t run, size_t function
 double runs_mean(const RunTable *table, double unit, size_t function);
 
 /* What the runs say of the noise. */
-Tally runs_tally(const RunTable *table);
+SumsOfSquares runs_squares(const RunTable *table);

@@ -12,22 +12,22 @@ typedef struct {
 	double burst_rate, burst_size; /* a burst lasts two runs on average, and hits unevenly */
 	double cold_start;             /* what the first run of a pair pays */
 	double shift; /* at some run, one function gets this much slower for good */
-} Climate;
+} BoardModel;
 
-enum { CLIMATES = 3 };
-extern const Climate CLIMATE[CLIMATES];
+enum { N_BOARD_MODELS = 3 };
+extern const BoardModel BOARD_MODELS[N_BOARD_MODELS];
 
 typedef struct {
-	const Climate *climate;
+	const BoardModel *model;
 	Random random;
-	double speed, temper[MAX_FUNCTIONS];
+	double speed, own_scale[MAX_FUNCTIONS];
 	double drift[MAX_FUNCTIONS], common_drift;
 	bool in_burst;
 	unsigned runs, shift_run;
 	int shift_function;
-} Rig;
+} SimBoard;
 
-Rig rig_new(const Climate *climate, Random *random);
+SimBoard sim_board_new(const BoardModel *model, Random *random);
 
 /* Adds one run's samples to `samples`. */
-SearchOutcome rig_run(Rig *rig, const Program *program, bool first, double *samples);
+SearchOutcome sim_board_run(SimBoard *board, const Program *program, bool first, double *samples);

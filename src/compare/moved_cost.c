@@ -1,8 +1,10 @@
-#include "search/group.h"
+#include "compare/moved_cost.h"
 
 #include <math.h>
 
-#include "stats/runs.h"
+#include "stats/run_table.h"
+
+/* All constants here are tuned in tests/sim. */
 
 /* A function with under this part of its cost on the other side has come or gone. */
 static const double REMNANT = 0.1;
@@ -12,75 +14,38 @@ static const double TRIFLE = 0.03;
 /* How much the code says for cost having moved from one function to another. */
 typedef enum { TIE_NONE, TIE_WEAK, TIE_STRONG } Tie;
 
-/* A duel, read from side `from` to side `to`. */
+/* A pair set, read from side `from` to side `to`. */
 typedef struct {
-	const Duel *duel;
+	const PairSet *set;
 	int from, to;
 	const Payload *old, *new;
 	double speed;          /* the factor by which the board made side `to` look costlier */
 	double speed_variance; /* of its log, in one pair */
 } Way;
 
-Group group_of(Name name)
-{
-	return (Group){name != NO_NAME, {name}};
-}
-
-bool group_has(const Group *group, Name name)
-{
-	for (size_t i = 0; i < group->count; i++)
-		if (group->members[i] == name)
-			return true;
-	return false;
-}
-
-void group_add(Group *group, Name name)
-{
-	if (group->count < GROUP_MAX && !group_has(group, name))
-		group->members[group->count++] = name;
-}
-
-double group_cost(const Group *group, const Row *row, int side)
-{
-	double sum = group->count ? 0 : row->totals[side];
-
-	for (size_t i = 0; i < group->count; i++)
-		sum += row_cost(row, side, group->members[i]);
-	return sum;
-}
-
-double group_mean(const Group *group, const Duel *duel, int side)
-{
-	double sum = group->count ? 0 : duel->totals[side];
-
-	for (size_t i = 0; i < group->count; i++)
-		sum += duel_mean(duel, side, group->members[i]);
-	return sum;
-}
-
 /* The board's speed is judged without the function in question, which may be all there is. */
-static Way way_to(const Duel *duel, int to, Name name)
+static Way way_to(const PairSet *set, int to, Name name)
 {
-	Way way = {duel,
+	Way way = {set,
 		   !to,
 		   to,
-		   duel->sides[!to],
-		   duel->sides[to],
+		   set->sides[!to],
+		   set->sides[to],
 		   1,
-		   duel->n_rows ? duel->rows[0].noise.common : 0};
-	double own_weight = duel_weight(duel, name), weight = duel->reference.weight - own_weight;
+		   set->n_pairs ? set->pairs[0].noise.common : 0};
+	double own_weight = pair_set_weight(set, name), weight = set->reference.weight - own_weight;
 	double shift = 0;
 
-	if (weight <= 1e-6 * duel->reference.weight)
+	if (weight <= 1e-6 * set->reference.weight)
 		return way;
-	for (size_t r = 0; r < duel->n_rows; r++) {
-		const Row *row = &duel->rows[r];
-		double own = own_weight > 0 ? own_weight * row_log_ratio(row, name) : 0;
+	for (size_t r = 0; r < set->n_pairs; r++) {
+		const Pair *pair = &set->pairs[r];
+		double own = own_weight > 0 ? own_weight * pair_log_ratio(pair, name) : 0;
 
-		shift += row->repeat * (duel->reference.sums[r] - own) / (weight * duel->repeats);
+		shift += pair->repeat * (set->reference.sums[r] - own) / (weight * set->repeats);
 	}
 
-	Shift guess = reference_shift(shift, duel->repeats, 1 / weight, duel->rows[0].noise.common);
+	Shift guess = reference_shift(shift, set->repeats, 1 / weight, set->pairs[0].noise.common);
 	double taken = guess.noise * (1 - guess.real);
 
 	way.speed = exp((to ? shift : -shift) * taken);
@@ -90,12 +55,12 @@ static Way way_to(const Duel *duel, int to, Name name)
 
 static double before(const Way *way, Name name)
 {
-	return duel_mean(way->duel, way->from, name);
+	return pair_set_mean(way->set, way->from, name);
 }
 
 static double after(const Way *way, Name name)
 {
-	return duel_mean(way->duel, way->to, name) / way->speed;
+	return pair_set_mean(way->set, way->to, name) / way->speed;
 }
 
 static double gain(const Way *way, Name name)
@@ -103,28 +68,28 @@ static double gain(const Way *way, Name name)
 	return after(way, name) - before(way, name);
 }
 
-double group_gain(const Duel *duel, Name name, int to)
+double group_gain(const PairSet *set, Name name, int to)
 {
-	Way way = way_to(duel, to, name);
+	Way way = way_to(set, to, name);
 
 	return gain(&way, name);
 }
 
 static double gain_error(const Way *way, Name name)
 {
-	const Duel *duel = way->duel;
+	const PairSet *set = way->set;
 	double a = before(way, name), b = after(way, name);
 
-	if (duel->exact || !duel->n_rows)
+	if (set->exact || !set->n_pairs)
 		return 0;
-	return sqrt((a + b + a * b * (duel->rows[0].noise.own + way->speed_variance)) /
-		    duel->repeats);
+	return sqrt((a + b + a * b * (set->pairs[0].noise.own + way->speed_variance)) /
+		    set->repeats);
 }
 
 /* A few stray samples on one side do not make a function one that came or went. */
 static bool is_solid(const Way *way, double cost)
 {
-	return way->duel->exact || cost * way->duel->repeats >= FEWEST_SAMPLES;
+	return way->set->exact || cost * way->set->repeats >= FEWEST_SAMPLES;
 }
 
 static bool came(const Way *way, Name name)
@@ -151,7 +116,7 @@ static bool is_outside(const Way *way, Name name)
 	if (payload_symbol(way->old, name) || payload_symbol(way->new, name))
 		return false;
 	for (size_t i = 0; i < way->old->n_symbols; i++)
-		if (before(way, way->old->symbols[i].name) > TRIFLE * way->duel->totals[way->from])
+		if (before(way, way->old->symbols[i].name) > TRIFLE * way->set->totals[way->from])
 			return true;
 	return false;
 }
@@ -224,7 +189,7 @@ static void add_givers(const Way *way, Name taker, Group *group, Group *wide)
 {
 	double moved = fmax(gain(way, taker), gain(way, group->members[0]));
 
-	for (Name giver = 0; giver < way->duel->n_names; giver++) {
+	for (Name giver = 0; giver < way->set->n_names; giver++) {
 		if (giver == taker || before(way, giver) <= TRIFLE * moved)
 			continue;
 
@@ -243,7 +208,7 @@ static void add_relatives(const Way *way, Name giver, Group *group, Group *wide)
 {
 	double lost = -gain(way, giver), moved = gain(way, group->members[0]);
 
-	for (Name other = 0; other < way->duel->n_names && lost > 0; other++) {
+	for (Name other = 0; other < way->set->n_names && lost > 0; other++) {
 		double amount = gain(way, other);
 
 		if (fabs(amount) <= TRIFLE * moved || group_has(group, other))
@@ -272,16 +237,16 @@ static bool add_old_name(const Way *way, Group *group)
 {
 	Name name = group->members[0];
 
-	for (Name old = 0; came(way, name) && old < way->duel->n_names; old++)
+	for (Name old = 0; came(way, name) && old < way->set->n_names; old++)
 		if (went(way, old) && same_code(way, old, name))
 			group_add(group, old);
 	return group->count > 1;
 }
 
-Group group_find(const Duel *duel, Name name, int to, Group *wide)
+Group group_find(const PairSet *set, Name name, int to, Group *wide)
 {
 	Group group = group_of(name), possible = group;
-	Way way = way_to(duel, to, name);
+	Way way = way_to(set, to, name);
 
 	if (name != NO_NAME && gain(&way, name) > gain_error(&way, name) &&
 	    !add_old_name(&way, &group)) {

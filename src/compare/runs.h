@@ -1,13 +1,8 @@
-/* Compares two sets of runs that were not made in pairs. */
+/* Compares two sets of runs that are at hand, with the estimator that a hunt uses. */
 #pragma once
 
+#include "compare/thresholds.h"
 #include "stats/noise.h"
-
-typedef struct {
-	double hot_share, function_threshold, benchmark_threshold; /* fractions */
-} Thresholds;
-
-#define THRESHOLDS_DEFAULT ((Thresholds){0.02, 0.10, 0.02})
 
 typedef enum {
 	COMPARE_UNPROVEN, /* under the threshold, not hot, or within the noise */
@@ -22,11 +17,12 @@ typedef struct {
 	bool hot;
 	double before, after;     /* mean samples a run */
 	double change, low, high; /* fractions, always finite: 0.17 is 17% slower */
-} Comparison;
+} Difference;
 
-/* Both tables list the same functions in the same order. Fills one
- * Comparison per function, and `total`. Intervals hold together, over all hot functions, 99 times
+/* Both tables list the same functions in the same order. If they are `paired`, their runs of
+ * the same number were made back to back. Fills one
+ * Difference per function, and `total`. Intervals hold together, over all hot functions, 99 times
  * in 100. With one run a side the board's noise cannot be measured: intervals then cover counting
  * and the scatter among the functions, and nothing is SLOWER or FASTER. False without runs. */
-bool compare_runs(const RunTable *before, const RunTable *after, Thresholds thresholds,
-		  Comparison *functions, Comparison *total);
+bool compare_runs(const RunTable *before, const RunTable *after, bool paired, Thresholds thresholds,
+		  Difference *functions, Difference *total);

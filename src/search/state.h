@@ -1,8 +1,10 @@
 /* The state of a search, shared by the files that advance it and those that read it. */
 #pragma once
 
-#include "search/gauge.h"
-#include "search/ladder.h"
+#include "compare/moved_cost.h"
+#include "compare/sequential.h"
+#include "search/search.h"
+#include "search/segments.h"
 #include "stats/belief.h"
 
 typedef struct Lead Lead;
@@ -21,9 +23,9 @@ typedef struct {
 
 /* A test, on fresh runs, of one point against another. */
 typedef struct {
-	Duel *duel; /* NULL while there is no trial */
+	PairSet *set; /* NULL while there is no trial */
 	size_t low, high;
-	size_t from;    /* the first fresh row, or mishap */
+	size_t from;    /* the first fresh row, or failure */
 	double level;   /* the e-value to reach */
 	bool for_creep; /* it spans several gaps */
 } Trial;
@@ -32,7 +34,7 @@ typedef struct {
 	SearchStatus status;
 	const char *reason;
 	size_t low, high;
-	Rows rows; /* for a failure, `from` and `to` count mishaps */
+	Comparison comparison; /* for a failure, `from` and `to` count failures */
 	Group group;
 	Estimate change;
 	double level;
@@ -50,9 +52,9 @@ struct Lead {
 	Group group;
 	double cut; /* the log of the smallest slowdown that it looks for */
 
-	Ladder ladder;
+	Segments segments;
 	Belief belief;
-	double pair_variance; /* of one more pair's reading */
+	double pair_variance; /* of one more pair's effect */
 	Scatter scatter;
 	unsigned ends_given_up;
 
@@ -71,10 +73,10 @@ typedef struct {
 	Names names;
 	Payload **payloads;
 	size_t n_payloads;
-	Duel **duels;
-	size_t n_duels;
-	Tally *tallies; /* by board */
-	size_t n_tallies;
+	PairSet **sets;
+	size_t n_sets;
+	SumsOfSquares *squares; /* by board */
+	size_t n_squares;
 
 	size_t end; /* the bad end, or the last point before a failure */
 	Want want;
@@ -88,7 +90,7 @@ typedef struct {
 
 typedef struct {
 	int64_t id;
-	Tally known; /* before this hunt */
+	SumsOfSquares known; /* before this hunt */
 } Board;
 
 struct Search {
@@ -105,25 +107,21 @@ struct Search {
 
 /* NULL if there is none. */
 Payload *benchmark_payload(const Benchmark *benchmark, int64_t id);
-Duel *benchmark_find_duel(const Benchmark *benchmark, const Payload *before, const Payload *after);
-const Duel *hunt_duel_between(const Benchmark *benchmark, const Line *line, size_t low,
-			      size_t high);
+PairSet *benchmark_find_set(const Benchmark *benchmark, const Payload *before,
+			    const Payload *after);
+const PairSet *benchmark_set_between(const Benchmark *benchmark, const Line *line, size_t low,
+				     size_t high);
 
 /* Makes it if there is none. */
-Duel *hunt_duel(const Search *search, Benchmark *benchmark, Payload *before, Payload *after);
+PairSet *benchmark_set(const Search *search, Benchmark *benchmark, Payload *before, Payload *after);
 
-/* Logs of ratios: a group's threshold, and the slowdown that must not be missed, given a cut. */
-double hunt_threshold(const Search *search, const Group *group);
-double hunt_target(double cut);
+double search_threshold(const Search *search, const Group *group);
 
 /* The most pairs that one question may take of a benchmark's part of the budget. */
-unsigned hunt_pair_limit(const Search *search);
-
-Reading hunt_read(const Search *search, Rows rows, const Group *group, GaugeMode mode);
-Estimate hunt_estimate(const Search *search, Rows rows, const Group *group, GaugeMode mode);
+unsigned search_pair_limit(const Search *search);
 
 /* Whether the budget allows it. */
-bool hunt_affords(const Search *search, const Line *line, const Want *want);
+bool search_affords(const Search *search, const Line *line, const Want *want);
 
 static inline bool verdict_is_real(const Verdict *verdict)
 {

@@ -1,10 +1,11 @@
-#include "stats/runs.h"
+#include "stats/run_table.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #include "stats/memory.h"
 
+/* Chosen: the refinements forget it. */
 static const double FIRST_GUESS = 0.02 * 0.02;
 enum { REFINEMENTS = 3 };
 
@@ -35,7 +36,7 @@ double runs_mean(const RunTable *table, double unit, size_t function)
 	return sum / table->runs;
 }
 
-Tally runs_tally(const RunTable *table)
+SumsOfSquares runs_squares(const RunTable *table)
 {
 	double unit = runs_unit(table), own = FIRST_GUESS;
 	double *counting = NEW(double, table->functions);
@@ -51,7 +52,7 @@ Tally runs_tally(const RunTable *table)
 	}
 
 	double *values = NEW(double, table->runs *columns);
-	Tally *rows = NEW(Tally, table->runs), sum = {0};
+	SumsOfSquares *rows = NEW(SumsOfSquares, table->runs), sum = {0};
 	Panel panel = {table->runs, columns, values, counting, NULL};
 
 	for (size_t r = 0; r < table->runs; r++)
@@ -59,11 +60,11 @@ Tally runs_tally(const RunTable *table)
 			values[r * columns + c] =
 				log(runs_cost(table, unit, r, chosen[c]) + HALF_SAMPLE);
 	for (int pass = 0; pass < REFINEMENTS; pass++) {
-		panel_tally(&panel, own, rows);
-		sum = (Tally){0};
+		panel_squares(&panel, own, rows);
+		sum = (SumsOfSquares){0};
 		for (size_t r = 0; r < table->runs; r++)
-			tally_add(&sum, rows[r], INFINITY);
-		own = tally_variances(sum).own;
+			squares_add(&sum, rows[r], INFINITY);
+		own = squares_variances(sum).own;
 	}
 	free(rows);
 	free(values);

@@ -1,9 +1,11 @@
-#include "search/ladder.h"
+#include "search/segments.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #include "stats/memory.h"
+
+/* All constants here are tuned in tests/sim. */
 
 /* How often a function's slowdown comes with a change of its code. */
 static const double BY_CODE = 0.8;
@@ -18,29 +20,29 @@ typedef struct {
 	double surprise; /* the expected inverse of the chance that it would happen here anyway */
 } Stretch;
 
-Ladder ladder_new(const Line *line, size_t from, size_t to, size_t benchmark, bool with_failing)
+Segments segments_new(const Line *line, size_t from, size_t to, size_t benchmark, bool with_failing)
 {
-	Ladder ladder = {NEW(Rung, line->n_marks)};
+	Segments segments = {NEW(Segment, line->n_built)};
 
-	for (size_t i = 0; i < line->n_marks; i++) {
-		Payload *payload = line->marks[i].build->products[benchmark].payload;
-		size_t at = line->marks[i].at;
+	for (size_t i = 0; i < line->n_built; i++) {
+		Payload *payload = line->built[i].build->products[benchmark].payload;
+		size_t at = line->built[i].at;
 
 		if (at < from || at > to || !payload ||
 		    (!with_failing && payload_is_unusable(payload)))
 			continue;
-		if (ladder.n_rungs && ladder.rungs[ladder.n_rungs - 1].payload == payload)
-			ladder.rungs[ladder.n_rungs - 1].last = at;
+		if (segments.count && segments.all[segments.count - 1].payload == payload)
+			segments.all[segments.count - 1].last = at;
 		else
-			ladder.rungs[ladder.n_rungs++] = (Rung){payload, at, at};
+			segments.all[segments.count++] = (Segment){payload, at, at};
 	}
-	return ladder;
+	return segments;
 }
 
-size_t ladder_find(const Ladder *ladder, size_t start, const Payload *payload)
+size_t segments_find(const Segments *segments, size_t start, const Payload *payload)
 {
-	for (size_t r = start; r < ladder->n_rungs; r++)
-		if (ladder->rungs[r].payload == payload)
+	for (size_t r = start; r < segments->count; r++)
+		if (segments->all[r].payload == payload)
 			return r;
 	return NOWHERE;
 }
@@ -91,18 +93,18 @@ static double hint_weight(const Line *line, size_t low, size_t high)
 	return weight;
 }
 
-void ladder_priors(const Ladder *ladder, const Line *line, const Group *group, double *priors)
+void segments_priors(const Segments *segments, const Line *line, const Group *group, double *priors)
 {
-	size_t gaps = ladder->n_rungs - 1;
+	size_t gaps = segments->count - 1;
 	Stretch *code = NEW(Stretch, 2 * gaps), *rest = code + gaps;
 	double equal = 0, unchanged = 0, total = 0;
 
-	for (size_t r = 0; r < ladder->n_rungs; r++)
-		equal += ladder->rungs[r].last - ladder->rungs[r].first;
+	for (size_t r = 0; r < segments->count; r++)
+		equal += segments->all[r].last - segments->all[r].first;
 	for (size_t g = 0; g < gaps; g++) {
 		SearchCode seen =
-			group_code(group, ladder->rungs[g].payload, ladder->rungs[g + 1].payload);
-		double commits = ladder_high(ladder, g) - ladder_low(ladder, g);
+			group_code(group, segments->all[g].payload, segments->all[g + 1].payload);
+		double commits = gap_high(segments, g) - gap_low(segments, g);
 
 		code[g] = (Stretch){commits, seen == SEARCH_CODE_CHANGED};
 		rest[g] = (Stretch){commits, seen != SEARCH_CODE_CHANGED};
@@ -118,7 +120,7 @@ void ladder_priors(const Ladder *ladder, const Line *line, const Group *group, d
 		priors[g] *= rest[g].surprise;
 		priors[g] += code[g].happened ? BY_CODE * code[g].surprise : 0;
 		priors[g] *= code[g].commits +
-			     hint_weight(line, ladder_low(ladder, g), ladder_high(ladder, g));
+			     hint_weight(line, gap_low(segments, g), gap_high(segments, g));
 		total += priors[g];
 	}
 	for (size_t g = 0; g < gaps; g++)

@@ -1,4 +1,4 @@
-#include "search/payload.h"
+#include "compare/payload.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The test that alone can blame a commit. */
 #pragma once
 
-#include "search/hunt.h"
+#include "search/state.h"
 
 /* Starts a trial of the lead between two built points. */
 void trial_begin(const Search *search, Benchmark *benchmark, Lead *lead, size_t low, size_t high);

@@ -1,8 +1,15 @@
 /* What is known of one payload: its functions, who calls whom, and whether it runs. */
 #pragma once
 
-#include "search/names.h"
-#include "search/search.h"
+#include "compare/names.h"
+#include "compare/observation.h"
+
+typedef enum {
+	SEARCH_CODE_UNKNOWN,
+	SEARCH_CODE_CHANGED,
+	SEARCH_CODE_MOVED,
+	SEARCH_CODE_IDENTICAL,
+} SearchCode;
 
 typedef struct {
 	Name name;

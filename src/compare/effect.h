@@ -1,0 +1,49 @@
+/* The one estimator: how much a group of functions changed, as the log of a ratio. */
+#pragma once
+
+#include "compare/group.h"
+#include "stats/evidence.h"
+
+/* As a log. It keeps intervals finite. */
+#define WIDEST_MARGIN 10.0
+
+typedef enum {
+	EFFECT_SLOWER, /* the slowdown that is the group's own, and not shared by all functions */
+	EFFECT_FASTER, /* the same for a speed-up, which then reads as positive */
+	EFFECT_PLAIN,  /* the best guess at the change, shared or not */
+	EFFECT_RAW,    /* with no allowance for the board's speed */
+	EFFECT_OTHERS, /* the change of the reference, without the group */
+} EffectMode;
+
+/* Two payloads, and those of their pairs that a question is judged on. */
+typedef struct {
+	const PairSet *set;
+	bool fresh; /* only those that may confirm, between `from` and `to` */
+	size_t from, to;
+} Comparison;
+
+#define ALL_PAIRS(of) ((Comparison){.set = (of)})
+
+bool comparison_includes(Comparison comparison, size_t pair);
+
+/* How much pairs scattered, in units of what the noise model expected: `dof` if it is right. */
+typedef struct {
+	double squares, dof;
+} Scatter;
+
+typedef struct {
+	double mean, count;
+	double variance; /* of the mean, by the noise model; infinite without pairs */
+	Scatter scatter;
+	double shared; /* the chance that the other functions' cost changed */
+	bool whole;
+} Effect;
+
+/* Costs far below the hot share all read alike, so that a function that appears has a ratio. */
+Effect effect_read(Comparison comparison, const Group *group, EffectMode mode);
+
+/* Corrects the model's variance by the effect's scatter and by that seen `elsewhere`. */
+Estimate effect_estimate(Effect effect, Scatter elsewhere);
+
+/* Both of the above, with no scatter from elsewhere. */
+Estimate comparison_estimate(Comparison comparison, const Group *group, EffectMode mode);

@@ -1,0 +1,21 @@
+/* Functions that are counted as one. */
+#pragma once
+
+#include "compare/pair_set.h"
+
+enum { GROUP_MAX = 32 };
+
+/* Without members, the benchmark as a whole. */
+typedef struct {
+	size_t count;
+	Name members[GROUP_MAX];
+} Group;
+
+Group group_of(Name name);
+bool group_has(const Group *group, Name name);
+void group_add(Group *group, Name name);
+double group_cost(const Group *group, const Pair *pair, int side);
+double group_mean(const Group *group, const PairSet *set, int side);
+
+/* The log of the ratio from which the group's change matters. */
+double group_threshold(const Group *group, const Thresholds *thresholds);

@@ -1,0 +1,225 @@
+#include "compare/pair_set.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "stats/memory.h"
+#include "stats/run_table.h"
+
+/* All constants here are chosen, and were not tuned. */
+
+/* What a profile that has weights alone is taken to hold. The runs' scatter corrects the guess. */
+static const double NOTIONAL_SAMPLES = 10000;
+static const double CHANGED_CODE_TRUST = 0.4;
+
+PairSet *pair_set_new(Payload *before, Payload *after, Thresholds thresholds)
+{
+	PairSet *set = NEW(PairSet, 1);
+
+	set->sides[0] = before;
+	set->sides[1] = after;
+	set->thresholds = thresholds;
+	return set;
+}
+
+void pair_set_free(PairSet *set)
+{
+	for (size_t r = 0; r < set->n_pairs; r++)
+		free(set->pairs[r].costs[0]);
+	free(set->pairs);
+	free(set->failures);
+	free(set->means[0]);
+	free(set);
+}
+
+double pair_log_ratio(const Pair *pair, Name name)
+{
+	double half = HALF_SAMPLE / pair->repeat;
+
+	return log((pair_cost(pair, 1, name) + half) / (pair_cost(pair, 0, name) + half));
+}
+
+double pair_set_counting(const PairSet *set, Name name)
+{
+	return 1 / pair_set_mean(set, 0, name) + 1 / pair_set_mean(set, 1, name);
+}
+
+bool pair_set_is_hot(const PairSet *set, Name name)
+{
+	for (int side = 0; side < 2; side++) {
+		double mean = pair_set_mean(set, side, name);
+
+		if (mean > 0 && mean >= set->thresholds.hot_share * set->totals[side])
+			return true;
+	}
+	return false;
+}
+
+/* Takes the newest pair into the means, and leaves the reference empty. */
+static void update_means(PairSet *set)
+{
+	const Pair *pair = &set->pairs[set->n_pairs - 1];
+	size_t n = pair->n_names;
+	double *block = NEW(double, 3 * n + set->n_pairs);
+	double share = pair->repeat / (set->repeats += pair->repeat);
+
+	for (int side = 0; side < 2; side++) {
+		for (Name name = 0; name < n; name++)
+			block[side * n + name] = (1 - share) * pair_set_mean(set, side, name) +
+						 share * pair->costs[side][name];
+		set->totals[side] += share * (pair->totals[side] - set->totals[side]);
+	}
+	free(set->means[0]);
+	set->n_names = n;
+	set->means[0] = block;
+	set->means[1] = block + n;
+	set->reference = (Reference){block + 2 * n, block + 3 * n};
+}
+
+bool pair_set_shows_noise(const PairSet *set, Name name)
+{
+	for (int side = 0; side < 2; side++) {
+		double mean = set->means[side][name];
+
+		if (mean * set->repeats < FEWEST_SAMPLES * set->n_pairs ||
+		    mean < REFERENCE_SHARE * set->totals[side])
+			return false;
+	}
+	return true;
+}
+
+static void choose_reference(PairSet *set, const Panel *panel, const Name *columns, double own)
+{
+	double *trust = NEW(double, 2 * panel->columns), *weights = trust + panel->columns;
+	Reference *reference = &set->reference;
+
+	for (size_t c = 0; c < panel->columns; c++) {
+		SearchCode code = payload_code(set->sides[0], set->sides[1], columns[c]);
+
+		trust[c] = code == SEARCH_CODE_CHANGED ? CHANGED_CODE_TRUST : 1;
+	}
+	panel_reference(panel, own, trust, weights);
+	for (size_t c = 0; c < panel->columns; c++) {
+		reference->weights[columns[c]] = weights[c];
+		reference->weight += weights[c];
+		reference->square_weight += weights[c] * weights[c];
+		reference->counting += weights[c] * weights[c] * panel->counting[c];
+		for (size_t r = 0; r < panel->rows; r++)
+			reference->sums[r] += weights[c] * panel->values[r * panel->columns + c];
+	}
+	free(trust);
+}
+
+static void analyse(PairSet *set, double own)
+{
+	Name *columns = NEW(Name, set->n_names);
+	size_t n = 0, pairs = set->n_pairs;
+
+	for (Name name = 0; name < set->n_names; name++)
+		if (pair_set_shows_noise(set, name))
+			columns[n++] = name;
+
+	double *values = NEW(double, (pairs + 1) * n + pairs);
+	double *counting = values + pairs * n, *repeats = counting + n;
+	SumsOfSquares *squares = NEW(SumsOfSquares, pairs);
+	Panel panel = {pairs, n, values, counting, repeats};
+
+	for (size_t c = 0; c < n; c++)
+		counting[c] = pair_set_counting(set, columns[c]);
+	for (size_t r = 0; r < pairs; r++) {
+		repeats[r] = set->pairs[r].repeat;
+		for (size_t c = 0; c < n; c++)
+			values[r * n + c] = pair_log_ratio(&set->pairs[r], columns[c]);
+	}
+	panel_squares(&panel, own, squares);
+	for (size_t r = 0; r < pairs; r++)
+		set->pairs[r].squares = squares[r];
+	choose_reference(set, &panel, columns, own);
+	free(squares);
+	free(values);
+	free(columns);
+}
+
+static double weight_of(const SearchCount *count)
+{
+	double weight = count->weight > 0 ? count->weight : count->samples;
+
+	return weight > 0 && isfinite(weight) ? weight : 0;
+}
+
+/* The weight of an average sample of the pair. */
+static double sample_weight(const SearchRun *const runs[2])
+{
+	double samples = 0, weight = 0;
+
+	for (int side = 0; side < 2; side++) {
+		for (size_t i = 0; i < runs[side]->n_counts; i++) {
+			samples += runs[side]->counts[i].samples;
+			weight += weight_of(&runs[side]->counts[i]);
+		}
+	}
+	return weight > 0 ? weight / (samples > 0 ? samples : 2 * NOTIONAL_SAMPLES) : 1;
+}
+
+void pair_set_add_costs(PairSet *set, Pair pair, const double *const costs[2], double own)
+{
+	pair.costs[0] = NEW(float, 2 * pair.n_names);
+	pair.costs[1] = pair.costs[0] + pair.n_names;
+	for (int side = 0; side < 2; side++) {
+		double sum = 0;
+
+		for (Name name = 0; name < pair.n_names; name++)
+			sum += pair.costs[side][name] = costs[side][name];
+		pair.totals[side] = pair.totals[side] > 0 ? pair.totals[side] : sum;
+	}
+	APPEND(set->pairs, set->n_pairs, pair);
+	update_means(set);
+	if (!set->exact)
+		analyse(set, own);
+}
+
+void pair_set_add_pair(PairSet *set, const SearchPair *observed, size_t board, double own,
+		       Names *names)
+{
+	const SearchRun *const runs[2] = {&observed->a, &observed->b};
+	Pair pair = {observed->id, board, observed->earlier,
+		     observed->purpose == SEARCH_CONFIRM && !observed->earlier,
+		     fmax(observed->repeat, 1)};
+	FailedPair failure = {pair.id,
+			      pair.confirms,
+			      {runs[0]->outcome != SEARCH_RAN, runs[1]->outcome != SEARCH_RAN}};
+
+	if (failure.failed[0] || failure.failed[1]) {
+		APPEND(set->failures, set->n_failures, failure);
+		return;
+	}
+
+	size_t room = names->count + runs[0]->n_counts + runs[1]->n_counts;
+	double *costs = NEW(double, 2 * room), unit = sample_weight(runs) * pair.repeat;
+
+	for (int side = 0; side < 2; side++)
+		for (size_t i = 0; i < runs[side]->n_counts; i++)
+			costs[side * room + names_add(names, runs[side]->counts[i].name)] +=
+				weight_of(&runs[side]->counts[i]) / unit;
+	pair.n_names = names->count;
+	pair_set_add_costs(set, pair, (const double *[]){costs, costs + room}, own);
+	free(costs);
+}
+
+void pair_set_add_sizes(PairSet *set, const Names *names)
+{
+	Pair pair = {.confirms = true, .repeat = 1, .n_names = names->count};
+	double *sizes = NEW(double, 2 * names->count);
+
+	for (int side = 0; side < 2; side++) {
+		const Payload *payload = set->sides[side];
+
+		for (size_t i = 0; i < payload->n_symbols; i++)
+			sizes[side * names->count + payload->symbols[i].name] +=
+				payload->symbols[i].size;
+		pair.totals[side] = payload->code_size;
+	}
+	set->exact = true;
+	pair_set_add_costs(set, pair, (const double *[]){sizes, sizes + names->count}, 0);
+	free(sizes);
+}

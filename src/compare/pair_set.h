@@ -1,0 +1,86 @@
+/* All pairs of runs that compare the same two payloads. Side 0 is the older. */
+#pragma once
+
+#include "compare/payload.h"
+#include "compare/thresholds.h"
+#include "stats/panel.h"
+
+/* One pair in which both sides ran. Costs are samples a run, or bytes. */
+typedef struct {
+	int64_t id;
+	size_t board;
+	bool earlier, confirms;
+	double repeat;
+	float *costs[2]; /* by Name */
+	size_t n_names;
+	double totals[2];
+	SumsOfSquares squares; /* what it says of the noise */
+	Variances noise;       /* what is believed of its board, for the difference of two runs */
+} Pair;
+
+/* One pair in which a side did not run. */
+typedef struct {
+	int64_t id;
+	bool confirms, failed[2];
+} FailedPair;
+
+/* The functions that moved together, and so show how fast the board was. */
+typedef struct {
+	double *weights;                        /* by Name; 0 for those left out */
+	double *sums;                           /* by pair: the weighted sum of log ratios */
+	double weight, square_weight, counting; /* sums of w, w * w and w * w * counting variance */
+} Reference;
+
+typedef struct {
+	Payload *sides[2];
+	Thresholds thresholds;
+	bool no_floor; /* cold functions have ratios of their own: see effect_read() */
+	bool exact;    /* sizes, in one pair, and not runs */
+	Pair *pairs;
+	size_t n_pairs;
+	FailedPair *failures;
+	size_t n_failures;
+
+	size_t n_names;
+	double *means[2], totals[2];
+	double repeats; /* of all pairs together */
+	Reference reference;
+
+	bool proven;        /* a trial has shown side 1 to be worse, */
+	size_t proven_from; /* on the pairs from this one on */
+} PairSet;
+
+PairSet *pair_set_new(Payload *before, Payload *after, Thresholds thresholds);
+void pair_set_free(PairSet *set);
+
+/* `own` is a first guess at the board's Variances.own. The caller then sets each pair's noise. */
+void pair_set_add_pair(PairSet *set, const SearchPair *observed, size_t board, double own,
+		       Names *names);
+
+/* The same from costs by Name, which are copied. */
+void pair_set_add_costs(PairSet *set, Pair pair, const double *const costs[2], double own);
+void pair_set_add_sizes(PairSet *set, const Names *names);
+
+static inline double pair_cost(const Pair *pair, int side, Name name)
+{
+	return name < pair->n_names ? pair->costs[side][name] : 0;
+}
+
+static inline double pair_set_mean(const PairSet *set, int side, Name name)
+{
+	return name < set->n_names ? set->means[side][name] : 0;
+}
+
+static inline double pair_set_weight(const PairSet *set, Name name)
+{
+	return name < set->n_names ? set->reference.weights[name] : 0;
+}
+
+double pair_log_ratio(const Pair *pair, Name name);
+
+/* The variance that counting alone gives a function's log ratio in one pair. */
+double pair_set_counting(const PairSet *set, Name name);
+
+/* Whether a function has enough samples on both sides to tell of the board. */
+bool pair_set_shows_noise(const PairSet *set, Name name);
+bool pair_set_is_hot(const PairSet *set, Name name);

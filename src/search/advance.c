@@ -1,0 +1,114 @@
+#include "search/advance.h"
+
+#include "search/confirm.h"
+#include "search/failure.h"
+#include "search/lead.h"
+#include "search/locate.h"
+#include "search/screen.h"
+
+#include <stdlib.h>
+
+/* How many points to try when an end of a merged branch is of no use. */
+enum { SPARE_ENDS = 8 };
+
+/* Asks for the lead's ends to be built, and moves them inwards past points of no use. */
+static bool ends_are_ready(const Benchmark *benchmark, Lead *lead)
+{
+	for (int side = 0; side < 2; side++) {
+		size_t *end = side ? &lead->to : &lead->from;
+
+		for (;;) {
+			Product product = line_product(lead->line, *end, benchmark->index);
+
+			if (!product.known) {
+				lead->want =
+					(Want){WANT_BUILD, "build an end of the branch", {*end}};
+				return false;
+			}
+			if (product.payload &&
+			    (lead->failure || !payload_is_unusable(product.payload)))
+				break;
+			if (!lead->branched || lead->from == lead->to ||
+			    lead->ends_given_up == SPARE_ENDS)
+				break;
+			lead->ends_given_up++;
+			*end = side ? *end - 1 : *end + 1;
+		}
+	}
+	return true;
+}
+
+static void retest_claim(const Search *search, Benchmark *benchmark, Lead *lead)
+{
+	if (!lead->trial.set)
+		trial_begin(search, benchmark, lead, lead->from, lead->to);
+	lead->done = trial_judge(search, benchmark, lead, lead_status_for(&lead->trial));
+}
+
+static void lead_update(const Search *search, Benchmark *benchmark, Lead *lead)
+{
+	lead->want = (Want){0};
+	if (lead->done || !ends_are_ready(benchmark, lead))
+		return;
+	free(lead->segments.all);
+	belief_deinit(&lead->belief);
+	lead->segments =
+		segments_new(lead->line, lead->from, lead->to, benchmark->index, lead->failure);
+	if (lead->segments.count < 2)
+		lead->done = true;
+	else if (lead->failure)
+		failure_update(search, benchmark, lead);
+	else if (search->settings.n_claims)
+		retest_claim(search, benchmark, lead);
+	else if (lead->group.count || !lead_functions_pending(benchmark))
+		locate_update(search, benchmark, lead);
+}
+
+/* Follows confirmed merges into those branches that are known by now. */
+static void lead_branch_out(const Search *search, Benchmark *benchmark, Lead *lead)
+{
+	for (size_t v = 0; v < lead->n_verdicts; v++) {
+		Verdict *verdict = &lead->verdicts[v];
+
+		for (size_t i = 1; i < search->n_lines && verdict->awaits_expansion; i++) {
+			const Line *line = search->lines[i];
+
+			if (line->merge != lead->line->points[verdict->high].id)
+				continue;
+			verdict->awaits_expansion = false;
+			if (line->length >= 2)
+				verdict->branch = lead_open(
+					benchmark, (Lead){line, 0, line->length - 1, lead->failure,
+							  .branched = true, .group = verdict->group,
+							  .cut = lead->cut});
+		}
+	}
+}
+
+/* Grows whenever something happens that another lead, or the screening, may have waited for. */
+static size_t milestones(const Benchmark *benchmark)
+{
+	size_t count = benchmark->n_leads;
+
+	for (size_t i = 0; i < benchmark->n_leads; i++)
+		count += benchmark->leads[i]->done + benchmark->leads[i]->n_verdicts;
+	return count;
+}
+
+void benchmark_advance(const Search *search, Benchmark *benchmark)
+{
+	const Line *line = search->lines[0];
+	size_t reached;
+
+	if (!benchmark->wanted || !line_product(line, 0, benchmark->index).payload ||
+	    !line_product(line, line->length - 1, benchmark->index).payload)
+		return;
+	do {
+		reached = milestones(benchmark);
+		screen_update(search, benchmark);
+		for (size_t i = 0; i < benchmark->n_leads; i++) {
+			lead_update(search, benchmark, benchmark->leads[i]);
+			lead_branch_out(search, benchmark, benchmark->leads[i]);
+		}
+	} while (milestones(benchmark) != reached);
+}

@@ -1,0 +1,14 @@
+/* Turns all that was measured along a lead's segments into its belief about each gap. */
+#pragma once
+
+#include "search/state.h"
+
+/* Sets the lead's `belief`, `scatter` and `pair_variance`. */
+void posterior_update(const Search *search, Benchmark *benchmark, Lead *lead);
+
+/* The lead's group across one pair set, which may be NULL. The group is the same for all, so that
+ * effects add up; cost that moves within the range is left for a trial to see through. */
+Effect lead_effect(const Lead *lead, const PairSet *set);
+
+/* The verdict, this lead's or one that speaks for it, that covers a gap; or NULL. */
+const Verdict *lead_verdict_at(const Benchmark *benchmark, const Lead *lead, size_t gap);

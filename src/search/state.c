@@ -1,0 +1,74 @@
+#include "search/state.h"
+
+#include <math.h>
+
+#include "stats/memory.h"
+
+enum { LEAST_PAIR_LIMIT = 12 };
+
+Payload *benchmark_payload(const Benchmark *benchmark, int64_t id)
+{
+	for (size_t i = 0; i < benchmark->n_payloads; i++)
+		if (benchmark->payloads[i]->id == id)
+			return benchmark->payloads[i];
+	return NULL;
+}
+
+PairSet *benchmark_find_set(const Benchmark *benchmark, const Payload *before, const Payload *after)
+{
+	for (size_t i = 0; i < benchmark->n_sets; i++)
+		if (benchmark->sets[i]->sides[0] == before && benchmark->sets[i]->sides[1] == after)
+			return benchmark->sets[i];
+	return NULL;
+}
+
+const PairSet *benchmark_set_between(const Benchmark *benchmark, const Line *line, size_t low,
+				     size_t high)
+{
+	return benchmark_find_set(benchmark, line_product(line, low, benchmark->index).payload,
+				  line_product(line, high, benchmark->index).payload);
+}
+
+PairSet *benchmark_set(const Search *search, Benchmark *benchmark, Payload *before, Payload *after)
+{
+	PairSet *set = benchmark_find_set(benchmark, before, after);
+
+	if (set)
+		return set;
+	set = pair_set_new(before, after, search->settings.thresholds);
+	if (search->settings.metric->source == METRIC_FROM_PAYLOAD)
+		pair_set_add_sizes(set, &benchmark->names);
+	APPEND(benchmark->sets, benchmark->n_sets, set);
+	return set;
+}
+
+double search_threshold(const Search *search, const Group *group)
+{
+	return group_threshold(group, &search->settings.thresholds);
+}
+
+unsigned search_pair_limit(const Search *search)
+{
+	unsigned pairs = search->settings.max_runs / 2 / search->settings.benchmarks;
+
+	return pairs / 4 > LEAST_PAIR_LIMIT ? pairs / 4 : LEAST_PAIR_LIMIT;
+}
+
+static bool is_built(const Line *line, size_t at)
+{
+	for (size_t i = 0; i < line->n_built; i++)
+		if (line->built[i].at == at)
+			return true;
+	return false;
+}
+
+bool search_affords(const Search *search, const Line *line, const Want *want)
+{
+	const SearchSettings *settings = &search->settings;
+
+	if (want->kind == WANT_NOTHING ||
+	    (metric_needs_runs(settings->metric) && search->runs_spent + 2 > settings->max_runs))
+		return false;
+	return want->kind == WANT_MEASURE || !settings->max_builds ||
+	       search->builds_spent < settings->max_builds || is_built(line, want->at[0]);
+}
