@@ -1,0 +1,144 @@
+"""A state folder that version 1.0.0 left in mid-stride opens whole, and its work is finished."""
+
+import fcntl
+import sqlite3
+import struct
+import subprocess
+import unittest
+
+from released_state import ReleasedState
+from service import LIST
+
+
+class Upgrade(ReleasedState):
+    def version(self):
+        return self.sql("PRAGMA user_version")[0][0]
+
+    def dump(self, name="bisect.db"):
+        return subprocess.check_output(["sqlite3", self.state / name, ".dump"])
+
+    def hold(self, name):
+        file = open(self.state / "work" / name, "w")
+        self.addCleanup(file.close)
+        fcntl.fcntl(file, fcntl.F_OFD_SETLK, struct.pack("h30x", fcntl.F_WRLCK))
+        return file
+
+    def test_every_row_index_and_trigger_is_kept_and_so_is_a_copy(self):
+        self.unpack()
+        names = set(self.sql("SELECT type, name FROM sqlite_schema WHERE sql IS NOT NULL"))
+        queries = []
+        for table in [name for kind, name in names if kind == "table" and name != "history"]:
+            columns = self.sql("SELECT name FROM pragma_table_info(?)", table)
+            queries.append(f"SELECT {', '.join(name for name, in columns)} FROM {table}")
+        rows, before = {query: set(self.sql(query)) for query in queries}, self.dump()
+        self.assertIn(b"bisect.db.format-7", self.bisect("list").stderr)
+        self.assertEqual({query: set(self.sql(query)) for query in queries}, rows)
+        self.assertEqual(names - set(self.sql("SELECT type, name FROM sqlite_schema")), set())
+        self.assertEqual(self.sql("PRAGMA integrity_check"), [("ok",)])
+        self.assertEqual(self.dump("bisect.db.format-7"), before)
+        self.assertEqual(self.sql("SELECT DISTINCT metric FROM finding"), [("time",)])
+
+    def test_a_candidate_fix_leaves_the_history_and_nothing_else_does(self):
+        self.unpack()
+        (fix,), = self.sql("SELECT sha FROM revision WHERE subject = 'Candidate fix'")
+        views = [f"SELECT sha, * FROM {view}"
+                 for view in ("function_runs", "function_history", "benchmark_history")]
+        before = [set(self.sql(view)) for view in views]
+        self.assertNotIn(fix.encode(), self.bisect("export", "csv").stdout)
+        for view, rows in zip(views, before):
+            self.assertEqual({row[0] for row in rows - set(self.sql(view))}, {fix})
+        self.assertEqual(self.sql("SELECT sha FROM point WHERE variant != ''"), [(fix,)])
+
+    def test_a_failure_gets_the_metric_of_its_job(self):
+        self.unpack()
+        self.sql("UPDATE finding SET kind = 'crashes'")
+        self.sql("UPDATE config SET snapshot = json_set(snapshot, '$.metric', 'size')")
+        self.bisect("status")
+        self.assertEqual(self.sql("SELECT DISTINCT metric FROM finding"), [("size",)])
+
+    def finish(self):
+        (message_id,), = self.sql("SELECT message_id FROM message")
+        self.follow()
+        self.assertEqual(self.sql("SELECT DISTINCT state FROM hunt"), [("done",)])
+        found = {(each["job"], each["function"], each["first_bad"])
+                 for each in self.bisect_json("list", "--status", "confirmed")["regressions"]}
+        self.assertEqual(found, {(job, *finding) for job in self.jobs for finding in
+                                 [("find_class", self.reported), ("scan", self.culprit)]})
+        waited, new = self.server.messages(LIST)
+        self.assertEqual(waited["Message-ID"], f"<{message_id}>")
+        self.assertIn(self.culprit[:12], new["Subject"])
+        self.assertEqual([job["baseline"] for job in self.bisect_json("status")["jobs"]],
+                         [self.tip, self.tip])
+
+    def test_results_that_waited_are_taken_and_the_hunts_and_the_message_go_on(self):
+        self.unpack(self.mail_server(tls=None, login=False).settings["smtp"])
+        self.finish()
+        self.assertEqual(self.sql("SELECT count(*) FROM run WHERE recording LIKE '%/ddfbb3-%'"
+                                  " UNION ALL SELECT count(*) FROM build WHERE seconds = 0.142178"),
+                         [(1,), (1,)])
+
+    def test_nothing_is_migrated_beneath_an_older_daemon_or_hunt(self):
+        self.unpack()
+        for name in ["daemon.lock", "engine.lock", "hunt-5.lock"]:
+            with self.hold(name):
+                self.assert_refused("older bisect is using it", "status")
+                self.assert_refused("older bisect is using it", "cancel", "5")
+        self.assertEqual(self.version(), 7)
+        with self.hold("38.lock"):
+            self.bisect("status")
+        self.assertGreater(self.version(), 7)
+
+    def test_commands_that_start_together_upgrade_once(self):
+        self.unpack()
+        self.sql("PRAGMA journal_mode = WAL")
+        commands = [subprocess.Popen(self.command("list"), stdout=subprocess.DEVNULL,
+                                     stderr=subprocess.PIPE) for _ in range(4)]
+        said = b"".join(command.communicate()[1] for command in commands)
+        self.assertEqual([command.returncode for command in commands], [0] * 4, said)
+        self.assertEqual(said.count(b"upgrading"), 1)
+
+    def assert_not_upgraded(self, cause):
+        before = self.dump()
+        self.assert_refused(cause, "status")
+        self.assertEqual((self.version(), self.dump()), (7, before))
+
+    def test_a_stray_reference_stops_the_upgrade_and_is_named(self):
+        self.unpack()
+        self.sql("UPDATE finding SET good_point = 999")
+        self.assert_not_upgraded('"finding" refers to a missing row of "point"')
+
+    def test_a_view_that_would_not_work_stops_the_upgrade_and_is_named(self):
+        self.unpack()
+        self.sql("CREATE VIEW mine AS SELECT name FROM job JOIN point ON variant = ''"
+                 " JOIN (SELECT '' AS variant)")
+        self.assert_not_upgraded("view mine")
+
+    def test_there_is_no_upgrade_without_the_copy(self):
+        self.unpack()
+        (self.state / "bisect.db.format-7").mkdir()
+        self.assert_not_upgraded("bisect.db.format-7")
+
+    def test_a_new_kind_of_hunt_mails_nobody_and_enters_no_history_unless_it_asks(self):
+        self.unpack()
+        self.bisect("status")
+        database = sqlite3.connect(self.state / "bisect.db")
+        self.addCleanup(database.close)
+        database.executescript("""
+            INSERT INTO hunt_kind (name) VALUES ('new');
+            UPDATE hunt SET kind = 'new' WHERE id = 1;
+            DELETE FROM history""")
+        for flag in (0, 1):
+            database.executescript(f"""
+                UPDATE hunt_kind SET mails = {flag}, is_history = {flag} WHERE name = 'new';
+                UPDATE hunt SET state = 'concluded' WHERE id = 1;
+                UPDATE hunt SET state = 'done' WHERE id = 1;
+                INSERT INTO observation (hunt, build, earlier, reason)
+                SELECT 1, id, 0, '' FROM build""")
+            for table in ("news", "history", "function_history", "benchmark_history"):
+                self.assertEqual(self.sql(f"SELECT count(*) > 0 FROM {table}"), [(flag,)], table)
+        self.assertEqual(self.sql("SELECT * FROM history JOIN point ON id = point"
+                                  " WHERE variant != ''"), [])
+
+
+if __name__ == "__main__":
+    unittest.main()
