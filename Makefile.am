@@ -55,6 +55,7 @@ include src/cli/local.am
 include tests/local.am
 include tests/fuzz/local.am
 include tests/sim/local.am
+include tests/trials/local.am
 include docs/local.am
 include docs/man/local.am
 include contrib/local.am
