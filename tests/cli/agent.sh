@@ -7,12 +7,6 @@ build_threads() {
 	cc -O0 -pthread "$@" "$BISECT_SOURCE/tests/support/threads.c" -o threads
 }
 
-need_sampling() {
-	bisect record -o probe.rec -- true 2>probe.err && return
-	expect_text probe.err perf_event
-	skip "$(cat probe.err)"
-}
-
 # Writes a site file whose only board is reached through the arguments.
 exec_site() {
 	printf '%s\n' "$@" | jq -Rn --arg work "$PWD/work" \
@@ -60,7 +54,7 @@ test_a_process_of_another_user_is_refused_with_the_reason() {
 	cp "$BISECT" "$BISECT_BUILD/bisect-agent" .
 	chmod 777 .
 	as_user=(setpriv --reuid 65534 --regid 65534 --clear-groups env -u BISECT_AGENTS)
-	"${as_user[@]}" ./bisect record -o own.rec -- true 2>/dev/null || skip "ordinary users may not sample"
+	need_sampling "${as_user[@]}" ./bisect
 	sleep 600 &
 	pid=$!
 	# shellcheck disable=SC2064

@@ -19,12 +19,12 @@ write_job() {
 }
 
 test_the_starter_job_builds_and_runs_as_it_is() {
+	need_sampling
 	make_project
 	mkdir spin/ci
 	(cd spin/ci && bisect init -q)
 	expect_json spin/ci/job.json '.components[0] | .repo == ".." and .branch == "trunk"'
 	bisect doctor spin/ci/job.json --build >out || true
-	! grep -q perf_event out || skip "sampling is forbidden here"
 	expect_no_text out problem
 	expect_text out 'pairs of runs resolve a slowdown of'
 	expect_text out 'most is in main'

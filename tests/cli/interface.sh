@@ -40,14 +40,14 @@ test_a_value_may_be_attached_to_its_letter() {
 }
 
 test_the_options_of_a_recorded_command_are_its_own() {
-	bisect record -o probe.rec -- true 2>err || skip "$(cat err)"
+	need_sampling
 	expect_status 0 bisect record -gorun.rec echo -p1 --json -- -v
 	expect_equal "$(cat out)" '-p1 --json -- -v'
 	test -s run.rec
 }
 
 test_a_benchmark_without_samples_is_not_cleared_in_silence() {
-	bisect record -o probe.rec -- true 2>err || skip "$(cat err)"
+	need_sampling
 	culprit=$(history_slow)
 	history_job '.budget.runs = 8 | del(.benchmarks[0].profile) |
 		.benchmarks[0] += {run: "true", objects: ["misspelt"]}' >job.json

@@ -4,10 +4,7 @@
 . "$(dirname "$0")/../support/lib.sh"
 
 build_program() {
-	if ! bisect record -o probe.rec -- true 2>err; then
-		expect_text err perf_event
-		skip "$(cat err)"
-	fi
+	need_sampling
 	cc -O1 -g -fno-omit-frame-pointer -pthread -o threads "$BISECT_SOURCE/tests/support/threads.c"
 }
 

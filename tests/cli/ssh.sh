@@ -37,7 +37,7 @@ start_recorder() {
 }
 
 record_in_background() {
-	bisect record -o probe.rec -- true 2>probe.err || skip "$(cat probe.err)"
+	need_sampling
 	start_recorder
 	wait_until test -s pid
 }

@@ -77,9 +77,11 @@ void skip_unless_sampling(const BoardSpec *board)
 
 	if (board_record(board, &request, &result, &error))
 		return;
-	bool is_refused = strstr(error->message, "perf_event");
+	bool is_refused = strstr(error->message, "sampling is forbidden") ||
+			  strstr(error->message, "there is no perf_event_open here");
 	print_message("%s\n", error->message);
 	g_error_free(error);
 	if (is_refused)
 		skip();
+	fail();
 }

@@ -24,6 +24,15 @@ skip() {
 	exit 77
 }
 
+# need_sampling [BISECT...]: skips only if the machine refuses; any other failure is a fault.
+# shellcheck disable=SC2120
+need_sampling() {
+	"${@:-bisect}" record -o "probe-$#.rec" -- true 2>probe.err && return
+	grep -qE 'sampling is forbidden|there is no perf_event_open here' probe.err ||
+		fail "bisect record: $(cat probe.err)"
+	skip "$(cat probe.err)"
+}
+
 # expect_status STATUS COMMAND...: leaves the command's output in the files out and err.
 expect_status() {
 	local expected=$1 status=0
