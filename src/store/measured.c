@@ -8,6 +8,8 @@ json_t *store_points_at(Store *store, const MeasuredFilter *filter)
 		" FROM point JOIN job ON job.id = point.job JOIN revision USING (sha)"
 		" WHERE point.sha BETWEEN lower(?1) AND lower(?1) || 'g'"
 		" AND coalesce(job.name = ?2, 1)"
+		" AND (?1 != '' OR EXISTS (SELECT 1 FROM history WHERE history.job = job.id"
+		" AND history.committed_at = point.committed_at AND history.point = point.id))"
 		" AND (EXISTS (SELECT 1 FROM build WHERE build.point = point.id)"
 		" OR EXISTS (SELECT 1 FROM benchmark CROSS JOIN run ON run.benchmark = benchmark.id"
 		" WHERE benchmark.job = job.id AND run.point = point.id))"

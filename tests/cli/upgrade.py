@@ -44,7 +44,7 @@ class Upgrade(ReleasedState):
         views = [f"SELECT sha, * FROM {view}"
                  for view in ("function_runs", "function_history", "benchmark_history")]
         before = [set(self.sql(view)) for view in views]
-        self.assertNotIn(fix.encode(), self.bisect("export", "csv").stdout)
+        self.assertEqual(self.bisect("export", "csv").stdout.count(fix.encode()), 0)
         for view, rows in zip(views, before):
             self.assertEqual({row[0] for row in rows - set(self.sql(view))}, {fix})
         self.assertEqual(self.sql("SELECT sha FROM point WHERE variant != ''"), [(fix,)])
@@ -58,6 +58,9 @@ class Upgrade(ReleasedState):
 
     def finish(self):
         (message_id,), = self.sql("SELECT message_id FROM message")
+        # The fixture has no mirror, as that is named after the repository's path.
+        self.bisect("submit", self.jobs["cc-O2"], "--good", self.first, "--state", "other")
+        (self.folder / "other/mirrors").rename(self.state / "mirrors")
         self.follow()
         self.assertEqual(self.sql("SELECT DISTINCT state FROM hunt"), [("done",)])
         found = {(each["job"], each["function"], each["first_bad"])

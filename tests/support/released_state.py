@@ -40,7 +40,7 @@ class ReleasedState(ServiceTest):
         self.write_job("cc-Os", benchmarks=benchmark("build"), builders={"count": 2})
 
     def unpack(self, smtp=SMTP):
-        shutil.copytree(SOURCE / "tests/fixtures/state-2", self.state, copy_function=shutil.copyfile)
+        shutil.copytree(SOURCE / "tests/fixtures/state-2", self.state)
         subprocess.run(["chmod", "-R", "u+w", self.state], check=True)
         script = (self.state / "bisect.sql").read_text()
         database = sqlite3.connect(self.state / "bisect.db")
