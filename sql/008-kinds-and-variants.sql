@@ -8,6 +8,8 @@ CREATE TABLE hunt_kind (
 	mails_authors INTEGER NOT NULL DEFAULT 0, -- 1: for the culprits' authors too
 	is_history INTEGER NOT NULL DEFAULT 0, -- 1: its plain points and its findings are history
 	is_triaged INTEGER NOT NULL DEFAULT 0, -- 1: its findings are listed, and open until closed
+	is_requested INTEGER NOT NULL DEFAULT 0, -- 1: a person asked for it, with a job file of theirs
+	revisits INTEGER NOT NULL DEFAULT 0, -- 1: it covers judged commits, so it meets known culprits
 	priority INTEGER NOT NULL DEFAULT 0 -- the highest gets boards and builders first
 ) STRICT, WITHOUT ROWID;
 
@@ -17,6 +19,7 @@ INSERT INTO hunt_kind (name, mails, mails_authors, is_history, is_triaged, prior
 	('anchor', 1, 1, 1, 1, 20), -- a long stretch, for creep
 	('backfill', 1, 0, 1, 1, 0), -- old history
 	('reproduce', 0, 0, 0, 0, 20); -- two points, measured again
+UPDATE hunt_kind SET is_requested = name IN ('range', 'reproduce'), revisits = name = 'anchor';
 
 -- One search of one range.
 CREATE TABLE new_hunt (

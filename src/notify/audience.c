@@ -1,8 +1,7 @@
 #include "notify/audience.h"
 
 #include "mail/address.h"
-#include "notify/letter.h"
-#include "store/news.h"
+#include "notify/draft.h"
 #include "sys/log.h"
 
 void culprit_clear(Culprit *culprit)
@@ -31,10 +30,10 @@ static void add_findings(Report *to, const Report *from, const Job *job, bool ow
 	}
 }
 
-bool culprit_load(Culprit *culprit, const News *news, const char *status, const char *sha,
+bool culprit_load(Culprit *culprit, const Notice *notice, SearchStatus status, const char *sha,
 		  GError **error)
 {
-	culprit->loaded = reports_load(news->store, news->state,
+	culprit->loaded = reports_load(notice->store, notice->state,
 				       &(ReportQuery){.commit = sha, .depth = REPORT_FULL}, error);
 	if (!culprit->loaded)
 		return false;
@@ -43,16 +42,15 @@ bool culprit_load(Culprit *culprit, const News *news, const char *status, const 
 		const Report *whole = &culprit->loaded->reports[i];
 		Report *report = &culprit->report;
 
-		if (!g_str_equal(whole->commit.id, sha) ||
-		    !g_str_equal(report_status_name(whole->status), status))
+		if (!g_str_equal(whole->commit.id, sha) || whole->status != status)
 			continue;
 		*report = *whole;
 		report->findings = g_new0(const ReportFinding *, whole->finding_count + 1);
 		report->hunts = g_new0(const ReportHunt *, whole->finding_count + 1);
 		report->finding_count = report->hunt_count = 0;
-		add_findings(report, whole, news->job, true);
+		add_findings(report, whole, notice->job, true);
 		culprit->own_count = report->finding_count;
-		add_findings(report, whole, news->job, false);
+		add_findings(report, whole, notice->job, false);
 		break;
 	}
 	return true;
@@ -83,14 +81,14 @@ static const char *check_opt_out(const JobMail *mail, const char *address)
 	return NULL;
 }
 
-const char *audience_spares_author(const News *news, const Report *report)
+const char *audience_excludes_author(const Notice *notice, const Report *report)
 {
-	const JobMail *mail = &news->job->mail;
+	const JobMail *mail = &notice->job->mail;
 	const char *address = report->author_email;
 
 	if (!mail->authors)
 		return "This job writes to no authors.";
-	if (g_strcmp0(news->hunt_kind, "backfill") == 0)
+	if (!notice->row->mails_authors)
 		return "The author was not written to: this is old history.";
 	if (report_is_layout_effect(report))
 		return "The author was not written to: the commit only moved the code.";
@@ -103,15 +101,15 @@ const char *audience_spares_author(const News *news, const Report *report)
 	const char *opted_out = check_opt_out(mail, address);
 	if (opted_out)
 		return opted_out;
-	if (store_author_messages_today(news->store, news->job_id, letter_channel(news)) >=
+	if (store_author_messages_today(notice->store, notice->row->job, draft_channel(notice)) >=
 	    mail->daily_cap)
 		return "The author was not written to: the job has reached its daily cap.";
 	return NULL;
 }
 
-const char **audience_choose(const News *news, AudienceTest *test, const void *data)
+const char **audience_choose(const Notice *notice, AudienceTest *test, const void *data)
 {
-	char **all = news->job->mail.to;
+	char **all = notice->job->mail.to;
 	const char **chosen = g_new0(const char *, g_strv_length(all) + 1), **next = chosen;
 
 	for (; *all; all++) {

@@ -1,4 +1,4 @@
-/* Composes what is news, and empties the outbox. */
+/* Composes the messages that are due, and empties the outbox. */
 #pragma once
 
 #include "scheduler/work.h"

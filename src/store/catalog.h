@@ -13,7 +13,7 @@ int64_t store_payload(Store *store, const char *identity, uint64_t code_size);
 int64_t store_config(Store *store, int64_t job, const json_t *snapshot, bool newest);
 json_t *store_config_snapshot(Store *store, int64_t config);
 
-/* The job's own config, which says how its news are sent. */
+/* The job's own config, which says how its messages are sent. */
 int64_t store_job_config(Store *store, int64_t job);
 void store_job_set_config(Store *store, int64_t job, int64_t config);
 

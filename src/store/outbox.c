@@ -1,5 +1,14 @@
 #include "store/outbox.h"
 
+const char *const channel_names[] = {"mail", "file", "webhook", NULL};
+const char *const event_names[] = {"regression", "recovery", "stall", NULL};
+
+static RECORD_DEFINE(DeliveryTurn, FIELDS(DeliveryTurn, id, config, job, due_at),
+		     FIELD_WORD(DeliveryTurn, channel, channel_names));
+RECORD_DEFINE(Delivery,
+	      FIELDS(Delivery, id, recipient, message_id, subject, body, tries, composed_at),
+	      FIELD_WORD(Delivery, channel, channel_names));
+
 static json_int_t count_ended(Store *store, const char *state, const char *since)
 {
 	return store_int(store,
@@ -37,9 +46,10 @@ int64_t store_message_add(Store *store, const OutboxMessage *message)
 			 " subject, body, composed_at)"
 			 " VALUES (?, ?, ?, ?, ?, ?, ?, ?, strftime('%s')) RETURNING id",
 			 sql_int(message->job), sql_int(message->config),
-			 sql_text(message->channel), sql_text(message->kind),
-			 sql_text(message->thread), sql_text(message->message_id),
-			 sql_text(message->subject), sql_text(message->body));
+			 sql_text(channel_names[message->channel]),
+			 sql_text(event_names[message->kind]), sql_text(message->thread),
+			 sql_text(message->message_id), sql_text(message->subject),
+			 sql_text(message->body));
 }
 
 void store_message_add_recipient(Store *store, int64_t message, const char *recipient,
@@ -57,25 +67,27 @@ void store_message_add_finding(Store *store, int64_t message, int64_t finding)
 		   sql_int(finding), sql_int(message));
 }
 
-json_t *store_next_deliveries(Store *store)
+DeliveryTurn *store_next_deliveries(Store *store, Arena *arena, size_t *count)
 {
 	/* Beside min(), SQLite takes the other columns from the row that has it. */
-	return store_rows(store,
-			  "SELECT min(delivery.id) AS id, job.name AS job, channel, recipient,"
-			  " coalesce(job.config, message.config) AS config,"
-			  " iif(tried_config = coalesce(job.config, message.config), retry_at, 0)"
-			  " AS due_at FROM delivery CROSS JOIN message ON message.id = message"
-			  " JOIN job ON job.id = message.job WHERE state = 'waiting'"
-			  " GROUP BY job.id, channel, recipient ORDER BY 1");
+	return store_records(
+		store, arena, RECORD(DeliveryTurn), count,
+		"SELECT min(delivery.id) AS id, job.name AS job, channel,"
+		" coalesce(job.config, message.config) AS config,"
+		" iif(tried_config = coalesce(job.config, message.config), retry_at, 0)"
+		" AS due_at FROM delivery CROSS JOIN message ON message.id = message"
+		" JOIN job ON job.id = message.job WHERE state = 'waiting'"
+		" GROUP BY job.id, channel, recipient ORDER BY 1");
 }
 
-json_t *store_delivery(Store *store, int64_t delivery)
+Delivery *store_delivery(Store *store, Arena *arena, int64_t delivery)
 {
-	return store_row(store,
-			 "SELECT delivery.id, channel, recipient, message_id, subject, body, tries,"
-			 " composed_at FROM delivery JOIN message ON message.id = message"
-			 " WHERE delivery.id = ?",
-			 sql_int(delivery));
+	return store_record(
+		store, arena, RECORD(Delivery),
+		"SELECT delivery.id, channel, recipient, message_id, subject, body, tries,"
+		" composed_at FROM delivery JOIN message ON message.id = message"
+		" WHERE delivery.id = ?",
+		sql_int(delivery));
 }
 
 static void end_delivery(Store *store, int64_t delivery, const char *state, const char *problem)

@@ -15,11 +15,17 @@
  */
 json_t *store_outbox(Store *store, unsigned limit);
 
+typedef enum { CHANNEL_MAIL, CHANNEL_FILE /* mail of a dry run */, CHANNEL_WEBHOOK } Channel;
+typedef enum { EVENT_REGRESSION, EVENT_RECOVERY, EVENT_STALL } EventKind;
+
+extern const char *const channel_names[], *const event_names[];
+
 /* Texts are as in sql/004-outbox.sql. */
 typedef struct {
 	int64_t job, config;
-	const char *channel, *kind, *thread;
-	const char *message_id, *subject, *body;
+	Channel channel;
+	EventKind kind;
+	const char *thread, *message_id, *subject, *body;
 } OutboxMessage;
 
 int64_t store_message_add(Store *store, const OutboxMessage *message);
@@ -27,14 +33,27 @@ void store_message_add_recipient(Store *store, int64_t message, const char *reci
 				 bool is_author);
 void store_message_add_finding(Store *store, int64_t message, int64_t finding);
 
-/*
- * For each recipient of each job, the oldest delivery that waits, so that a follow-up never
- * overtakes its report: [{"id", "job", "config", "channel", "recipient", "due_at"}].
- */
-json_t *store_next_deliveries(Store *store);
+typedef struct {
+	int64_t id, config;
+	const char *job;
+	Channel channel;
+	double due_at;
+} DeliveryTurn;
 
-/* {"id", "channel", "recipient", "message_id", "subject", "body", "tries", "composed_at"} */
-json_t *store_delivery(Store *store, int64_t delivery);
+/* For each recipient of each job the oldest that waits, so that no follow-up overtakes its report.
+ */
+DeliveryTurn *store_next_deliveries(Store *store, Arena *arena, size_t *count);
+
+/* A message on its way to one recipient. It is also the request of the worker that sends it. */
+typedef struct {
+	int64_t id;
+	Channel channel;
+	const char *recipient, *message_id, *subject, *body;
+	int64_t tries, composed_at;
+} Delivery;
+RECORD_DECLARE(Delivery);
+
+Delivery *store_delivery(Store *store, Arena *arena, int64_t delivery);
 
 void store_delivery_sent(Store *store, int64_t delivery);
 void store_delivery_failed(Store *store, int64_t delivery, const char *problem);

@@ -1,37 +1,34 @@
 /* Good news, in the thread of the report and to those who got it. */
 #include "notify/audience.h"
-#include "notify/letter.h"
+#include "notify/draft.h"
 #include "report/phrase.h"
 #include "report/render.h"
-#include "store/news.h"
 #include "sys/text.h"
 
 enum { LONGEST_SUBJECT = 200 };
 
 typedef struct {
-	const News *news;
+	const Notice *notice;
 	const Report *report;
-	const json_t *recovered; /* from store_recovered() */
+	const RecoveryRow *rows;
+	size_t count;
 } Recovery;
 
-static const json_t *recovery_of(const Recovery *recovery, const ReportFinding *finding)
+static const RecoveryRow *recovery_of(const Recovery *recovery, const ReportFinding *finding)
 {
-	for (size_t i = 0; i < json_array_size(recovery->recovered); i++) {
-		const json_t *row = json_array_get(recovery->recovered, i);
-
-		if (json_get_integer(row, "id") == finding->id)
-			return row;
-	}
+	for (size_t i = 0; i < recovery->count; i++)
+		if (recovery->rows[i].finding == finding->id)
+			return &recovery->rows[i];
 	return NULL;
 }
 
-static bool has_heard(const Recovery *recovery, const char *channel, const char *recipient)
+static bool has_heard(const Recovery *recovery, Channel channel, const char *recipient)
 {
 	const Report *report = recovery->report;
 
 	for (size_t i = 0; i < report->finding_count; i++)
 		if (recovery_of(recovery, report->findings[i]) &&
-		    store_was_told(recovery->news->store, report->findings[i]->id, channel,
+		    store_was_told(recovery->notice->store, report->findings[i]->id, channel,
 				   recipient))
 			return true;
 	return false;
@@ -41,7 +38,7 @@ static bool got_mail(const char *address, const void *data)
 {
 	const Recovery *recovery = data;
 
-	return has_heard(recovery, letter_channel(recovery->news), address);
+	return has_heard(recovery, draft_channel(recovery->notice), address);
 }
 
 static void add_line(GString *text, const ReportFinding *finding)
@@ -58,14 +55,14 @@ static void add_line(GString *text, const ReportFinding *finding)
 	}
 }
 
-static void add_fix(GString *text, const json_t *row)
+static void add_fix(GString *text, const RecoveryRow *row)
 {
-	if (!json_get_text(row, "sha"))
+	if (!row->sha)
 		return;
 
-	g_autofree char *subject = text_clean_line(json_get_text(row, "subject"), LONGEST_SUBJECT);
-	g_string_append_printf(text, "    fixed by %s %.*s %s\n", json_get_text(row, "component"),
-			       REPORT_SHORT_ID, json_get_text(row, "sha"), subject);
+	g_autofree char *subject = text_clean_line(row->subject, LONGEST_SUBJECT);
+	g_string_append_printf(text, "    fixed by %s %.*s %s\n", row->component, REPORT_SHORT_ID,
+			       row->sha, subject);
 }
 
 static char *headline(const Recovery *recovery)
@@ -85,7 +82,7 @@ static char *describe(const Recovery *recovery, const char *title)
 	g_string_append(text, ".\n\nThese are gone:\n\n");
 	for (size_t i = 0; i < report->finding_count; i++) {
 		const ReportFinding *finding = report->findings[i];
-		const json_t *row = recovery_of(recovery, finding);
+		const RecoveryRow *row = recovery_of(recovery, finding);
 
 		if (row) {
 			add_line(text, finding);
@@ -103,68 +100,71 @@ static char *describe(const Recovery *recovery, const char *title)
 	return g_string_free(text, FALSE);
 }
 
-static bool tell_by_mail(const Recovery *recovery, const char *thread, GError **error)
+static bool queue_mail(const Recovery *recovery, const char *thread, GError **error)
 {
 	const Report *report = recovery->report;
-	g_autofree const char **to = audience_choose(recovery->news, got_mail, recovery);
+	g_autofree const char **to = audience_choose(recovery->notice, got_mail, recovery);
 	bool to_author = report->author_email && got_mail(report->author_email, recovery) &&
-			 !audience_spares_author(recovery->news, report);
+			 !audience_excludes_author(recovery->notice, report);
 	g_autofree char *title = headline(recovery);
 	g_autofree char *text = describe(recovery, title);
-	Letter letter = {to, to_author ? report : NULL, thread, title, text};
+	Draft draft = {to, to_author ? report : NULL, thread, title, text};
 
-	return (!to[0] && !to_author) || letter_post(recovery->news, &letter, error);
+	return (!to[0] && !to_author) || draft_queue(recovery->notice, &draft, error);
 }
 
-static void tell_webhook(const Recovery *recovery, const char *thread)
+static void queue_event(const Recovery *recovery, const char *thread)
 {
 	const Report *report = recovery->report;
 
-	if (!has_heard(recovery, CHANNEL_WEBHOOK, recovery->news->job->name))
+	if (!has_heard(recovery, CHANNEL_WEBHOOK, recovery->notice->job->name))
 		return;
 
 	g_autofree char *title = headline(recovery);
 	json_t *entries = json_array();
 
 	for (size_t i = 0; i < report->finding_count; i++) {
-		const json_t *row = recovery_of(recovery, report->findings[i]);
+		const RecoveryRow *row = recovery_of(recovery, report->findings[i]);
 
 		if (row) {
 			json_t *entry = report_finding_to_json(report, report->findings[i]);
 
-			json_object_set(entry, "fixed_by", json_object_get(row, "sha"));
+			json_object_set_new(entry, "fixed_by", json_text(row->sha));
 			json_array_append_new(entries, entry);
 		}
 	}
-	letter_post_event(recovery->news, thread, title,
+	draft_queue_event(recovery->notice, thread, title,
 			  json_pack("{s:o}", "regressions", entries));
 }
 
-static bool tell_status(const News *news, const json_t *recovered, SearchStatus status,
-			GError **error)
+static bool notify_status(Recovery recovery, SearchStatus status, GError **error)
 {
+	const Notice *notice = recovery.notice;
 	g_auto(Culprit) culprit = {0};
 
-	if (!culprit_load(&culprit, news, report_status_name(status), news->sha, error))
+	if (!culprit_load(&culprit, notice, status, notice->row->sha, error))
 		return false;
 	if (!culprit.own_count)
 		return true;
 
-	g_autofree char *thread = letter_thread(&culprit.report);
-	const Recovery recovery = {news, &culprit.report, recovered};
+	g_autofree char *thread = draft_thread(&culprit.report);
 
-	if (news->job->mail.enabled && !tell_by_mail(&recovery, thread, error))
+	recovery.report = &culprit.report;
+	if (notice->job->mail.enabled && !queue_mail(&recovery, thread, error))
 		return false;
-	if (news->job->webhook.enabled)
-		tell_webhook(&recovery, thread);
+	if (notice->job->webhook.enabled)
+		queue_event(&recovery, thread);
 	return true;
 }
 
-bool news_tell_recovery(const News *news, GError **error)
+bool notify_recovery(const Notice *notice, GError **error)
 {
-	g_autoptr(json_t) recovered = store_recovered(news->store, news->hunt, news->sha);
+	Recovery recovery = {notice};
 
-	return tell_status(news, recovered, SEARCH_CONFIRMED, error) &&
-	       tell_status(news, recovered, SEARCH_NARROWED, error) &&
-	       tell_status(news, recovered, SEARCH_GRADUAL, error);
+	recovery.rows = store_recovered(notice->store, notice->arena, notice->row->hunt,
+					notice->row->sha, &recovery.count);
+
+	return notify_status(recovery, SEARCH_CONFIRMED, error) &&
+	       notify_status(recovery, SEARCH_NARROWED, error) &&
+	       notify_status(recovery, SEARCH_GRADUAL, error);
 }

@@ -1,0 +1,66 @@
+#include "notify/notice.h"
+
+#include "sys/log.h"
+
+enum { RETRY_SECONDS = 600 };
+
+static bool notify(Engine *engine, const NoticeRow *row, GError **error)
+{
+	const Notice notice = {engine_store(engine), engine_arena(engine), engine_state(engine),
+			       engine_job(engine, row->config, error), row};
+
+	if (!notice.job)
+		return false;
+	if (!notice.job->mail.enabled && !notice.job->webhook.enabled)
+		return true;
+	switch (row->kind) {
+	case EVENT_REGRESSION:
+		return notify_regressions(&notice, error);
+	case EVENT_RECOVERY:
+		return notify_recovery(&notice, error);
+	case EVENT_STALL:
+		return notify_stall(&notice, error);
+	}
+	g_assert_not_reached();
+}
+
+static bool compose(Engine *engine, const NoticeRow *row, GError **error)
+{
+	Store *store = engine_store(engine);
+	g_autoptr(GError) problem = NULL;
+
+	if (notify(engine, row, &problem)) {
+		store_notice_remove(store, row->id);
+	} else if (error_is(problem, ERROR_TRANSIENT)) {
+		g_propagate_error(error, g_steal_pointer(&problem));
+		return false;
+	} else {
+		log_warning("cannot tell of a %s yet: %s", event_names[row->kind],
+			    problem->message);
+		store_notice_delay(store, row->id, problem->message,
+				   engine_now(engine) + RETRY_SECONDS);
+	}
+	return store_check(store, error);
+}
+
+bool notices_compose(Engine *engine, GError **error)
+{
+	for (bool again = true; again;) {
+		size_t count;
+		const NoticeRow *rows =
+			store_next_notices(engine_store(engine), engine_arena(engine), &count);
+
+		if (!store_check(engine_store(engine), error))
+			return false;
+		again = false;
+		for (const NoticeRow *row = rows; row < rows + count; row++) {
+			if (row->due_at > engine_now(engine))
+				engine_wake_at(engine, row->due_at);
+			else if (compose(engine, row, error))
+				again = true;
+			else
+				return false;
+		}
+	}
+	return true;
+}

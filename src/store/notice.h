@@ -1,0 +1,68 @@
+/* Events that people are to be told of, and what they have been told before. */
+#pragma once
+
+#include "search/search.h"
+#include "store/outbox.h"
+
+/* An event for which no message has been composed yet: a row of the table "news". */
+typedef struct {
+	int64_t id;
+	EventKind kind;
+	int64_t job;
+	int64_t config; /* the job's newest, unless the hunt was asked for with a job file of its
+			   own */
+	int64_t hunt;   /* or 0 */
+	bool mails_authors;
+	const char *sha; /* of a recovery's culprit */
+	double due_at;
+} NoticeRow;
+
+/* The oldest of each job. */
+NoticeRow *store_next_notices(Store *store, Arena *arena, size_t *count);
+void store_notice_remove(Store *store, int64_t notice);
+void store_notice_delay(Store *store, int64_t notice, const char *problem, double retry_at);
+
+typedef struct {
+	SearchStatus status;
+	const char *first_bad;
+} CulpritRow;
+
+/* Of all of a hunt's findings that may be regressions. */
+CulpritRow *store_hunt_culprits(Store *store, Arena *arena, int64_t hunt, size_t *count);
+
+/* True if a message has told the recipient of this finding, or of one that says the same. */
+bool store_was_told(Store *store, int64_t finding, Channel channel, const char *recipient);
+
+typedef struct {
+	const char *message_id, *subject;
+} ThreadStart;
+
+/* A thread's first message, or NULL. */
+ThreadStart *store_thread_start(Store *store, Arena *arena, const char *thread, Channel channel);
+
+/* How many messages of a thread were addressed to the recipient. */
+int64_t store_thread_count(Store *store, const char *thread, Channel channel,
+			   const char *recipient);
+
+/* The job's messages to authors in the last 24 hours. */
+int64_t store_author_messages_today(Store *store, int64_t job, Channel channel);
+
+/* True if a finding of this culprit is triaged as invalid or as not to be fixed. */
+bool store_culprit_is_excused(Store *store, const char *sha);
+
+typedef struct {
+	int64_t finding;
+	const char *component, *sha, *subject; /* of the commit that fixed it; NULL if not known */
+} RecoveryRow;
+
+/* The findings of a culprit from which a hunt saw a recovery. */
+RecoveryRow *store_recovered(Store *store, Arena *arena, int64_t hunt, const char *sha,
+			     size_t *count);
+
+typedef struct {
+	int64_t progressed_at, behind;
+	const char *problem;
+} StallRow;
+
+/* NULL if the job is not stalled. */
+StallRow *store_stall(Store *store, Arena *arena, int64_t job);
