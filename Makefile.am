@@ -24,6 +24,7 @@ EMBED = $(SHELL) $(top_srcdir)/src/embed.sh
 
 # A folder of src/ uses only those before it here, which contrib/circles checks.
 include src/sys/local.am
+include src/state/local.am
 include src/stats/local.am
 include src/compare/local.am
 include src/search/local.am
@@ -36,7 +37,6 @@ include src/board/local.am
 include src/job/local.am
 include src/repo/local.am
 include src/store/local.am
-include src/state/local.am
 include src/build/local.am
 include src/render/local.am
 include src/manifest/local.am

@@ -87,7 +87,7 @@ bool build_benchmark(const BuildRequest *request, const BuildSlot *slot, const P
 	const char *commit = request->commits[0];
 	g_autofree char *key = build_key_extend(prefix->key, benchmark->build.recipe, commit);
 	g_autofree char *artifacts =
-		build_file_name("artifacts", benchmark->name, commit, key, "tar.gz");
+		build_file_name(STATE_ARTIFACTS, benchmark->name, commit, key, "tar.gz");
 	g_autoptr(GTimer) timer = g_timer_new();
 	g_auto(BuildLog) log = {.lock = -1};
 	const BuildStep step = {.job = request->job,
@@ -100,7 +100,7 @@ bool build_benchmark(const BuildRequest *request, const BuildSlot *slot, const P
 				.kills_count = request->kills_count};
 
 	built_benchmark_reset(built);
-	built->log = build_file_name("logs", benchmark->name, commit, key, "log");
+	built->log = build_file_name(STATE_LOGS, benchmark->name, commit, key, "log");
 	if (!build_log_open(&log, slot->state, built->log, error) ||
 	    !build_log_empty(&log, error) || !build_once(&step, artifacts, built, error))
 		return false;

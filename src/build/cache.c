@@ -1,5 +1,6 @@
 #include "build/cache.h"
 
+#include "state/paths.h"
 #include "sys/json.h"
 #include "sys/log.h"
 
@@ -44,7 +45,7 @@ static void mark_used(const char *folder)
 bool build_cache_restore(const BuildSlot *slot, const char *key, bool allow_incremental,
 			 bool *incremental)
 {
-	g_autofree char *folder = g_build_filename(slot->state, "prefixes", key, NULL);
+	g_autofree char *folder = state_entry(slot->state, STATE_PREFIXES, "%s", key);
 	g_autoptr(json_t) entry = read_entry(folder);
 
 	if (!entry || (json_get_flag(entry, "incremental") && !allow_incremental))
@@ -131,7 +132,7 @@ static bool stage(const char *staging, const char *prefix, uint64_t size, bool i
 
 void build_cache_store(const BuildSlot *slot, const char *key, bool incremental, uint64_t limit)
 {
-	g_autofree char *cache = g_build_filename(slot->state, "prefixes", NULL);
+	g_autofree char *cache = state_folder(slot->state, STATE_PREFIXES);
 	g_autofree char *folder = g_build_filename(cache, key, NULL);
 	g_autofree char *prefix = build_slot_path(slot, "prefix");
 	g_autoptr(GError) error = NULL;

@@ -10,10 +10,10 @@
 
 enum { KEPT_AT_EACH_END = 8 << 20, TAIL_LINES = 200, MAX_CAUSE = 300 };
 
-char *build_file_name(const char *kind, const char *name, const char *commit, const char *key,
+char *build_file_name(StateFolder folder, const char *name, const char *commit, const char *key,
 		      const char *suffix)
 {
-	return g_strdup_printf("%s/%s/%.12s-%.12s.%s", kind, name, commit, key, suffix);
+	return state_entry(NULL, folder, "%s/%.12s-%.12s.%s", name, commit, key, suffix);
 }
 
 bool build_log_open(BuildLog *log, const char *state, const char *name, GError **error)

@@ -1,6 +1,7 @@
 /* The log of one step of a build. It is written in place, so that it can be followed. */
 #pragma once
 
+#include "state/paths.h"
 #include "sys/file.h"
 
 typedef struct {
@@ -8,8 +9,8 @@ typedef struct {
 	Fd lock;
 } BuildLog;
 
-/* "KIND/NAME/COMMIT-KEY.SUFFIX", with both ids cut short: a name under the state folder. */
-char *build_file_name(const char *kind, const char *name, const char *commit, const char *key,
+/* "FOLDER/NAME/COMMIT-KEY.SUFFIX", with both ids cut short: a name under the state folder. */
+char *build_file_name(StateFolder folder, const char *name, const char *commit, const char *key,
 		      const char *suffix);
 
 /* Waits for any other builder who is at the same step. The log keeps its text. */

@@ -3,7 +3,7 @@
 #include "code/identity.h"
 #include "code/map.h"
 #include "state/gc.h"
-#include "sys/lock.h"
+#include "state/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -116,19 +116,18 @@ char *build_payload_publish(const BuildSlot *slot, const char *folder, GError **
 	if (!identity)
 		return NULL;
 
-	g_autofree char *payloads = g_build_filename(slot->state, "payloads", NULL);
+	g_autofree char *payloads = state_folder(slot->state, STATE_PAYLOADS);
 	g_autofree char *payload = g_build_filename(payloads, identity, NULL);
-	g_autofree char *name = g_build_filename("payloads", identity, NULL);
-	if (sweep_spare(slot->state, name) && is_whole(payload))
+	g_autofree char *name = state_entry(NULL, STATE_PAYLOADS, "%s", identity);
+	if (gc_spare(slot->state, name) && is_whole(payload))
 		return g_steal_pointer(&identity);
 
 	g_autofree char *staging = build_slot_empty_folder(slot, "staging", error);
-	g_autofree char *lock_path = g_build_filename(slot->state, "payloads.lock", NULL);
 	if (!staging || !stage(staging, folder, error) || !file_make_folder(payloads, error))
 		return NULL;
 
 	/* Another builder may have the same payload, and gc may have left a part of it. */
-	g_auto(Fd) lock = lock_take(lock_path, error);
+	g_auto(Fd) lock = gc_lock(slot->state, error);
 	if (lock < 0 || (!is_whole(payload) && (!file_remove_tree(payload, error) ||
 						!file_rename(staging, payload, error))))
 		return NULL;

@@ -1,6 +1,7 @@
 #include "build/point.h"
 
 #include "build/benchmark.h"
+#include "state/paths.h"
 
 void build_result_free(BuildResult *result)
 {
@@ -85,7 +86,7 @@ BuildResult *build_point(const BuildRequest *request, GError **error)
 		if (!build_all(request, &slot, &prefix, result, &needs_clean, error))
 			return NULL;
 	} while (needs_clean);
-	result->prefix = g_strdup_printf("builders/%u/prefix", request->slot);
+	result->prefix = state_entry(NULL, STATE_BUILDERS, "%u/prefix", request->slot);
 	result->component_builds = prefix.builds;
 	result->component_logs = g_steal_pointer(&prefix.logs);
 	return g_steal_pointer(&result);

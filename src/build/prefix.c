@@ -43,7 +43,7 @@ static char **make_keys(const BuildRequest *request, const BuildSlot *slot)
 
 static char *log_name(const Pass *pass, size_t index)
 {
-	return build_file_name("logs", pass->request->job->components[index].name,
+	return build_file_name(STATE_LOGS, pass->request->job->components[index].name,
 			       pass->request->commits[index], pass->keys[index + 1], "log");
 }
 

@@ -1,6 +1,7 @@
 #include "build/slot.h"
 
 #include "build/point.h"
+#include "state/paths.h"
 #include "sys/lock.h"
 #include "sys/log.h"
 #include "sys/process.h"
@@ -19,8 +20,8 @@ bool build_slot_take(BuildSlot *slot, const char *state, unsigned number, GError
 	slot->state = realpath(state, NULL);
 	if (!slot->state)
 		return error_set_errno(error, "cannot find %s", state);
-	slot->folder = g_strdup_printf("%s/builders/%u", slot->state, number);
-	slot->visible = g_build_filename(slot->state, "builders", "0", NULL);
+	slot->folder = state_entry(slot->state, STATE_BUILDERS, "%u", number);
+	slot->visible = state_entry(slot->state, STATE_BUILDERS, "0");
 	if (!file_make_folder(slot->folder, error) || !file_make_folder(slot->visible, error))
 		return false;
 

@@ -27,37 +27,39 @@ static bool read_limit(const char *text, Options *options, GError **error)
 	return true;
 }
 
-static json_t *ask_database(const char *state, StoreMode mode, GError **error)
+static bool ask_database(const char *state, StoreMode mode, Arena *arena, GcRequest *request,
+			 GError **error)
 {
 	g_autoptr(Store) store = store_open(state, mode, error);
 
 	if (!store)
-		return NULL;
+		return false;
 	store_begin(store);
-	g_autoptr(json_t) request = sweep_request(store, (double)time(NULL));
-	return store_commit(store, error) ? g_steal_pointer(&request) : NULL;
+	*request = gc_request(store, arena, (double)time(NULL));
+	return store_commit(store, error);
 }
 
-static json_t *collect(const char *state, const Options *options, GError **error)
+static GcResult *collect(const char *state, const Options *options, Arena *arena, GError **error)
 {
-	g_autoptr(json_t) request = ask_database(state, STORE_WRITE, error);
+	GcRequest request;
+	bool asked = ask_database(state, STORE_WRITE, arena, &request, error);
 
-	if (!request && error_is(*error, ERROR_TRANSIENT)) {
+	if (!asked && error_is(*error, ERROR_TRANSIENT)) {
 		g_clear_error(error);
-		request = ask_database(state, STORE_ALONE, error);
+		asked = ask_database(state, STORE_ALONE, arena, &request, error);
 	}
-	if (!request || !state_prepare_locks(state, error))
+	if (!asked || !state_prepare_locks(state, error))
 		return NULL;
 	if (options->all || options->limit >= 0)
-		json_object_set_new(request, "limit", json_integer(MAX(options->limit, 0)));
-	json_object_set_new(request, "caches", json_boolean(options->all));
-	json_object_set_new(request, "dry_run", json_boolean(options->dry_run));
-	return sweep_state(state, request, error);
+		request.limit = MAX(options->limit, 0);
+	request.caches = options->all;
+	request.dry_run = options->dry_run;
+	return gc_collect(state, &request, arena, error);
 }
 
-static char *size_of(const json_t *tally, const char *key)
+static char *size_of(uint64_t bytes)
 {
-	char *text = g_format_size_full(json_get_integer(tally, key), G_FORMAT_SIZE_IEC_UNITS);
+	char *text = g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
 	GString *plain = g_string_new(text);
 
 	/* GLib's no-break space would put the columns out of line. */
@@ -66,26 +68,25 @@ static char *size_of(const json_t *tally, const char *key)
 	return g_string_free(plain, FALSE);
 }
 
-static void print_row(const char *name, const json_t *tally)
+static void print_row(const GcFolder *folder)
 {
-	g_autofree char *removed = size_of(tally, "removed_bytes");
-	g_autofree char *kept = size_of(tally, "kept_bytes");
-	g_autofree char *needed = size_of(tally, "needed_bytes");
+	g_autofree char *removed = size_of(folder->removed_bytes);
+	g_autofree char *kept = size_of(folder->kept_bytes);
+	g_autofree char *needed = size_of(folder->needed_bytes);
 
-	printf("%-10s %12s %12s %12s\n", name, removed, kept, needed);
+	printf("%-10s %12s %12s %12s\n", folder->name, removed, kept, needed);
 }
 
-static void print_result(const json_t *result, const Options *options)
+static void print_result(const GcResult *result, const Options *options)
 {
-	const json_t *folders = json_object_get(result, "folders");
-	g_autofree char *limit = size_of(result, "limit");
+	g_autofree char *limit = size_of(result->limit);
 
 	printf("%-10s %12s %12s %12s\n", "", options->dry_run ? "would free" : "freed", "kept",
 	       "in use");
-	for (size_t i = 0; i < json_array_size(folders); i++)
-		print_row(json_get_text(json_array_get(folders, i), "name"),
-			  json_array_get(folders, i));
-	print_row("total", result);
+	for (size_t i = 0; i < result->folder_count; i++)
+		print_row(&result->folders[i]);
+	print_row(&(GcFolder){"total", result->removed, result->removed_bytes, result->kept_bytes,
+			      result->needed_bytes});
 	if (!options->all)
 		printf("\nThe limit is %s.\n", limit);
 }
@@ -116,16 +117,18 @@ static int run_gc(int argc, char **argv)
 	    (limit && !read_limit(limit, &options, &error)))
 		return cli_fail(&cli, error);
 
-	g_autoptr(json_t) result = collect(cli.state, &options, &error);
+	g_autoptr(Arena) arena = arena_new();
+	const GcResult *result = collect(cli.state, &options, arena, &error);
 	if (!result)
 		return cli_fail(&cli, error);
-	json_object_set_new(result, "dry_run", json_boolean(options.dry_run));
+
+	g_autoptr(json_t) document = record_to_json(RECORD(GcResult), result);
+	json_object_set_new(document, "dry_run", json_boolean(options.dry_run));
 	if (cli.json)
-		cli_print_json(result);
+		cli_print_json(document);
 	else
 		print_result(result, &options);
-	if (json_get_integer(result, "limit") > 0 &&
-	    json_get_integer(result, "needed_bytes") > json_get_integer(result, "limit"))
+	if (result->limit > 0 && result->needed_bytes > result->limit)
 		log_warning("more than the limit is in use; `bisect triage` and `bisect cancel` "
 			    "release what findings and hunts hold");
 	return EXIT_OK;

@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "state/paths.h"
 #include "sys/interrupt.h"
 #include "sys/log.h"
 #include "web/server.h"
@@ -28,7 +29,7 @@ static char *settle_prefix(const char *given, GError **error)
 static void announce(const Cli *cli, const Listener *listener, const char *prefix)
 {
 	g_autofree char *url = g_strdup_printf("http://%s%s/", listener->address, prefix);
-	g_autofree char *database = g_build_filename(cli->state, "bisect.db", NULL);
+	g_autofree char *database = state_database(cli->state);
 	g_autoptr(json_t) document = json_pack("{s:s}", "url", url);
 
 	if (!g_file_test(database, G_FILE_TEST_EXISTS))

@@ -1,9 +1,9 @@
 /* Builds a job's tips and runs each benchmark once. */
 #include "board/board.h"
 #include "build/point.h"
-#include "code/kept.h"
 #include "doctor/checks.h"
 #include "profile/summary.h"
+#include "state/paths.h"
 #include "sys/file.h"
 #include "sys/log.h"
 #include "sys/text.h"
@@ -62,7 +62,7 @@ static bool run_once(const Doctor *doctor, const Job *job, const BuiltBenchmark 
 		     BoardSession *session, GError **error)
 {
 	const Subject subject = {"benchmark", built->benchmark};
-	g_autofree char *payload = kept_payload_files(doctor->state, built->identity);
+	g_autofree char *payload = state_payload_files(doctor->state, built->identity);
 	const RunRequest request = {.spec = &job_find_benchmark(job, built->benchmark)->spec,
 				    .payload = payload,
 				    .payload_key = built->identity};

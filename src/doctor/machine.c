@@ -1,6 +1,7 @@
 /* The host and the boards. */
 #include "board/board.h"
 #include "doctor/checks.h"
+#include "state/paths.h"
 #include "store/db.h"
 #include "sys/file.h"
 #include "sys/process.h"
@@ -26,7 +27,7 @@ static bool check_git(const Doctor *doctor)
 
 static bool open_state(const char *state, struct statfs *disk, GError **error)
 {
-	g_autofree char *database = store_path(state);
+	g_autofree char *database = state_database(state);
 
 	if (!file_make_folder(state, error))
 		return false;

@@ -1,10 +1,10 @@
 /* Building a point for a hunt. */
 #include "store/build.h"
 #include "build/point.h"
-#include "code/kept.h"
 #include "code/map.h"
 #include "hunt/steps.h"
 #include "state/gc.h"
+#include "state/paths.h"
 #include "store/catalog.h"
 #include "store/line.h"
 #include "store/observation.h"
@@ -45,12 +45,12 @@ static bool can_reuse(Engine *engine, const Hunt *hunt, const BuildRow *build)
 		return build->id && !build->timed_out && build->point != hunt->row.good &&
 		       build->point != hunt->row.bad;
 
-	/* A report needs the artifacts, which a sweep may have taken and left the payload. */
+	/* A report needs the artifacts, which gc may have taken and left the payload. */
 	const char *state = engine_state(engine);
-	g_autofree char *payload = g_build_filename("payloads", build->identity, NULL);
-	g_autofree char *folder = kept_payload_files(state, build->identity);
-	return sweep_spare(state, payload) && g_file_test(folder, G_FILE_TEST_IS_DIR) &&
-	       (!build->artifacts || sweep_spare(state, build->artifacts));
+	g_autofree char *payload = state_entry(NULL, STATE_PAYLOADS, "%s", build->identity);
+	g_autofree char *folder = state_payload_files(state, build->identity);
+	return gc_spare(state, payload) && g_file_test(folder, G_FILE_TEST_IS_DIR) &&
+	       (!build->artifacts || gc_spare(state, build->artifacts));
 }
 
 static bool reuse_builds(Engine *engine, const Hunt *hunt, const SearchStep *step)
@@ -142,7 +142,7 @@ static json_t *describe_build(const char *state, const BuildResult *result,
 	g_autoptr(CodeMap) map = NULL;
 
 	if (built->outcome == BUILD_OK) {
-		g_autofree char *path = kept_payload_map(state, built->identity);
+		g_autofree char *path = state_payload_map(state, built->identity);
 
 		map = code_map_load(path, error);
 		if (!map)

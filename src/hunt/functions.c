@@ -1,6 +1,6 @@
 #include "hunt/functions.h"
 
-#include "code/kept.h"
+#include "state/paths.h"
 
 /* The search knows a function by its name alone, so namesakes in several objects become one. */
 static void add_function(Functions *functions, GHashTable *by_name, const CodeFunction *code)
@@ -37,7 +37,7 @@ static void add_callees(Functions *functions, GHashTable *by_name, const CodeFun
 
 Functions *functions_load(const char *state, const char *identity)
 {
-	g_autofree char *path = kept_payload_map(state, identity);
+	g_autofree char *path = state_payload_map(state, identity);
 	g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GPtrArray) code = g_ptr_array_new();
 	Functions *functions = g_new0(Functions, 1);

@@ -1,8 +1,7 @@
 #include "hunt/gc.h"
 
 #include "hunt/service.h"
-#include "state/gc.h"
-#include "store/sweep.h"
+#include "store/gc.h"
 #include "sys/log.h"
 
 #include <math.h>
@@ -15,19 +14,19 @@ enum {
 
 static const int64_t DEFAULT_LIMIT = INT64_C(20) << 30;
 
-json_t *sweep_request(Store *store, double now)
+GcRequest gc_request(Store *store, Arena *arena, double now)
 {
-	int64_t limit = store_sweep_limit(store);
+	int64_t limit = store_gc_limit(store);
 
-	return json_pack("{s:I, s:f, s:o}", "limit", (json_int_t)(limit ? limit : DEFAULT_LIMIT),
-			 "busy_since", store_sweep_oldest_work(store, now) - GRACE_SECONDS,
-			 "needed", store_sweep_needed(store));
+	return (GcRequest){.limit = limit ? limit : DEFAULT_LIMIT,
+			   .needed = store_gc_needed(store, arena),
+			   .busy_since = store_gc_oldest_work(store, now) - GRACE_SECONDS};
 }
 
 static bool plan(Engine *engine, GError **error G_GNUC_UNUSED)
 {
 	Store *store = engine_store(engine);
-	double last = store_sweep_owed_since(store), now = engine_now(engine);
+	double last = store_gc_owed_since(store), now = engine_now(engine);
 
 	if (isnan(last) || engine_is_busy(engine, gc_work.name))
 		return true;
@@ -37,27 +36,27 @@ static bool plan(Engine *engine, GError **error G_GNUC_UNUSED)
 		return true;
 	}
 
-	g_autoptr(json_t) request = sweep_request(store, now);
-	store_sweep_begin(store, now);
+	const GcRequest request = gc_request(store, engine_arena(engine), now);
+	store_gc_begin(store, now);
 	engine_start(engine, &gc_work,
 		     &(Attempt){.resource = gc_work.name,
-				.request = request,
+				.request = &request,
 				.summary = "free disk space"});
 	return true;
 }
 
 static void *work(const Work *work, GError **error)
 {
-	return sweep_state(work->state, work->request, error);
+	return gc_collect(work->state, work->request, work->arena, error);
 }
 
 static bool ingest(Engine *engine G_GNUC_UNUSED, const Attempt *attempt G_GNUC_UNUSED,
-		   const void *result, GError **error G_GNUC_UNUSED)
+		   const void *message, GError **error G_GNUC_UNUSED)
 {
-	g_autofree char *freed = g_format_size_full(json_get_integer(result, "removed_bytes"),
-						    G_FORMAT_SIZE_IEC_UNITS);
+	const GcResult *result = message;
+	g_autofree char *freed = g_format_size_full(result->removed_bytes, G_FORMAT_SIZE_IEC_UNITS);
 
-	if (json_get_integer(result, "removed"))
+	if (result->removed)
 		log_info("freed %s of old payloads, artifacts, logs and profiles", freed);
 	return true;
 }
@@ -69,4 +68,4 @@ static void fail(Engine *engine G_GNUC_UNUSED, const Attempt *attempt, const GEr
 		log_warning("cannot %s: %s", attempt->summary, why->message);
 }
 
-const WorkKind gc_work = {"sweep", NULL, NULL, plan, work, ingest, fail};
+const WorkKind gc_work = {"sweep", RECORD(GcRequest), RECORD(GcResult), plan, work, ingest, fail};

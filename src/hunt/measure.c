@@ -1,10 +1,10 @@
 /* Running a pair for a hunt. */
 #include "board/board.h"
-#include "code/kept.h"
 #include "hunt/boards.h"
 #include "hunt/conclude.h"
 #include "hunt/run_summary.h"
 #include "hunt/steps.h"
+#include "state/paths.h"
 #include "store/board.h"
 #include "store/catalog.h"
 #include "store/line.h"
@@ -48,7 +48,7 @@ void measure_share_pairs(Store *store, const HuntRow *hunt, const Job *job,
 static json_t *describe_side(Engine *engine, const Hunt *hunt, int64_t point, int64_t payload)
 {
 	g_autofree char *identity = store_payload_identity(engine_store(engine), payload);
-	g_autofree char *folder = kept_payload_files(engine_state(engine), identity);
+	g_autofree char *folder = state_payload_files(engine_state(engine), identity);
 
 	if (identity && g_file_test(folder, G_FILE_TEST_IS_DIR))
 		return json_pack("{s:I, s:I, s:s}", "point", (json_int_t)point, "payload",
@@ -105,8 +105,8 @@ static bool run_side(const Work *work, BoardSession *session, const char *side, 
 {
 	const char *identity = json_get_text(json_object_get(work->request, side), "identity");
 	const char *benchmark = json_get_text(work->request, "benchmark");
-	g_autofree char *payload = kept_payload_files(work->state, identity);
-	g_autofree char *checksums = g_build_filename(work->state, "checksums", NULL);
+	g_autofree char *payload = state_payload_files(work->state, identity);
+	g_autofree char *checksums = state_folder(work->state, STATE_CHECKSUMS);
 	const RunRequest request = {.spec = &job_find_benchmark(work->job, benchmark)->spec,
 				    .payload = payload,
 				    .payload_key = identity,

@@ -2,13 +2,14 @@
 
 #include "profile/summary.h"
 #include "profile/write.h"
+#include "state/paths.h"
 #include "sys/file.h"
 #include "sys/text.h"
 
 static char *save_recording(const Profile *profile, const char *state, GError **error)
 {
 	g_autofree char *name = text_unique_id();
-	g_autofree char *folder = g_strdup_printf("%s/profiles/%.2s", state, name);
+	g_autofree char *folder = state_entry(state, STATE_PROFILES, "%.2s", name);
 	g_autofree char *path = g_strdup_printf("%s/%s.rec", folder, name + 2);
 
 	if (!file_make_folder(folder, error) || !profile_write_recording(profile, path, error))

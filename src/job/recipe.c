@@ -3,6 +3,7 @@
 #include "board/transfer.h"
 #include "job/sources.h"
 #include "job/tools.h"
+#include "state/paths.h"
 #include "sys/file.h"
 #include "sys/log.h"
 
@@ -15,7 +16,7 @@ static char *note_path(const char *state, const char *absolute)
 {
 	g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, absolute, -1);
 
-	return g_build_filename(state, "written", name, NULL);
+	return state_entry(state, STATE_WRITTEN, "%s", name);
 }
 
 static json_t *read_note(const char *state, const char *absolute)

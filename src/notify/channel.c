@@ -2,6 +2,7 @@
 
 #include "mail/address.h"
 #include "mail/webhook.h"
+#include "state/paths.h"
 #include "sys/file.h"
 #include "sys/http.h"
 
@@ -72,7 +73,7 @@ static bool hook_init(Hook *hook, const JobWebhook *webhook, GError **error)
 
 char *deliver_file_path(const char *state, const char *id)
 {
-	return g_strdup_printf("%s/outbox/%.*s.eml", state, (int)strcspn(id, "@"), id);
+	return state_entry(state, STATE_OUTBOX, "%.*s.eml", (int)strcspn(id, "@"), id);
 }
 
 SendOutcome deliver_file(const char *state, const char *id, const char *message, char **detail)

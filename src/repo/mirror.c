@@ -1,5 +1,6 @@
 /* Creating and opening mirrors. All that changes one is in fetch.c. */
 #include "repo/git.h"
+#include "state/paths.h"
 #include "sys/file.h"
 #include "sys/lock.h"
 #include "sys/text.h"
@@ -30,7 +31,7 @@ static char *folder_for(const char *state, const char *url, const char *label)
 	g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-", '_');
 
 	g_autofree char *relative =
-		g_strdup_printf("%s/mirrors/%.40s-%.16s.git", state, name, hash);
+		state_entry(state, STATE_MIRRORS, "%.40s-%.16s.git", name, hash);
 	return g_canonicalize_filename(relative, NULL);
 }
 

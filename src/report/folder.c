@@ -1,12 +1,13 @@
 #include "report/folder.h"
 
 #include "report/render.h"
+#include "state/paths.h"
 #include "sys/file.h"
 
 char *report_folder_name(const ReportHunt *hunt, const char *commit)
 {
-	return g_strdup_printf("reports/%s/%" G_GINT64_FORMAT "-%.*s", hunt->job, hunt->id,
-			       REPORT_SHORT_ID, commit);
+	return state_entry(NULL, STATE_REPORTS, "%s/%" G_GINT64_FORMAT "-%.*s", hunt->job, hunt->id,
+			   REPORT_SHORT_ID, commit);
 }
 
 static bool write_text(const char *folder, const char *name, const char *text, GError **error)

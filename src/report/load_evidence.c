@@ -1,7 +1,7 @@
 /* The runs behind a finding, and each commit that its search looked at. */
-#include "code/kept.h"
 #include "code/map.h"
 #include "report/loader.h"
+#include "state/paths.h"
 
 #include <math.h>
 
@@ -139,7 +139,7 @@ static double size_of(Loader *loader, const ReportFinding *finding, const json_t
 	if (!identity || !finding->function)
 		return json_get_number(build, "code_size");
 
-	g_autofree char *path = kept_payload_map(loader->state, identity);
+	g_autofree char *path = state_payload_map(loader->state, identity);
 	g_autoptr(CodeMap) map = code_map_load(path, NULL);
 	const CodeFunction *function = code_map_find(map, NULL, finding->function);
 	double size = function ? (double)function->size : 0;

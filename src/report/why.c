@@ -1,10 +1,10 @@
 #include "report/why.h"
 
 #include "code/annotate.h"
-#include "code/kept.h"
 #include "code/map.h"
 #include "profile/read.h"
 #include "profile/summary.h"
+#include "state/paths.h"
 
 #include <math.h>
 
@@ -20,12 +20,12 @@ struct WhySide {
 
 WhySide *why_side_load(const char *state, const char *identity, const json_t *runs)
 {
-	g_autofree char *map = kept_payload_map(state, identity);
+	g_autofree char *map = state_payload_map(state, identity);
 	WhySide *side = g_new0(WhySide, 1);
 	const json_t *run;
 	size_t i;
 
-	side->files = kept_payload_files(state, identity);
+	side->files = state_payload_files(state, identity);
 	side->map = code_map_load(map, NULL);
 	side->profile = profile_new();
 	json_array_foreach (runs, i, run) {

@@ -1,7 +1,7 @@
 #include "reproduce/builds.h"
 
 #include "build/point.h"
-#include "code/kept.h"
+#include "state/paths.h"
 #include "sys/file.h"
 #include "sys/log.h"
 
@@ -33,7 +33,7 @@ static bool check_built(const char *state, const BuiltBenchmark *built, GError *
 static bool copy_benchmark(const char *state, const BuiltBenchmark *built, const char *folder,
 			   GError **error)
 {
-	g_autofree char *payload = kept_payload_files(".", built->identity);
+	g_autofree char *payload = state_payload_files(".", built->identity);
 	g_autofree char *files = g_build_filename(folder, "benchmarks", built->benchmark, NULL);
 	g_autofree char *artifacts =
 		g_strdup_printf("%s/%s-artifacts.tar.gz", folder, built->benchmark);

@@ -2,6 +2,7 @@
 
 #include "job/value.h"
 #include "repo/fix.h"
+#include "state/paths.h"
 #include "sys/log.h"
 
 static bool override_repo(Manifest *manifest, const char *setting, GError **error)
@@ -65,7 +66,7 @@ static bool unpack(Manifest *manifest, const char *state, char **folders, GError
 	static const char *const none[] = {NULL};
 	g_autofree char *text = json_to_text(manifest->document);
 	g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
-	g_autofree char *root = g_strdup_printf("%s/manifests/%.16s", state, digest);
+	g_autofree char *root = state_entry(state, STATE_MANIFESTS, "%.16s", digest);
 
 	return manifest_unpack(manifest, root, folders ? (const char *const *)folders : none,
 			       error);

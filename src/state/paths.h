@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <stdint.h>
 
+/* Those up to STATE_BUILDERS are trimmed by gc, which lists them in this order. */
 typedef enum {
 	STATE_PAYLOADS,
 	STATE_ARTIFACTS,

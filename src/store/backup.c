@@ -1,5 +1,6 @@
 #include "store/backup.h"
 
+#include "state/paths.h"
 #include "store/connection.h"
 #include "sys/file.h"
 #include "sys/interrupt.h"
@@ -133,7 +134,7 @@ static bool check_target(const char *database, const char *path, GError **error)
 
 bool store_backup(const char *state, const char *path, GError **error)
 {
-	g_autofree char *database = store_path(state);
+	g_autofree char *database = state_database(state);
 	g_autofree char *linked = realpath(path, NULL);
 	g_autofree char *target = g_canonicalize_filename(linked ? linked : path, NULL);
 
@@ -168,7 +169,7 @@ static bool move_database(const char *from, const char *to, GError **error)
 
 bool store_restore(const char *state, const char *path, char **replaced, GError **error)
 {
-	g_autofree char *database = store_path(state);
+	g_autofree char *database = state_database(state);
 	g_autofree char *source = g_canonicalize_filename(path, NULL);
 	g_autofree char *earlier = unused_name(database);
 	bool had_one = access(database, F_OK) == 0;

@@ -136,11 +136,6 @@ Store *store_connect(const char *path, int flags)
 	return store;
 }
 
-char *store_path(const char *state)
-{
-	return g_build_filename(state, "bisect.db", NULL);
-}
-
 void store_close(Store *store)
 {
 	if (!store)

@@ -1,4 +1,5 @@
 /* Opens the state folder's database. */
+#include "state/paths.h"
 #include "store/migrate.h"
 #include "sys/file.h"
 
@@ -26,7 +27,7 @@ Store *store_open(const char *state, StoreMode mode, GError **error)
 	if (mode == STORE_WRITE && !file_make_folder(state, error))
 		return NULL;
 
-	g_autofree char *path = store_path(state);
+	g_autofree char *path = state_database(state);
 	bool missing = mode == STORE_READ && access(path, F_OK) != 0 && errno == ENOENT;
 	g_autoptr(Store) store = store_connect(missing ? ":memory:" : path,
 					       SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);

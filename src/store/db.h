@@ -19,8 +19,6 @@ typedef enum {
 	STORE_ALONE, /* shuts all others out, and so needs no room on a full disk */
 } StoreMode;
 
-char *store_path(const char *state);
-
 /* Migrates an older database: see migrate.h. Refuses a newer one or another program's. */
 Store *store_open(const char *state, StoreMode mode, GError **error);
 void store_close(Store *store);

@@ -1,5 +1,6 @@
 #include "store/migrate.h"
 
+#include "state/paths.h"
 #include "store/backup.h"
 #include "sys/lock.h"
 #include "sys/log.h"
@@ -10,7 +11,7 @@
  */
 static bool is_in_use(const char *state)
 {
-	g_autofree char *folder = g_build_filename(state, "work", NULL);
+	g_autofree char *folder = state_folder(state, STATE_WORK);
 	g_auto(GStrv) names = file_list(folder, NULL);
 
 	for (char **name = names; name && *name; name++) {

@@ -2,7 +2,7 @@
 
 #include "sys/file.h"
 #include "sys/interrupt.h"
-#include "sys/keeper.h"
+#include "sys/reaper.h"
 #include "sys/text.h"
 
 #include <errno.h>
@@ -16,18 +16,18 @@ enum { DEFAULT_OUTPUT_LIMIT = 256 << 20, QUOTED_ERROR_LIMIT = 2000 };
 
 /* Our ends of the channels to a running command. */
 typedef struct {
-	pid_t keeper;
-	Fd output, errors, leash, report;
+	pid_t reaper;
+	Fd output, errors, stop, report;
 } Child;
 
 static void child_clear(Child *child)
 {
 	fd_close(&child->output);
 	fd_close(&child->errors);
-	fd_close(&child->leash);
+	fd_close(&child->stop);
 	fd_close(&child->report);
-	if (child->keeper > 0)
-		TEMP_FAILURE_RETRY(waitpid(child->keeper, NULL, 0));
+	if (child->reaper > 0)
+		TEMP_FAILURE_RETRY(waitpid(child->reaper, NULL, 0));
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Child, child_clear)
 
@@ -81,7 +81,7 @@ static bool start(const Command *command, Child *child, GError **error)
 {
 	g_auto(GStrv) environment = make_environment(command->env);
 	g_auto(Fd) input = open_input(command->input), output = -1, errors = -1;
-	g_auto(Fd) leash = -1, report = -1;
+	g_auto(Fd) stop = -1, report = -1;
 	bool ready = input >= 0;
 
 	if (command->log_path) {
@@ -92,15 +92,15 @@ static bool start(const Command *command, Child *child, GError **error)
 		ready = ready && open_pipe(&child->output, &output) &&
 			open_pipe(&child->errors, &errors);
 	}
-	if (ready && open_pipe(&leash, &child->leash) && open_pipe(&child->report, &report))
-		child->keeper = fork();
-	if (child->keeper < 0)
+	if (ready && open_pipe(&stop, &child->stop) && open_pipe(&child->report, &report))
+		child->reaper = fork();
+	if (child->reaper < 0)
 		return error_set_errno(error, "cannot start %s", command->argv[0]);
-	if (child->keeper == 0) {
-		const KeeperChannels channels = {
-			{input, output, errors < 0 ? output : errors}, leash, report};
+	if (child->reaper == 0) {
+		const ReaperChannels channels = {
+			{input, output, errors < 0 ? output : errors}, stop, report};
 
-		keeper_run(command, environment, &channels);
+		reaper_run(command, environment, &channels);
 	}
 	return true;
 }
@@ -126,7 +126,7 @@ static void supervise(const Command *command, Child *child, CommandResult *resul
 	g_autoptr(GTimer) timer = g_timer_new();
 
 	for (;;) {
-		bool running = child->leash >= 0, ended = child->report < 0;
+		bool running = child->stop >= 0, ended = child->report < 0;
 		double left = command->time_limit - g_timer_elapsed(timer, NULL);
 		bool timed = running && command->time_limit > 0;
 		int timeout = timed ? (int)CLAMP(left * 1000 + 1, 0, G_MAXINT) : -1;
@@ -145,7 +145,7 @@ static void supervise(const Command *command, Child *child, CommandResult *resul
 			collect(&child->report, reports, SIZE_MAX);
 		result->timed_out |= timed && left <= 0 && reports->len == 0;
 		if (result->truncated || result->timed_out || interrupt_signal() || ended)
-			fd_close(&child->leash);
+			fd_close(&child->stop);
 	}
 	result->seconds = g_timer_elapsed(timer, NULL);
 }
@@ -154,7 +154,7 @@ bool command_run(const Command *command, CommandResult *result, GError **error)
 {
 	g_auto(Child) child = {-1, -1, -1, -1, -1};
 	g_autoptr(GString) reports = g_string_new(NULL);
-	KeeperReport report;
+	ReaperReport report;
 
 	*result = (CommandResult){
 		.exit_status = -1, .output = g_string_new(NULL), .errors = g_string_new(NULL)};

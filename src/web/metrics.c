@@ -1,5 +1,6 @@
 #include "web/metrics.h"
 
+#include "state/paths.h"
 #include "store/browse.h"
 #include "web/overview.h"
 #include "web/parts.h"
@@ -112,7 +113,7 @@ static void add_hunts(GString *out, const json_t *hunts)
 
 static void add_disk(GString *out, const char *state)
 {
-	g_autofree char *database = g_build_filename(state, "bisect.db", NULL);
+	g_autofree char *database = state_database(state);
 	struct statvfs disk;
 	struct stat file;
 

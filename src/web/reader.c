@@ -1,5 +1,7 @@
 #include "web/reader.h"
 
+#include "state/paths.h"
+
 #include <sys/stat.h>
 
 typedef struct {
@@ -18,7 +20,7 @@ static GPrivate own_reader = G_PRIVATE_INIT(reader_free);
 
 Store *reader_store(const char *state, GError **error)
 {
-	g_autofree char *path = g_build_filename(state, "bisect.db", NULL);
+	g_autofree char *path = state_database(state);
 	Reader *reader = g_private_get(&own_reader);
 	struct stat file;
 

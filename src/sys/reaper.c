@@ -1,4 +1,4 @@
-#include "sys/keeper.h"
+#include "sys/reaper.h"
 
 #include "sys/file.h"
 
@@ -18,14 +18,14 @@ enum { GRACE_MILLISECONDS = 3000 };
 
 G_NORETURN static void fail_to_start(int report_fd)
 {
-	const KeeperReport report = {.start_errno = errno ? errno : EINVAL};
+	const ReaperReport report = {.start_errno = errno ? errno : EINVAL};
 
 	file_write_all(report_fd, &report, sizeof report);
 	_exit(127);
 }
 
 G_NORETURN static void execute(const Command *command, char **environment,
-			       const KeeperChannels *channels)
+			       const ReaperChannels *channels)
 {
 	sigset_t none;
 
@@ -47,7 +47,7 @@ G_NORETURN static void execute(const Command *command, char **environment,
 }
 
 /* Whoever waits for the end of a pipe must not wait for us. Files stay open: they may be locks. */
-static void close_foreign_pipes(const KeeperChannels *channels)
+static void close_foreign_pipes(const ReaperChannels *channels)
 {
 	g_auto(GStrv) names = file_list("/proc/self/fd", NULL);
 
@@ -55,7 +55,7 @@ static void close_foreign_pipes(const KeeperChannels *channels)
 		int fd = atoi(*name);
 		struct stat status;
 
-		if (fd != channels->leash && fd != channels->report && fstat(fd, &status) == 0 &&
+		if (fd != channels->stop && fd != channels->report && fstat(fd, &status) == 0 &&
 		    (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)))
 			close(fd);
 	}
@@ -88,7 +88,7 @@ static void kill_descendants(void)
 	}
 }
 
-static int wait_for_command(pid_t child, int leash)
+static int wait_for_command(pid_t child, int stop)
 {
 	sigset_t child_signal;
 	int timeout = -1;
@@ -96,7 +96,7 @@ static int wait_for_command(pid_t child, int leash)
 	sigemptyset(&child_signal);
 	sigaddset(&child_signal, SIGCHLD);
 	struct pollfd watched[] = {{signalfd(-1, &child_signal, SFD_NONBLOCK), POLLIN},
-				   {leash, POLLIN}};
+				   {stop, POLLIN}};
 	for (;;) {
 		struct signalfd_siginfo ignored;
 		int status = 0;
@@ -117,7 +117,7 @@ static int wait_for_command(pid_t child, int leash)
 	}
 }
 
-void keeper_run(const Command *command, char **environment, const KeeperChannels *channels)
+void reaper_run(const Command *command, char **environment, const ReaperChannels *channels)
 {
 	sigset_t all;
 
@@ -127,7 +127,7 @@ void keeper_run(const Command *command, char **environment, const KeeperChannels
 	/* No terminal: a command cannot stop at a prompt, and Ctrl-C reaches it only through us. */
 	setsid();
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	prctl(PR_SET_NAME, "bisect-keeper");
+	prctl(PR_SET_NAME, "bisect-reaper");
 
 	pid_t child = fork();
 	if (child < 0)
@@ -137,7 +137,7 @@ void keeper_run(const Command *command, char **environment, const KeeperChannels
 	setpgid(child, child);
 	close_foreign_pipes(channels);
 
-	const KeeperReport report = {.wait_status = wait_for_command(child, channels->leash)};
+	const ReaperReport report = {.wait_status = wait_for_command(child, channels->stop)};
 	kill_descendants();
 	file_write_all(channels->report, &report, sizeof report);
 	_exit(0);

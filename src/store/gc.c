@@ -1,4 +1,4 @@
-#include "store/sweep.h"
+#include "store/gc.h"
 
 #include "store/names.h"
 
@@ -7,7 +7,7 @@
 #define NEWEST_ROWS                                                                                \
 	"((SELECT coalesce(max(id), 0) FROM build), (SELECT coalesce(max(id), 0) FROM run))"
 
-double store_sweep_owed_since(Store *store)
+double store_gc_owed_since(Store *store)
 {
 	g_autoptr(Query) row =
 		store_query(store, "SELECT swept_at FROM sweep WHERE (build, run) != " NEWEST_ROWS);
@@ -15,19 +15,19 @@ double store_sweep_owed_since(Store *store)
 	return query_next(row) ? query_real(row, 0) : NAN;
 }
 
-void store_sweep_begin(Store *store, double now)
+void store_gc_begin(Store *store, double now)
 {
 	store_exec(store, "UPDATE sweep SET swept_at = ?, (build, run) = " NEWEST_ROWS,
 		   sql_int((int64_t)now));
 }
 
-int64_t store_sweep_limit(Store *store)
+int64_t store_gc_limit(Store *store)
 {
 	return store_int(store, "SELECT max(json_extract(snapshot, '$.keep_limit'))"
 				" FROM job JOIN config ON config.id = job.config");
 }
 
-double store_sweep_oldest_work(Store *store, double now)
+double store_gc_oldest_work(Store *store, double now)
 {
 	g_autoptr(Query) row = store_query(store, "SELECT min(started_at) FROM attempt");
 
@@ -40,7 +40,8 @@ static const char NEEDED[] =
 	"  CROSS JOIN observation ON observation.hunt = hunt.id"
 	"  WHERE state IN ('running', 'blocked', 'concluded')),"
 	" open AS (SELECT finding.*, hunt.good FROM finding"
-	"  CROSS JOIN hunt ON hunt.id = finding.hunt AND hunt.kind != 'reproduce'"
+	"  CROSS JOIN hunt ON hunt.id = finding.hunt"
+	"  CROSS JOIN hunt_kind ON hunt_kind.name = hunt.kind AND is_triaged"
 	"  WHERE triage IN ('open', 'acknowledged')"
 	"  AND status IN " REAL_STATUSES "),"
 	" builds AS (SELECT * FROM build WHERE id IN (SELECT build FROM seen"
@@ -60,13 +61,14 @@ static const char NEEDED[] =
 	" UNION SELECT recording FROM run WHERE payload IS NULL";
 /* clang-format on */
 
-json_t *store_sweep_needed(Store *store)
+const char **store_gc_needed(Store *store, Arena *arena)
 {
-	json_t *paths = json_array();
+	GPtrArray *paths = g_ptr_array_new();
 	g_autoptr(Query) row = store_query(store, NEEDED);
 
 	while (query_next(row))
 		if (query_text(row, 0))
-			json_array_append_new(paths, json_text(query_text(row, 0)));
-	return paths;
+			g_ptr_array_add(paths, arena_keep(arena, g_strdup(query_text(row, 0))));
+	g_ptr_array_add(paths, NULL);
+	return arena_keep(arena, g_ptr_array_free(paths, FALSE));
 }
