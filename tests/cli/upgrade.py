@@ -1,6 +1,7 @@
 """A state folder that version 1.0.0 left in mid-stride opens whole, and its work is finished."""
 
 import fcntl
+import json
 import sqlite3
 import struct
 import subprocess
@@ -75,10 +76,13 @@ class Upgrade(ReleasedState):
 
     def test_results_that_waited_are_taken_and_the_hunts_and_the_message_go_on(self):
         self.unpack(self.mail_server(tls=None, login=False).settings["smtp"])
+        results = {kind: json.loads((self.state / f"work/{number}.result").read_text())["result"]
+                   for number, kind in self.sql("SELECT id, kind FROM attempt")}
         self.finish()
-        self.assertEqual(self.sql("SELECT count(*) FROM run WHERE recording LIKE '%/ddfbb3-%'"
-                                  " UNION ALL SELECT count(*) FROM build WHERE seconds = 0.142178"),
-                         [(1,), (1,)])
+        self.assertIn((results["measure"]["a"]["recording"],),
+                      self.sql("SELECT recording FROM run"))
+        self.assertIn((results["build"]["builds"]["regex"]["seconds"],),
+                      self.sql("SELECT seconds FROM build"))
 
     def test_nothing_is_migrated_beneath_an_older_daemon_or_hunt(self):
         self.unpack()

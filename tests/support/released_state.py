@@ -57,7 +57,8 @@ class ReleasedState(ServiceTest):
         self.follow()
         self.first_regression()
         self.follow()
-        (HOME / "fix.patch").write_text(self.git("diff", self.reported, self.first) + "\n")
+        patch = self.git("diff", self.reported, self.first)
+        (HOME / "fix.patch").write_text(patch.replace("class 300000", "class 300100") + "\n")
         self.bisect("reproduce", self.reported, "--job", "cc-O2", "--fix", "fix.patch")
 
         self.second_regression()
