@@ -46,7 +46,7 @@ typedef struct {
 	double repeats; /* of all pairs together */
 	Reference reference;
 
-	bool proven;        /* a trial has shown side 1 to be worse, */
+	bool proven;        /* a test has shown side 1 to be worse, */
 	size_t proven_from; /* on the pairs from this one on */
 } PairSet;
 

@@ -24,7 +24,7 @@ static double write_companions(const Writer *writer, const Line *line, const Ver
 	for (Name name = 0; name < set->n_names && !search->settings.n_claims; name++) {
 		Verdict more = *verdict;
 
-		if (!pair_set_is_hot(set, name) || !trial_also_shows(search, name, &more))
+		if (!pair_set_is_hot(set, name) || !confirmation_also_shows(search, name, &more))
 			continue;
 		gained += group_mean(&more.group, set, 0) * expm1(more.change.mean);
 		more.reason = verdict->reason;
@@ -191,7 +191,7 @@ void account_for_benchmark(const Writer *writer, const PairSet *ends)
 	const Benchmark *benchmark = writer->benchmark;
 	size_t written = writer->results->n_findings;
 
-	/* A function's own trial says more than another's runs do, so it is written first. */
+	/* A function's own test says more than another's runs do, so it is written first. */
 	for (int companions = 0; companions < 2; companions++)
 		for (size_t i = 0; i < benchmark->n_leads; i++)
 			for (size_t v = 0; v < benchmark->leads[i]->n_verdicts; v++)

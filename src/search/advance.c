@@ -40,9 +40,10 @@ static bool ends_are_ready(const Benchmark *benchmark, Lead *lead)
 
 static void retest_claim(const Search *search, Benchmark *benchmark, Lead *lead)
 {
-	if (!lead->trial.set)
-		trial_begin(search, benchmark, lead, lead->from, lead->to);
-	lead->done = trial_judge(search, benchmark, lead, lead_status_for(&lead->trial));
+	if (!lead->confirmation.set)
+		confirmation_begin(search, benchmark, lead, lead->from, lead->to);
+	lead->done =
+		confirmation_judge(search, benchmark, lead, lead_status_for(&lead->confirmation));
 }
 
 static void lead_update(const Search *search, Benchmark *benchmark, Lead *lead)

@@ -10,7 +10,7 @@ void board_noise_add_known(Search *search, const SearchBoardNoise *known);
 /* What is believed of a board's noise under one benchmark, for the difference of two runs. */
 Variances board_noise_variances(const Search *search, const Benchmark *benchmark, size_t board);
 
-/* Takes in the benchmark's newest row, and brings the noise of all its rows up to date. */
+/* Takes in the benchmark's newest pair, and brings the noise of all its pairs up to date. */
 void board_noise_update(const Search *search, Benchmark *benchmark);
 
 /* What this hunt's own runs showed. False if they showed nothing. */

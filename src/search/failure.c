@@ -46,35 +46,39 @@ static void confirm(const Search *search, Benchmark *benchmark, Lead *lead, size
 {
 	const Segment *sides = &lead->segments.all[gap];
 	PairSet *set = benchmark_set(search, benchmark, sides[0].payload, sides[1].payload);
-	Trial *trial = &lead->trial;
+	Confirmation *confirmation = &lead->confirmation;
 	unsigned shown = 0, needed = flaky ? FLAKY_PROOF : STEADY_PROOF;
 
-	*trial = (Trial){set, sides[0].last, sides[1].first,
-			 trial->set == set ? trial->from : set->n_failures};
-	for (size_t i = trial->from; i < set->n_failures; i++) {
+	*confirmation =
+		(Confirmation){set, sides[0].last, sides[1].first,
+			       confirmation->set == set ? confirmation->from : set->n_failures};
+	for (size_t i = confirmation->from; i < set->n_failures; i++) {
 		if (set->failures[i].failed[0]) {
-			trial->from = i + 1;
+			confirmation->from = i + 1;
 			shown = 0;
 		} else {
 			shown += set->failures[i].confirms;
 		}
 	}
 	if (shown < needed) {
-		lead->want = (Want){
-			WANT_MEASURE,   "confirm the failure",          {trial->low, trial->high},
-			SEARCH_CONFIRM, set->n_pairs + set->n_failures, needed - shown};
+		lead->want = (Want){WANT_MEASURE,
+				    "confirm the failure",
+				    {confirmation->low, confirmation->high},
+				    SEARCH_CONFIRM,
+				    set->n_pairs + set->n_failures,
+				    needed - shown};
 		return;
 	}
 
 	/* What ran before the failure may have got slower too. */
 	if (!lead->branched && lead->to == benchmark->end &&
 	    payload_is_unusable(lead->segments.all[lead->segments.count - 1].payload))
-		benchmark->end = trial->low;
+		benchmark->end = confirmation->low;
 	lead_convict(search, lead,
-		     (Verdict){.low = trial->low,
-			       .high = trial->high,
-			       .comparison = {set, true, trial->from, set->n_failures}},
-		     lead_status_for(trial));
+		     (Verdict){.low = confirmation->low,
+			       .high = confirmation->high,
+			       .comparison = {set, true, confirmation->from, set->n_failures}},
+		     lead_status_for(confirmation));
 	lead->done = true;
 }
 

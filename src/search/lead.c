@@ -43,12 +43,12 @@ void lead_convict(const Search *search, Lead *lead, Verdict verdict, SearchStatu
 	verdict.awaits_expansion = status == SEARCH_CONFIRMED && !search->settings.n_claims &&
 				   lead->line->points[verdict.high].merge;
 	lead_record(lead, verdict);
-	lead->trial.set = NULL;
+	lead->confirmation.set = NULL;
 }
 
-SearchStatus lead_status_for(const Trial *trial)
+SearchStatus lead_status_for(const Confirmation *confirmation)
 {
-	return trial->high - trial->low == 1 ? SEARCH_CONFIRMED : SEARCH_NARROWED;
+	return confirmation->high - confirmation->low == 1 ? SEARCH_CONFIRMED : SEARCH_NARROWED;
 }
 
 bool lead_found(const Lead *lead)

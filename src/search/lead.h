@@ -9,14 +9,14 @@ void lead_free(Lead *lead);
 
 void lead_record(Lead *lead, Verdict verdict);
 
-/* Records a trial that was won, and ends it. */
+/* Records a test that was won, and ends it. */
 void lead_convict(const Search *search, Lead *lead, Verdict verdict, SearchStatus status);
 
 /* Asks for a build inside a gap. False if there is nothing left to try there. */
 bool lead_split(const Benchmark *benchmark, Lead *lead, size_t gap);
 
 /* CONFIRMED for neighbours; NARROWED if points lie between. */
-SearchStatus lead_status_for(const Trial *trial);
+SearchStatus lead_status_for(const Confirmation *confirmation);
 
 bool lead_found(const Lead *lead);
 bool lead_functions_pending(const Benchmark *benchmark);

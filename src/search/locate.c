@@ -12,7 +12,7 @@
  * left that no commit accounts for. */
 static const double CLOSING_DOUBT = 0.01;
 static const double CLOSING_DOUBT_BEFORE_CREEP = 0.002;
-/* A gap is tried or split from the first doubt up, and its trial dropped under the second. */
+/* A gap is tried or split from the first doubt up, and its test dropped under the second. */
 static const double ACTING_DOUBT = 0.4;
 static const double DROPPING_DOUBT = 0.05;
 /* What the culprits leave unexplained is tested for creep from this many standard errors. */
@@ -41,11 +41,11 @@ static size_t likeliest_gap(const Search *search, const Belief *belief)
 	return best;
 }
 
-static bool trial_is_worthwhile(const Lead *lead)
+static bool confirmation_is_worthwhile(const Lead *lead)
 {
 	for (size_t g = 0; g < lead->belief.gaps; g++)
-		if (gap_low(&lead->segments, g) == lead->trial.low &&
-		    gap_high(&lead->segments, g) == lead->trial.high)
+		if (gap_low(&lead->segments, g) == lead->confirmation.low &&
+		    gap_high(&lead->segments, g) == lead->confirmation.high)
 			return belief_doubt(&lead->belief.odds[g]) >= DROPPING_DOUBT;
 	return false;
 }
@@ -101,13 +101,13 @@ static bool much_is_left(const Search *search, Benchmark *benchmark, const Lead 
 
 /* These return false once the lead has a `want` or is done. */
 
-static bool continue_trial(const Search *search, Benchmark *benchmark, Lead *lead)
+static bool continue_confirmation(const Search *search, Benchmark *benchmark, Lead *lead)
 {
-	if (!trial_is_worthwhile(lead)) {
-		trial_drop(benchmark, lead);
+	if (!confirmation_is_worthwhile(lead)) {
+		confirmation_drop(benchmark, lead);
 		return true;
 	}
-	if (!trial_judge(search, benchmark, lead, lead_status_for(&lead->trial)))
+	if (!confirmation_judge(search, benchmark, lead, lead_status_for(&lead->confirmation)))
 		return false;
 
 	const Verdict *verdict = &lead->verdicts[lead->n_verdicts - 1];
@@ -124,10 +124,10 @@ static bool seek_creep(const Search *search, Benchmark *benchmark, Lead *lead)
 	const Segments *segments = &lead->segments;
 	size_t gaps = segments->count - 1;
 
-	if (lead->trial.set) {
-		if (!trial_judge(search, benchmark, lead, SEARCH_GRADUAL))
+	if (lead->confirmation.set) {
+		if (!confirmation_judge(search, benchmark, lead, SEARCH_GRADUAL))
 			return false;
-		lead->creep_from = lead->trial.high;
+		lead->creep_from = lead->confirmation.high;
 	}
 	for (size_t first = 0, end; first < gaps; first = end + 1) {
 		for (end = first; end < gaps && !is_blamed(benchmark, lead, end);)
@@ -137,9 +137,9 @@ static bool seek_creep(const Search *search, Benchmark *benchmark, Lead *lead)
 			continue;
 		if (!lead->creep_from && !much_is_left(search, benchmark, lead))
 			break;
-		trial_begin(search, benchmark, lead, gap_low(segments, first),
-			    gap_high(segments, end - 1));
-		lead->trial.for_creep = true;
+		confirmation_begin(search, benchmark, lead, gap_low(segments, first),
+				   gap_high(segments, end - 1));
+		lead->confirmation.for_creep = true;
 		return true;
 	}
 	lead->done = true;
@@ -153,11 +153,11 @@ static bool narrow_down(const Search *search, Benchmark *benchmark, Lead *lead)
 	double doubt = 0;
 
 	if (gap != NOWHERE) {
-		lead->trial.set = NULL;
+		lead->confirmation.set = NULL;
 		if (lead_split(benchmark, lead, gap))
 			return false;
-		trial_begin(search, benchmark, lead, gap_low(segments, gap),
-			    gap_high(segments, gap));
+		confirmation_begin(search, benchmark, lead, gap_low(segments, gap),
+				   gap_high(segments, gap));
 		return true;
 	}
 	for (size_t g = 0; g < lead->belief.gaps; g++)
@@ -176,7 +176,7 @@ void locate_update(const Search *search, Benchmark *benchmark, Lead *lead)
 
 	posterior_update(search, benchmark, lead);
 	while (more)
-		more = lead->trial.set && !lead->trial.for_creep
-			       ? continue_trial(search, benchmark, lead)
+		more = lead->confirmation.set && !lead->confirmation.for_creep
+			       ? continue_confirmation(search, benchmark, lead)
 			       : narrow_down(search, benchmark, lead);
 }

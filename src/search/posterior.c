@@ -82,7 +82,7 @@ static size_t read_pair_sets(const Benchmark *benchmark, Lead *lead, Measurement
 			effect.variance * (1 + BURST_ALLOWANCE / effect.count)};
 		pairs += effect.count;
 		precision += 1 / effect.variance;
-		if (set != lead->trial.set) {
+		if (set != lead->confirmation.set) {
 			lead->scatter.squares += effect.scatter.squares;
 			lead->scatter.dof += effect.scatter.dof;
 		}

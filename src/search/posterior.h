@@ -7,7 +7,7 @@
 void posterior_update(const Search *search, Benchmark *benchmark, Lead *lead);
 
 /* The lead's group across one pair set, which may be NULL. The group is the same for all, so that
- * effects add up; cost that moves within the range is left for a trial to see through. */
+ * effects add up; cost that moves within the range is left for a confirmation to see through. */
 Effect lead_effect(const Lead *lead, const PairSet *set);
 
 /* The verdict, this lead's or one that speaks for it, that covers a gap; or NULL. */

@@ -52,13 +52,13 @@ static bool add_work(const Search *search, const Benchmark *benchmark, SearchPro
 		if (!search_affords(search, lead->line, &lead->want))
 			continue;
 
-		unsigned halvings = lead->trial.set ? 0 : halvings_left(lead);
+		unsigned halvings = lead->confirmation.set ? 0 : halvings_left(lead);
 
 		busy = true;
 		builds = halvings > builds ? halvings : builds;
-		progress->runs_left +=
-			2 * (lead->trial.set ? lead->want.depth
-					     : PAIRS_PER_HALVING * halvings + PAIRS_TO_CONFIRM);
+		progress->runs_left += 2 * (lead->confirmation.set ? lead->want.depth
+								   : PAIRS_PER_HALVING * halvings +
+									     PAIRS_TO_CONFIRM);
 	}
 	progress->builds_left += builds;
 	return busy;

@@ -1,5 +1,5 @@
 /* The built points of a stretch of line, for one benchmark. Neighbours with equal payloads make
- * one segment; gap g lies between sides g and g + 1. */
+ * one segment; gap g lies between segments g and g + 1. */
 #pragma once
 
 #include "compare/group.h"

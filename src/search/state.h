@@ -23,12 +23,12 @@ typedef struct {
 
 /* A test, on fresh runs, of one point against another. */
 typedef struct {
-	PairSet *set; /* NULL while there is no trial */
+	PairSet *set; /* NULL while there is no test */
 	size_t low, high;
-	size_t from;    /* the first fresh row, or failure */
+	size_t from;    /* the first fresh pair, or failure */
 	double level;   /* the e-value to reach */
 	bool for_creep; /* it spans several gaps */
-} Trial;
+} Confirmation;
 
 typedef struct {
 	SearchStatus status;
@@ -60,7 +60,7 @@ struct Lead {
 
 	size_t creep_from; /* stretches before this point have been tested for creep */
 
-	Trial trial;
+	Confirmation confirmation;
 	Verdict *verdicts;
 	size_t n_verdicts;
 	Want want;
@@ -83,7 +83,7 @@ typedef struct {
 	bool suspicious; /* the ends look different, though no lead is due yet */
 	bool failure_seen;
 	unsigned repeat;
-	unsigned lost_trials;
+	unsigned acquittals;
 	Lead **leads;
 	size_t n_leads;
 } Benchmark;
