@@ -1,4 +1,4 @@
-#include "report/diff.h"
+#include "render/diff.h"
 #include "cli/profiles.h"
 #include "export/selection.h"
 #include "report/diff_runs.h"

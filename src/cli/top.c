@@ -1,4 +1,4 @@
-#include "report/top.h"
+#include "render/top.h"
 #include "cli/profiles.h"
 #include "export/selection.h"
 #include "sys/log.h"

@@ -1,5 +1,6 @@
 #include "store/triage.h"
 #include "cli/cli.h"
+#include "repo/history.h"
 #include "report/choose.h"
 #include "report/phrase.h"
 #include "report/render.h"

@@ -9,7 +9,7 @@ static const char declaration[] = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 
 typedef struct {
 	unsigned tests, failures, skipped;
-} Tally;
+} Totals;
 
 /* The two characters that are valid in UTF-8 and not in XML. */
 static char *finish(GString *out)
@@ -73,19 +73,19 @@ static const char *reason_to_skip(const Reports *reports, const ReportHunt *hunt
 
 /* A case keeps its name whatever is found, so that its history can be followed. */
 static void add_case(GString *out, const Reports *reports, const ReportHunt *hunt,
-		     const ReportBenchmark *benchmark, Tally *tally)
+		     const ReportBenchmark *benchmark, Totals *totals)
 {
 	g_autofree char *coverage = phrase_coverage(hunt, benchmark);
 	const char *skip = reason_to_skip(reports, hunt, benchmark);
 
 	html_add(out, "    <testcase classname=\"%s\" name=\"%s\" time=\"0\">\n", hunt->job,
 		 benchmark->name);
-	tally->tests++;
+	totals->tests++;
 	if (add_failure(out, reports, hunt, benchmark)) {
-		tally->failures++;
+		totals->failures++;
 	} else if (skip) {
 		html_add(out, "      <skipped message=\"%s\"/>\n", skip);
-		tally->skipped++;
+		totals->skipped++;
 	}
 	html_add(out, "      <system-out>%s</system-out>\n    </testcase>\n", coverage);
 }
@@ -98,14 +98,14 @@ char *export_junit(const Reports *reports)
 	for (size_t i = 0; i < reports->hunt_count; i++) {
 		const ReportHunt *hunt = reports->hunts[i];
 		g_autoptr(GString) cases = g_string_new(NULL);
-		Tally tally = {0};
+		Totals totals = {0};
 
 		for (size_t b = 0; b < hunt->benchmark_count; b++)
-			add_case(cases, reports, hunt, &hunt->benchmarks[b], &tally);
+			add_case(cases, reports, hunt, &hunt->benchmarks[b], &totals);
 		html_add(out,
 			 "  <testsuite name=\"%s\" tests=\"%u\" failures=\"%u\" errors=\"0\" "
 			 "skipped=\"%u\" time=\"%lld\">\n",
-			 hunt->job, tally.tests, tally.failures, tally.skipped,
+			 hunt->job, totals.tests, totals.failures, totals.skipped,
 			 (long long)MAX(hunt->ended - hunt->started, 0));
 		g_string_append_printf(out, "%s  </testsuite>\n", cases->str);
 	}

@@ -90,7 +90,7 @@ static void add_heading(GString *out, const Report *report)
 static void add_finding(GString *out, const ReportFinding *finding)
 {
 	g_autofree char *change = phrase_finding_change(finding);
-	g_autofree char *whole = phrase_percent(finding->benchmark_change.change);
+	g_autofree char *whole = format_percent(finding->benchmark_change.change);
 
 	g_string_append(out, "| ");
 	add_code(out, finding->benchmark->name, true);
@@ -121,8 +121,8 @@ static void add_report(GString *out, const Report *report, const char *state)
 
 static void add_hunt(GString *out, const ReportHunt *hunt)
 {
-	g_autofree char *builds = phrase_count(hunt->builds, "build");
-	g_autofree char *runs = phrase_count(hunt->runs, "run");
+	g_autofree char *builds = format_count(hunt->builds, "build");
+	g_autofree char *runs = format_count(hunt->runs, "run");
 
 	g_string_append(out, "### ");
 	add_code(out, hunt->job, false);
@@ -151,7 +151,7 @@ char *export_markdown(const Reports *reports)
 		real += report_is_real(&reports->reports[i]);
 		open += reports->reports[i].status == SEARCH_INCONCLUSIVE;
 	}
-	g_autofree char *count = phrase_count(real, "regression");
+	g_autofree char *count = format_count(real, "regression");
 	g_string_append_printf(out, "## bisect: %s", real ? count : "no regression found");
 	if (open)
 		g_string_append_printf(out, ", %zu inconclusive", open);

@@ -2,7 +2,7 @@
  * Gathers what a hunt's reports show beyond the numbers. The request is
  *
  *   {"upload": true, "reports": [{"sha", "component", "folder", "is_confirmed",
- *      "manifest": from manifest_begin(),
+ *      "manifest": from report_to_manifest(),
  *      "findings": [{"id", "function", "group",
  *         "before" and "after": {"identity", "runs"}, as why_side_load() takes them; optional
  *         "files": [{"side", "kind", "from": a path, "name": for the report's folder}]}]}]}

@@ -4,6 +4,7 @@
 #include "hunt/service.h"
 #include "manifest/manifest.h"
 #include "report/folder.h"
+#include "report/render.h"
 #include "store/hunt.h"
 #include "store/report.h"
 #include "sys/log.h"
@@ -80,7 +81,7 @@ static json_t *find_entry(json_t *entries, const Reports *reports, const Report 
 
 	g_autofree char *folder = report_folder_name(report->hunts[0], sha);
 	entry = json_pack("{s:s,s:s,s:s,s:o,s:[]}", "sha", sha, "component", report->component,
-			  "folder", folder, "manifest", manifest_begin(reports, report),
+			  "folder", folder, "manifest", report_to_manifest(reports, report),
 			  "findings");
 	json_array_append_new(entries, entry);
 	return entry;

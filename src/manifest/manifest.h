@@ -2,7 +2,6 @@
 #pragma once
 
 #include "job/job.h"
-#include "report/report.h"
 
 enum { MANIFEST_VERSION = 1 };
 
@@ -35,10 +34,7 @@ typedef struct {
 void manifest_free(Manifest *manifest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Manifest, manifest_free)
 
-/* Writing */
-
-/* The part that comes from the store: what the first hunt of `lead` found at its commit. */
-json_t *manifest_begin(const Reports *reports, const Report *lead);
+/* Writing, once its findings are there */
 
 /* Adds the job, without its site's settings, and its files unless `with_files` is false. */
 bool manifest_complete(json_t *manifest, const Job *job, bool with_files, GError **error);

@@ -1,6 +1,4 @@
 #include "manifest/manifest.h"
-#include "report/phrase.h"
-#include "report/render.h"
 #include "sys/file.h"
 #include "sys/interrupt.h"
 
@@ -8,54 +6,6 @@
 
 /* A manifest travels by mail, which few servers take above 10 MB. */
 enum { LARGEST_CARRIED = 512 << 10, ALL_CARRIED = 3 << 20 };
-
-static json_t *claim_to_json(const ReportFinding *finding)
-{
-	g_autofree char *summary = phrase_effect(finding);
-
-	return json_pack("{s:s,s:s,s:s?,s:s,s:o,s:o,s:o}", "status",
-			 report_status_name(finding->status), "benchmark", finding->benchmark->name,
-			 "function", finding->function, "summary", summary, "change",
-			 json_finite(finding->change.change), "good",
-			 report_point_to_json(finding->hunt, finding->good_point), "bad",
-			 report_point_to_json(finding->hunt, finding->bad_point));
-}
-
-static void add_finding(json_t *manifest, const ReportFinding *finding)
-{
-	json_t *candidates = json_object_get(manifest, "candidates");
-
-	json_object_set_new(manifest, "component", json_text(finding->component));
-	json_object_set_new(manifest, "subject", json_text(finding->first_bad.subject));
-	json_array_append_new(json_object_get(manifest, "findings"), claim_to_json(finding));
-	if (json_array_size(candidates) >= finding->candidate_count)
-		return;
-	json_array_clear(candidates);
-	for (size_t i = 0; i < finding->candidate_count; i++)
-		json_array_append_new(candidates, json_text(finding->candidates[i].id));
-}
-
-json_t *manifest_begin(const Reports *reports, const Report *lead)
-{
-	const ReportHunt *hunt = lead->hunts[0];
-	const char *commit = lead->commit.id;
-	json_t *manifest =
-		json_pack("{s:s,s:i,s:s,s:n,s:n,s:[],s:[],s:o}", "format", "bisect-manifest",
-			  "version", MANIFEST_VERSION, "commit", commit, "component", "subject",
-			  "candidates", "findings", "measured_on", json_from_strv(hunt->boards));
-
-	for (size_t i = 0; i < reports->count; i++) {
-		const Report *report = &reports->reports[i];
-
-		if (report != lead &&
-		    !(report_is_real(report) && g_str_equal(report->commit.id, commit)))
-			continue;
-		for (const ReportFinding **finding = report->findings; *finding; finding++)
-			if ((*finding)->hunt == hunt)
-				add_finding(manifest, *finding);
-	}
-	return manifest;
-}
 
 json_t *manifest_portable_job(const json_t *snapshot)
 {

@@ -13,7 +13,7 @@ typedef struct {
 	void (*table)(Document *document, const Table *table);
 	/* Lines kept as they are, and coloured by a leading +, - or @@. */
 	void (*diff)(Document *document, const char *text);
-	bool has_figures; /* takes the parts of report/figure.h */
+	bool has_figures; /* takes the parts of render/figure.h */
 } DocumentFormat;
 
 struct Document {

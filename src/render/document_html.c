@@ -1,7 +1,7 @@
 #include "render/document.h"
 #include "render/html.h"
 
-/* A page names a class of report.css. Mail clients drop style sheets, so mail spells it out. */
+/* A page names a class of page.css. Mail clients drop style sheets, so mail spells it out. */
 typedef struct {
 	const char *class, *inline_css;
 } Style;

@@ -1,5 +1,6 @@
 #include "render/html.h"
 
+#include "sys/embedded.h"
 #include "sys/text.h"
 
 void html_add(GString *out, const char *format, ...)
@@ -30,4 +31,11 @@ void html_link(GString *out, const char *address, const char *label)
 		html_add(out, "<a href=\"%s\">%s</a>", address, label);
 	else
 		html_add(out, "%s", label);
+}
+
+const char *html_style_sheet(void)
+{
+	extern const EmbeddedFile render_assets[];
+
+	return render_assets[0].data;
 }

@@ -5,6 +5,11 @@
 
 enum { COMMIT_ID_LENGTH = 40 };
 
+static inline bool commit_id_starts_with(const char *id, const char *start)
+{
+	return g_ascii_strncasecmp(id, start, strlen(start)) == 0;
+}
+
 typedef struct {
 	char id[COMMIT_ID_LENGTH + 1];
 	bool is_merge;

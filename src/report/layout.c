@@ -13,24 +13,6 @@ static char *commit_line(const ReportCommit *commit)
 	return g_strdup_printf("%.*s %s", REPORT_SHORT_ID, commit->id, subject);
 }
 
-void layout_link_commit(Table *table, const ReportCommit *commit, const RenderOptions *options)
-{
-	g_autofree char *page =
-		options->root ? g_strconcat(options->root, "commit/", commit->id, NULL) : NULL;
-
-	table_link(table, commit->url ? commit->url : page);
-}
-
-void layout_link_file(Table *table, const char *path, const RenderOptions *options)
-{
-	if (!options->root || !path)
-		return;
-
-	g_autofree char *escaped = g_uri_escape_string(path, "/", FALSE);
-	g_autofree char *address = g_strconcat(options->root, "file/", escaped, NULL);
-	table_link(table, address);
-}
-
 static void add_commit(Table *table, const char *label, const ReportCommit *commit,
 		       const RenderOptions *options)
 {
@@ -121,10 +103,10 @@ static void add_affected(Table *table, const ReportFinding *finding, bool with_j
 		table_add(table, CELL_NUMBER, report_kind_name(finding->kind));
 		table_add(table, CELL_NUMBER, "-");
 	} else {
-		table_take(table, CELL_NUMBER, phrase_number(finding->before));
-		table_take(table, CELL_NUMBER, phrase_number(finding->after));
+		table_take(table, CELL_NUMBER, format_number(finding->before));
+		table_take(table, CELL_NUMBER, format_number(finding->after));
 		table_take(table, CELL_NUMBER, phrase_finding_change(finding));
-		table_take(table, CELL_NUMBER, phrase_percent(finding->benchmark_change.change));
+		table_take(table, CELL_NUMBER, format_percent(finding->benchmark_change.change));
 	}
 	table_take(table, CELL_TEXT,
 		   g_strconcat(report_code_name(finding->code), finding->hidden ? ", hidden" : "",

@@ -1,8 +1,9 @@
 /* The sections on one finding: why it is slower, and the evidence that it is. */
+#include "render/figure.h"
 #include "render/listing.h"
-#include "report/figure.h"
 #include "report/layout.h"
 #include "report/phrase.h"
+#include "report/plot.h"
 #include "sys/text.h"
 
 #include <math.h>
@@ -35,12 +36,12 @@ static void write_costs(Document *document, const char *heading, const json_t *c
 		const json_t *cost = json_array_get(costs, i);
 		double before = json_get_number(cost, "before");
 		double after = json_get_number(cost, "after");
-		g_autofree char *difference = phrase_number(fabs(after - before));
+		g_autofree char *difference = format_number(fabs(after - before));
 
 		table_start_row(table);
 		table_add(table, CELL_CODE, json_get_text(cost, "name"));
-		table_take(table, CELL_NUMBER, phrase_number(before));
-		table_take(table, CELL_NUMBER, phrase_number(after));
+		table_take(table, CELL_NUMBER, format_number(before));
+		table_take(table, CELL_NUMBER, format_number(after));
 		table_take(table, CELL_NUMBER,
 			   g_strconcat(after < before   ? "-"
 				       : after > before ? "+"
@@ -67,10 +68,10 @@ static void write_assembly(Document *document, const json_t *annotation)
 	}
 }
 
-/* Where the finding's own code is not the answer, what did change is the best lead. */
+/* Where the finding's own code is not the answer, what did change is the best clue. */
 static void write_changed(Document *document, const json_t *changed)
 {
-	g_autofree char *count = phrase_count(json_get_integer(changed, "count"), "function");
+	g_autofree char *count = format_count(json_get_integer(changed, "count"), "function");
 	const json_t *functions = json_object_get(changed, "functions");
 
 	if (!changed)
@@ -95,7 +96,7 @@ void layout_why(Document *document, const ReportFinding *finding, bool is_first)
 	if (finding->function && !is_first)
 		write_sentence(document, phrase_code(finding));
 	write_sentence(document, phrase_growth(finding));
-	write_sentence(document, phrase_counters(finding));
+	write_sentence(document, format_counters(finding));
 	write_costs(document, "Function", json_object_get(why, "functions"),
 		    finding->function ? 2 : 1);
 	write_sentence(document, phrase_caller(finding));
@@ -117,10 +118,10 @@ static void write_pairs(Document *document, const ReportFinding *finding)
 
 		table_start_row(table);
 		table_take(table, CELL_NUMBER, g_strdup_printf("%u", i + 1));
-		table_take(table, CELL_NUMBER, phrase_number(pair->before));
-		table_take(table, CELL_NUMBER, phrase_number(pair->after));
+		table_take(table, CELL_NUMBER, format_number(pair->before));
+		table_take(table, CELL_NUMBER, format_number(pair->after));
 		table_take(table, CELL_NUMBER,
-			   phrase_percent(pair->before > 0 ? pair->after / pair->before - 1 : NAN));
+			   format_percent(pair->before > 0 ? pair->after / pair->before - 1 : NAN));
 		table_add(table, CELL_TEXT, pair->board);
 	}
 	document->format->paragraph(document, "The runs behind the estimate, in samples:");
@@ -159,8 +160,8 @@ static void write_steps(Document *document, const ReportFinding *finding,
 						      component ? component : "")));
 		layout_link_commit(table, &step->commit, options);
 		table_take(table, CELL_NUMBER, g_strdup_printf("%u", step->runs));
-		table_take(table, CELL_NUMBER, phrase_number(step->samples));
-		table_take(table, CELL_NUMBER, phrase_percent(step->change));
+		table_take(table, CELL_NUMBER, format_number(step->samples));
+		table_take(table, CELL_NUMBER, format_percent(step->change));
 		table_take(table, CELL_PROSE, describe_step(step));
 		if (step->failure)
 			layout_link_file(table, step->log, options);
@@ -181,8 +182,8 @@ void layout_evidence(Document *document, const ReportFinding *finding, const Ren
 
 	write_heading(document, "Evidence: ", finding);
 	if (document->format->has_figures) {
-		figure_runs(document->out, finding);
-		figure_search_path(document->out, finding);
+		plot_runs(document->out, finding);
+		plot_search_path(document->out, finding);
 	} else if (has_pairs) {
 		write_pairs(document, finding);
 	}

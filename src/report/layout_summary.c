@@ -102,8 +102,8 @@ static void write_hunt(Document *document, const Reports *reports, const ReportH
 		       bool with_warnings)
 {
 	g_autofree char *heading = g_strconcat("What was measured: ", hunt->job, NULL);
-	g_autofree char *builds = phrase_count(hunt->builds, "build");
-	g_autofree char *runs = phrase_count(hunt->runs, "run");
+	g_autofree char *builds = format_count(hunt->builds, "build");
+	g_autofree char *runs = format_count(hunt->runs, "run");
 	g_autoptr(Table) facts = table_new(NULL);
 
 	table_take_fact(facts, "Range", CELL_PROSE, describe_range(hunt));

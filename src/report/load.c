@@ -1,4 +1,5 @@
 /* Reads findings from the store, and gathers those of one culprit into a report. */
+#include "repo/history.h"
 #include "report/loader.h"
 #include "store/names.h"
 #include "sys/text.h"

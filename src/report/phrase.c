@@ -6,30 +6,14 @@
 
 enum { LONGEST_NAME = 120 };
 
-static char *magnitude(double fraction)
-{
-	double percent = fabs(fraction) * 100;
-
-	return g_strdup_printf("%.*f%%", percent < 9.95 ? 1 : 0, percent);
-}
-
-char *phrase_percent(double fraction)
-{
-	if (isnan(fraction))
-		return g_strdup("-");
-
-	g_autofree char *size = magnitude(fraction);
-	return g_strconcat(fraction <= -0.0005 ? "-" : "+", size, NULL);
-}
-
 char *phrase_change(SearchChange change)
 {
 	if (!(change.low < change.high))
-		return phrase_percent(change.change);
+		return format_percent(change.change);
 
-	g_autofree char *estimate = phrase_percent(change.change);
-	g_autofree char *low = phrase_percent(change.low);
-	g_autofree char *high = phrase_percent(change.high);
+	g_autofree char *estimate = format_percent(change.change);
+	g_autofree char *low = format_percent(change.low);
+	g_autofree char *high = format_percent(change.high);
 	return g_strdup_printf("%s [%s, %s]", estimate, low, high);
 }
 
@@ -41,26 +25,12 @@ static bool is_new(const ReportFinding *finding)
 
 char *phrase_finding_percent(const ReportFinding *finding)
 {
-	return is_new(finding) ? g_strdup("new") : phrase_percent(finding->change.change);
+	return is_new(finding) ? g_strdup("new") : format_percent(finding->change.change);
 }
 
 char *phrase_finding_change(const ReportFinding *finding)
 {
 	return is_new(finding) ? g_strdup("new") : phrase_change(finding->change);
-}
-
-char *phrase_number(double value)
-{
-	if (isnan(value))
-		return g_strdup("-");
-	if (value > 0 && value < 0.995)
-		return g_strdup_printf("%.2f", value);
-	return g_strdup_printf("%.*f", value < 99.95 && value != floor(value) ? 1 : 0, value);
-}
-
-char *phrase_count(size_t count, const char *noun)
-{
-	return g_strdup_printf("%zu %s%s", count, noun, count == 1 ? "" : "s");
 }
 
 static const char *comparative(const ReportFinding *finding)
@@ -83,7 +53,7 @@ char *phrase_effect(const ReportFinding *finding)
 	if (finding->kind == SEARCH_TIMES_OUT)
 		return g_strdup_printf("%s runs out of time", benchmark);
 
-	g_autofree char *size = magnitude(finding->change.change);
+	g_autofree char *size = format_magnitude(finding->change.change);
 	const char *verb = finding->status == SEARCH_INCONCLUSIVE ? "may be" : "is";
 	g_autofree char *subject =
 		text_clean_line(finding->function ? finding->function : benchmark, LONGEST_NAME);
@@ -172,8 +142,8 @@ char *phrase_amount(const ReportFinding *finding)
 
 	text->str[0] = g_ascii_toupper(text->str[0]);
 	if (finding->before > 0 || finding->after > 0) {
-		g_autofree char *before = phrase_number(finding->before);
-		g_autofree char *after = phrase_number(finding->after);
+		g_autofree char *before = format_number(finding->before);
+		g_autofree char *after = format_number(finding->after);
 
 		g_string_append_printf(text, ", from %s to %s %s", before, after,
 				       !metric_needs_runs(finding->hunt->metric) ? "bytes"
@@ -188,7 +158,7 @@ char *phrase_amount(const ReportFinding *finding)
 static char *certainty_of_culprit(const ReportFinding *finding)
 {
 	const char *parent = finding->last_good.id;
-	g_autofree char *pairs = phrase_count(finding->pair_count, "fresh pair");
+	g_autofree char *pairs = format_count(finding->pair_count, "fresh pair");
 
 	if (!metric_needs_runs(finding->hunt->metric))
 		return g_strdup_printf("Exact: read from the builds of this commit and of the one "
@@ -222,24 +192,24 @@ char *phrase_certainty(const ReportFinding *finding)
 	if (!finding->pair_count)
 		return g_steal_pointer(&reason);
 
-	g_autofree char *pairs = phrase_count(finding->pair_count, "pair");
+	g_autofree char *pairs = format_count(finding->pair_count, "pair");
 	return g_strchug(g_strdup_printf("%s Measured on %s of runs.", reason, pairs));
 }
 
 static char *coverage_of_runs(const ReportHunt *hunt, const SearchSummary *ends)
 {
 	g_autofree char *change = phrase_change(ends->change);
-	g_autofree char *pairs = phrase_count(ends->pairs, "pair");
+	g_autofree char *pairs = format_count(ends->pairs, "pair");
 	GString *text = g_string_new(NULL);
 
 	g_string_printf(text, "%s over the range, on %s of runs.", change, pairs);
 	if (isfinite(ends->resolution) && ends->resolution > 0) {
-		g_autofree char *whole = magnitude(ends->resolution);
+		g_autofree char *whole = format_magnitude(ends->resolution);
 
 		g_string_append_printf(text, " These could have shown a slowdown of %s overall",
 				       whole);
 		if (isfinite(ends->function_resolution) && ends->function_resolution > 0) {
-			g_autofree char *function = magnitude(ends->function_resolution);
+			g_autofree char *function = format_magnitude(ends->function_resolution);
 
 			g_string_append_printf(text, ", or of %s in any hot function", function);
 		}
@@ -262,7 +232,7 @@ char *phrase_coverage(const ReportHunt *hunt, const ReportBenchmark *benchmark)
 	if (benchmark->compared && ends->identical)
 		return g_strdup("The same code and data at both ends, so nothing had to be run.");
 	if (benchmark->compared && !metric_needs_runs(hunt->metric)) {
-		g_autofree char *change = phrase_percent(ends->change.change);
+		g_autofree char *change = format_percent(ends->change.change);
 
 		return g_strdup_printf("%s of code over the range; sizes are exact.", change);
 	}

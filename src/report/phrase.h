@@ -1,23 +1,15 @@
 /* The words of a report, the same in every format. Each result is one line, to be freed. */
 #pragma once
 
+#include "render/number.h"
 #include "report/report.h"
-
-/* "+17%", "+0.4%", "-3.1%". */
-char *phrase_percent(double fraction);
 
 /* "+17% [+13%, +21%]", or the change alone if it is exact. */
 char *phrase_change(SearchChange change);
 
-/* The same two for a finding, or "new" if its function had no cost before. */
+/* The change alone and with its interval, or "new" if its function had no cost before. */
 char *phrase_finding_percent(const ReportFinding *finding);
 char *phrase_finding_change(const ReportFinding *finding);
-
-/* Samples or bytes: "644", "12.5", or "-" for NaN. */
-char *phrase_number(double value);
-
-/* "1 run", "2 runs". */
-char *phrase_count(size_t count, const char *noun);
 
 /* "find_class is 17% slower in regex", "regex crashes". */
 char *phrase_effect(const ReportFinding *finding);
@@ -38,7 +30,7 @@ char *phrase_code(const ReportFinding *finding);
 char *phrase_growth(const ReportFinding *finding);
 
 /* Whether it runs more instructions or slower ones; NULL without counters. */
-char *phrase_counters(const ReportFinding *finding);
+char *format_counters(const ReportFinding *finding);
 
 /* The caller whose share of a shared routine grew; NULL if there is nothing to tell. */
 char *phrase_caller(const ReportFinding *finding);

@@ -3,14 +3,14 @@
 
 #include <math.h>
 
-static void append_tally(GString *text, const json_t *annotation)
+static void append_instruction_counts(GString *text, const json_t *annotation)
 {
 	static const char *const kinds[] = {"added", "removed", "changed"};
 	bool first = true;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
 		size_t count = json_get_integer(annotation, kinds[i]);
-		g_autofree char *instructions = phrase_count(count, "instruction");
+		g_autofree char *instructions = format_count(count, "instruction");
 
 		if (!count)
 			continue;
@@ -29,7 +29,7 @@ static char *describe_change(const json_t *annotation, const json_t *before, con
 	long long new_size = json_get_integer(after, "size");
 
 	if (before && after) {
-		append_tally(text, annotation);
+		append_instruction_counts(text, annotation);
 		if (old_size == new_size)
 			g_string_append_printf(text, "; still %lld bytes", new_size);
 		else
@@ -175,7 +175,7 @@ static double total_of(const ReportFinding *finding, const char *name, size_t si
 	return json_number_value(json_array_get(pair, side));
 }
 
-char *phrase_counters(const ReportFinding *finding)
+char *format_counters(const ReportFinding *finding)
 {
 	double instructions[2], cycles[2];
 
@@ -197,7 +197,7 @@ char *phrase_counters(const ReportFinding *finding)
 	else if (extra_work <= extra_time / 4)
 		reading = "slower instructions, not more of them";
 
-	g_autofree char *time = phrase_percent(extra_time);
+	g_autofree char *time = format_percent(extra_time);
 	return g_strdup_printf(
 		"The counters point to %s: the whole benchmark executes %+.2f%% "
 		"instructions (%.4g to %.4g a run, at %.2f then %.2f a cycle), where "

@@ -1,17 +1,8 @@
 #include "report/render.h"
 
 #include "render/html.h"
-#include "report/figure.h"
 #include "report/layout.h"
 #include "report/phrase.h"
-#include "sys/embedded.h"
-
-extern const EmbeddedFile report_assets[];
-
-const char *report_style_sheet(void)
-{
-	return report_assets[0].data;
-}
 
 char *report_to_text(const Report *report, const RenderOptions *options)
 {
@@ -71,7 +62,7 @@ char *reports_to_html(const Reports *reports, const RenderOptions *options)
 			       "<meta http-equiv=\"Content-Security-Policy\" "
 			       "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
 			       "<style>\n%s</style>\n</head>\n<body>\n",
-			       report_style_sheet());
+			       html_style_sheet());
 	layout_reports(&document, reports, options);
 	html_add(document.out, "</body>\n</html>\n");
 	return g_string_free(document.out, FALSE);

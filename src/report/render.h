@@ -43,3 +43,6 @@ json_t *report_finding_to_json(const Report *report, const ReportFinding *findin
 
 /* {"component": "full id", ...}, from a commit for each of the hunt's components. */
 json_t *report_point_to_json(const ReportHunt *hunt, const char *const *commits);
+
+/* What the first hunt of `subject` found at its commit, for manifest_complete(). */
+json_t *report_to_manifest(const Reports *reports, const Report *subject);

@@ -51,8 +51,3 @@ const char *report_code_name(SearchCode code)
 {
 	return code_names[code];
 }
-
-bool commit_id_starts_with(const char *id, const char *start)
-{
-	return g_ascii_strncasecmp(id, start, strlen(start)) == 0;
-}

@@ -180,8 +180,6 @@ bool report_finding_is_failure(const ReportFinding *finding);
 /* True if all that the commit did to the functions concerned was to move them. */
 bool report_is_layout_effect(const Report *report);
 
-bool commit_id_starts_with(const char *id, const char *start);
-
 /* "confirmed"; "slower", "times_out"; "changed": as the JSON spells them. */
 const char *report_status_name(SearchStatus status);
 const char *report_kind_name(SearchKind kind);

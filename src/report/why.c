@@ -71,7 +71,7 @@ static const SummaryFunction *find_function(const WhySide *side, const char *nam
 }
 
 /* Costs before and after, by name. */
-typedef GHashTable Tally;
+typedef GHashTable CostTable;
 
 typedef struct {
 	char *name;
@@ -84,19 +84,19 @@ static void entry_free(void *entry)
 	g_free(entry);
 }
 
-static Tally *tally_new(void)
+static CostTable *cost_table_new(void)
 {
 	return g_hash_table_new_full(g_str_hash, g_str_equal, NULL, entry_free);
 }
 
-static void tally_add(Tally *tally, const char *name, size_t when, double cost)
+static void cost_table_add(CostTable *costs, const char *name, size_t when, double cost)
 {
-	Entry *entry = g_hash_table_lookup(tally, name);
+	Entry *entry = g_hash_table_lookup(costs, name);
 
 	if (!entry) {
 		entry = g_new0(Entry, 1);
 		entry->name = g_strdup(name);
-		g_hash_table_insert(tally, entry->name, entry);
+		g_hash_table_insert(costs, entry->name, entry);
 	}
 	entry->cost[when] += cost;
 }
@@ -140,10 +140,10 @@ static json_t *as_array(const Entry *entry)
 }
 
 /* Sets `key` to the first `limit` entries, unless there are none. */
-static void set_tally(json_t *why, const char *key, Tally *tally, GCompareFunc order,
+static void set_costs(json_t *why, const char *key, CostTable *costs, GCompareFunc order,
 		      json_t *(*write)(const Entry *entry), size_t limit)
 {
-	g_autoptr(GList) entries = g_list_sort(g_hash_table_get_values(tally), order);
+	g_autoptr(GList) entries = g_list_sort(g_hash_table_get_values(costs), order);
 	g_autoptr(json_t) list = json_array();
 
 	for (GList *at = entries; at && json_array_size(list) < limit; at = at->next)
@@ -152,37 +152,37 @@ static void set_tally(json_t *why, const char *key, Tally *tally, GCompareFunc o
 		json_object_set(why, key, list);
 }
 
-static void tally_samples(Tally *tally, const WhySide *side, size_t when)
+static void count_samples(CostTable *costs, const WhySide *side, size_t when)
 {
 	for (guint i = 0; i < side->summary->functions->len; i++) {
 		const SummaryFunction *function = side->summary->functions->pdata[i];
 
-		tally_add(tally, function->name, when, per_pass(side, function->self));
+		cost_table_add(costs, function->name, when, per_pass(side, function->self));
 	}
 }
 
-static void tally_sizes(Tally *tally, const CodeMap *map, size_t when)
+static void count_sizes(CostTable *costs, const CodeMap *map, size_t when)
 {
 	for (size_t i = 0; map && i < map->object_count; i++)
 		for (size_t f = 0; f < map->objects[i].function_count; f++)
-			tally_add(tally, map->objects[i].functions[f].name, when,
-				  (double)map->objects[i].functions[f].size);
+			cost_table_add(costs, map->objects[i].functions[f].name, when,
+				       (double)map->objects[i].functions[f].size);
 }
 
 static void add_functions(json_t *why, const char *function, const char *const *group,
 			  const WhySide *const *sides)
 {
-	g_autoptr(GHashTable) tally = tally_new();
+	g_autoptr(GHashTable) costs = cost_table_new();
 	GHashTableIter entries;
 	void *entry;
 
 	for (size_t when = 0; when < 2; when++) {
 		if (sides[0]->summary && sides[1]->summary)
-			tally_samples(tally, sides[when], when);
+			count_samples(costs, sides[when], when);
 		else if (function && !sides[0]->summary && !sides[1]->summary)
-			tally_sizes(tally, sides[when]->map, when);
+			count_sizes(costs, sides[when]->map, when);
 	}
-	g_hash_table_iter_init(&entries, tally);
+	g_hash_table_iter_init(&entries, costs);
 	while (g_hash_table_iter_next(&entries, NULL, &entry)) {
 		const char *name = ((Entry *)entry)->name;
 
@@ -190,10 +190,10 @@ static void add_functions(json_t *why, const char *function, const char *const *
 			     : growth(entry) == 0)
 			g_hash_table_iter_remove(&entries);
 	}
-	set_tally(why, "functions", tally, by_difference, as_object, MOST_COSTS);
+	set_costs(why, "functions", costs, by_difference, as_object, MOST_COSTS);
 }
 
-static void tally_changes(Tally *tally, const CodeMap *map, const CodeMap *other, size_t when)
+static void count_changes(CostTable *costs, const CodeMap *map, const CodeMap *other, size_t when)
 {
 	for (size_t i = 0; i < map->object_count; i++) {
 		const CodeObject *object = &map->objects[i];
@@ -203,7 +203,7 @@ static void tally_changes(Tally *tally, const CodeMap *map, const CodeMap *other
 
 			if (code_compare(function, code_map_find(other, object->path,
 								 function->name)) == CODE_CHANGED)
-				tally_add(tally, function->name, when, (double)function->size);
+				cost_table_add(costs, function->name, when, (double)function->size);
 		}
 	}
 }
@@ -213,18 +213,18 @@ static void add_changed(json_t *why, const CodeMap *before, const CodeMap *after
 	if (!before || !after || !after->object_count)
 		return;
 
-	g_autoptr(GHashTable) tally = tally_new();
-	tally_changes(tally, before, after, 0);
-	tally_changes(tally, after, before, 1);
+	g_autoptr(GHashTable) costs = cost_table_new();
+	count_changes(costs, before, after, 0);
+	count_changes(costs, after, before, 1);
 
-	json_t *changed = json_pack("{s:i}", "count", (int)g_hash_table_size(tally));
-	set_tally(changed, "functions", tally, by_difference, as_object, MOST_COSTS);
+	json_t *changed = json_pack("{s:i}", "count", (int)g_hash_table_size(costs));
+	set_costs(changed, "functions", costs, by_difference, as_object, MOST_COSTS);
 	json_object_set_new(why, "changed", changed);
 }
 
 static void add_callers(json_t *why, const char *name, const WhySide *const *sides)
 {
-	g_autoptr(GHashTable) tally = tally_new();
+	g_autoptr(GHashTable) costs = cost_table_new();
 
 	for (size_t when = 0; when < 2; when++) {
 		const SummaryFunction *function = find_function(sides[when], name);
@@ -234,16 +234,16 @@ static void add_callers(json_t *why, const char *name, const WhySide *const *sid
 		for (guint i = 0; calls && i < calls->len; i++) {
 			const SummaryCall *call = &g_array_index(calls, SummaryCall, i);
 
-			tally_add(tally, call->caller->name, when,
-				  per_pass(sides[when], call->self));
+			cost_table_add(costs, call->caller->name, when,
+				       per_pass(sides[when], call->self));
 		}
 	}
-	set_tally(why, "callers", tally, by_growth, as_object, MOST_STACKS);
+	set_costs(why, "callers", costs, by_growth, as_object, MOST_STACKS);
 }
 
 static void add_stacks(json_t *why, const WhySide *const *sides)
 {
-	g_autoptr(GHashTable) tally = tally_new();
+	g_autoptr(GHashTable) costs = cost_table_new();
 
 	for (size_t when = 0; when < 2 && sides[when]->summary->event->has_chains; when++) {
 		g_autoptr(GHashTable) stacks = summary_stacks(sides[when]->summary);
@@ -252,9 +252,10 @@ static void add_stacks(json_t *why, const WhySide *const *sides)
 
 		g_hash_table_iter_init(&each, stacks);
 		while (g_hash_table_iter_next(&each, &stack, &cost))
-			tally_add(tally, stack, when, per_pass(sides[when], *(ProfileCost *)cost));
+			cost_table_add(costs, stack, when,
+				       per_pass(sides[when], *(ProfileCost *)cost));
 	}
-	set_tally(why, "stacks", tally, by_cost, as_array, MOST_STACKS);
+	set_costs(why, "stacks", costs, by_cost, as_array, MOST_STACKS);
 }
 
 static void set_total(json_t *totals, const char *name, double before, double after)

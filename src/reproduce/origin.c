@@ -2,6 +2,7 @@
 
 #include "mail/extract.h"
 #include "report/choose.h"
+#include "report/render.h"
 #include "store/catalog.h"
 #include "sys/file.h"
 #include "sys/http.h"
@@ -139,7 +140,7 @@ static bool take_report(Origin *origin, Store *store, const Reports *reports, GE
 {
 	const Report *report = reports->reports;
 	g_autoptr(json_t) snapshot = store_config_snapshot(store, report->hunts[0]->config);
-	g_autoptr(json_t) document = manifest_begin(reports, report);
+	g_autoptr(json_t) document = report_to_manifest(reports, report);
 
 	if (report->status == SEARCH_IMPROVED)
 		return error_set(error,

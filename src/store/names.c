@@ -38,6 +38,11 @@ const char *const purpose_names[] = {
 	NULL,
 };
 
+const char *const hunt_state_names[] = {"running", "blocked",   "concluded", "done",
+					"failed",  "cancelled", NULL};
+
+const char *const board_state_names[] = {"up", "retrying", "set_aside", NULL};
+
 const char *const triage_names[] = {"open", "acknowledged", "wont_fix", "invalid", "fixed", NULL};
 
 const char *const outcome_names[] = {

@@ -1,11 +1,13 @@
 /* How the database and the JSON spell the search's enumerations. Each table ends with NULL. */
 #pragma once
 
-extern const char *const status_names[];  /* by SearchStatus */
-extern const char *const kind_names[];    /* by SearchKind */
-extern const char *const code_names[];    /* by SearchCode */
-extern const char *const purpose_names[]; /* by SearchPurpose */
-extern const char *const outcome_names[]; /* by SearchOutcome */
+extern const char *const status_names[];      /* by SearchStatus */
+extern const char *const kind_names[];        /* by SearchKind */
+extern const char *const code_names[];        /* by SearchCode */
+extern const char *const purpose_names[];     /* by SearchPurpose */
+extern const char *const outcome_names[];     /* by SearchOutcome */
+extern const char *const hunt_state_names[];  /* by HuntState */
+extern const char *const board_state_names[]; /* by BoardState */
 extern const char *const triage_names[];
 
 /* The index of a name in a table. The schema admits no other name; one gives 0. */

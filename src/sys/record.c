@@ -27,6 +27,7 @@ static bool fits(FieldType type, const json_t *value)
 		return json_is_boolean(value) || json_is_integer(value);
 	case FIELD_TYPE_INT32:
 	case FIELD_TYPE_INT64:
+	case FIELD_TYPE_OPTIONAL_INT:
 	case FIELD_TYPE_REAL:
 		return json_is_number(value);
 	case FIELD_TYPE_TEXT:
@@ -91,6 +92,9 @@ bool record_set(const Field *field, void *record, const json_t *value, Arena *ar
 	case FIELD_TYPE_INT64:
 		*(int64_t *)member = integer;
 		break;
+	case FIELD_TYPE_OPTIONAL_INT:
+		*(OptionalInt *)member = (OptionalInt){integer, given};
+		break;
 	case FIELD_TYPE_REAL:
 		*(double *)member = given ? json_number_value(value) : NAN;
 		break;
@@ -138,6 +142,10 @@ static json_t *member_to_json(const Field *field, const void *record)
 		return json_integer(*(const int32_t *)member);
 	case FIELD_TYPE_INT64:
 		return json_integer(*(const int64_t *)member);
+	case FIELD_TYPE_OPTIONAL_INT:
+		return ((const OptionalInt *)member)->is_set
+			       ? json_integer(((const OptionalInt *)member)->value)
+			       : json_null();
 	case FIELD_TYPE_REAL:
 		return json_finite(*(const double *)member);
 	case FIELD_TYPE_TEXT:

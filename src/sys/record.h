@@ -14,10 +14,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* An integer that may be null. */
+typedef struct {
+	int64_t value;
+	bool is_set;
+} OptionalInt;
+
 typedef enum {
 	FIELD_TYPE_FLAG,
 	FIELD_TYPE_INT32,
 	FIELD_TYPE_INT64,
+	FIELD_TYPE_OPTIONAL_INT,
 	FIELD_TYPE_REAL,    /* null is NaN */
 	FIELD_TYPE_TEXT,    /* null is NULL, as for the next two */
 	FIELD_TYPE_STRINGS, /* a vector that ends with NULL */
@@ -54,7 +61,8 @@ struct RecordType {
 	int64_t: FIELD_TYPE_INT64, uint64_t: FIELD_TYPE_INT64, double: FIELD_TYPE_REAL,            \
 	char *: FIELD_TYPE_TEXT, const char *: FIELD_TYPE_TEXT, char **: FIELD_TYPE_STRINGS,       \
 	const char **: FIELD_TYPE_STRINGS, const char *const *: FIELD_TYPE_STRINGS,                \
-	json_t *: FIELD_TYPE_JSON, const json_t *: FIELD_TYPE_JSON), offsetof(Type, member)}
+	json_t *: FIELD_TYPE_JSON, const json_t *: FIELD_TYPE_JSON,                                \
+	OptionalInt: FIELD_TYPE_OPTIONAL_INT), offsetof(Type, member)}
 #define FIELD_WORD(Type, member, names)                                                            \
 	{#member, FIELD_TYPE_WORD, offsetof(Type, member), .words = (names)}
 #define FIELD_RECORD(Type, member, Inner)                                                          \

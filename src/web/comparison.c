@@ -1,6 +1,6 @@
 #include "web/comparison.h"
 
-#include "report/diff.h"
+#include "render/diff.h"
 #include "report/diff_runs.h"
 #include "store/browse.h"
 #include "store/history.h"

@@ -106,7 +106,7 @@ static void write_runs(Page *page, const json_t *runs)
 			part_state(page, outcome);
 		html_add(page->out, "<span class=\"note\">on %s, %s</span></div>",
 			 json_get_text(run, "board"),
-			 page_keep(page, phrase_count(json_get_integer(run, "runs"), "run")));
+			 page_keep(page, format_count(json_get_integer(run, "runs"), "run")));
 	}
 }
 

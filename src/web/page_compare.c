@@ -1,5 +1,5 @@
 /* Any two measured commits of a job, side by side. */
-#include "report/diff.h"
+#include "render/diff.h"
 #include "report/phrase.h"
 #include "store/browse.h"
 #include "store/history.h"
@@ -194,7 +194,7 @@ static void write_change(Grid *grid, const json_t *row, double reach)
 		part_state(page, verdict);
 	for (int i = 0; i < 2; i++)
 		part_text_cell(grid, "text",
-			       page_keep(page, phrase_number(json_get_number(row, i ? "after"
+			       page_keep(page, format_number(json_get_number(row, i ? "after"
 										    : "before"))),
 			       NULL);
 	part_text_cell(grid, "text", part_percent(page, json_get_number(row, "change")), NULL);
@@ -224,7 +224,7 @@ static void write_comparison(Page *page, const char *job, const json_t *comparis
 	part_remark(page,
 		    page_format(page, "Samples of %s in one pass; %s before and %d after. %s%s",
 				json_get_text(comparison, "event"),
-				page_keep(page, phrase_count(before, "run")), after,
+				page_keep(page, format_count(before, "run")), after,
 				diff_describe_pairing(json_get_flag(comparison, "paired")),
 				before + after == 2 ? " One run a side proves little." : ""));
 

@@ -25,7 +25,7 @@ static void write_progress(Page *page, const json_t *progress)
 	html_add(page->out, "<div class=\"byline\"><span>");
 	part_range(page, progress);
 	html_add(page->out, "</span><span>%s</span><span>started ",
-		 page_keep(page, phrase_count(json_get_integer(progress, "commits"), "commit")));
+		 page_keep(page, format_count(json_get_integer(progress, "commits"), "commit")));
 	part_age(page, progress, "started_at");
 	html_add(page->out, "</span>");
 	part_state(page, json_get_text(progress, "state"));

@@ -280,7 +280,7 @@ const char *part_date(Page *page, int64_t unix_seconds)
 
 const char *part_percent(Page *page, double fraction)
 {
-	return isfinite(fraction) ? page_keep(page, phrase_percent(fraction)) : "";
+	return isfinite(fraction) ? page_keep(page, format_percent(fraction)) : "";
 }
 
 const char *part_amount(Page *page, double value, const char *event, int digits)

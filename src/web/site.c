@@ -1,6 +1,6 @@
 #include "web/site.h"
 
-#include "report/figure.h"
+#include "render/html.h"
 #include "sys/embedded.h"
 #include "sys/log.h"
 #include "web/files.h"
@@ -39,7 +39,7 @@ static bool serve_asset(const char *name, Reply *reply)
 	reply->type = g_str_has_suffix(name, ".svg") ? "image/svg+xml" : TYPE_TEXT;
 	if (g_str_has_suffix(name, ".css")) {
 		reply->type = "text/css; charset=utf-8";
-		g_string_append(reply->body, report_style_sheet());
+		g_string_append(reply->body, html_style_sheet());
 	}
 	g_string_append(reply->body, asset->data);
 	reply->is_constant = true;

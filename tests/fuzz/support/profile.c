@@ -2,7 +2,7 @@
 
 #include "profile/read.h"
 #include "profile/write.h"
-#include "report/top.h"
+#include "render/top.h"
 
 static void show(const Profile *profile, const ProfileEvent *event)
 {

@@ -1,4 +1,4 @@
-#include "report/figure.h"
+#include "render/figure.h"
 
 #include "render/html.h"
 #include "render/listing.h"

@@ -1,6 +1,6 @@
-#include "report/top.h"
+#include "render/top.h"
 
-#include "report/phrase.h"
+#include "render/number.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -282,7 +282,7 @@ static void write_objects(Document *document, const Summary *summary, unsigned l
 static void write_heading(Document *document, const Summary *summary)
 {
 	const ProfileEvent *event = summary->event;
-	g_autofree char *count = phrase_count(event->total.samples, "sample");
+	g_autofree char *count = format_count(event->total.samples, "sample");
 	g_autoptr(GString) text = g_string_new(knows_samples(summary) ? count : "Samples");
 
 	if (!g_str_equal(event->name, "samples"))

@@ -1,6 +1,6 @@
-#include "report/diff.h"
+#include "render/diff.h"
 
-#include "report/phrase.h"
+#include "render/number.h"
 
 #include <math.h>
 
@@ -60,20 +60,20 @@ json_t *diff_to_json(const Diff *diff, bool all)
 static char *phrase_cost(const Diff *diff, double cost)
 {
 	if (diff->knows_samples)
-		return phrase_number(cost);
+		return format_number(cost);
 	return g_strdup_printf("%.1f%%", 100 * cost / diff->total.before);
 }
 
 static void add_row(Table *table, const Diff *diff, const DiffRow *row)
 {
 	const Difference *result = &row->comparison;
-	g_autofree char *low = phrase_percent(result->low), *high = phrase_percent(result->high);
+	g_autofree char *low = format_percent(result->low), *high = format_percent(result->high);
 	bool ratio = has_ratio(result);
 
 	table_start_row(table);
 	table_take(table, CELL_NUMBER, phrase_cost(diff, result->before));
 	table_take(table, CELL_NUMBER, phrase_cost(diff, result->after));
-	table_take(table, CELL_NUMBER, ratio ? phrase_percent(result->change) : NULL);
+	table_take(table, CELL_NUMBER, ratio ? format_percent(result->change) : NULL);
 	table_take(table, CELL_TEXT, ratio ? g_strdup_printf("[%s, %s]", low, high) : NULL);
 	table_add(table, CELL_LABEL, result->verdict == COMPARE_UNPROVEN ? NULL : verdict_of(row));
 	table_take(table, CELL_CODE,
@@ -83,7 +83,7 @@ static void add_row(Table *table, const Diff *diff, const DiffRow *row)
 
 static void write_heading(Document *document, const Diff *diff)
 {
-	g_autofree char *before = phrase_count(diff->runs_before, "run");
+	g_autofree char *before = format_count(diff->runs_before, "run");
 	g_autoptr(GString) text = g_string_new(NULL);
 
 	if (diff->benchmark)

@@ -1,8 +1,8 @@
-#include "report/figure.h"
+#include "report/plot.h"
 
 #include "render/axis.h"
 #include "render/html.h"
-#include "report/phrase.h"
+#include "render/number.h"
 
 #include <math.h>
 
@@ -44,7 +44,7 @@ static void draw_lane(GString *out, const ReportFinding *finding, Axis axis, con
 		 top + 13, bad ? "first bad" : "last good", board ? board : "the board", mean);
 }
 
-void figure_runs(GString *out, const ReportFinding *finding)
+void plot_runs(GString *out, const ReportFinding *finding)
 {
 	g_autoptr(GPtrArray) boards = g_ptr_array_new();
 	double low = INFINITY, high = 0;
@@ -110,7 +110,7 @@ static const char *label_step(const ReportStep *step, const char *change)
 
 static void draw_step(GString *out, const ReportStep *step)
 {
-	g_autofree char *change = phrase_percent(step->change);
+	g_autofree char *change = format_percent(step->change);
 	const char *label = label_step(step, change);
 	const char *class = step->failure ? "broken" : "plain";
 	double x = step_x(step);
@@ -142,7 +142,7 @@ static void draw_moves(GString *out, const ReportFinding *finding)
 					 step_x(from), step_y(from), step_x(to), step_y(to));
 }
 
-void figure_search_path(GString *out, const ReportFinding *finding)
+void plot_search_path(GString *out, const ReportFinding *finding)
 {
 	unsigned height = 0;
 
