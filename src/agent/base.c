@@ -9,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 void base_free_variable(void *variable)
@@ -20,7 +19,7 @@ void base_free_variable(void *variable)
 void *base_need(void *allocated)
 {
 	if (!allocated)
-		host_fail(FAULT_TRANSIENT, "the agent ran out of memory");
+		host_fail(FAULT_TRANSIENT, OUT_OF_MEMORY);
 	return allocated;
 }
 
@@ -40,13 +39,6 @@ void *base_grow(void *items, size_t *capacity, size_t count, size_t item_size)
 		return items;
 	*capacity = 2 * count + 8;
 	return base_need(realloc(items, *capacity * item_size));
-}
-
-uint64_t base_now(void)
-{
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000 * NANOSECONDS_PER_MS + now.tv_nsec;
 }
 
 char *base_read_line(const char *path)

@@ -1,4 +1,4 @@
-/* Memory, time and small files. Running out of memory ends the agent. */
+/* Memory and small files. Running out of memory ends the agent. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,8 +11,6 @@
 #define AUTO_FREE __attribute__((cleanup(base_free_variable)))
 void base_free_variable(void *variable);
 
-#define NANOSECONDS_PER_MS UINT64_C(1000000)
-
 /* Returns its argument, unless that is NULL. */
 void *base_need(void *allocated);
 
@@ -20,9 +18,6 @@ char *base_format(const char *format, ...) PRINTF_LIKE(1);
 
 /* Makes room in an array for the item at index `count`. */
 void *base_grow(void *items, size_t *capacity, size_t count, size_t item_size);
-
-/* Nanoseconds on the monotonic clock. */
-uint64_t base_now(void);
 
 /* The first line of a file under /proc or /sys, or NULL. */
 char *base_read_line(const char *path);

@@ -3,7 +3,6 @@
 
 #include "agent/host.h"
 #include "agent/tree.h"
-#include "agent/workdir.h"
 #include "wire/names.h"
 
 #include <dirent.h>
@@ -25,6 +24,7 @@ typedef struct {
 } Item;
 
 static struct {
+	const char *disk; /* the work folder, which is there before ours is */
 	char *folder;
 	uint64_t limit;
 	Key *in_use;
@@ -35,6 +35,7 @@ static struct {
 void cache_open(const char *work_folder, uint64_t limit)
 {
 	cache.folder = base_format("%s/bisect-cache", work_folder);
+	cache.disk = work_folder;
 	cache.limit = limit;
 }
 
@@ -120,7 +121,7 @@ static void make_room(uint64_t needed)
 		total += items[i].size;
 	for (size_t i = 0; i < count; i++) {
 		/* Twice, since a payload is copied before it runs. */
-		if (total <= cache.limit && workdir_free_space() >= 2 * needed + SPARE_DISK)
+		if (total <= cache.limit && tree_free_space(cache.disk) >= 2 * needed + SPARE_DISK)
 			break;
 		AUTO_FREE char *folder = item_path(items[i].key, "");
 		if (!is_in_use(items[i].key) && tree_try_remove(folder))
@@ -131,7 +132,7 @@ static void make_room(uint64_t needed)
 void cache_close(void)
 {
 	cache.in_use_count = 0;
-	if (cache.has_grown || workdir_free_space() < SPARE_DISK)
+	if (cache.has_grown || tree_free_space(cache.disk) < SPARE_DISK)
 		make_room(0);
 }
 

@@ -3,6 +3,7 @@
 #include "agent/host.h"
 #include "agent/machine.h"
 #include "agent/reaper.h"
+#include "agent/tree.h"
 #include "agent/workdir.h"
 
 #include <errno.h>
@@ -179,10 +180,10 @@ static bool wait_until_over(Child *child, Sampler *sampler, uint64_t limit_ms, b
 	AUTO_FREE struct pollfd *fds = base_need(calloc(count, sizeof *fds));
 	if (sampler)
 		sampler_watch_rings(sampler, fds + OUTPUT_SLOT + 1);
-	uint64_t start = base_now();
+	uint64_t start = host_now();
 	bool stopped = false;
 	while (!is_over(child)) {
-		uint64_t spent_ms = (base_now() - start) / NANOSECONDS_PER_MS;
+		uint64_t spent_ms = (host_now() - start) / NANOSECONDS_PER_MS;
 		if (stopped || (limit_ms && spent_ms >= limit_ms))
 			return false;
 		if (sampler)
@@ -206,12 +207,12 @@ static void rule_out_board_faults(const WireEnded *ended)
 {
 	uint64_t number = ended->signal ? ended->signal : ended->exit_status - 128;
 	if (number == SIGTERM || number == SIGKILL || number == SIGHUP) {
-		uint64_t end = base_now() + SHUTDOWN_MS * NANOSECONDS_PER_MS;
-		while (base_now() < end)
+		uint64_t end = host_now() + SHUTDOWN_MS * NANOSECONDS_PER_MS;
+		while (host_now() < end)
 			host_wait(ROUND_MS);
 	}
-	if (workdir_free_space() < FULL_DISK || strstr(ended->output, strerror(ENOSPC)) ||
-	    strstr(ended->output, strerror(EDQUOT)))
+	if (tree_free_space(workdir_path()) < FULL_DISK ||
+	    strstr(ended->output, strerror(ENOSPC)) || strstr(ended->output, strerror(EDQUOT)))
 		host_fail(FAULT_TRANSIENT, "the disk filled up during a run in %s",
 			  workdir_run_folder());
 }
@@ -224,13 +225,13 @@ void execute_serve(const WireExecute *request, Sampler *sampler)
 		fork_child(&child);
 	if (sampler)
 		sampler_attach(sampler, request, child.pid);
-	uint64_t start = base_now();
+	uint64_t start = host_now();
 	if (child.pid)
 		release_child(&child);
 
 	WireEnded ended = {0};
 	ended.cut_short = !wait_until_over(&child, sampler, request->time_limit_ms, true);
-	ended.nanoseconds = base_now() - start;
+	ended.nanoseconds = host_now() - start;
 	if (sampler)
 		sampler_detach(sampler);
 	if (child.has_ended) {

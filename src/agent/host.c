@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { TICK_MS = 250, FAILURE_TEXT_SIZE = 2048 };
@@ -19,6 +20,13 @@ static struct {
 	uint64_t pulse, patience; /* nanoseconds */
 	uint64_t last_sent, last_heard;
 } host = {.pulse = 1000 * NANOSECONDS_PER_MS};
+
+uint64_t host_now(void)
+{
+	struct timespec now;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * 1000 * NANOSECONDS_PER_MS + now.tv_nsec;
+}
 
 void host_signals(sigset_t *signals)
 {
@@ -37,7 +45,7 @@ void host_connect(bool attached)
 	sigset_t signals;
 	host_signals(&signals);
 	host.attached = attached;
-	host.last_sent = host.last_heard = base_now();
+	host.last_sent = host.last_heard = host_now();
 	host_send(&(WireMessage){WIRE_HELLO, .value = WIRE_VERSION});
 	host.signals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (host.signals < 0)
@@ -57,14 +65,14 @@ void host_set_timing(uint64_t pulse_ms, uint64_t patience_ms)
 
 static bool patience_ended(uint64_t since)
 {
-	return host.patience && base_now() - since > host.patience;
+	return host.patience && host_now() - since > host.patience;
 }
 
 /* Writes no more at once than a pipe is sure to take, so that a dead link cannot block it. */
 static void flush(void)
 {
 	WireBuffer *output = &host.output;
-	uint64_t progress = base_now();
+	uint64_t progress = host_now();
 	while (output->start < output->end) {
 		struct pollfd room = {STDOUT_FILENO, POLLOUT};
 		if (poll(&room, 1, TICK_MS) <= 0) {
@@ -78,7 +86,7 @@ static void flush(void)
 		if (written < 0 && errno != EINTR && errno != EAGAIN)
 			exit(EXIT_FAILURE);
 		output->start += written > 0 ? written : 0;
-		progress = host.last_sent = base_now();
+		progress = host.last_sent = host_now();
 	}
 }
 
@@ -97,7 +105,7 @@ void host_send_done(uint64_t value)
 
 void host_pulse(void)
 {
-	if (base_now() - host.last_sent < host.pulse)
+	if (host_now() - host.last_sent < host.pulse)
 		return;
 	host_send(&(WireMessage){WIRE_ALIVE});
 	flush();
@@ -105,14 +113,16 @@ void host_pulse(void)
 
 static void read_input(void)
 {
-	char *room = base_need(wire_buffer_reserve(&host.input, WIRE_CHUNK_SIZE));
+	char *room = wire_buffer_reserve(&host.input, WIRE_CHUNK_SIZE);
+	if (!room)
+		host_fail(FAULT_TRANSIENT, OUT_OF_MEMORY);
 	ssize_t size = read(STDIN_FILENO, room, WIRE_CHUNK_SIZE);
 	if (size < 0 && (errno == EINTR || errno == EAGAIN))
 		return;
 	if (size <= 0)
 		exit(EXIT_SUCCESS);
 	host.input.end += size;
-	host.last_heard = base_now();
+	host.last_heard = host_now();
 }
 
 static void read_signals(void)
@@ -163,7 +173,8 @@ void host_receive(WireMessage *message)
 	struct pollfd fds[HOST_POLL_SLOTS];
 	while (!take_request(message))
 		wait_for_events(fds, HOST_POLL_SLOTS, TICK_MS);
-	base_need(wire_encode(&host.request, message) ? message : NULL);
+	if (!wire_encode(&host.request, message))
+		host_fail(FAULT_TRANSIENT, OUT_OF_MEMORY);
 	wire_decode(&host.request, message);
 }
 

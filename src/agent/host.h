@@ -10,6 +10,12 @@
 #include <poll.h>
 #include <signal.h>
 
+#define OUT_OF_MEMORY "the agent ran out of memory"
+#define NANOSECONDS_PER_MS UINT64_C(1000000)
+
+/* Nanoseconds on the monotonic clock. */
+uint64_t host_now(void);
+
 typedef enum { FAULT_LASTING, FAULT_TRANSIENT } Fault;
 
 /* The signals that must be blocked before host_connect(), so that they can be waited for. */

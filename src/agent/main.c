@@ -5,6 +5,7 @@
 #include "agent/machine.h"
 #include "agent/objects.h"
 #include "agent/reaper.h"
+#include "agent/tree.h"
 #include "agent/workdir.h"
 #include "agent/workload.h"
 
@@ -41,7 +42,7 @@ static void serve_setup(const Session *session, const WireSetup *setup)
 	machine_pin(setup->cpus);
 	if (*setup->governor)
 		machine_set_governor(setup->governor);
-	host_send_done(workdir_free_space());
+	host_send_done(tree_free_space(workdir_path()));
 }
 
 static Sampler *need_sampler(const Session *session)

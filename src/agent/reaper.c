@@ -31,11 +31,11 @@ static void kill_if_child(int pid, void *self)
 void reaper_kill_all(void)
 {
 	pid_t self = getpid();
-	uint64_t start = base_now();
+	uint64_t start = host_now();
 	for (pid_t ended; (ended = waitpid(-1, NULL, WNOHANG | __WALL)) >= 0;) {
 		if (ended > 0)
 			continue;
-		if (base_now() - start > KILL_PATIENCE ||
+		if (host_now() - start > KILL_PATIENCE ||
 		    !base_each_pid("/proc", kill_if_child, &self))
 			return;
 		nanosleep(&(struct timespec){.tv_nsec = NANOSECONDS_PER_MS}, NULL);

@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 static struct dirent *next_entry(DIR *entries)
@@ -159,4 +160,14 @@ uint64_t tree_stamp(const char *path)
 	uint64_t stamp = 0;
 	add_to_stamp(path, &stamp);
 	return stamp;
+}
+
+uint64_t tree_free_space(const char *folder)
+{
+	struct statvfs disk;
+	if (!folder || statvfs(folder, &disk) < 0 || disk.f_blocks == 0)
+		return WIRE_UNKNOWN; /* an initramfs has no size */
+	if ((disk.f_flag & ST_RDONLY) || (disk.f_files > 0 && disk.f_ffree == 0))
+		return 0;
+	return (uint64_t)(geteuid() == 0 ? disk.f_bfree : disk.f_bavail) * disk.f_frsize;
 }

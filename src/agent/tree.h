@@ -22,3 +22,6 @@ void tree_close(int fd, const char *path, time_t modified);
 
 /* A number that changes when a file of the tree is added, removed or written to. */
 uint64_t tree_stamp(const char *path);
+
+/* Bytes that may still be written; 0 if no file can be created. */
+uint64_t tree_free_space(const char *folder);

@@ -79,14 +79,14 @@ static void hold_lock(const char *path, uint64_t queue_ms)
 	sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt_wait}, NULL);
 	struct timeval tick = {.tv_usec = LOCK_TICK_US};
 	setitimer(ITIMER_REAL, &(struct itimerval){tick, tick}, NULL);
-	uint64_t start = base_now();
+	uint64_t start = host_now();
 	for (unsigned ticks = 1; syscall(SYS_flock, fd, LOCK_EX) < 0; ticks++) {
 		if (errno != EINTR)
 			host_fail_errno("cannot lock %s", path);
 		if (ticks == TICKS_BEFORE_NOTICE)
 			host_send(&(WireMessage){WIRE_NOTICE, .notice = {WIRE_LOCK_IS_HELD, path}});
 		host_wait(0);
-		if (queue_ms && base_now() - start > queue_ms * NANOSECONDS_PER_MS)
+		if (queue_ms && host_now() - start > queue_ms * NANOSECONDS_PER_MS)
 			host_fail(FAULT_TRANSIENT,
 				  "another run still holds %s after \"queue_timeout\"", path);
 	}
@@ -130,14 +130,9 @@ void workdir_close(void)
 	cache_close();
 }
 
-uint64_t workdir_free_space(void)
+const char *workdir_path(void)
 {
-	struct statvfs disk;
-	if (!work_folder || statvfs(work_folder, &disk) < 0 || disk.f_blocks == 0)
-		return WIRE_UNKNOWN; /* an initramfs has no size */
-	if ((disk.f_flag & ST_RDONLY) || (disk.f_files > 0 && disk.f_ffree == 0))
-		return 0;
-	return (uint64_t)(geteuid() == 0 ? disk.f_bfree : disk.f_bavail) * disk.f_frsize;
+	return work_folder;
 }
 
 const char *workdir_run_folder(void)

@@ -9,9 +9,8 @@ void workdir_open(const char *folder, const WireSetup *setup);
 /* Tidies up, if the lock is held. Never fails. */
 void workdir_close(void);
 
-/* Bytes that may still be written; 0 if no file can be created. */
-uint64_t workdir_free_space(void);
-
+/* NULL if the session needs none. */
+const char *workdir_path(void);
 const char *workdir_run_folder(void);
 
 void workdir_serve_place(const WirePlace *place);
