@@ -1,6 +1,9 @@
 #include "hunt/functions.h"
 
+#include "job/job.h"
 #include "state/paths.h"
+
+_Static_assert((int)JOB_MAX_ITEMS <= (int)SEARCH_MAX_BENCHMARKS, "the search must hold any job");
 
 /* The search knows a function by its name alone, so namesakes in several objects become one. */
 static void add_function(Functions *functions, GHashTable *by_name, const CodeFunction *code)

@@ -11,6 +11,8 @@
 
 #include <stdint.h>
 
+enum { JOB_MAX_ITEMS = 10000 }; /* of any list, such as the benchmarks */
+
 /* Where a secret is kept. At most one of the two is set; see job_secret_read(). */
 typedef struct {
 	char *file;

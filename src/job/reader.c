@@ -6,8 +6,6 @@
 
 #include <math.h>
 
-enum { MAX_ITEMS = 10000 };
-
 static const double MAX_SECONDS = 366 * 86400.0;
 
 static void read_section(Reader *reader, const Section *section, const Place *place, void *target);
@@ -156,8 +154,8 @@ static void read_list(Reader *reader, const Key *key, const Place *place, void *
 {
 	size_t count = json_array_size(place->value);
 
-	if (!key->snapshot_only && (count == 0 || count > MAX_ITEMS)) {
-		reader_mistake(reader, place, "must be a list of 1 to %d objects", MAX_ITEMS);
+	if (!key->snapshot_only && (count == 0 || count > JOB_MAX_ITEMS)) {
+		reader_mistake(reader, place, "must be a list of 1 to %d objects", JOB_MAX_ITEMS);
 		return;
 	}
 

@@ -176,8 +176,8 @@ static void compare(Diff *diff, const GPtrArray *runs, bool by_samples, Threshol
 		}
 	}
 	compare_runs(&(RunTable){diff->runs_before, width, samples, weights},
-		     &(RunTable){diff->runs_after, width, samples + split, weights + split}, false,
-		     thresholds, results, &diff->total);
+		     &(RunTable){diff->runs_after, width, samples + split, weights + split},
+		     diff->paired, thresholds, results, &diff->total);
 	scale_costs(&diff->total, runs->len / passes);
 	for (size_t i = 0; i < width; i++) {
 		scale_costs(&results[i], runs->len / passes);
