@@ -1,8 +1,7 @@
 #include "actions/progress.h"
 
-#include "report/status.h"
+#include "actions/status.h"
 #include "store/attempt.h"
-#include "store/status.h"
 #include "sys/log.h"
 
 void progress_init(Progress *progress, Store *store, int64_t hunt)
@@ -28,7 +27,12 @@ static char *describe_attempt(const AttemptRow *attempt)
 void progress_show(void *data)
 {
 	Progress *progress = data;
-	g_autoptr(json_t) hunt = store_status_of_hunt(progress->store, progress->hunt);
+	g_autoptr(Arena) hunt_arena = arena_new();
+	const StatusHunt *hunt = store_status_of_hunt(progress->store, hunt_arena, progress->hunt);
+
+	if (!hunt)
+		return;
+
 	g_autoptr(Arena) arena = arena_new();
 	size_t count;
 	const AttemptRow *attempts = store_attempts(progress->store, arena, &count);
@@ -44,7 +48,7 @@ void progress_show(void *data)
 			log_info("[%s] %s", spent, doing);
 	}
 
-	const char *problem = json_get_text(hunt, "problem");
+	const char *problem = hunt->problem;
 	g_autofree char *line = g_strdup_printf("[%s] %s", spent,
 						problem ? problem
 						: doing ? doing

@@ -1,31 +1,50 @@
 #include "actions/status.h"
 
+#include "render/number.h"
 #include "scheduler/spawn.h"
 #include "state/locks.h"
-#include "store/outbox.h"
-#include "store/status.h"
+#include "sys/text.h"
 
-enum { MOST_MESSAGES = 20 };
-
-json_t *status_gather(Store *store, const char *state)
+Status *status_gather(Store *store, Arena *arena, const char *state)
 {
-	bool has_daemon = state_has_daemon(state);
-	json_t *entry;
-	size_t i;
+	Status *status = store_status(store, arena);
 
-	json_t *status = store_status(store);
-	json_object_set_new(status, "outbox", store_outbox(store, MOST_MESSAGES));
-	json_object_set_new(status, "daemon", json_boolean(has_daemon));
-	json_array_foreach (json_object_get(status, "hunts"), i, entry) {
-		bool is_served = state_has_waiter(state, json_get_integer(entry, "id")) ||
-				 (has_daemon && !json_get_flag(entry, "attached"));
+	status->daemon = state_has_daemon(state);
+	for (StatusHunt *hunt = status->hunts; hunt < status->hunts + status->hunt_count; hunt++)
+		hunt->served =
+			state_has_waiter(state, hunt->id) || (status->daemon && !hunt->attached);
+	for (size_t i = 0; i < status->work_count; i++) {
+		pid_t pid = spawn_find(state, status->work[i].id);
 
-		json_object_set_new(entry, "served", json_boolean(is_served));
-	}
-	json_array_foreach (json_object_get(status, "work"), i, entry) {
-		pid_t pid = spawn_find(state, json_get_integer(entry, "id"));
-
-		json_object_set_new(entry, "pid", pid ? json_integer(pid) : json_null());
+		status->work[i].pid = (OptionalInt){pid, pid != 0};
 	}
 	return status;
+}
+
+char *status_describe_effort(const StatusHunt *hunt)
+{
+	g_autofree char *builds = format_count(hunt->builds, "build");
+	g_autofree char *runs = format_count(hunt->runs, "run");
+	g_autofree char *left = hunt->seconds_left >= 1 ? text_duration(hunt->seconds_left) : NULL;
+
+	return left ? g_strdup_printf("%s, %s, about %s left", builds, runs, left)
+		    : g_strdup_printf("%s, %s", builds, runs);
+}
+
+const char *status_describe_job(const StatusJob *job)
+{
+	if (job->hunt.is_set)
+		return "hunting";
+	if (job->baseline)
+		return "up to date";
+	return job->progressed_at.value ? "waits for its first look" : "not followed";
+}
+
+const char *status_describe_pause(const StatusHunt *hunt)
+{
+	if (hunt->served)
+		return NULL;
+	if (hunt->attached || hunt->state == HUNT_BLOCKED)
+		return "waits for its command to be run again";
+	return "waits for a daemon";
 }

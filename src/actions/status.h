@@ -1,7 +1,16 @@
 /* All that `bisect status` shows. docs/service.md has the fields. */
 #pragma once
 
-#include "store/db.h"
+#include "store/status.h"
 
 /* Call it in a transaction, so that its parts agree. */
-json_t *status_gather(Store *store, const char *state);
+Status *status_gather(Store *store, Arena *arena, const char *state);
+
+/* "3 builds, 24 runs, about 2 min left". */
+char *status_describe_effort(const StatusHunt *hunt);
+
+/* What an unfinished hunt waits for, or NULL if it is being worked on. */
+const char *status_describe_pause(const StatusHunt *hunt);
+
+/* "hunting" or "up to date", for a job that has no problem. */
+const char *status_describe_job(const StatusJob *job);

@@ -36,10 +36,11 @@ static int run_daemon(int argc, char **argv)
 	if (cli.json) {
 		store_begin(store);
 
-		g_autoptr(json_t) status = status_gather(store, cli.state);
+		g_autoptr(Arena) arena = arena_new();
+		const Status *status = status_gather(store, arena, cli.state);
 		if (!store_commit(store, &error))
 			return cli_fail(&cli, error);
-		cli_print_json(status);
+		cli_print_json(arena_keep_json(arena, record_to_json(RECORD(Status), status)));
 	}
 	return EXIT_OK;
 }

@@ -68,15 +68,17 @@ static bool add_commit(GPtrArray *runs, const char *commit, const Cli *cli, Stor
 
 	Selection selection = {
 		*store, cli->state, {commit, only->job, only->benchmark, only->board}};
-	g_autoptr(json_t) points = *store ? selection_points(&selection, error) : NULL;
+	g_autoptr(Arena) arena = arena_new();
+	size_t count;
+	const MeasuredPoint *points =
+		*store ? selection_points(&selection, arena, true, &count, error) : NULL;
 	unsigned known = runs->len;
 
-	if (!points || !selection_check_single(points, "job", "--job", error))
+	if (!points)
 		return false;
 	/* With other components at other commits, the newest point that has runs is meant. */
-	for (size_t i = json_array_size(points); i-- > 0 && runs->len == known;)
-		diff_runs_add_point(runs, *store, json_get_integer(json_array_get(points, i), "id"),
-				    &selection.filter, options->event);
+	for (size_t i = count; i-- > 0 && runs->len == known;)
+		diff_runs_add_point(runs, *store, points[i].id, &selection.filter, options->event);
 	return store_check(*store, error) &&
 	       (runs->len > known || error_set(error, "commit %s has no such runs", commit));
 }

@@ -138,13 +138,14 @@ static bool write_lnt(const Export *export, GError **error)
 	if (options->all && (!options->submit || options->order))
 		return error_set(error, "--all needs --submit, and does not go with --order");
 
-	g_autoptr(json_t) points = selection_points(&export->selection, error);
-	if (!points || (!options->all && !selection_check_single(points, "job", "--job", error)))
+	g_autoptr(Arena) arena = arena_new();
+	size_t written = 0, count;
+	const MeasuredPoint *points =
+		selection_points(&export->selection, arena, !options->all, &count, error);
+	if (!points)
 		return false;
-
-	size_t written = 0, count = json_array_size(points);
 	for (size_t i = 0; i < count && (options->all || !written); i++) {
-		const json_t *point = json_array_get(points, options->all ? i : count - 1 - i);
+		const MeasuredPoint *point = &points[options->all ? i : count - 1 - i];
 		g_autoptr(json_t) reports =
 			lnt_reports(&export->selection, point, options->order, error);
 

@@ -84,12 +84,15 @@ static char *recording_checksum(const Cli *cli, const json_t *run)
 static int add_new_runs(const Cli *cli, Store *store, const Import *import, const RunOrigin *origin)
 {
 	MeasuredFilter filter = {.benchmark = import->benchmark, .board = import->board};
-	g_autoptr(json_t) stored = store_runs_at(store, origin->point, &filter);
+	g_autoptr(Arena) arena = arena_new();
+	size_t count;
+	const MeasuredRun *stored = store_runs_at(store, arena, origin->point, &filter, &count);
 	g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	int added = 0;
 
-	for (size_t i = 0; i < json_array_size(stored); i++) {
-		char *checksum = recording_checksum(cli, json_array_get(stored, i));
+	for (size_t i = 0; i < count; i++) {
+		g_autofree char *path = g_build_filename(cli->state, stored[i].recording, NULL);
+		char *checksum = file_checksum(path, NULL);
 		if (checksum)
 			g_hash_table_add(known, checksum);
 	}

@@ -30,10 +30,8 @@ static void print_reports(const Cli *cli, const Reports *reports, const ReportQu
 {
 	bool is_filtered = query->job || query->status || query->only_real;
 	unsigned limit = query->limit;
-	size_t findings = 0;
+	size_t findings = reports->finding_count;
 
-	for (size_t i = 0; i < reports->count; i++)
-		findings += reports->reports[i].finding_count;
 	if (cli->json) {
 		g_autoptr(json_t) document = reports_to_json(reports);
 

@@ -55,7 +55,7 @@ static const char *parse_state(const char *word, GError **error)
 
 static bool is_chosen(const ReportFinding *finding, const TriageOptions *options)
 {
-	return !finding->hunt->is_reproduction && finding->status != SEARCH_DISMISSED &&
+	return finding->hunt->is_triaged && finding->status != SEARCH_DISMISSED &&
 	       finding->status != SEARCH_IMPROVED &&
 	       (!options->benchmark || g_str_equal(finding->benchmark->name, options->benchmark)) &&
 	       (!options->function || g_strcmp0(finding->function, options->function) == 0);

@@ -7,6 +7,9 @@ const Metric metric_time = {
 	.unit = "samples",
 	.worse = "slower",
 	.better = "faster",
+	.unit_of_mean = "samples a run",
+	.quantity = "speed",
+	.appeared = "newly hot",
 	.source = METRIC_FROM_PROFILE,
 	.noise = METRIC_NOISE_COUNTING,
 };
@@ -16,6 +19,9 @@ const Metric metric_size = {
 	.unit = "bytes",
 	.worse = "bigger",
 	.better = "smaller",
+	.unit_of_mean = "bytes",
+	.quantity = "code",
+	.appeared = "new",
 	.source = METRIC_FROM_PAYLOAD,
 	.noise = METRIC_NOISE_NONE,
 };

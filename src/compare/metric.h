@@ -17,6 +17,9 @@ typedef struct {
 	const char *name;           /* in job files, the database and JSON */
 	const char *unit;           /* plural */
 	const char *worse, *better; /* its two directions, as a report words them */
+	const char *unit_of_mean;   /* of a cost that a report gives */
+	const char *quantity;       /* what a benchmark has of it: "its speed" */
+	const char *appeared;       /* what a function is that had no cost before */
 	MetricSource source;
 	MetricNoise noise;
 } Metric;

@@ -5,27 +5,30 @@
 
 #include <math.h>
 
-static void add_count(Csv *csv, const json_t *point, Query *count)
+static void add_count(Csv *csv, const MeasuredPoint *point, const MeasuredCount *count)
 {
-	csv_text(csv, json_get_text(point, "job"));
-	csv_text(csv, json_get_text(point, "sha"));
-	csv_time(csv, json_get_integer(point, "committed_at"));
-	csv_text(csv, query_text(count, COUNT_BENCHMARK));
-	csv_text(csv, query_text(count, COUNT_BOARD));
-	csv_number(csv, query_real(count, COUNT_RUN));
-	csv_time(csv, query_int(count, COUNT_RAN_AT));
-	csv_text(csv, query_text(count, COUNT_EVENT));
-	csv_text(csv, query_text(count, COUNT_FUNCTION));
-	csv_text(csv, query_text(count, COUNT_OBJECT));
-	csv_number(csv, query_real(count, COUNT_SAMPLES));
-	csv_number(csv, query_real(count, COUNT_SHARE));
-	csv_number(csv, query_real(count, COUNT_SECONDS));
+	csv_text(csv, point->job);
+	csv_text(csv, point->sha);
+	csv_time(csv, point->committed_at);
+	csv_text(csv, count->benchmark);
+	csv_text(csv, count->board);
+	csv_number(csv, (double)count->run);
+	csv_time(csv, count->ran_at);
+	csv_text(csv, count->event);
+	csv_text(csv, count->function);
+	csv_text(csv, count->object);
+	csv_number(csv, count->samples);
+	csv_number(csv, count->share);
+	csv_number(csv, count->seconds);
 	csv_end_row(csv);
 }
 
 bool export_counts_csv(const Selection *selection, FILE *out, GError **error)
 {
-	g_autoptr(json_t) points = selection_points(selection, error);
+	g_autoptr(Arena) arena = arena_new();
+	size_t point_count;
+	const MeasuredPoint *points =
+		selection_points(selection, arena, false, &point_count, error);
 	g_autoptr(GString) row =
 		g_string_new("job,commit,committed,benchmark,board,run,ran,event,function,object,"
 			     "samples,share,seconds\r\n");
@@ -33,13 +36,16 @@ bool export_counts_csv(const Selection *selection, FILE *out, GError **error)
 
 	if (!points)
 		return false;
-	for (size_t i = 0; i < json_array_size(points) && !ferror(out); i++) {
-		const json_t *point = json_array_get(points, i);
-		g_autoptr(Query) count = store_counts_at(
-			selection->store, json_get_integer(point, "id"), &selection->filter);
+	for (size_t i = 0; i < point_count && !ferror(out); i++) {
+		g_autoptr(Query) query =
+			store_counts_at(selection->store, points[i].id, &selection->filter);
 
-		while (query_next(count)) {
-			add_count(&csv, point, count);
+		while (query_next(query)) {
+			g_autoptr(Arena) texts = arena_new();
+			MeasuredCount count;
+
+			query_record(query, texts, RECORD(MeasuredCount), &count);
+			add_count(&csv, &points[i], &count);
 			fputs(row->str, out);
 			g_string_truncate(row, 0);
 		}

@@ -41,24 +41,24 @@ static void add_time(json_t *test, double seconds)
 	json_array_append_new(json_object_get(test, "execution_time"), json_real(seconds));
 }
 
-static void add_build(json_t *tests, const json_t *build)
+static void add_build(json_t *tests, const MeasuredBuild *build)
 {
-	json_t *test = test_of(tests, json_get_text(build, "benchmark"), NULL);
+	json_t *test = test_of(tests, build->benchmark, NULL);
 
-	if (json_get_text(build, "identity")) {
-		json_object_set(test, "hash", json_object_get(build, "identity"));
-		json_object_set(test, "code_size", json_object_get(build, "code_size"));
+	if (build->identity) {
+		json_object_set_new(test, "hash", json_text(build->identity));
+		json_object_set_new(test, "code_size", json_integer(build->code_size));
 	} else {
 		json_object_set_new(test, "compile_status", json_integer(LNT_FAIL));
 	}
 }
 
-static void add_run(json_t *tests, const json_t *run)
+static void add_run(json_t *tests, const MeasuredRun *run)
 {
-	json_t *test = test_of(tests, json_get_text(run, "benchmark"), NULL);
+	json_t *test = test_of(tests, run->benchmark, NULL);
 
-	if (g_str_equal(json_get_text(run, "outcome"), "ok"))
-		add_time(test, json_get_number(run, "seconds") / json_get_number(run, "repeat"));
+	if (run->outcome == SEARCH_RAN)
+		add_time(test, run->seconds / run->repeat);
 	else
 		json_object_set_new(test, "execution_status", json_integer(LNT_FAIL));
 }
@@ -67,16 +67,19 @@ static void add_run(json_t *tests, const json_t *run)
 static void add_functions(json_t *tests, Store *store, int64_t point, const MeasuredFilter *filter)
 {
 	g_autoptr(json_t) all = json_object();
-	g_autoptr(Query) count = store_counts_at(store, point, filter);
+	g_autoptr(Query) query = store_counts_at(store, point, filter);
 
-	while (query_next(count)) {
-		json_t *test = test_of(all, query_text(count, COUNT_BENCHMARK),
-				       query_text(count, COUNT_FUNCTION));
+	while (query_next(query)) {
+		g_autoptr(Arena) texts = arena_new();
+		MeasuredCount count;
 
-		if (g_str_equal(query_text(count, COUNT_FUNCTION), PROFILE_UNKNOWN))
+		query_record(query, texts, RECORD(MeasuredCount), &count);
+		if (!count.function || g_str_equal(count.function, PROFILE_UNKNOWN))
 			continue;
-		add_time(test, query_real(count, COUNT_SECONDS));
-		if (query_real(count, COUNT_SHARE) >= SMALLEST_SHARE)
+
+		json_t *test = test_of(all, count.benchmark, count.function);
+		add_time(test, count.seconds);
+		if (count.share >= SMALLEST_SHARE)
 			json_object_set(tests, json_get_text(test, "name"), test);
 	}
 }
@@ -89,33 +92,35 @@ static json_t *lnt_time(int64_t unix_seconds)
 	return json_string(text);
 }
 
-static json_t *describe_run(const json_t *point, const char *order, const json_t *rows,
-			    const char *time_key)
-{
-	/* LNT sorts by the numbers in a revision, and a rebased series shares one time. */
-	g_autofree char *in_history =
-		g_strdup_printf("%lld.%lld", json_get_integer(point, "committed_at"),
-				json_get_integer(point, "id"));
-	json_int_t start = G_MAXINT64, end = 0;
+/* When its runs were made or, without any, its builds. */
+typedef struct {
+	int64_t start, end;
+} Span;
 
-	for (size_t i = 0; i < json_array_size(rows); i++) {
-		start = MIN(start, json_get_integer(json_array_get(rows, i), time_key));
-		end = MAX(end, json_get_integer(json_array_get(rows, i), time_key));
-	}
-	return json_pack(
-		"{s:o, s:o, s:o, s:O, s:O, s:O}", "start_time", lnt_time(start), "end_time",
-		lnt_time(end), "llvm_project_revision", json_text(order ? order : in_history),
-		"commit", json_object_get(point, "sha"), "commit_subject",
-		json_object_get(point, "subject"), "components", json_object_get(point, "commits"));
+static Span span_with(Span span, int64_t time)
+{
+	return (Span){MIN(span.start, time), MAX(span.end, time)};
 }
 
-static json_t *describe_machine(const json_t *point, const json_t *run)
+static json_t *describe_run(const MeasuredPoint *point, const char *order, Span span)
 {
-	g_autofree char *name =
-		g_strjoin("__", json_get_text(point, "job"), json_get_text(run, "board"), NULL);
+	/* LNT sorts by the numbers in a revision, and a rebased series shares one time. */
+	g_autofree char *in_history = g_strdup_printf("%" G_GINT64_FORMAT ".%" G_GINT64_FORMAT,
+						      point->committed_at, point->id);
+	g_autofree char *components = json_to_text(point->commits);
+
+	return json_pack("{s:o, s:o, s:o, s:s, s:s, s:s}", "start_time", lnt_time(span.start),
+			 "end_time", lnt_time(span.end), "llvm_project_revision",
+			 json_text(order ? order : in_history), "commit", point->sha,
+			 "commit_subject", point->subject, "components", components);
+}
+
+static json_t *describe_machine(const MeasuredPoint *point, const MeasuredRun *run)
+{
+	g_autofree char *name = g_strjoin("__", point->job, run ? run->board : NULL, NULL);
 
 	return json_pack("{s:o, s:s*}", "name", json_text(name), "hardware",
-			 json_get_text(run, "architecture"));
+			 run ? run->architecture : NULL);
 }
 
 /* LNT takes a test without a metric for nothing. */
@@ -131,44 +136,50 @@ static json_t *list_tests(json_t *tests)
 }
 
 static void add_report(json_t *reports, Store *store, const MeasuredFilter *filter,
-		       const json_t *point, const char *order)
+		       const MeasuredPoint *point, const char *order)
 {
-	int64_t id = json_get_integer(point, "id");
-	g_autoptr(json_t) builds = store_builds_at(store, id, filter);
-	g_autoptr(json_t) runs = store_runs_at(store, id, filter);
+	g_autoptr(Arena) arena = arena_new();
+	size_t build_count, run_count;
+	const MeasuredBuild *builds =
+		store_builds_at(store, arena, point->id, filter, &build_count);
+	const MeasuredRun *runs = store_runs_at(store, arena, point->id, filter, &run_count);
 	g_autoptr(json_t) tests = json_object();
+	Span built = {G_MAXINT64}, ran = {G_MAXINT64};
 
-	for (size_t i = 0; i < json_array_size(builds); i++)
-		add_build(tests, json_array_get(builds, i));
-	for (size_t i = 0; i < json_array_size(runs); i++)
-		add_run(tests, json_array_get(runs, i));
-	add_functions(tests, store, id, filter);
+	for (size_t i = 0; i < build_count; i++) {
+		add_build(tests, &builds[i]);
+		built = span_with(built, builds[i].built_at);
+	}
+	for (size_t i = 0; i < run_count; i++) {
+		add_run(tests, &runs[i]);
+		ran = span_with(ran, runs[i].ran_at);
+	}
+	add_functions(tests, store, point->id, filter);
 
 	g_autoptr(json_t) list = list_tests(tests);
-	if (!json_array_size(list))
-		return;
-
-	json_t *run = json_array_size(runs) ? describe_run(point, order, runs, "ran_at")
-					    : describe_run(point, order, builds, "built_at");
-	json_array_append_new(reports,
-			      json_pack("{s:s, s:o, s:o, s:O}", "format_version", "2", "machine",
-					describe_machine(point, json_array_get(runs, 0)), "run",
-					run, "tests", list));
+	if (json_array_size(list))
+		json_array_append_new(
+			reports, json_pack("{s:s, s:o, s:o, s:O}", "format_version", "2", "machine",
+					   describe_machine(point, run_count ? runs : NULL), "run",
+					   describe_run(point, order, run_count ? ran : built),
+					   "tests", list));
 }
 
-json_t *lnt_reports(const Selection *selection, const json_t *point, const char *order,
+json_t *lnt_reports(const Selection *selection, const MeasuredPoint *point, const char *order,
 		    GError **error)
 {
 	MeasuredFilter filter = selection->filter;
-	g_autoptr(json_t) runs =
-		store_runs_at(selection->store, json_get_integer(point, "id"), &filter);
+	g_autoptr(Arena) arena = arena_new();
+	size_t count;
+	const MeasuredRun *runs =
+		store_runs_at(selection->store, arena, point->id, &filter, &count);
 	g_autoptr(GHashTable) boards = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(json_t) reports = json_array();
 
-	if (!json_array_size(runs) && !filter.board)
+	if (!count && !filter.board)
 		add_report(reports, selection->store, &filter, point, order);
-	for (size_t i = 0; i < json_array_size(runs); i++) {
-		filter.board = json_get_text(json_array_get(runs, i), "board");
+	for (size_t i = 0; i < count; i++) {
+		filter.board = runs[i].board;
 		if (g_hash_table_add(boards, (void *)filter.board))
 			add_report(reports, selection->store, &filter, point, order);
 	}

@@ -8,7 +8,7 @@
  * builds alone if none did. `order` is the revision by which LNT sorts, or NULL for one that
  * follows history.
  */
-json_t *lnt_reports(const Selection *selection, const json_t *point, const char *order,
+json_t *lnt_reports(const Selection *selection, const MeasuredPoint *point, const char *order,
 		    GError **error);
 
 /*

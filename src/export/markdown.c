@@ -96,7 +96,7 @@ static void add_finding(GString *out, const ReportFinding *finding)
 	add_code(out, finding->benchmark->name, true);
 	g_string_append(out, " | ");
 	add_code(out, finding->function, true);
-	if (finding->kind == SEARCH_SLOWER || finding->kind == SEARCH_BIGGER)
+	if (!report_finding_is_failure(finding))
 		g_string_append_printf(out, " | %s | %s%s | %s |\n", change, whole,
 				       finding->hidden ? " (hidden)" : "",
 				       report_code_name(finding->code));

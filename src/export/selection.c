@@ -4,16 +4,14 @@
 #include "report/choose.h"
 #include "sys/log.h"
 
-bool selection_check_single(const json_t *rows, const char *key, const char *option, GError **error)
+static void add_once(GPtrArray *values, const char *value)
 {
-	g_autoptr(GPtrArray) values = g_ptr_array_new();
+	if (!g_ptr_array_find_with_equal_func(values, value, g_str_equal, NULL))
+		g_ptr_array_add(values, (void *)value);
+}
 
-	for (size_t i = 0; i < json_array_size(rows); i++) {
-		const char *value = json_get_text(json_array_get(rows, i), key);
-
-		if (value && !g_ptr_array_find_with_equal_func(values, value, g_str_equal, NULL))
-			g_ptr_array_add(values, (void *)value);
-	}
+static bool check_single(GPtrArray *values, const char *option, GError **error)
+{
 	if (values->len < 2)
 		return true;
 	g_ptr_array_add(values, NULL);
@@ -22,87 +20,86 @@ bool selection_check_single(const json_t *rows, const char *key, const char *opt
 	return error_set(error, "choose with %s from %s", option, all);
 }
 
-json_t *selection_points(const Selection *selection, GError **error)
+MeasuredPoint *selection_points(const Selection *selection, Arena *arena, bool of_one_job,
+				size_t *count, GError **error)
 {
 	const MeasuredFilter *filter = &selection->filter;
+	g_autoptr(GPtrArray) commits = g_ptr_array_new(), jobs = g_ptr_array_new();
 
 	if (filter->commit && !report_check_id(filter->commit, error))
 		return NULL;
 
-	g_autoptr(json_t) points = store_points_at(selection->store, filter);
-	if (!store_check(selection->store, error) ||
-	    (filter->commit && !selection_check_single(points, "sha", "more digits", error)))
+	MeasuredPoint *points = store_points_at(selection->store, arena, filter, count);
+	for (size_t i = 0; i < *count; i++) {
+		if (filter->commit)
+			add_once(commits, points[i].sha);
+		if (of_one_job)
+			add_once(jobs, points[i].job);
+	}
+	if (!store_check(selection->store, error) || !check_single(commits, "more digits", error) ||
+	    !check_single(jobs, "--job", error))
 		return NULL;
-	if (json_array_size(points))
-		return g_steal_pointer(&points);
+	if (*count)
+		return points;
 	error_set(error, "%s has no measurements%s%s%s%s", selection->state,
 		  filter->commit ? " of commit " : "", filter->commit ? filter->commit : "",
 		  filter->job ? " in job " : "", filter->job ? filter->job : "");
 	return NULL;
 }
 
-static char *recording_path(const Selection *selection, const json_t *run)
+/* Adds the path of each recording that is still there. */
+static bool find_recordings(const Selection *selection, GPtrArray *paths, GError **error)
 {
-	return g_build_filename(selection->state, json_get_text(run, "recording"), NULL);
-}
+	g_autoptr(Arena) arena = arena_new();
+	g_autoptr(GPtrArray) benchmarks = g_ptr_array_new(), boards = g_ptr_array_new();
+	size_t left, count;
+	const MeasuredPoint *points = selection_points(selection, arena, true, &left, error);
 
-static bool has_recording(const Selection *selection, const json_t *run)
-{
-	g_autofree char *path = recording_path(selection, run);
-
-	return g_file_test(path, G_FILE_TEST_IS_REGULAR);
-}
-
-static json_t *recorded_runs(const Selection *selection, GError **error)
-{
-	g_autoptr(json_t) points = selection_points(selection, error);
-
-	if (!points || !selection_check_single(points, "job", "--job", error))
-		return NULL;
-
+	if (!points)
+		return false;
 	/* With other components at other commits, the newest point that has runs is meant. */
-	g_autoptr(json_t) recorded = json_array();
-	for (size_t p = json_array_size(points); p-- > 0 && !json_array_size(recorded);) {
-		g_autoptr(json_t) runs = store_runs_at(
-			selection->store, json_get_integer(json_array_get(points, p), "id"),
-			&selection->filter);
+	while (left-- > 0 && !paths->len) {
+		const MeasuredRun *runs = store_runs_at(selection->store, arena, points[left].id,
+							&selection->filter, &count);
 
-		for (size_t i = 0; i < json_array_size(runs); i++)
-			if (has_recording(selection, json_array_get(runs, i)))
-				json_array_append(recorded, json_array_get(runs, i));
+		for (const MeasuredRun *run = runs; run < runs + count; run++) {
+			g_autofree char *path =
+				g_build_filename(selection->state, run->recording, NULL);
+
+			if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+				continue;
+			g_ptr_array_add(paths, g_steal_pointer(&path));
+			add_once(benchmarks, run->benchmark);
+			add_once(boards, run->board);
+		}
 	}
 	if (!store_check(selection->store, error) ||
-	    !selection_check_single(recorded, "benchmark", "--benchmark", error) ||
-	    !selection_check_single(recorded, "board", "--board", error))
-		return NULL;
-	return g_steal_pointer(&recorded);
+	    !check_single(benchmarks, "--benchmark", error) ||
+	    !check_single(boards, "--board", error))
+		return false;
+	if (!paths->len)
+		return error_set(error,
+				 "commit %s has no such profile, or it was removed to stay within "
+				 "keep_limit; `bisect export csv` lists its runs",
+				 selection->filter.commit);
+	log_info("the sum of %u run%s of %s on %s", paths->len, paths->len == 1 ? "" : "s",
+		 (char *)benchmarks->pdata[0], (char *)boards->pdata[0]);
+	return true;
 }
 
 Profile *selection_profile(const Selection *selection, GError **error)
 {
-	g_autoptr(json_t) runs = recorded_runs(selection, error);
+	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(Profile) sum = profile_new();
 
-	if (!runs)
+	if (!find_recordings(selection, paths, error))
 		return NULL;
-	if (!json_array_size(runs)) {
-		error_set(error,
-			  "commit %s has no such profile, or it was removed to stay within "
-			  "keep_limit; `bisect export csv` lists its runs",
-			  selection->filter.commit);
-		return NULL;
-	}
-	for (size_t i = 0; i < json_array_size(runs); i++) {
-		g_autofree char *path = recording_path(selection, json_array_get(runs, i));
-		g_autoptr(Profile) profile = profile_read_file(path, error);
+	for (guint i = 0; i < paths->len; i++) {
+		g_autoptr(Profile) profile = profile_read_file(paths->pdata[i], error);
 
 		if (!profile)
 			return NULL;
 		profile_merge(sum, profile);
 	}
-	log_info("the sum of %zu run%s of %s on %s", json_array_size(runs),
-		 json_array_size(runs) == 1 ? "" : "s",
-		 json_get_text(json_array_get(runs, 0), "benchmark"),
-		 json_get_text(json_array_get(runs, 0), "board"));
 	return g_steal_pointer(&sum);
 }

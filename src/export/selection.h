@@ -10,12 +10,12 @@ typedef struct {
 	MeasuredFilter filter;
 } Selection;
 
-/* As store_points_at(), but fails, with the cause, for none or for an ambiguous commit. */
-json_t *selection_points(const Selection *selection, GError **error);
+/*
+ * As store_points_at(), but fails, with the cause, for none or for an ambiguous commit; and with
+ * `of_one_job`, for points of several jobs.
+ */
+MeasuredPoint *selection_points(const Selection *selection, Arena *arena, bool of_one_job,
+				size_t *count, GError **error);
 
 /* The runs of one benchmark on one board at the selection's commit, summed. */
 Profile *selection_profile(const Selection *selection, GError **error);
-
-/* Fails, listing the values and naming `option`, unless all rows have the same value of `key`. */
-bool selection_check_single(const json_t *rows, const char *key, const char *option,
-			    GError **error);

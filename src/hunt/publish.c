@@ -102,8 +102,7 @@ static json_t *make_request(Store *store, const Reports *reports)
 				json_object_get(entry, "findings"),
 				request_finding(store, report->findings[f], f < MOST_EXPLAINED));
 	}
-	return json_pack("{s:b,s:o}", "upload", !reports->hunts[0]->is_reproduction, "reports",
-			 entries);
+	return json_pack("{s:b,s:o}", "upload", reports->hunts[0]->mails, "reports", entries);
 }
 
 static bool plan_hunt(Engine *engine, const json_t *hunt, GError **error)
@@ -196,15 +195,14 @@ static bool ingest(Engine *engine, const Attempt *attempt, const void *result, G
 static void fail(Engine *engine, const Attempt *attempt, const GError *why)
 {
 	Store *store = engine_store(engine);
-	g_autoptr(json_t) hunt = store_report_hunt(store, attempt->hunt);
+	HuntRow hunt = store_hunt(store, attempt->hunt);
 	g_autofree char *warning =
 		g_strconcat("The report lacks its details: ", why->message, NULL);
-	bool may_retry = json_get_integer(hunt, "faults") < MOST_TRIES;
+	bool may_retry = hunt.faults < MOST_TRIES;
 
 	if (may_retry && error_is(why, ERROR_INTERRUPTED)) {
 		store_publish_later(store, attempt->hunt, NULL, 0);
-	} else if (may_retry && error_is(why, ERROR_TRANSIENT) &&
-		   !json_get_integer(hunt, "attached")) {
+	} else if (may_retry && error_is(why, ERROR_TRANSIENT) && !hunt.attached) {
 		/* Mail can wait for a full disk, where someone at a terminal cannot. */
 		store_publish_later(store, attempt->hunt, why->message,
 				    engine_now(engine) + RETRY_SECONDS);

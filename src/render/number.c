@@ -31,3 +31,11 @@ char *format_count(size_t count, const char *noun)
 {
 	return g_strdup_printf("%zu %s%s", count, noun, count == 1 ? "" : "s");
 }
+
+char *format_capitalized(const char *text)
+{
+	char *copy = g_strdup(text);
+
+	*copy = g_ascii_toupper(*copy);
+	return copy;
+}

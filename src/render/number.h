@@ -12,3 +12,6 @@ char *format_number(double value);
 
 /* "1 run", "2 runs". */
 char *format_count(size_t count, const char *noun);
+
+/* For a heading or the start of a sentence. */
+char *format_capitalized(const char *text);

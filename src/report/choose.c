@@ -45,8 +45,7 @@ static bool check_unambiguous(const Reports *reports, const char *start, GError 
 	return true;
 }
 
-Reports *reports_choose(struct Store *store, const char *state, const ReportQuery *query,
-			GError **error)
+Reports *reports_choose(Store *store, const char *state, const ReportQuery *query, GError **error)
 {
 	ReportQuery wider = *query;
 
@@ -56,7 +55,7 @@ Reports *reports_choose(struct Store *store, const char *state, const ReportQuer
 	g_autoptr(Reports) reports = reports_load(store, state, query, error);
 	/* An engineer's own state folder may know the commit from reproductions alone. */
 	if (reports && !reports->count) {
-		wider.with_reproductions = true;
+		wider.of_any_kind = true;
 		reports_free(reports);
 		reports = reports_load(store, state, &wider, error);
 	}

@@ -7,5 +7,4 @@
 bool report_check_id(const char *id, GError **error);
 
 /* Like reports_load(), but fails if query->commit names no commit with a finding, or several. */
-Reports *reports_choose(struct Store *store, const char *state, const ReportQuery *query,
-			GError **error);
+Reports *reports_choose(Store *store, const char *state, const ReportQuery *query, GError **error);

@@ -17,7 +17,7 @@ static bool write_text(const char *folder, const char *name, const char *text, G
 	return file_write_atomic(path, text, strlen(text), error);
 }
 
-bool report_folder_write(struct Store *store, const char *state, int64_t hunt, const char *commit,
+bool report_folder_write(Store *store, const char *state, int64_t hunt, const char *commit,
 			 GError **error)
 {
 	const ReportQuery query = {

@@ -7,5 +7,5 @@
 char *report_folder_name(const ReportHunt *hunt, const char *commit);
 
 /* Writes report.txt, report.html and report.json about one commit of a hunt. */
-bool report_folder_write(struct Store *store, const char *state, int64_t hunt, const char *commit,
+bool report_folder_write(Store *store, const char *state, int64_t hunt, const char *commit,
 			 GError **error);

@@ -84,7 +84,7 @@ static void write_first_screen(Document *document, const Report *report,
 	table_take_fact(facts, "How sure", CELL_PROSE, phrase_certainty(first));
 	table_take_fact(facts, "The code", CELL_PROSE, phrase_code(first));
 	table_take_fact(facts, "Triage", CELL_PROSE, describe_triage(first));
-	if (report_is_real(report) && !first->hunt->is_reproduction)
+	if (report_is_real(report) && first->hunt->is_triaged)
 		table_take_fact(facts, "Reproduce", CELL_COMMAND,
 				reproduce_command(report, options));
 	document->format->table(document, facts);
@@ -134,7 +134,7 @@ static void write_candidates(Document *document, const ReportFinding *finding,
 {
 	size_t count = finding->candidate_count, shown = MIN(count, MOST_CANDIDATES);
 
-	if (finding->status == SEARCH_CONFIRMED || finding->hunt->is_reproduction || !count)
+	if (finding->status == SEARCH_CONFIRMED || finding->hunt->has_claims || !count)
 		return;
 
 	g_autoptr(Table) table = table_new(NULL);

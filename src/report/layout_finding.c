@@ -96,7 +96,7 @@ void layout_why(Document *document, const ReportFinding *finding, bool is_first)
 	if (finding->function && !is_first)
 		write_sentence(document, phrase_code(finding));
 	write_sentence(document, phrase_growth(finding));
-	write_sentence(document, format_counters(finding));
+	write_sentence(document, phrase_counters(finding));
 	write_costs(document, "Function", json_object_get(why, "functions"),
 		    finding->function ? 2 : 1);
 	write_sentence(document, phrase_caller(finding));
@@ -124,7 +124,8 @@ static void write_pairs(Document *document, const ReportFinding *finding)
 			   format_percent(pair->before > 0 ? pair->after / pair->before - 1 : NAN));
 		table_add(table, CELL_TEXT, pair->board);
 	}
-	document->format->paragraph(document, "The runs behind the estimate, in samples:");
+	write_sentence(document, g_strdup_printf("The runs behind the estimate, in %s:",
+						 finding->metric->unit));
 	document->format->table(document, table);
 }
 
@@ -145,7 +146,7 @@ static char *describe_step(const ReportStep *step)
 static void write_steps(Document *document, const ReportFinding *finding,
 			const RenderOptions *options)
 {
-	const char *unit = !metric_needs_runs(finding->hunt->metric) ? "Bytes" : "Samples";
+	g_autofree char *unit = format_capitalized(finding->metric->unit);
 	g_autoptr(Table) table =
 		table_new((const char *[]){"Step", "Commit", "Runs", unit, "Change", "Why", NULL});
 
@@ -160,7 +161,7 @@ static void write_steps(Document *document, const ReportFinding *finding,
 						      component ? component : "")));
 		layout_link_commit(table, &step->commit, options);
 		table_take(table, CELL_NUMBER, g_strdup_printf("%u", step->runs));
-		table_take(table, CELL_NUMBER, format_number(step->samples));
+		table_take(table, CELL_NUMBER, format_number(step->cost));
 		table_take(table, CELL_NUMBER, format_percent(step->change));
 		table_take(table, CELL_PROSE, describe_step(step));
 		if (step->failure)

@@ -141,7 +141,7 @@ static void write_verdicts(Document *document, const Reports *reports, const Ren
 			table_take_fact(table, "", CELL_CODE,
 					g_build_filename(options->state, report->folder,
 							 "report.html", NULL));
-		if (options->state && !report->hunts[0]->is_reproduction)
+		if (options->state && report->hunts[0]->is_triaged)
 			table_take_fact(table, "", CELL_COMMAND,
 					phrase_reproduce(report, options->state, NULL));
 	}

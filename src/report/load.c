@@ -6,16 +6,6 @@
 
 #include <math.h>
 
-static const char **read_group(Loader *loader, const json_t *row)
-{
-	const json_t *names = loader_json(loader, row, "function_group");
-	const char **group = arena_array(loader->arena, const char *, json_array_size(names));
-
-	for (size_t i = 0; i < json_array_size(names); i++)
-		group[i] = arena_line(loader->arena, json_string_value(json_array_get(names, i)));
-	return group;
-}
-
 static const ReportBenchmark *find_benchmark(Loader *loader, const ReportHunt *hunt,
 					     const char *name)
 {
@@ -30,86 +20,73 @@ static const ReportBenchmark *find_benchmark(Loader *loader, const ReportHunt *h
 
 static void load_candidates(Loader *loader, ReportFinding *finding)
 {
-	g_autoptr(json_t) rows = store_report_candidates(loader->store, finding->id);
-	ReportCommit *candidates = arena_array(loader->arena, ReportCommit, json_array_size(rows));
-	const json_t *row;
-	size_t i;
+	size_t count;
+	const PlaceRow *rows =
+		store_report_candidates(loader->store, loader->arena, finding->id, &count);
+	ReportCommit *candidates = arena_array(loader->arena, ReportCommit, count);
 
-	json_array_foreach (rows, i, row)
-		candidates[i] =
-			loader_commit(loader, finding->hunt, json_get_text(row, "component"),
-				      json_get_text(row, "sha"), json_get_text(row, "subject"));
+	for (size_t i = 0; i < count; i++)
+		candidates[i] = loader_commit(loader, finding->hunt, rows[i].component, rows[i].sha,
+					      rows[i].subject);
 	finding->candidates = candidates;
-	finding->candidate_count = json_array_size(rows);
+	finding->candidate_count = count;
 }
 
-static ReportFinding *read_finding(Loader *loader, const ReportHunt *hunt, const json_t *row)
+static ReportFinding *read_finding(Loader *loader, const ReportHunt *hunt, const FindingRow *row)
 {
-	ReportFinding *finding = arena_array(loader->arena, ReportFinding, 0);
-	const char *component = loader_text(loader, row, "component");
+	Arena *arena = loader->arena;
+	ReportFinding *finding = arena_array(arena, ReportFinding, 0);
 
 	*finding = (ReportFinding){
-		.id = json_get_integer(row, "id"),
+		.id = row->id,
 		.hunt = hunt,
-		.status = spelling_index(status_names, json_get_text(row, "status")),
-		.kind = spelling_index(kind_names, json_get_text(row, "kind")),
-		.code = spelling_index(code_names, json_get_text(row, "code")),
-		.triage = loader_text(loader, row, "triage"),
-		.triage_note = loader_text(loader, row, "triage_note"),
-		.reason = loader_text(loader, row, "reason"),
-		.component = component,
-		.benchmark =
-			find_benchmark(loader, hunt, loader_text(loader, row, "benchmark_name")),
-		.function = loader_text(loader, row, "function"),
-		.group = read_group(loader, row),
-		.last_good = loader_commit(loader, hunt, component, json_get_text(row, "last_good"),
-					   json_get_text(row, "good_subject")),
-		.first_bad = loader_commit(loader, hunt, component, json_get_text(row, "first_bad"),
-					   json_get_text(row, "subject")),
-		.good_point = loader_point(loader, hunt, row, "good_commits"),
-		.bad_point = loader_point(loader, hunt, row, "bad_commits"),
-		.change = {json_get_number(row, "change"), json_get_number(row, "low"),
-			   json_get_number(row, "high")},
-		.benchmark_change = {json_get_number(row, "benchmark_change"),
-				     json_get_number(row, "benchmark_low"),
-				     json_get_number(row, "benchmark_high")},
-		.hidden = json_get_integer(row, "hidden"),
-		.before = json_get_number(row, "cost_before"),
-		.after = json_get_number(row, "cost_after"),
-		.pair_count = json_get_integer(row, "pair_count"),
+		.status = row->status,
+		.kind = row->kind,
+		.metric = metric_find(row->metric),
+		.code = row->code,
+		.triage = triage_names[row->triage],
+		.triage_note = arena_line(arena, row->triage_note),
+		.reason = arena_line(arena, row->reason),
+		.component = arena_line(arena, row->component),
+		.benchmark = find_benchmark(loader, hunt, arena_line(arena, row->benchmark)),
+		.function = arena_line(arena, row->function),
+		.group = loader_lines(loader, row->function_group),
+		.last_good = loader_commit(loader, hunt, row->component, row->last_good,
+					   row->good_subject),
+		.first_bad =
+			loader_commit(loader, hunt, row->component, row->first_bad, row->subject),
+		.good_point = loader_point(loader, hunt, row->good_commits),
+		.bad_point = loader_point(loader, hunt, row->bad_commits),
+		.change = row->change,
+		.benchmark_change = row->benchmark_change,
+		.hidden = row->hidden,
+		.before = row->cost_before,
+		.after = row->cost_after,
+		.pair_count = row->pair_count,
 	};
 	load_candidates(loader, finding);
 	return finding;
 }
 
-static void load_dossier(Loader *loader, ReportFinding *finding)
-{
-	g_autoptr(json_t) dossier = store_report_dossier(loader->store, finding->id);
-	const json_t *rows = loader_json(loader, dossier, "files"), *row;
-	ReportFile *files = arena_array(loader->arena, ReportFile, json_array_size(rows));
-	size_t i;
-
-	json_array_foreach (rows, i, row)
-		files[i] = (ReportFile){
-			loader_text(loader, row, "side"), loader_text(loader, row, "kind"),
-			loader_text(loader, row, "path"), loader_text(loader, row, "url")};
-	finding->files = files;
-	finding->file_count = json_array_size(rows);
-	finding->why = loader_json(loader, dossier, "why");
-}
-
 static void load_published(Loader *loader, Report *report, ReportFinding *finding)
 {
-	g_autoptr(json_t) row =
-		store_report_published(loader->store, finding->hunt->id, finding->first_bad.id);
-	const char *text = json_get_text(row, "commit_text");
+	Arena *arena = loader->arena;
+	const PublishedRow *row = store_report_published(loader->store, arena, finding->id);
 
-	finding->manifest = loader_text(loader, row, "manifest");
-	finding->manifest_url = loader_text(loader, row, "manifest_url");
+	if (!row)
+		return;
+	for (ReportFile *file = row->files; file < row->files + row->file_count; file++)
+		*file = (ReportFile){arena_line(arena, file->side), arena_line(arena, file->kind),
+				     arena_line(arena, file->path), arena_line(arena, file->url)};
+	finding->files = row->files;
+	finding->file_count = row->file_count;
+	finding->why = row->why;
+	finding->manifest = arena_line(arena, row->manifest);
+	finding->manifest_url = arena_line(arena, row->manifest_url);
 	if (!report->folder)
-		report->folder = loader_text(loader, row, "folder");
-	if (text && !report->commit_text && report->status == SEARCH_CONFIRMED)
-		report->commit_text = arena_keep(loader->arena, text_clean(text));
+		report->folder = arena_line(arena, row->folder);
+	if (row->commit_text && !report->commit_text && report->status == SEARCH_CONFIRMED)
+		report->commit_text = arena_keep(arena, text_clean(row->commit_text));
 }
 
 /* A failure, then changed code before code that only moved, then the larger added cost. */
@@ -150,7 +127,7 @@ typedef struct {
 } Gathered;
 
 static Draft *find_draft(Loader *loader, Gathered *all, const ReportFinding *finding,
-			 const json_t *row)
+			 const FindingRow *row)
 {
 	char *key = arena_keep(loader->arena,
 			       g_strdup_printf("%d %s %s", finding->status, finding->component,
@@ -163,8 +140,8 @@ static Draft *find_draft(Loader *loader, Gathered *all, const ReportFinding *fin
 	*draft = (Draft){{finding->status, finding->component, finding->first_bad},
 			 g_ptr_array_new()};
 	if (finding->status == SEARCH_CONFIRMED) {
-		draft->report.author_name = loader_text(loader, row, "author_name");
-		draft->report.author_email = loader_text(loader, row, "author_email");
+		draft->report.author_name = arena_line(loader->arena, row->author_name);
+		draft->report.author_email = arena_line(loader->arena, row->author_email);
 	}
 	g_hash_table_insert(all->by_key, key, draft);
 	g_ptr_array_add(all->drafts, draft);
@@ -222,8 +199,10 @@ static Reports *finish(Loader *loader, const Gathered *all, const char *commit)
 		for (guint i = 0; i < all->drafts->len; i++) {
 			Draft *draft = all->drafts->pdata[i];
 
-			if (rank_of(&draft->report, commit) == rank)
-				each[reports->count++] = finish_draft(loader->arena, draft);
+			if (rank_of(&draft->report, commit) != rank)
+				continue;
+			each[reports->count++] = finish_draft(loader->arena, draft);
+			reports->finding_count += draft->findings->len;
 		}
 	}
 	reports->state = arena_keep(loader->arena, g_strdup(loader->state));
@@ -237,26 +216,29 @@ static Reports *finish(Loader *loader, const Gathered *all, const char *commit)
 static bool gather(Loader *loader, Gathered *all, const ReportQuery *query, GError **error)
 {
 	const FindingFilter filter = {
-		query->hunt,   query->finding, query->commit,    query->job,
-		query->status, query->triage,  query->only_real, query->with_reproductions,
-		query->limit,  query->before};
-	g_autoptr(json_t) rows = store_report_findings(loader->store, &filter);
-	const json_t *row;
-	size_t i;
+		query->hunt,   query->finding,   query->commit,      query->job,   query->status,
+		query->triage, query->only_real, query->of_any_kind, query->limit, query->before};
+	size_t count;
+	const FindingRow *rows =
+		store_report_findings(loader->store, loader->arena, &filter, &count);
 
-	json_array_foreach (rows, i, row) {
-		const LoadedHunt *hunt = loader_hunt(loader, json_get_integer(row, "hunt"), error);
+	for (const FindingRow *row = rows; row < rows + count; row++) {
+		const LoadedHunt *hunt = loader_hunt(loader, row->hunt, error);
 
 		if (!hunt)
 			return false;
 
 		ReportFinding *finding = read_finding(loader, &hunt->hunt, row);
+		if (!finding->metric)
+			return error_set(
+				error, "finding %" G_GINT64_FORMAT ": \"%s\" is not a known metric",
+				row->id, row->metric);
+
 		Draft *draft = find_draft(loader, all, finding, row);
 		g_ptr_array_add(draft->findings, finding);
 		add_once(all->hunts, &hunt->hunt);
 		if (query->depth == REPORT_FULL) {
 			loader_add_evidence(loader, finding, row);
-			load_dossier(loader, finding);
 			load_published(loader, &draft->report, finding);
 		}
 	}

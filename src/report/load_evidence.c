@@ -29,44 +29,38 @@ static Measured *find_measured(GArray *all, int64_t payload)
 	return NULL;
 }
 
-static const char *describe_outcome(const char *outcome)
-{
-	if (g_str_equal(outcome, "crashed"))
-		return "crashes";
-	return g_str_equal(outcome, "timed_out") ? "runs out of time" : "gives wrong output";
-}
-
 /* Gives the run's cost, or NaN if it failed. */
-static double count_run(Measured *measured, const char *outcome, double cost)
+static double count_run(Measured *measured, const EvidenceRun *run)
 {
+	static const char *const failures[] = {
+		[SEARCH_CRASHED] = "crashes",
+		[SEARCH_WRONG_OUTPUT] = "gives wrong output",
+		[SEARCH_TIMED_OUT] = "runs out of time",
+	};
+
 	measured->runs++;
-	if (!g_str_equal(outcome, "ok")) {
-		measured->failure = describe_outcome(outcome);
+	if (run->outcome != SEARCH_RAN) {
+		measured->failure = failures[run->outcome];
 		return NAN;
 	}
 	measured->good_runs++;
-	measured->cost += cost;
-	return cost;
+	measured->cost += run->cost;
+	return run->cost;
 }
 
-static GArray *count_pairs(GArray *all, const json_t *pairs)
+static GArray *count_pairs(GArray *all, const EvidencePair *pairs, size_t count)
 {
 	GArray *links = g_array_new(FALSE, FALSE, sizeof(Link));
-	const json_t *pair;
-	size_t i;
 
-	json_array_foreach (pairs, i, pair) {
-		Link link = {find_measured(all, json_get_integer(pair, "a_payload")),
-			     find_measured(all, json_get_integer(pair, "b_payload"))};
+	for (const EvidencePair *pair = pairs; pair < pairs + count; pair++) {
+		Link link = {find_measured(all, pair->a.payload),
+			     find_measured(all, pair->b.payload)};
 
 		if (!link.a || !link.b)
 			continue;
 
-		double a = count_run(link.a, json_get_text(pair, "a_outcome"),
-				     json_get_number(pair, "a_cost"));
-		double b = count_run(link.b, json_get_text(pair, "b_outcome"),
-				     json_get_number(pair, "b_cost"));
-		link.log_ratio = log(b / a);
+		double before = count_run(link.a, &pair->a);
+		link.log_ratio = log(count_run(link.b, &pair->b) / before);
 		if (isfinite(link.log_ratio) && link.a != link.b)
 			g_array_append_val(links, link);
 	}
@@ -113,33 +107,27 @@ static void fit_levels(GArray *all, Measured *good_end, const GArray *links)
 }
 
 /* A merged branch is spread over the gap before its merge. */
-static double position_of(Store *store, int64_t hunt, const json_t *first)
+static double position_of(Loader *loader, int64_t hunt, const PlaceRow *place)
 {
-	g_autoptr(json_t) place = json_incref((json_t *)first);
 	double before = 0;
 
 	for (int depth = 0; place && depth < DEEPEST_MERGE; depth++) {
-		int64_t merge = json_get_integer(place, "merge");
-		double position = json_get_number(place, "position") - before;
-		double length = json_get_number(place, "length");
+		double position = place->position - before;
 
-		if (!merge)
-			return position / MAX(length, 1);
-		before = 1 - position / (length + 1);
-		json_decref(place);
-		place = store_report_place(store, hunt, merge);
+		if (!place->merge)
+			return position / MAX(place->length, 1);
+		before = 1 - position / (place->length + 1);
+		place = store_report_place(loader->store, loader->arena, hunt, place->merge);
 	}
 	return 0;
 }
 
-static double size_of(Loader *loader, const ReportFinding *finding, const json_t *build)
+static double size_of(Loader *loader, const ReportFinding *finding, const EvidenceBuild *build)
 {
-	const char *identity = json_get_text(build, "identity");
+	if (!build->identity || !finding->function)
+		return build->code_size;
 
-	if (!identity || !finding->function)
-		return json_get_number(build, "code_size");
-
-	g_autofree char *path = state_payload_map(loader->state, identity);
+	g_autofree char *path = state_payload_map(loader->state, build->identity);
 	g_autoptr(CodeMap) map = code_map_load(path, NULL);
 	const CodeFunction *function = code_map_find(map, NULL, finding->function);
 	double size = function ? (double)function->size : 0;
@@ -151,28 +139,25 @@ static double size_of(Loader *loader, const ReportFinding *finding, const json_t
 	return map ? size : NAN;
 }
 
-static ReportStep read_step(Loader *loader, const ReportFinding *finding, const json_t *build,
-			    const json_t *place)
+static ReportStep read_step(Loader *loader, const ReportFinding *finding,
+			    const EvidenceBuild *build, const PlaceRow *place)
 {
 	ReportStep step = {
-		.component = loader_text(loader, place, "component"),
-		.position = position_of(loader->store, finding->hunt->id, place),
-		.reason = loader_text(loader, build, "reason"),
-		.log = loader_text(loader, build, "log"),
-		.samples = NAN,
+		.component = arena_line(loader->arena, place->component),
+		.commit = loader_commit(loader, finding->hunt, place->component, place->sha,
+					place->subject),
+		.position = position_of(loader, finding->hunt->id, place),
+		.reason = arena_line(loader->arena, build->reason),
+		.log = arena_line(loader->arena, build->log),
+		.cost = metric_needs_runs(finding->metric) ? NAN : size_of(loader, finding, build),
 		.change = NAN,
 	};
 
-	step.commit = loader_commit(loader, finding->hunt, step.component,
-				    json_get_text(place, "sha"), json_get_text(place, "subject"));
-	if (!g_str_equal(json_get_text(build, "outcome"), "ok")) {
-		g_autofree char *failure =
-			g_strjoin(": ", "does not build", json_get_text(build, "failure"), NULL);
+	if (!build->payload) {
+		g_autofree char *failure = g_strjoin(": ", "does not build", build->failure, NULL);
 
 		step.failure = arena_line(loader->arena, failure);
 	}
-	if (!metric_needs_runs(finding->hunt->metric))
-		step.samples = size_of(loader, finding, build);
 	return step;
 }
 
@@ -189,7 +174,7 @@ static void describe_runs(ReportStep *steps, GArray *all)
 			continue;
 		steps[i].runs = measured->runs;
 		steps[i].failure = measured->failure;
-		steps[i].samples = measured->good_runs ? measured->cost / measured->good_runs : NAN;
+		steps[i].cost = measured->good_runs ? measured->cost / measured->good_runs : NAN;
 		steps[i].change = expm1(measured->level);
 	}
 }
@@ -203,22 +188,21 @@ static int compare_positions(const void *one, const void *other)
 	return (int)a->order - (int)b->order;
 }
 
-static void load_steps(Loader *loader, ReportFinding *finding, const json_t *row,
-		       const json_t *pairs)
+static void load_steps(Loader *loader, ReportFinding *finding, const FindingRow *row,
+		       const EvidencePair *pairs, size_t pair_count)
 {
-	g_autoptr(json_t) builds = store_report_builds(loader->store, finding->id);
+	size_t count;
+	const EvidenceBuild *builds =
+		store_report_builds(loader->store, loader->arena, finding->id, &count);
 	g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Measured));
-	ReportStep *steps = arena_array(loader->arena, ReportStep, json_array_size(builds));
+	ReportStep *steps = arena_array(loader->arena, ReportStep, count);
 	int64_t good_payload = 0;
 	double good_size = NAN;
-	const json_t *build;
-	size_t i;
 
-	json_array_foreach (builds, i, build) {
-		int64_t point = json_get_integer(build, "point");
-		g_autoptr(json_t) place =
-			store_report_place(loader->store, finding->hunt->id, point);
-		Measured measured = {.payload = json_get_integer(build, "payload"), .level = NAN};
+	for (const EvidenceBuild *build = builds; build < builds + count; build++) {
+		const PlaceRow *place =
+			store_report_place(loader->store, loader->arena, row->hunt, build->point);
+		Measured measured = {.payload = build->payload, .level = NAN};
 		ReportStep *step = &steps[all->len];
 
 		if (!place)
@@ -226,17 +210,17 @@ static void load_steps(Loader *loader, ReportFinding *finding, const json_t *row
 		g_array_append_val(all, measured);
 		*step = read_step(loader, finding, build, place);
 		step->order = all->len;
-		step->is_last_good = point == json_get_integer(row, "good_point");
-		step->is_first_bad = point == json_get_integer(row, "bad_point");
-		if (point == ((const LoadedHunt *)finding->hunt)->good_point) {
+		step->is_last_good = build->point == row->good_point;
+		step->is_first_bad = build->point == row->bad_point;
+		if (build->point == ((const LoadedHunt *)finding->hunt)->good_point) {
 			good_payload = measured.payload;
-			good_size = step->samples;
+			good_size = step->cost;
 		}
 	}
-	for (i = 0; good_size > 0 && i < all->len; i++)
-		steps[i].change = steps[i].samples / good_size - 1;
+	for (guint i = 0; good_size > 0 && i < all->len; i++)
+		steps[i].change = steps[i].cost / good_size - 1;
 
-	g_autoptr(GArray) links = count_pairs(all, pairs);
+	g_autoptr(GArray) links = count_pairs(all, pairs, pair_count);
 	fit_levels(all, find_measured(all, good_payload), links);
 	describe_runs(steps, all);
 	qsort(steps, all->len, sizeof *steps, compare_positions);
@@ -244,23 +228,22 @@ static void load_steps(Loader *loader, ReportFinding *finding, const json_t *row
 	finding->step_count = all->len;
 }
 
-void loader_add_evidence(Loader *loader, ReportFinding *finding, const json_t *row)
+void loader_add_evidence(Loader *loader, ReportFinding *finding, const FindingRow *row)
 {
-	g_autoptr(json_t) rows = store_report_pairs(loader->store, finding->id);
-	ReportPair *pairs = arena_array(loader->arena, ReportPair, json_array_size(rows));
-	const json_t *pair;
-	size_t i;
+	size_t count;
+	const EvidencePair *all =
+		store_report_pairs(loader->store, loader->arena, finding->id, &count);
+	ReportPair *pairs = arena_array(loader->arena, ReportPair, count);
 
 	finding->pairs = pairs;
 	finding->pair_count = 0;
-	json_array_foreach (rows, i, pair) {
-		if (!json_get_integer(pair, "is_evidence"))
+	for (const EvidencePair *pair = all; pair < all + count; pair++) {
+		if (!pair->is_evidence)
 			continue;
-		pairs[finding->pair_count++] = (ReportPair){json_get_number(pair, "a_cost"),
-							    json_get_number(pair, "b_cost"),
-							    loader_text(loader, pair, "board")};
+		pairs[finding->pair_count++] = (ReportPair){pair->a.cost, pair->b.cost,
+							    arena_line(loader->arena, pair->board)};
 		if (!finding->detail && report_finding_is_failure(finding))
-			finding->detail = loader_text(loader, pair, "detail");
+			finding->detail = arena_line(loader->arena, pair->detail);
 	}
-	load_steps(loader, finding, row, rows);
+	load_steps(loader, finding, row, all, count);
 }

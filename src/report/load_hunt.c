@@ -3,22 +3,18 @@
 #include "store/catalog.h"
 #include "sys/text.h"
 
-const char *loader_text(Loader *loader, const json_t *row, const char *key)
+const char **loader_lines(Loader *loader, const char *const *texts)
 {
-	return arena_line(loader->arena, json_get_text(row, key));
+	size_t count = texts ? g_strv_length((char **)texts) : 0;
+	const char **lines = arena_array(loader->arena, const char *, count);
+
+	for (size_t i = 0; i < count; i++)
+		lines[i] = arena_line(loader->arena, texts[i]);
+	return lines;
 }
 
-const json_t *loader_json(Loader *loader, const json_t *row, const char *key)
+const char **loader_point(Loader *loader, const ReportHunt *hunt, const json_t *commits)
 {
-	const char *text = json_get_text(row, key);
-
-	return text ? arena_keep_json(loader->arena, json_loads(text, 0, NULL)) : NULL;
-}
-
-const char **loader_point(Loader *loader, const ReportHunt *hunt, const json_t *row,
-			  const char *key)
-{
-	const json_t *commits = loader_json(loader, row, key);
 	const char **point = arena_array(loader->arena, const char *, hunt->component_count);
 
 	for (size_t i = 0; i < hunt->component_count; i++) {
@@ -86,90 +82,52 @@ static void describe_job(Arena *arena, ReportHunt *hunt, const Job *job)
 					job->thresholds.benchmark};
 }
 
-static ReportBenchmark read_benchmark(Loader *loader, const Job *job, const json_t *row)
+static ReportBenchmark read_benchmark(Arena *arena, const Job *job, const SummaryRow *row)
 {
-	ReportBenchmark benchmark = {
-		.name = loader_text(loader, row, "name"),
-		.compared = json_is_integer(json_object_get(row, "identical")),
-		.ends.identical = json_get_integer(row, "identical"),
-		.ends.pairs = json_get_integer(row, "pairs"),
-		.ends.change = {json_get_number(row, "change"), json_get_number(row, "low"),
-				json_get_number(row, "high")},
-		.ends.resolution = json_get_number(row, "resolution"),
-		.ends.function_resolution = json_get_number(row, "function_resolution"),
-		.ends.too_noisy = json_get_integer(row, "too_noisy"),
-	};
+	ReportBenchmark benchmark = {arena_line(arena, row->name), .compared = row->compared,
+				     .ends = row->ends};
 	const JobBenchmark *recipe = job_find_benchmark(job, benchmark.name);
 
 	if (recipe) {
 		g_autofree char *run = g_strjoinv("; ", recipe->spec.run);
 
-		benchmark.build = command_line(loader->arena, recipe->build.command);
-		benchmark.run = command_line(loader->arena, run);
+		benchmark.build = command_line(arena, recipe->build.command);
+		benchmark.run = command_line(arena, run);
 	}
 	return benchmark;
 }
 
 static void load_benchmarks(Loader *loader, ReportHunt *hunt, const Job *job)
 {
-	g_autoptr(json_t) rows = store_report_benchmarks(loader->store, hunt->id);
-	size_t count = json_array_size(rows);
+	size_t count;
+	const SummaryRow *rows =
+		store_report_benchmarks(loader->store, loader->arena, hunt->id, &count);
 	ReportBenchmark *benchmarks = arena_array(loader->arena, ReportBenchmark, count);
 
 	for (size_t i = 0; i < count; i++)
-		benchmarks[i] = read_benchmark(loader, job, json_array_get(rows, i));
+		benchmarks[i] = read_benchmark(loader->arena, job, &rows[i]);
 	hunt->benchmarks = benchmarks;
 	hunt->benchmark_count = count;
 }
 
-static char *describe_board(const json_t *row)
+static ReportHunt read_hunt(Loader *loader, int64_t id, const HuntReportRow *row)
 {
-	const char *name = json_get_text(row, "name"), *event = json_get_text(row, "event");
-	const char *architecture = json_get_text(row, "architecture");
-
-	if (architecture && event)
-		return g_strdup_printf("%s (%s, %s)", name, architecture, event);
-	if (architecture || event)
-		return g_strdup_printf("%s (%s)", name, event ? event : architecture);
-	return g_strdup(name);
-}
-
-static char *describe_warning(const json_t *row)
-{
-	return g_strdup(json_get_text(row, "text"));
-}
-
-/* Takes over `rows`. */
-static const char **describe_each(Arena *arena, json_t *rows, char *(*describe)(const json_t *row))
-{
-	const char **lines = arena_array(arena, const char *, json_array_size(rows));
-
-	for (size_t i = 0; i < json_array_size(rows); i++) {
-		g_autofree char *line = describe(json_array_get(rows, i));
-
-		lines[i] = arena_line(arena, line);
-	}
-	json_decref(rows);
-	return lines;
-}
-
-static void read_hunt(Loader *loader, ReportHunt *hunt, const json_t *row)
-{
-	hunt->id = json_get_integer(row, "id");
-	hunt->config = json_get_integer(row, "config");
-	hunt->kind = loader_text(loader, row, "kind");
-	hunt->state = loader_text(loader, row, "state");
-	hunt->is_reproduction = g_str_equal(hunt->kind, "reproduce");
-	hunt->good = loader_point(loader, hunt, row, "good_commits");
-	hunt->bad = loader_point(loader, hunt, row, "bad_commits");
-	hunt->builds = json_get_integer(row, "builds");
-	hunt->runs = json_get_integer(row, "runs");
-	hunt->started = json_get_integer(row, "started_at");
-	hunt->ended = json_get_integer(row, "ended_at");
-	hunt->boards = describe_each(loader->arena, store_report_boards(loader->store, hunt->id),
-				     describe_board);
-	hunt->warnings = describe_each(
-		loader->arena, store_report_warnings(loader->store, hunt->id), describe_warning);
+	return (ReportHunt){
+		.id = id,
+		.config = row->config,
+		.kind = arena_line(loader->arena, row->kind),
+		.state = row->state,
+		.mails = row->mails,
+		.is_history = row->is_history,
+		.is_triaged = row->is_triaged,
+		.has_claims = row->has_claims,
+		.boards = loader_lines(loader, row->boards),
+		.warnings = loader_lines(loader, row->warnings),
+		.builds = row->builds,
+		.runs = row->runs,
+		.started = row->started_at,
+		.ended = row->ended_at,
+	};
 }
 
 const LoadedHunt *loader_hunt(Loader *loader, int64_t id, GError **error)
@@ -179,19 +137,21 @@ const LoadedHunt *loader_hunt(Loader *loader, int64_t id, GError **error)
 	if (loaded)
 		return loaded;
 
-	g_autoptr(json_t) row = store_report_hunt(loader->store, id);
+	const HuntReportRow *row = store_report_hunt(loader->store, loader->arena, id);
 	if (!row) {
 		if (store_check(loader->store, error))
 			error_set(error, "there is no hunt %" G_GINT64_FORMAT, id);
 		return NULL;
 	}
 	loaded = arena_array(loader->arena, LoadedHunt, 0);
-	loaded->job = load_job(loader, json_get_integer(row, "config"), error);
+	loaded->job = load_job(loader, row->config, error);
 	if (!loaded->job)
 		return NULL;
-	loaded->good_point = json_get_integer(row, "good");
+	loaded->good_point = row->good;
+	loaded->hunt = read_hunt(loader, id, row);
 	describe_job(loader->arena, &loaded->hunt, loaded->job);
-	read_hunt(loader, &loaded->hunt, row);
+	loaded->hunt.good = loader_point(loader, &loaded->hunt, row->good_commits);
+	loaded->hunt.bad = loader_point(loader, &loaded->hunt, row->bad_commits);
 	load_benchmarks(loader, &loaded->hunt, loaded->job);
 	g_hash_table_insert(loader->hunts, &loaded->hunt.id, loaded);
 	return loaded;

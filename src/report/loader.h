@@ -3,8 +3,6 @@
 
 #include "job/job.h"
 #include "report/report.h"
-#include "store/report.h"
-#include "sys/arena.h"
 
 typedef struct {
 	Store *store;
@@ -22,16 +20,14 @@ typedef struct {
 
 const LoadedHunt *loader_hunt(Loader *loader, int64_t id, GError **error);
 
-/* A member of a row, as one clean line or parsed as JSON. Both live as long as the reports. */
-const char *loader_text(Loader *loader, const json_t *row, const char *key);
-const json_t *loader_json(Loader *loader, const json_t *row, const char *key);
+/* A copy of each string as one clean line. NULL gives an empty vector. */
+const char **loader_lines(Loader *loader, const char *const *texts);
 
-/* A commit for each component, from a member that holds a point's commits. */
-const char **loader_point(Loader *loader, const ReportHunt *hunt, const json_t *row,
-			  const char *key);
+/* A commit for each component, from a point's commits as they are stored. */
+const char **loader_point(Loader *loader, const ReportHunt *hunt, const json_t *commits);
 
 ReportCommit loader_commit(Loader *loader, const ReportHunt *hunt, const char *component,
 			   const char *id, const char *subject);
 
 /* Fills in the pairs and steps of the finding that was read from `row`. */
-void loader_add_evidence(Loader *loader, ReportFinding *finding, const json_t *row);
+void loader_add_evidence(Loader *loader, ReportFinding *finding, const FindingRow *row);

@@ -33,18 +33,10 @@ char *phrase_finding_change(const ReportFinding *finding)
 	return is_new(finding) ? g_strdup("new") : phrase_change(finding->change);
 }
 
-static const char *comparative(const ReportFinding *finding)
-{
-	bool grew = finding->change.change >= 0;
-
-	if (!metric_needs_runs(finding->hunt->metric))
-		return grew ? "bigger" : "smaller";
-	return grew ? "slower" : "faster";
-}
-
 char *phrase_effect(const ReportFinding *finding)
 {
 	const char *benchmark = finding->benchmark->name;
+	const Metric *metric = finding->metric;
 
 	if (finding->kind == SEARCH_CRASHES)
 		return g_strdup_printf("%s crashes", benchmark);
@@ -62,11 +54,11 @@ char *phrase_effect(const ReportFinding *finding)
 	if (finding->status == SEARCH_DISMISSED)
 		g_string_append(effect, " has not regressed");
 	else if (is_new(finding))
-		g_string_append_printf(effect, " %s %s", verb,
-				       !metric_needs_runs(finding->hunt->metric) ? "new"
-										 : "newly hot");
+		g_string_append_printf(effect, " %s %s", verb, metric->appeared);
 	else
-		g_string_append_printf(effect, " %s %s %s", verb, size, comparative(finding));
+		g_string_append_printf(effect, " %s %s %s", verb, size,
+				       finding->change.change >= 0 ? metric->worse
+								   : metric->better);
 	if (finding->function)
 		g_string_append_printf(effect, " in %s", benchmark);
 	return g_string_free(effect, FALSE);
@@ -108,7 +100,7 @@ char *phrase_verdict(const Report *report)
 	else if (report->status == SEARCH_CONFIRMED && first->function &&
 		 stays_under_threshold(first))
 		ending = ", though the benchmark as a whole hides it";
-	else if (first->hunt->is_reproduction && report_is_real(report))
+	else if (first->hunt->has_claims && report_is_real(report))
 		ending = "";
 	else if (report->status == SEARCH_NARROWED)
 		ending = "; commits that cannot be measured hide the culprit";
@@ -146,8 +138,7 @@ char *phrase_amount(const ReportFinding *finding)
 		g_autofree char *after = format_number(finding->after);
 
 		g_string_append_printf(text, ", from %s to %s %s", before, after,
-				       !metric_needs_runs(finding->hunt->metric) ? "bytes"
-										 : "samples a run");
+				       finding->metric->unit_of_mean);
 	}
 	g_string_append_c(text, '.');
 	if (finding->function)
@@ -160,7 +151,7 @@ static char *certainty_of_culprit(const ReportFinding *finding)
 	const char *parent = finding->last_good.id;
 	g_autofree char *pairs = format_count(finding->pair_count, "fresh pair");
 
-	if (!metric_needs_runs(finding->hunt->metric))
+	if (!metric_needs_runs(finding->metric))
 		return g_strdup_printf("Exact: read from the builds of this commit and of the one "
 				       "before it, %.*s.",
 				       REPORT_SHORT_ID, parent);
@@ -183,10 +174,10 @@ static char *as_sentence(const char *text)
 
 char *phrase_certainty(const ReportFinding *finding)
 {
-	if (finding->status == SEARCH_CONFIRMED && !finding->hunt->is_reproduction)
+	if (finding->status == SEARCH_CONFIRMED && !finding->hunt->has_claims)
 		return certainty_of_culprit(finding);
 
-	bool is_reproduced = finding->hunt->is_reproduction && finding->status <= SEARCH_GRADUAL;
+	bool is_reproduced = finding->hunt->has_claims && finding->status <= SEARCH_GRADUAL;
 	g_autofree char *reason = as_sentence(
 		is_reproduced ? "it shows again on fresh builds of both sides" : finding->reason);
 	if (!finding->pair_count)
@@ -231,13 +222,14 @@ char *phrase_coverage(const ReportHunt *hunt, const ReportBenchmark *benchmark)
 
 	if (benchmark->compared && ends->identical)
 		return g_strdup("The same code and data at both ends, so nothing had to be run.");
-	if (benchmark->compared && !metric_needs_runs(hunt->metric)) {
+	if (benchmark->compared && hunt->metric->noise == METRIC_NOISE_NONE) {
 		g_autofree char *change = format_percent(ends->change.change);
 
-		return g_strdup_printf("%s of code over the range; sizes are exact.", change);
+		return g_strdup_printf("%s of %s over the range; %ss are exact.", change,
+				       hunt->metric->quantity, hunt->metric->name);
 	}
 	if (!benchmark->compared || !ends->pairs)
-		return g_strdup("Its speed was not compared.");
+		return g_strdup_printf("Its %s was not compared.", hunt->metric->quantity);
 	return coverage_of_runs(hunt, ends);
 }
 

@@ -30,7 +30,7 @@ char *phrase_code(const ReportFinding *finding);
 char *phrase_growth(const ReportFinding *finding);
 
 /* Whether it runs more instructions or slower ones; NULL without counters. */
-char *format_counters(const ReportFinding *finding);
+char *phrase_counters(const ReportFinding *finding);
 
 /* The caller whose share of a shared routine grew; NULL if there is nothing to tell. */
 char *phrase_caller(const ReportFinding *finding);

@@ -175,7 +175,7 @@ static double total_of(const ReportFinding *finding, const char *name, size_t si
 	return json_number_value(json_array_get(pair, side));
 }
 
-char *format_counters(const ReportFinding *finding)
+char *phrase_counters(const ReportFinding *finding)
 {
 	double instructions[2], cycles[2];
 

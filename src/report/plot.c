@@ -62,12 +62,13 @@ void plot_runs(GString *out, const ReportFinding *finding)
 	if (!boards->len || high <= 0 || report_finding_is_failure(finding))
 		return;
 
+	g_autofree char *unit = format_capitalized(finding->metric->unit);
 	Axis axis = axis_around(low, high, high / 50);
 	int height = (int)boards->len * 2 * LANE_HEIGHT;
 	html_add(out,
 		 "<figure><svg class=\"runs\" width=\"100%%\" height=\"%d\" role=\"img\" "
-		 "aria-label=\"Samples in each run\">\n",
-		 height + 22);
+		 "aria-label=\"%s in each run\">\n",
+		 height + 22, unit);
 	for (int i = 0; i <= axis_intervals(axis); i++) {
 		double value = axis.low + i * axis.step;
 		double x = axis_place(axis, value, RUNS_LEFT, RUNS_RIGHT);
@@ -79,8 +80,9 @@ void plot_runs(GString *out, const ReportFinding *finding)
 	}
 	for (unsigned i = 0; i < 2 * boards->len; i++)
 		draw_lane(out, finding, axis, boards->pdata[i / 2], i % 2, (int)i * LANE_HEIGHT);
-	html_add(out, "</svg><figcaption>Samples in each run behind the estimate."
-		      "</figcaption></figure>\n");
+	html_add(out,
+		 "</svg><figcaption>%s in each run behind the estimate.</figcaption></figure>\n",
+		 unit);
 }
 
 /* The path of the search: a row for each step, and the range from left to right */

@@ -1,6 +1,7 @@
 #include "report/render.h"
 
 #include "report/phrase.h"
+#include "store/names.h"
 
 enum { JSON_VERSION = 1 };
 
@@ -38,7 +39,7 @@ static json_t *step_to_json(const ReportStep *step)
 			 json_text(step->commit.id), "subject", json_text(step->commit.subject),
 			 "reason", json_text(step->reason), "failure", json_text(step->failure),
 			 "log", json_text(step->log), "same_payload_as", json_text(step->same_as),
-			 "runs", step->runs, "value", json_finite(step->samples), "change",
+			 "runs", step->runs, "value", json_finite(step->cost), "change",
 			 json_finite(step->change));
 }
 
@@ -157,7 +158,7 @@ static json_t *hunt_to_json(const ReportHunt *hunt)
 	set(entry, "id", json_integer(hunt->id));
 	set(entry, "job", json_text(hunt->job));
 	set(entry, "kind", json_text(hunt->kind));
-	set(entry, "state", json_text(hunt->state));
+	set(entry, "state", json_text(hunt_state_names[hunt->state]));
 	set(entry, "metric", json_text(hunt->metric->name));
 	set(entry, "target", json_text(hunt->target));
 	set(entry, "flags", json_text(hunt->flags));

@@ -25,7 +25,8 @@ bool reports_any_real(const Reports *reports)
 
 bool report_finding_is_failure(const ReportFinding *finding)
 {
-	return finding->kind != SEARCH_SLOWER && finding->kind != SEARCH_BIGGER;
+	return finding->kind == SEARCH_CRASHES || finding->kind == SEARCH_ANSWERS_WRONGLY ||
+	       finding->kind == SEARCH_TIMES_OUT;
 }
 
 bool report_is_layout_effect(const Report *report)

@@ -8,8 +8,7 @@
  */
 #pragma once
 
-#include "search/search.h"
-#include "sys/json.h"
+#include "store/report.h"
 
 enum { REPORT_SHORT_ID = 12 };
 
@@ -35,8 +34,10 @@ typedef struct {
 typedef struct {
 	int64_t id, config;
 	const char *job;
-	const char *kind, *state; /* as the store spells them */
-	bool is_reproduction;
+	const char *kind; /* as the store spells it */
+	HuntState state;
+	bool mails, is_history, is_triaged; /* of its kind */
+	bool has_claims; /* it searches for nothing, but tests again what was found before */
 	const char *target, *flags;
 	const char *dashboard_url;
 	const Metric *metric;
@@ -69,17 +70,10 @@ typedef struct {
 	const char *log;
 	const char *same_as; /* a commit looked at earlier whose payload is equal */
 	unsigned runs;       /* of its payload */
-	double samples;      /* mean a pass in what the finding is about, or bytes */
+	double cost;         /* of what the finding is about, in its metric's unit */
 	double change;       /* against the good end, from runs made in pairs */
 	bool is_last_good, is_first_bad;
 } ReportStep;
-
-typedef struct {
-	const char *side; /* "baseline", "last good" or "first bad" */
-	const char *kind; /* "artifacts", or a log such as "regex build log" */
-	const char *path;
-	const char *url; /* if it was uploaded */
-} ReportFile;
 
 /* One culprit's effect on one function or benchmark, in one hunt. */
 typedef struct {
@@ -87,6 +81,7 @@ typedef struct {
 	const ReportHunt *hunt;
 	SearchStatus status;
 	SearchKind kind;
+	const Metric *metric;
 	const char *triage, *triage_note; /* as the store spells them */
 	const char *reason;
 	const char *component;
@@ -100,7 +95,7 @@ typedef struct {
 	SearchChange change, benchmark_change;
 	bool hidden;
 	SearchCode code;
-	double before, after; /* mean samples a run, or bytes */
+	double before, after; /* in the metric's unit */
 	unsigned pair_count;
 
 	/* The rest is loaded at REPORT_FULL. */
@@ -134,10 +129,10 @@ typedef struct {
 typedef struct {
 	const char *state;     /* the state folder */
 	const Report *reports; /* real ones first, then the newest first */
-	size_t count;
+	size_t count, finding_count;
 	const ReportHunt **hunts; /* of all findings, and the one asked for even if it has none */
 	size_t hunt_count;
-	struct Arena *arena; /* private */
+	Arena *arena; /* private */
 } Reports;
 
 /* Loading */
@@ -152,20 +147,17 @@ typedef struct {
 	const char *commit; /* the start of the id of first bad, or of a candidate */
 	const char *job;
 	const char *status, *triage;
-	bool only_real; /* confirmed, narrowed or gradual */
-	bool with_reproductions;
-	unsigned limit; /* the newest so many findings */
+	bool only_real;   /* confirmed, narrowed or gradual */
+	bool of_any_kind; /* also of hunts whose findings are not triaged, such as reproductions */
+	unsigned limit;   /* the newest so many findings */
 	ReportDepth depth;
 } ReportQuery;
 
-struct Store;
-
 /*
- * Unless `hunt` or `finding` is given, reproductions are left out, and of findings that a job has
- * made more than once only the newest is kept. To match nothing is no error.
+ * Unless `hunt` or `finding` is given, findings that are not triaged are left out, and of findings
+ * that a job has made more than once only the newest is kept. To match nothing is no error.
  */
-Reports *reports_load(struct Store *store, const char *state, const ReportQuery *query,
-		      GError **error);
+Reports *reports_load(Store *store, const char *state, const ReportQuery *query, GError **error);
 
 void reports_free(Reports *reports);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reports, reports_free)

@@ -31,21 +31,29 @@ bool store_has_point(Store *store, int64_t job, int64_t point)
 			 sql_int(point));
 }
 
-json_t *store_list_jobs(Store *store)
+RECORD_DEFINE(NamedRow, FIELDS(NamedRow, id, name));
+
+NamedRow *store_list_jobs(Store *store, Arena *arena, size_t *count)
 {
-	return store_rows(store, "SELECT name FROM job ORDER BY name");
+	return store_records(store, arena, RECORD(NamedRow), count,
+			     "SELECT id, name FROM job ORDER BY name");
 }
 
-json_t *store_list_benchmarks(Store *store, int64_t job)
+NamedRow *store_list_benchmarks(Store *store, Arena *arena, int64_t job, size_t *count)
 {
-	return store_rows(store, "SELECT id, name FROM benchmark WHERE job = ? ORDER BY name",
-			  sql_int(job));
+	return store_records(store, arena, RECORD(NamedRow), count,
+			     "SELECT id, name FROM benchmark WHERE job = ? ORDER BY name",
+			     sql_int(job));
 }
 
-json_t *store_list_hunts(Store *store, int64_t job, unsigned limit)
+RECORD_DEFINE(ListedHunt, FIELDS(ListedHunt, id, kind),
+	      FIELD_WORD(ListedHunt, state, hunt_state_names),
+	      FIELDS(ListedHunt, good, bad, builds, runs, started_at, ended_at, findings));
+
+ListedHunt *store_list_hunts(Store *store, Arena *arena, int64_t job, unsigned limit, size_t *count)
 {
-	return store_rows(
-		store,
+	return store_records(
+		store, arena, RECORD(ListedHunt), count,
 		"SELECT id, kind, state, (SELECT sha FROM point WHERE id = good) AS good,"
 		" (SELECT sha FROM point WHERE id = bad) AS bad, builds, runs, started_at,"
 		" ended_at, (SELECT count(*) FROM finding WHERE hunt = hunt.id"
@@ -54,32 +62,43 @@ json_t *store_list_hunts(Store *store, int64_t job, unsigned limit)
 		sql_int(job), sql_int(limit));
 }
 
-json_t *store_job_summary(Store *store, const char *job)
+RECORD_DEFINE(JobSummary, FIELDS(JobSummary, last_hunt_at, open_culprits));
+
+JobSummary store_job_summary(Store *store, Arena *arena, const char *job)
 {
-	return store_row(store,
-			 "SELECT (SELECT coalesce(ended_at, started_at) FROM hunt"
-			 " WHERE job = job.id ORDER BY id DESC LIMIT 1) AS last_hunt_at,"
-			 " (SELECT count(DISTINCT first_bad) FROM (SELECT DISTINCT first_bad, hunt"
-			 " FROM finding INDEXED BY open_finding_by_commit WHERE" IS_OPEN ")"
-			 " CROSS JOIN hunt ON hunt.id = hunt"
-			 " WHERE kind != 'reproduce' AND hunt.job = job.id)"
-			 " AS open_culprits FROM job WHERE name = ?",
-			 sql_text(job));
+	const JobSummary *summary = store_record(
+		store, arena, RECORD(JobSummary),
+		"SELECT (SELECT coalesce(ended_at, started_at) FROM hunt"
+		" WHERE job = job.id ORDER BY id DESC LIMIT 1) AS last_hunt_at,"
+		" (SELECT count(DISTINCT first_bad) FROM (SELECT DISTINCT first_bad, hunt"
+		" FROM finding INDEXED BY open_finding_by_commit WHERE" IS_OPEN ")"
+		" CROSS JOIN hunt ON hunt.id = hunt CROSS JOIN hunt_kind ON hunt_kind.name = kind"
+		" WHERE is_triaged AND hunt.job = job.id)"
+		" AS open_culprits FROM job WHERE name = ?",
+		sql_text(job));
+
+	return summary ? *summary : (JobSummary){0};
 }
 
-json_t *store_totals(Store *store)
+int64_t store_total_runs(Store *store)
 {
-	return store_row(store, "SELECT coalesce((SELECT max(id) FROM run), 0) AS runs,"
-				" coalesce((SELECT max(id) FROM build), 0) AS builds");
+	return store_int(store, "SELECT max(id) FROM run");
 }
 
-json_t *store_finding_place(Store *store, int64_t finding)
+int64_t store_total_builds(Store *store)
 {
-	return store_row(store,
-			 "SELECT bad.job, benchmark, bad_point, good.sha AS good, bad.sha AS bad"
-			 " FROM finding JOIN point AS good ON good.id = good_point"
-			 " JOIN point AS bad ON bad.id = bad_point WHERE finding.id = ?",
-			 sql_int(finding));
+	return store_int(store, "SELECT max(id) FROM build");
+}
+
+RECORD_DEFINE(FindingPlace, FIELDS(FindingPlace, benchmark, bad_point, good, bad));
+
+FindingPlace *store_finding_place(Store *store, Arena *arena, int64_t finding)
+{
+	return store_record(store, arena, RECORD(FindingPlace),
+			    "SELECT benchmark, bad_point, good.sha AS good, bad.sha AS bad"
+			    " FROM finding JOIN point AS good ON good.id = good_point"
+			    " JOIN point AS bad ON bad.id = bad_point WHERE finding.id = ?",
+			    sql_int(finding));
 }
 
 #define SELECT_COMMITS                                                                             \
@@ -87,11 +106,15 @@ json_t *store_finding_place(Store *store, int64_t finding)
 	" (SELECT status FROM finding WHERE first_bad = sha ORDER BY status != 'confirmed',"       \
 	" id DESC LIMIT 1) AS status FROM revision"
 
-json_t *store_find_commits(Store *store, const char *start, unsigned limit)
+RECORD_DEFINE(CommitRow, FIELDS(CommitRow, commit, subject, author, committed_at, status));
+
+CommitRow *store_find_commits(Store *store, Arena *arena, const char *start, unsigned limit,
+			      size_t *count)
 {
-	return store_rows(
-		store, SELECT_COMMITS " WHERE sha BETWEEN lower(?1) AND lower(?1) || 'g' LIMIT ?2",
-		sql_text(start), sql_int(limit));
+	return store_records(store, arena, RECORD(CommitRow), count,
+			     SELECT_COMMITS
+			     " WHERE sha BETWEEN lower(?1) AND lower(?1) || 'g' LIMIT ?2",
+			     sql_text(start), sql_int(limit));
 }
 
 /* LIKE ignores case, and its wildcards are to be plain text. */
@@ -109,37 +132,46 @@ static char *pattern_holding(const char *text)
 
 #define HOLDS " LIKE ?1 ESCAPE '\\'"
 
-json_t *store_search_commits(Store *store, const char *text, unsigned depth, unsigned limit)
+CommitRow *store_search_commits(Store *store, Arena *arena, const char *text, unsigned depth,
+				unsigned limit, size_t *count)
 {
 	g_autofree char *pattern = pattern_holding(text);
 
-	return store_rows(store,
-			  SELECT_COMMITS " WHERE sha IN (SELECT sha FROM point ORDER BY id DESC"
-					 " LIMIT ?2) AND (subject" HOLDS " OR author_name" HOLDS ")"
-					 " ORDER BY committed_at DESC LIMIT ?3",
-			  sql_text(pattern), sql_int(depth), sql_int(limit));
+	return store_records(store, arena, RECORD(CommitRow), count,
+			     SELECT_COMMITS
+			     " WHERE sha IN (SELECT sha FROM point WHERE variant = ''"
+			     " ORDER BY id DESC LIMIT ?2) AND (subject" HOLDS
+			     " OR author_name" HOLDS ")"
+			     " ORDER BY committed_at DESC LIMIT ?3",
+			     sql_text(pattern), sql_int(depth), sql_int(limit));
 }
 
-json_t *store_search_functions(Store *store, const char *text, unsigned limit)
+RECORD_DEFINE(FunctionMatch, FIELDS(FunctionMatch, function, object, benchmark, job));
+
+FunctionMatch *store_search_functions(Store *store, Arena *arena, const char *text, unsigned limit,
+				      size_t *count)
 {
 	g_autofree char *pattern = pattern_holding(text);
 
-	return store_rows(store,
-			  "SELECT function, object, benchmark.name AS benchmark, job.name AS job"
-			  " FROM (SELECT name AS function, object, benchmark FROM function"
-			  " WHERE name" HOLDS " ORDER BY length(name), name LIMIT ?2)"
-			  " JOIN benchmark ON benchmark.id = benchmark JOIN job ON job.id = job"
-			  " ORDER BY length(function), function, job, benchmark",
-			  sql_text(pattern), sql_int(limit));
+	return store_records(store, arena, RECORD(FunctionMatch), count,
+			     "SELECT function, object, benchmark.name AS benchmark, job.name AS job"
+			     " FROM (SELECT name AS function, object, benchmark FROM function"
+			     " WHERE name" HOLDS " ORDER BY length(name), name LIMIT ?2)"
+			     " JOIN benchmark ON benchmark.id = benchmark JOIN job ON job.id = job"
+			     " ORDER BY length(function), function, job, benchmark",
+			     sql_text(pattern), sql_int(limit));
 }
 
-json_t *store_search_benchmarks(Store *store, const char *text, unsigned limit)
+RECORD_DEFINE(BenchmarkMatch, FIELDS(BenchmarkMatch, benchmark, job));
+
+BenchmarkMatch *store_search_benchmarks(Store *store, Arena *arena, const char *text,
+					unsigned limit, size_t *count)
 {
 	g_autofree char *pattern = pattern_holding(text);
 
-	return store_rows(store,
-			  "SELECT benchmark.name AS benchmark, job.name AS job FROM benchmark"
-			  " JOIN job ON job.id = job WHERE benchmark.name" HOLDS
-			  " ORDER BY 1, 2 LIMIT ?2",
-			  sql_text(pattern), sql_int(limit));
+	return store_records(store, arena, RECORD(BenchmarkMatch), count,
+			     "SELECT benchmark.name AS benchmark, job.name AS job FROM benchmark"
+			     " JOIN job ON job.id = job WHERE benchmark.name" HOLDS
+			     " ORDER BY 1, 2 LIMIT ?2",
+			     sql_text(pattern), sql_int(limit));
 }

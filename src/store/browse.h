@@ -1,7 +1,7 @@
 /* Look-ups for the dashboard. They add nothing, and give 0 or NULL for what is not there. */
 #pragma once
 
-#include "store/db.h"
+#include "store/hunt.h"
 
 int64_t store_find_job(Store *store, const char *name);
 int64_t store_find_benchmark(Store *store, int64_t job, const char *name);
@@ -9,35 +9,72 @@ bool store_has_function(Store *store, int64_t benchmark, const char *name);
 bool store_has_board(Store *store, const char *name);
 bool store_has_point(Store *store, int64_t job, int64_t point);
 
-/* The "name" of each. */
-json_t *store_list_jobs(Store *store);
+typedef struct {
+	int64_t id;
+	const char *name;
+} NamedRow;
 
-/* "id" and "name". */
-json_t *store_list_benchmarks(Store *store, int64_t job);
+/* Both are in the order of their names. */
+NamedRow *store_list_jobs(Store *store, Arena *arena, size_t *count);
+NamedRow *store_list_benchmarks(Store *store, Arena *arena, int64_t job, size_t *count);
 
-/* A job's newest: "id", "kind", "state", "good", "bad", "builds", "runs", times and "findings". */
-json_t *store_list_hunts(Store *store, int64_t job, unsigned limit);
+typedef struct {
+	int64_t id;
+	const char *kind, *good, *bad;
+	HuntState state;
+	OptionalInt builds, runs, findings, started_at, ended_at;
+} ListedHunt;
+RECORD_DECLARE(ListedHunt);
 
-/* "last_hunt_at", and "open_culprits": the commits with a real finding whose triage is open. */
-json_t *store_job_summary(Store *store, const char *job);
+/* A job's newest. */
+ListedHunt *store_list_hunts(Store *store, Arena *arena, int64_t job, unsigned limit,
+			     size_t *count);
 
-/* "runs" and "builds", ever stored. */
-json_t *store_totals(Store *store);
+typedef struct {
+	OptionalInt last_hunt_at;
+	OptionalInt open_culprits; /* the commits with a real finding whose triage is open */
+} JobSummary;
+RECORD_DECLARE(JobSummary);
 
-/* A finding's "job", "benchmark" and "bad_point" as ids, and its points' commits "good", "bad". */
-json_t *store_finding_place(Store *store, int64_t finding);
+JobSummary store_job_summary(Store *store, Arena *arena, const char *job);
 
-/*
- * Those whose id starts so: "commit", "subject", "author", "committed_at", and the "status" of a
- * finding of which it is first bad.
- */
-json_t *store_find_commits(Store *store, const char *start, unsigned limit);
+/* Ever stored. */
+int64_t store_total_runs(Store *store);
+int64_t store_total_builds(Store *store);
 
-/* The same, newest first, for text in a subject or an author, among the last `depth` points. */
-json_t *store_search_commits(Store *store, const char *text, unsigned depth, unsigned limit);
+typedef struct {
+	int64_t benchmark, bad_point;
+	const char *good, *bad; /* the commits of its two points */
+} FindingPlace;
 
-/* "function", "object", "benchmark" and "job" of names that hold the text, the closest first. */
-json_t *store_search_functions(Store *store, const char *text, unsigned limit);
+FindingPlace *store_finding_place(Store *store, Arena *arena, int64_t finding);
 
-/* "benchmark" and "job". */
-json_t *store_search_benchmarks(Store *store, const char *text, unsigned limit);
+typedef struct {
+	const char *commit, *subject, *author;
+	int64_t committed_at;
+	const char *status; /* of a finding of which it is first bad */
+} CommitRow;
+RECORD_DECLARE(CommitRow);
+
+/* Those whose id starts so. */
+CommitRow *store_find_commits(Store *store, Arena *arena, const char *start, unsigned limit,
+			      size_t *count);
+
+/* Newest first, for text in a subject or an author, among the last `depth` points. */
+CommitRow *store_search_commits(Store *store, Arena *arena, const char *text, unsigned depth,
+				unsigned limit, size_t *count);
+
+typedef struct {
+	const char *function, *object, *benchmark, *job;
+} FunctionMatch;
+RECORD_DECLARE(FunctionMatch);
+
+/* The same without a function. */
+typedef FunctionMatch BenchmarkMatch;
+RECORD_DECLARE(BenchmarkMatch);
+
+/* Names that hold the text, the closest first. */
+FunctionMatch *store_search_functions(Store *store, Arena *arena, const char *text, unsigned limit,
+				      size_t *count);
+BenchmarkMatch *store_search_benchmarks(Store *store, Arena *arena, const char *text,
+					unsigned limit, size_t *count);

@@ -1,5 +1,7 @@
 #include "store/history.h"
 
+#include "store/names.h"
+
 #define WINDOW(owner)                                                                              \
 	"SELECT point, point.sha AS \"commit\", component, subject, author_name AS author,"        \
 	" point.committed_at FROM (SELECT DISTINCT committed_at, point FROM history"               \
@@ -8,11 +10,16 @@
 	" LIMIT ?3) CROSS JOIN point ON point.id = point CROSS JOIN revision USING (sha)"          \
 	" ORDER BY point.committed_at DESC, point DESC"
 
-json_t *store_history_points(Store *store, const HistoryWindow *window)
+RECORD_DEFINE(HistoryPoint,
+	      FIELDS(HistoryPoint, point, commit, component, subject, author, committed_at));
+
+HistoryPoint *store_history_points(Store *store, Arena *arena, const HistoryWindow *window,
+				   size_t *count)
 {
-	return store_rows(store, window->benchmark ? WINDOW("benchmark") : WINDOW("job"),
-			  sql_int(window->benchmark ? window->benchmark : window->job),
-			  sql_int(window->until), sql_int(window->limit));
+	return store_records(store, arena, RECORD(HistoryPoint), count,
+			     window->benchmark ? WINDOW("benchmark") : WINDOW("job"),
+			     sql_int(window->benchmark ? window->benchmark : window->job),
+			     sql_int(window->until), sql_int(window->limit));
 }
 
 int64_t store_history_later(Store *store, const HistoryWindow *window)
@@ -29,10 +36,13 @@ int64_t store_history_later(Store *store, const HistoryWindow *window)
 	"(SELECT max(id) FROM build INDEXED BY build_by_point WHERE benchmark = ?1 AND point = "   \
 	"?2)"
 
-json_t *store_history_build(Store *store, const HistoryPlace *place)
+RECORD_DEFINE(HistoryBuild,
+	      FIELDS(HistoryBuild, outcome, reason, log, artifacts, identity, code_size));
+
+HistoryBuild *store_history_build(Store *store, Arena *arena, const HistoryPlace *place)
 {
-	return store_row(
-		store,
+	return store_record(
+		store, arena, RECORD(HistoryBuild),
 		"SELECT outcome, reason, log, artifacts, identity, code_size FROM build"
 		" LEFT JOIN payload ON payload.id = payload WHERE build.id = " NEWEST_BUILD,
 		sql_int(place->benchmark), sql_int(place->point));
@@ -42,6 +52,10 @@ json_t *store_history_build(Store *store, const HistoryPlace *place)
 	"SELECT id AS chosen FROM (SELECT id FROM run WHERE benchmark = ?1 AND " condition         \
 	" AND (?3 IS NULL OR board = (SELECT id FROM board WHERE name = ?3))"                      \
 	" ORDER BY id DESC LIMIT 60)"
+
+RECORD_DEFINE(HistoryCost, FIELDS(HistoryCost, board, event, runs, own_runs),
+	      FIELD_WORD(HistoryCost, outcome, outcome_names),
+	      FIELDS(HistoryCost, mean, variance, least, most, samples, noise_common, noise_own));
 
 /* Runs of an older build there did other work. Imported runs have no payload. */
 /* clang-format off */
@@ -55,9 +69,10 @@ json_t *store_history_build(Store *store, const HistoryPlace *place)
 	" ON count.run = run.id AND count.function = function.id"                                  \
 	" WHERE function.benchmark = ?1 AND function.name = ?4)"
 
-json_t *store_history_costs(Store *store, const HistoryPlace *place, const char *function)
+HistoryCost *store_history_costs(Store *store, Arena *arena, const HistoryPlace *place,
+				 const char *function, size_t *count)
 {
-	return store_rows(store,
+	return store_records(store, arena, RECORD(HistoryCost), count,
 		"WITH pass AS MATERIALIZED (SELECT board.name AS board, event, outcome, point,"
 		" noise_common, noise_own, 1.0 * iif(?4 IS NULL, run.weight, "
 		OF_FUNCTION("coalesce(count.weight, count.samples * period)") ") / repeat AS cost,"
@@ -73,37 +88,45 @@ json_t *store_history_costs(Store *store, const HistoryPlace *place, const char 
 }
 /* clang-format on */
 
-json_t *store_history_runs(Store *store, const HistoryPlace *place)
+int64_t store_history_newest_run(Store *store, const HistoryPlace *place)
 {
-	return store_rows(store,
-			  "SELECT run.id, board.name AS board, event" PLACE_RUNS
-			  " WHERE outcome = 'ok' AND event IS NOT NULL ORDER BY run.id DESC",
-			  sql_int(place->benchmark), sql_int(place->point), sql_text(place->board));
+	return store_int(store,
+			 "SELECT max(run.id)" PLACE_RUNS
+			 " WHERE outcome = 'ok' AND event IS NOT NULL",
+			 sql_int(place->benchmark), sql_int(place->point), sql_text(place->board));
 }
 
-Query *store_history_counts(Store *store, int64_t run, unsigned limit)
+RECORD_DEFINE(HotFunction, FIELDS(HotFunction, name, object, share));
+
+HotFunction *store_history_hottest(Store *store, Arena *arena, int64_t run, unsigned limit,
+				   size_t *count)
 {
-	return store_query(store,
-			   "SELECT name, object, samples, cost, share FROM (SELECT function,"
-			   " 1.0 * count.samples / repeat AS samples,"
-			   " 1.0 * coalesce(count.weight, count.samples * period) / repeat AS cost,"
-			   " 1.0 * coalesce(count.weight, count.samples * period) / run.weight"
-			   " AS share FROM run CROSS JOIN count ON count.run = run.id"
-			   " WHERE run.id = ? ORDER BY cost DESC LIMIT ?)"
-			   " CROSS JOIN function ON function.id = function ORDER BY cost DESC",
-			   sql_int(run), sql_int(limit ? (int64_t)limit : -1));
+	return store_records(store, arena, RECORD(HotFunction), count,
+			     "SELECT name, object, share FROM (SELECT function,"
+			     " 1.0 * coalesce(count.weight, count.samples * period) / run.weight"
+			     " AS share FROM run CROSS JOIN count ON count.run = run.id"
+			     " WHERE run.id = ? ORDER BY share DESC LIMIT ?)"
+			     " CROSS JOIN function ON function.id = function ORDER BY share DESC",
+			     sql_int(run), sql_int(limit));
 }
 
-json_t *store_history_findings(Store *store, const HistoryPlace *place, const char *function)
+RECORD_DEFINE(HistoryFinding, FIELDS(HistoryFinding, id, commit, function, change),
+	      FIELD_WORD(HistoryFinding, status, status_names),
+	      FIELD_WORD(HistoryFinding, kind, kind_names),
+	      FIELD_WORD(HistoryFinding, triage, triage_names));
+
+HistoryFinding *store_history_findings(Store *store, Arena *arena, const HistoryPlace *place,
+				       const char *function, size_t *count)
 {
-	return store_rows(store,
-			  "SELECT max(finding.id) AS id, first_bad AS \"commit\", status,"
-			  " finding.kind, function, change, triage"
-			  " FROM finding INDEXED BY finding_by_point JOIN hunt ON hunt.id = hunt"
-			  " WHERE benchmark = ?1 AND bad_point = ?2 AND hunt.kind != 'reproduce'"
-			  " AND status != 'dismissed' AND (?3 IS NULL OR function = ?3"
-			  " OR ?3 IN (SELECT value FROM json_each(function_group)))"
-			  " GROUP BY function ORDER BY status IN ('improved', 'inconclusive'),"
-			  " function IS NULL, abs(cost_after - cost_before) DESC LIMIT 20",
-			  sql_int(place->benchmark), sql_int(place->point), sql_text(function));
+	return store_records(store, arena, RECORD(HistoryFinding), count,
+			     "SELECT max(finding.id) AS id, first_bad AS \"commit\", status,"
+			     " finding.kind, function, change, triage"
+			     " FROM finding INDEXED BY finding_by_point JOIN hunt ON hunt.id = hunt"
+			     " JOIN hunt_kind ON name = hunt.kind"
+			     " WHERE benchmark = ?1 AND bad_point = ?2 AND is_history"
+			     " AND status != 'dismissed' AND (?3 IS NULL OR function = ?3"
+			     " OR ?3 IN (SELECT value FROM json_each(function_group)))"
+			     " GROUP BY function ORDER BY status IN ('improved', 'inconclusive'),"
+			     " function IS NULL, abs(cost_after - cost_before) DESC LIMIT 20",
+			     sql_int(place->benchmark), sql_int(place->point), sql_text(function));
 }

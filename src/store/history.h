@@ -1,9 +1,7 @@
-/*
- * Measurements over commits. No function here reads more as history grows. Rows are JSON objects,
- * as from store_rows().
- */
+/* Measurements over commits. No function here reads more as history grows. */
 #pragma once
 
+#include "search/search.h"
 #include "store/db.h"
 
 /* A stretch of a benchmark's history, or with `benchmark` 0 of a whole job's. */
@@ -13,11 +11,15 @@ typedef struct {
 	unsigned limit;
 } HistoryWindow;
 
-/*
- * The points with a build or a run, newest first: "point", "commit", "component", "subject",
- * "author" and "committed_at".
- */
-json_t *store_history_points(Store *store, const HistoryWindow *window);
+typedef struct {
+	int64_t point, committed_at;
+	const char *commit, *component, *subject, *author;
+} HistoryPoint;
+RECORD_DECLARE(HistoryPoint);
+
+/* The points with a build or a run, newest first. */
+HistoryPoint *store_history_points(Store *store, Arena *arena, const HistoryWindow *window,
+				   size_t *count);
 
 /* The benchmark's point `limit` places after `until`; 0 if its history ends before that. */
 int64_t store_history_later(Store *store, const HistoryWindow *window);
@@ -28,27 +30,51 @@ typedef struct {
 	const char *board; /* NULL for any */
 } HistoryPlace;
 
-/* The newest build: "outcome", "reason", "log", "artifacts", "identity", "code_size"; or NULL. */
-json_t *store_history_build(Store *store, const HistoryPlace *place);
+typedef struct {
+	const char *outcome, *reason, *log, *artifacts, *identity;
+	OptionalInt code_size;
+} HistoryBuild;
+RECORD_DECLARE(HistoryBuild);
 
-/*
- * The cost of a pass, of a function or with NULL of the benchmark, for each "board", "event" and
- * "outcome": "runs", "own_runs" (made at this very point), "mean", "variance", "least" and "most"
- * in events, "samples", and the board's "noise_common" and "noise_own".
- */
-json_t *store_history_costs(Store *store, const HistoryPlace *place, const char *function);
+/* The newest, or NULL. */
+HistoryBuild *store_history_build(Store *store, Arena *arena, const HistoryPlace *place);
 
-/* The good runs, newest first: "id", "board", "event". */
-json_t *store_history_runs(Store *store, const HistoryPlace *place);
+typedef struct {
+	const char *board, *event;
+	SearchOutcome outcome;
+	unsigned runs, own_runs;            /* the latter were made at this very point */
+	double mean, variance, least, most; /* in events */
+	double samples;
+	double noise_common, noise_own; /* of the board */
+} HistoryCost;
 
-/* The columns of store_history_counts(). Samples and cost, in events, are of one pass. */
-enum { RUN_FUNCTION, RUN_OBJECT, RUN_SAMPLES, RUN_COST, RUN_SHARE };
+/* The cost of a pass, of a function or with NULL of the benchmark, by board, event and outcome. */
+HistoryCost *store_history_costs(Store *store, Arena *arena, const HistoryPlace *place,
+				 const char *function, size_t *count);
 
-/* A run's functions, the costliest first; all of them if `limit` is 0. */
-Query *store_history_counts(Store *store, int64_t run, unsigned limit);
+/* The id of the newest good run, or 0. */
+int64_t store_history_newest_run(Store *store, const HistoryPlace *place);
 
-/*
- * What was found there about a function, or with NULL about any: "id", "commit", "status", "kind",
- * "function", "change" and "triage". Reproductions and what was dismissed are left out.
- */
-json_t *store_history_findings(Store *store, const HistoryPlace *place, const char *function);
+typedef struct {
+	const char *name, *object;
+	double share;
+} HotFunction;
+RECORD_DECLARE(HotFunction);
+
+/* A run's costliest functions, in order. */
+HotFunction *store_history_hottest(Store *store, Arena *arena, int64_t run, unsigned limit,
+				   size_t *count);
+
+typedef struct {
+	int64_t id;
+	const char *commit, *function;
+	SearchStatus status;
+	SearchKind kind;
+	int triage; /* in triage_names */
+	double change;
+} HistoryFinding;
+RECORD_DECLARE(HistoryFinding);
+
+/* What hunts of history found there, and did not dismiss, about a function or with NULL any. */
+HistoryFinding *store_history_findings(Store *store, Arena *arena, const HistoryPlace *place,
+				       const char *function, size_t *count);

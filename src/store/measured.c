@@ -1,9 +1,14 @@
 #include "store/measured.h"
 
-json_t *store_points_at(Store *store, const MeasuredFilter *filter)
+#include "store/names.h"
+
+RECORD_DEFINE(MeasuredPoint, FIELDS(MeasuredPoint, id, committed_at, job, sha, subject, commits));
+
+MeasuredPoint *store_points_at(Store *store, Arena *arena, const MeasuredFilter *filter,
+			       size_t *count)
 {
-	return store_rows(
-		store,
+	return store_records(
+		store, arena, RECORD(MeasuredPoint), count,
 		"SELECT point.id, job.name AS job, sha, subject, commits, point.committed_at"
 		" FROM point JOIN job ON job.id = point.job JOIN revision USING (sha)"
 		" WHERE point.sha BETWEEN lower(?1) AND lower(?1) || 'g'"
@@ -17,10 +22,15 @@ json_t *store_points_at(Store *store, const MeasuredFilter *filter)
 		sql_text(filter->commit ? filter->commit : ""), sql_text(filter->job));
 }
 
-json_t *store_runs_at(Store *store, int64_t point, const MeasuredFilter *filter)
+RECORD_DEFINE(MeasuredRun, FIELDS(MeasuredRun, id, ran_at, benchmark, board, architecture, event),
+	      FIELD_WORD(MeasuredRun, outcome, outcome_names),
+	      FIELDS(MeasuredRun, recording, repeat, seconds, weight));
+
+MeasuredRun *store_runs_at(Store *store, Arena *arena, int64_t point, const MeasuredFilter *filter,
+			   size_t *count)
 {
-	return store_rows(
-		store,
+	return store_records(
+		store, arena, RECORD(MeasuredRun), count,
 		"SELECT run.id, benchmark.name AS benchmark, board.name AS board, outcome,"
 		" event, repeat, seconds, weight, recording, ran_at,"
 		" environment ->> 'architecture' AS architecture" MEASURED_RUNS_AT
@@ -28,22 +38,29 @@ json_t *store_runs_at(Store *store, int64_t point, const MeasuredFilter *filter)
 		sql_int(point), sql_text(filter->benchmark), sql_text(filter->board));
 }
 
-json_t *store_builds_at(Store *store, int64_t point, const MeasuredFilter *filter)
+RECORD_DEFINE(MeasuredBuild, FIELDS(MeasuredBuild, id, built_at, code_size, benchmark, identity));
+
+MeasuredBuild *store_builds_at(Store *store, Arena *arena, int64_t point,
+			       const MeasuredFilter *filter, size_t *count)
 {
-	return store_rows(store,
-			  "SELECT max(build.id), name AS benchmark, outcome, identity, code_size,"
-			  " built_at FROM build JOIN benchmark ON benchmark.id = benchmark"
-			  " LEFT JOIN payload ON payload.id = payload"
-			  " WHERE point = ? AND coalesce(name = ?, 1) GROUP BY name",
-			  sql_int(point), sql_text(filter->benchmark));
+	return store_records(store, arena, RECORD(MeasuredBuild), count,
+			     "SELECT max(build.id) AS id, name AS benchmark, identity, code_size,"
+			     " built_at FROM build JOIN benchmark ON benchmark.id = benchmark"
+			     " LEFT JOIN payload ON payload.id = payload"
+			     " WHERE point = ? AND coalesce(name = ?, 1) GROUP BY name",
+			     sql_int(point), sql_text(filter->benchmark));
 }
+
+RECORD_DEFINE(MeasuredCount, FIELDS(MeasuredCount, run, ran_at, benchmark, board, event),
+	      FIELDS(MeasuredCount, function, object, samples, share, seconds));
 
 Query *store_counts_at(Store *store, int64_t point, const MeasuredFilter *filter)
 {
 	return store_query(
 		store,
-		"SELECT id, ran_at, benchmark, board, event, function, object, samples, share,"
-		" share * seconds FROM (SELECT run.id, ran_at, benchmark.name AS benchmark,"
+		"SELECT id AS run, ran_at, benchmark, board, event, function, object, samples,"
+		" share, share * seconds AS seconds"
+		" FROM (SELECT run.id, ran_at, benchmark.name AS benchmark,"
 		" board.name AS board, event, function.name AS function, object,"
 		" 1.0 * count.samples / repeat AS samples, seconds / repeat AS seconds,"
 		" 1.0 * coalesce(count.weight, count.samples * period) / run.weight AS "

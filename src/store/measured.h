@@ -1,6 +1,7 @@
 /* What is stored about a commit, for those who read it back. */
 #pragma once
 
+#include "search/search.h"
 #include "store/db.h"
 
 /* For this folder: the runs of point ?1 and of its payloads, of benchmark ?2 on board ?3. */
@@ -19,35 +20,43 @@ typedef struct {
 	const char *job, *benchmark, *board, *function;
 } MeasuredFilter;
 
-/*
- * Points with a build or a run, in history's order: [{"id", "job", "sha", "subject", "commits",
- * "committed_at"}]. `commits` is JSON text.
- */
-json_t *store_points_at(Store *store, const MeasuredFilter *filter);
+typedef struct {
+	int64_t id, committed_at;
+	const char *job, *sha, *subject;
+	json_t *commits;
+} MeasuredPoint;
 
-/*
- * A point's runs, and those of equal payloads at other points, oldest first: [{"benchmark",
- * "board", "outcome", "event", "repeat", "seconds", "weight", "recording", "architecture",
- * "ran_at", "id"}].
- */
-json_t *store_runs_at(Store *store, int64_t point, const MeasuredFilter *filter);
+/* The plain points with a build or a run, in history's order. */
+MeasuredPoint *store_points_at(Store *store, Arena *arena, const MeasuredFilter *filter,
+			       size_t *count);
 
-/* The newest of each benchmark: [{"benchmark", "outcome", "identity", "code_size", "built_at"}]. */
-json_t *store_builds_at(Store *store, int64_t point, const MeasuredFilter *filter);
+typedef struct {
+	int64_t id, ran_at;
+	const char *benchmark, *board, *architecture, *event, *recording;
+	SearchOutcome outcome;
+	double repeat, seconds, weight;
+} MeasuredRun;
 
-/* The columns of store_counts_at(). */
-enum {
-	COUNT_RUN,
-	COUNT_RAN_AT,
-	COUNT_BENCHMARK,
-	COUNT_BOARD,
-	COUNT_EVENT,
-	COUNT_FUNCTION,
-	COUNT_OBJECT,
-	COUNT_SAMPLES, /* a pass */
-	COUNT_SHARE,
-	COUNT_SECONDS, /* a pass: the function's share of the run's */
-};
+/* A point's runs, and those of equal payloads at other points, oldest first. */
+MeasuredRun *store_runs_at(Store *store, Arena *arena, int64_t point, const MeasuredFilter *filter,
+			   size_t *count);
 
-/* A row for each function of each run that store_runs_at() gives. */
+typedef struct {
+	int64_t id, built_at, code_size;
+	const char *benchmark, *identity; /* no identity: it does not build */
+} MeasuredBuild;
+
+/* The newest of each benchmark. */
+MeasuredBuild *store_builds_at(Store *store, Arena *arena, int64_t point,
+			       const MeasuredFilter *filter, size_t *count);
+
+typedef struct {
+	int64_t run, ran_at;
+	const char *benchmark, *board, *event, *function, *object;
+	double samples, share,
+		seconds; /* a pass; the seconds are the function's share of the run's */
+} MeasuredCount;
+RECORD_DECLARE(MeasuredCount);
+
+/* A MeasuredCount for each function of each run that store_runs_at() gives. They can be many. */
 Query *store_counts_at(Store *store, int64_t point, const MeasuredFilter *filter);

@@ -9,36 +9,6 @@ RECORD_DEFINE(Delivery,
 	      FIELDS(Delivery, id, recipient, message_id, subject, body, tries, composed_at),
 	      FIELD_WORD(Delivery, channel, channel_names));
 
-static json_int_t count_ended(Store *store, const char *state, const char *since)
-{
-	return store_int(store,
-			 "SELECT count(*) FROM delivery WHERE state = ?"
-			 " AND ended_at > CAST(strftime('%s', 'now', ?) AS INTEGER)",
-			 sql_text(state), sql_text(since));
-}
-
-json_t *store_outbox(Store *store, unsigned limit)
-{
-	json_int_t waiting =
-		store_int(store, "SELECT (SELECT count(*) FROM delivery WHERE state = 'waiting')"
-				 " + (SELECT count(*) FROM news WHERE problem IS NOT NULL)");
-	json_t *messages = store_rows(
-		store,
-		"SELECT job.name AS job, channel, recipient, subject, state, tries, problem,"
-		" retry_at, composed_at FROM delivery"
-		" CROSS JOIN message ON message.id = message JOIN job ON job.id = message.job"
-		" WHERE state = 'waiting' OR (state = 'failed'"
-		" AND ended_at > CAST(strftime('%s', 'now', '-7 days') AS INTEGER))"
-		" UNION ALL SELECT name, NULL, NULL, 'News of a ' || kind, 'waiting', 0, problem,"
-		" retry_at, NULL FROM news JOIN job ON job.id = job WHERE problem IS NOT NULL"
-		" ORDER BY state DESC, composed_at, recipient LIMIT ?",
-		sql_int(limit));
-
-	return json_pack("{s:I, s:I, s:I, s:o}", "waiting", waiting, "failed",
-			 count_ended(store, "failed", "-7 days"), "sent",
-			 count_ended(store, "sent", "-1 day"), "messages", messages);
-}
-
 int64_t store_message_add(Store *store, const OutboxMessage *message)
 {
 	return store_int(store,

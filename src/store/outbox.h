@@ -3,18 +3,6 @@
 
 #include "store/db.h"
 
-/*
- * For `bisect status` and the dashboard; its cost does not grow with what has been sent:
- *
- *   {"waiting": 1, "failed": 0, "sent": 12, "messages": [{"job", "channel", "recipient", "subject",
- *    "state", "tries", "problem", "retry_at", "composed_at"}]}
- *
- * `failed` counts the last week and `sent` the last day. `messages` has up to `limit` of those
- * that are "waiting", then of those that "failed". One that could not be composed yet is waiting,
- * with a null channel, recipient and time. All text is untrusted.
- */
-json_t *store_outbox(Store *store, unsigned limit);
-
 typedef enum { CHANNEL_MAIL, CHANNEL_FILE /* mail of a dry run */, CHANNEL_WEBHOOK } Channel;
 typedef enum { EVENT_REGRESSION, EVENT_RECOVERY, EVENT_STALL } EventKind;
 

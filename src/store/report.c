@@ -8,7 +8,7 @@
 	" WHERE later.first_bad = finding.first_bad AND later.hunt > finding.hunt"                 \
 	" AND later.benchmark = finding.benchmark AND later.function IS finding.function"          \
 	" AND finding.status IN (later.status, 'inconclusive')"                                    \
-	" AND (other.kind = 'reproduce') = (hunt.kind = 'reproduce'))"
+	" AND (SELECT is_triaged FROM hunt_kind WHERE name = other.kind) = hunt_kind.is_triaged)"
 
 static bool wants_all_open(const FindingFilter *filter)
 {
@@ -44,104 +44,143 @@ static void append_conditions(GString *sql, const FindingFilter *filter)
 		g_string_append(sql, " AND" IS_OPEN);
 	else if (filter->only_real)
 		g_string_append(sql, " AND +finding.status IN " REAL_STATUSES);
-	if (!is_exact && !filter->with_reproductions)
-		g_string_append(sql, " AND hunt.kind != 'reproduce'");
+	if (!is_exact && !filter->of_any_kind)
+		g_string_append(sql, " AND hunt_kind.is_triaged");
 	if (!is_exact)
 		g_string_append(sql, IS_NEWEST);
 }
 
-json_t *store_report_findings(Store *store, const FindingFilter *filter)
+RECORD_DEFINE(FindingRow, FIELDS(FindingRow, id, hunt, good_point, bad_point),
+	      FIELD_WORD(FindingRow, status, status_names),
+	      FIELD_WORD(FindingRow, kind, kind_names), FIELD_WORD(FindingRow, code, code_names),
+	      FIELD_WORD(FindingRow, triage, triage_names),
+	      FIELDS(FindingRow, metric, benchmark, function, reason, triage_note, function_group),
+	      FIELDS(FindingRow, component, last_good, good_subject, first_bad, subject),
+	      FIELDS(FindingRow, author_name, author_email, good_commits, bad_commits),
+	      FIELDS(FindingRow, change.change, change.low, change.high),
+	      FIELDS(FindingRow, benchmark_change.change, benchmark_change.low,
+		     benchmark_change.high),
+	      FIELDS(FindingRow, hidden, cost_before, cost_after, pair_count));
+
+FindingRow *store_report_findings(Store *store, Arena *arena, const FindingFilter *filter,
+				  size_t *count)
 {
 	g_autoptr(GString) sql = g_string_new(
-		"SELECT finding.*, benchmark.name AS benchmark_name,"
+		"SELECT finding.id, hunt, good_point, bad_point, status, finding.kind, code,"
+		" triage, metric, benchmark.name AS benchmark, function, reason, triage_note,"
+		" function_group, component, last_good, first_bad, subject, author_name,"
+		" author_email, hidden, cost_before, cost_after,"
+		" change AS [change.change], low AS [change.low], high AS [change.high],"
+		" benchmark_change AS [benchmark_change.change],"
+		" benchmark_low AS [benchmark_change.low],"
+		" benchmark_high AS [benchmark_change.high],"
 		" (SELECT commits FROM point WHERE id = good_point) AS good_commits,"
 		" (SELECT commits FROM point WHERE id = bad_point) AS bad_commits,"
 		" (SELECT subject FROM revision WHERE sha = last_good) AS good_subject,"
-		" revision.subject, author_name, author_email,"
 		" (SELECT count(*) FROM finding_pair WHERE finding = finding.id) AS pair_count"
 		" FROM finding");
 
 	if (wants_all_open(filter))
 		g_string_append(sql, " INDEXED BY newest_open_finding");
 	g_string_append(sql, " CROSS JOIN hunt ON hunt.id = finding.hunt"
+			     " CROSS JOIN hunt_kind ON hunt_kind.name = hunt.kind"
 			     " CROSS JOIN benchmark ON benchmark.id = finding.benchmark"
 			     " CROSS JOIN revision ON revision.sha = first_bad WHERE TRUE");
 	append_conditions(sql, filter);
 	g_string_append(sql, " ORDER BY finding.id DESC LIMIT ?8");
-	return store_rows(store, sql->str, sql_int(filter->hunt), sql_int(filter->finding),
-			  sql_text(filter->commit), sql_text(filter->job), sql_text(filter->status),
-			  sql_text(filter->triage), sql_int(filter->before),
-			  sql_int(filter->limit ? (int64_t)filter->limit : -1));
+	return store_records(
+		store, arena, RECORD(FindingRow), count, sql->str, sql_int(filter->hunt),
+		sql_int(filter->finding), sql_text(filter->commit), sql_text(filter->job),
+		sql_text(filter->status), sql_text(filter->triage), sql_int(filter->before),
+		sql_int(filter->limit ? (int64_t)filter->limit : -1));
 }
 
-json_t *store_report_candidates(Store *store, int64_t finding)
+RECORD_DEFINE(PlaceRow, FIELDS(PlaceRow, component, sha, subject, merge, position, length));
+
+PlaceRow *store_report_candidates(Store *store, Arena *arena, int64_t finding, size_t *count)
 {
-	return store_rows(store,
-			  "SELECT sha, subject, component FROM finding_candidate"
-			  " JOIN revision USING (sha) WHERE finding = ? ORDER BY position",
-			  sql_int(finding));
+	return store_records(store, arena, RECORD(PlaceRow), count,
+			     "SELECT sha, subject, component FROM finding_candidate"
+			     " JOIN revision USING (sha) WHERE finding = ? ORDER BY position",
+			     sql_int(finding));
 }
 
-json_t *store_report_hunt(Store *store, int64_t hunt)
+RECORD_DEFINE(HuntReportRow, FIELDS(HuntReportRow, config, good, started_at, ended_at, kind),
+	      FIELD_WORD(HuntReportRow, state, hunt_state_names),
+	      FIELDS(HuntReportRow, mails, is_history, is_triaged, has_claims, builds, runs),
+	      FIELDS(HuntReportRow, good_commits, bad_commits, warnings, boards));
+
+HuntReportRow *store_report_hunt(Store *store, Arena *arena, int64_t hunt)
 {
-	return store_row(store,
-			 "SELECT *, (SELECT commits FROM point WHERE id = good) AS good_commits,"
-			 " (SELECT commits FROM point WHERE id = bad) AS bad_commits"
-			 " FROM hunt WHERE id = ?",
-			 sql_int(hunt));
+	return store_record(
+		store, arena, RECORD(HuntReportRow),
+		"SELECT config, good, started_at, ended_at, kind, state, mails, is_history,"
+		" is_triaged, json_array_length(settings, '$.claims') AS has_claims, builds, runs,"
+		" (SELECT commits FROM point WHERE id = good) AS good_commits,"
+		" (SELECT commits FROM point WHERE id = bad) AS bad_commits,"
+		" (SELECT json_group_array(text) FROM hunt_warning WHERE hunt = ?1) AS warnings,"
+		" (SELECT json_group_array(name || coalesce(' (' || coalesce(architecture || ', '"
+		" || event, event, architecture) || ')', ''))"
+		" FROM (SELECT name, group_concat(DISTINCT event) AS event,"
+		" max(json_extract(environment, '$.architecture')) AS architecture"
+		" FROM observation JOIN pair ON pair.id = observation.pair"
+		" JOIN run ON run.id = run_a JOIN board ON board.id = run.board"
+		" WHERE observation.hunt = ?1 GROUP BY name ORDER BY name)) AS boards"
+		" FROM hunt JOIN hunt_kind ON name = kind WHERE id = ?1",
+		sql_int(hunt));
 }
 
-json_t *store_report_benchmarks(Store *store, int64_t hunt)
+RECORD_DEFINE(SummaryRow, FIELDS(SummaryRow, name, compared, ends.identical, ends.pairs),
+	      FIELDS(SummaryRow, ends.change.change, ends.change.low, ends.change.high),
+	      FIELDS(SummaryRow, ends.resolution, ends.function_resolution, ends.too_noisy));
+
+SummaryRow *store_report_benchmarks(Store *store, Arena *arena, int64_t hunt, size_t *count)
 {
-	return store_rows(store,
-			  "SELECT hunt_benchmark.*, name FROM hunt_benchmark"
-			  " JOIN benchmark ON benchmark.id = benchmark"
-			  " WHERE hunt = ? ORDER BY position",
-			  sql_int(hunt));
+	return store_records(
+		store, arena, RECORD(SummaryRow), count,
+		"SELECT name, identical IS NOT NULL AS compared, identical AS [ends.identical],"
+		" pairs AS [ends.pairs], change AS [ends.change.change], low AS [ends.change.low],"
+		" high AS [ends.change.high], resolution AS [ends.resolution],"
+		" function_resolution AS [ends.function_resolution], too_noisy AS [ends.too_noisy]"
+		" FROM hunt_benchmark JOIN benchmark ON benchmark.id = benchmark"
+		" WHERE hunt = ? ORDER BY position",
+		sql_int(hunt));
 }
 
-json_t *store_report_boards(Store *store, int64_t hunt)
-{
-	return store_rows(store,
-			  "SELECT name, group_concat(DISTINCT event) AS event,"
-			  " max(json_extract(environment, '$.architecture')) AS architecture"
-			  " FROM observation JOIN pair ON pair.id = observation.pair"
-			  " JOIN run ON run.id = run_a JOIN board ON board.id = run.board"
-			  " WHERE observation.hunt = ? GROUP BY name ORDER BY name",
-			  sql_int(hunt));
-}
+RECORD_DEFINE(EvidenceBuild,
+	      FIELDS(EvidenceBuild, point, payload, identity, failure, log, reason, code_size));
 
-json_t *store_report_warnings(Store *store, int64_t hunt)
+EvidenceBuild *store_report_builds(Store *store, Arena *arena, int64_t finding, size_t *count)
 {
-	return store_rows(store, "SELECT text FROM hunt_warning WHERE hunt = ?", sql_int(hunt));
-}
-
-json_t *store_report_builds(Store *store, int64_t finding)
-{
-	return store_rows(store,
-			  "SELECT point, payload, identity, code_size, outcome, log,"
-			  " build.reason AS failure, observation.reason FROM finding"
-			  " CROSS JOIN observation ON observation.hunt = finding.hunt"
-			  " CROSS JOIN build ON build.id = observation.build"
-			  " LEFT JOIN payload ON payload.id = payload"
-			  " WHERE finding.id = ? AND build.benchmark = finding.benchmark"
-			  " ORDER BY observation.id",
-			  sql_int(finding));
+	return store_records(store, arena, RECORD(EvidenceBuild), count,
+			     "SELECT point, payload, identity, code_size, log,"
+			     " build.reason AS failure, observation.reason FROM finding"
+			     " CROSS JOIN observation ON observation.hunt = finding.hunt"
+			     " CROSS JOIN build ON build.id = observation.build"
+			     " LEFT JOIN payload ON payload.id = payload"
+			     " WHERE finding.id = ? AND build.benchmark = finding.benchmark"
+			     " ORDER BY observation.id",
+			     sql_int(finding));
 }
 
 /* A profile that gives no numbers of samples is counted in its weights. */
 #define SIDE_COLUMNS(run)                                                                          \
-	" " run ".payload AS " run "_payload, " run ".outcome AS " run "_outcome,"                 \
+	" " run ".payload AS [" run ".payload], " run ".outcome AS [" run ".outcome],"             \
 	" 1.0 * CASE WHEN finding.function IS NULL"                                                \
 	" THEN iif(" run ".samples, " run ".samples, " run ".weight)"                              \
 	" ELSE (SELECT total(iif(" run ".samples, count.samples, count.weight)) FROM count"        \
-	" WHERE count.run = " run ".id AND count.function IN counted) END / " run                  \
-	".repeat AS " run "_cost"
+	" WHERE count.run = " run ".id AND count.function IN counted) END"                         \
+	" / " run ".repeat AS [" run ".cost]"
 
-json_t *store_report_pairs(Store *store, int64_t finding)
+RECORD_DEFINE(EvidencePair, FIELDS(EvidencePair, a.payload, a.cost, b.payload, b.cost),
+	      FIELD_WORD(EvidencePair, a.outcome, outcome_names),
+	      FIELD_WORD(EvidencePair, b.outcome, outcome_names),
+	      FIELDS(EvidencePair, board, detail, is_evidence));
+
+EvidencePair *store_report_pairs(Store *store, Arena *arena, int64_t finding, size_t *count)
 {
 	/* clang-format off */
-	return store_rows(store,
+	return store_records(store, arena, RECORD(EvidencePair), count,
 		"WITH counted AS (SELECT function.id FROM finding CROSS JOIN function"
 		" WHERE finding.id = ?1 AND function.benchmark = finding.benchmark"
 		" AND name IN (SELECT value FROM json_each(function_group)"
@@ -159,28 +198,31 @@ json_t *store_report_pairs(Store *store, int64_t finding)
 	/* clang-format on */
 }
 
-json_t *store_report_place(Store *store, int64_t hunt, int64_t point)
+PlaceRow *store_report_place(Store *store, Arena *arena, int64_t hunt, int64_t point)
 {
-	return store_row(store,
-			 "SELECT merge, position, revision.sha, subject,"
-			 " coalesce(line.component, point.component) AS component,"
-			 " (SELECT max(position) FROM line_point"
-			 " WHERE hunt = ?1 AND merge = line.merge) AS length"
-			 " FROM line_point line JOIN point ON point.id = line.point"
-			 " JOIN revision ON revision.sha = (SELECT value FROM json_each(commits)"
-			 " WHERE key = coalesce(line.component, point.component))"
-			 " WHERE hunt = ?1 AND line.point = ?2"
-			 " ORDER BY merge != 0, position = 0 LIMIT 1",
-			 sql_int(hunt), sql_int(point));
+	return store_record(store, arena, RECORD(PlaceRow),
+			    "SELECT merge, position, revision.sha, subject,"
+			    " coalesce(line.component, point.component) AS component,"
+			    " (SELECT max(position) FROM line_point"
+			    " WHERE hunt = ?1 AND merge = line.merge) AS length"
+			    " FROM line_point line JOIN point ON point.id = line.point"
+			    " JOIN revision ON revision.sha = (SELECT value FROM json_each(commits)"
+			    " WHERE key = coalesce(line.component, point.component))"
+			    " WHERE hunt = ?1 AND line.point = ?2"
+			    " ORDER BY merge != 0, position = 0 LIMIT 1",
+			    sql_int(hunt), sql_int(point));
 }
 
-json_t *store_report_published(Store *store, int64_t hunt, const char *sha)
-{
-	return store_row(store, "SELECT * FROM report WHERE hunt = ? AND sha = ?", sql_int(hunt),
-			 sql_text(sha));
-}
+RECORD_DEFINE(ReportFile, FIELDS(ReportFile, side, kind, path, url));
+RECORD_DEFINE(PublishedRow, FIELDS(PublishedRow, folder, commit_text, manifest, manifest_url, why),
+	      FIELD_LIST(PublishedRow, files, file_count, ReportFile));
 
-json_t *store_report_dossier(Store *store, int64_t finding)
+PublishedRow *store_report_published(Store *store, Arena *arena, int64_t finding)
 {
-	return store_row(store, "SELECT * FROM dossier WHERE finding = ?", sql_int(finding));
+	return store_record(
+		store, arena, RECORD(PublishedRow),
+		"SELECT folder, commit_text, manifest, manifest_url, why, files FROM finding"
+		" LEFT JOIN report ON report.hunt = finding.hunt AND sha = first_bad"
+		" LEFT JOIN dossier ON finding = finding.id WHERE finding.id = ?",
+		sql_int(finding));
 }

@@ -1,7 +1,7 @@
-/* What reports are made from. Rows are JSON objects, as from store_rows(). */
+/* What reports are made from. Rows live in the caller's arena; their text is as it was stored. */
 #pragma once
 
-#include "store/db.h"
+#include "store/hunt.h"
 
 /* The condition of the partial indexes on findings. */
 #define IS_OPEN " triage = 'open' AND status IN ('confirmed', 'narrowed', 'gradual')"
@@ -11,48 +11,105 @@ typedef struct {
 	int64_t hunt, finding;
 	const char *commit; /* the start of the id of first bad, or of a candidate */
 	const char *job, *status, *triage;
-	bool only_real, with_reproductions;
+	bool only_real;
+	bool of_any_kind; /* also of hunts whose findings are not triaged */
 	unsigned limit;
 	int64_t before; /* only findings with a smaller id */
 } FindingFilter;
 
-/*
- * Newest first: the table's columns, "benchmark_name", "good_commits", "bad_commits",
- * "good_subject", "subject", "author_name", "author_email" and "pair_count".
- */
-json_t *store_report_findings(Store *store, const FindingFilter *filter);
+/* sql/ explains the members of these rows. */
+typedef struct {
+	int64_t id, hunt, good_point, bad_point;
+	SearchStatus status;
+	SearchKind kind;
+	SearchCode code;
+	int triage; /* in triage_names */
+	const char *metric, *benchmark, *function, *reason, *triage_note;
+	const char **function_group;
+	const char *component, *last_good, *good_subject, *first_bad, *subject;
+	const char *author_name, *author_email;
+	const json_t *good_commits, *bad_commits;
+	SearchChange change, benchmark_change;
+	bool hidden;
+	double cost_before, cost_after;
+	unsigned pair_count;
+} FindingRow;
 
-/* "sha" and "subject", oldest first. */
-json_t *store_report_candidates(Store *store, int64_t finding);
+/* Newest first. */
+FindingRow *store_report_findings(Store *store, Arena *arena, const FindingFilter *filter,
+				  size_t *count);
 
-/* The table's columns, "good_commits" and "bad_commits"; or NULL. */
-json_t *store_report_hunt(Store *store, int64_t hunt);
+/* A commit in a hunt. Only store_report_place() says where: on which line, and how far along. */
+typedef struct {
+	const char *component, *sha, *subject;
+	int64_t merge;
+	double position, length;
+} PlaceRow;
 
-/* The columns of hunt_benchmark, and "name". */
-json_t *store_report_benchmarks(Store *store, int64_t hunt);
+/* Oldest first. */
+PlaceRow *store_report_candidates(Store *store, Arena *arena, int64_t finding, size_t *count);
+PlaceRow *store_report_place(Store *store, Arena *arena, int64_t hunt, int64_t point);
 
-/* "name", "event" and "architecture" of each board that gave the hunt a pair. */
-json_t *store_report_boards(Store *store, int64_t hunt);
+typedef struct {
+	int64_t config, good, started_at, ended_at;
+	const char *kind;
+	HuntState state;
+	bool mails, is_history, is_triaged, has_claims;
+	unsigned builds, runs;
+	const json_t *good_commits, *bad_commits;
+	const char **warnings;
+	const char **boards; /* that gave it a pair, each with its architecture and event */
+} HuntReportRow;
 
-/* "text". */
-json_t *store_report_warnings(Store *store, int64_t hunt);
+HuntReportRow *store_report_hunt(Store *store, Arena *arena, int64_t hunt);
 
-/*
- * The hunt's builds of a finding's benchmark, in the order in which it learned of them: "point",
- * "payload", "identity", "code_size", "outcome", "failure", "log" and the search's "reason".
- */
-json_t *store_report_builds(Store *store, int64_t finding);
+/* A benchmark, and what the two ends of a hunt's range showed of it. */
+typedef struct {
+	const char *name;
+	bool compared;
+	SearchSummary ends;
+} SummaryRow;
 
-/*
- * The hunt's pairs of a finding's benchmark: "board", "is_evidence", "detail" of b, and, with "a_"
- * and "b_" before each, "payload", "outcome" and "cost". That is samples a pass in the finding's
- * functions.
- */
-json_t *store_report_pairs(Store *store, int64_t finding);
+SummaryRow *store_report_benchmarks(Store *store, Arena *arena, int64_t hunt, size_t *count);
 
-/* Where a point lies: "merge", "position", the line's "length", "component", "sha", "subject". */
-json_t *store_report_place(Store *store, int64_t hunt, int64_t point);
+typedef struct {
+	int64_t point, payload; /* no payload: it does not build */
+	const char *identity, *failure, *log;
+	const char *reason; /* for which the search asked for it */
+	double code_size;
+} EvidenceBuild;
 
-/* The rows of the report and dossier tables, or NULL. */
-json_t *store_report_published(Store *store, int64_t hunt, const char *sha);
-json_t *store_report_dossier(Store *store, int64_t finding);
+/* The hunt's builds of a finding's benchmark, in the order in which it learned of them. */
+EvidenceBuild *store_report_builds(Store *store, Arena *arena, int64_t finding, size_t *count);
+
+typedef struct {
+	int64_t payload;
+	SearchOutcome outcome;
+	double cost; /* samples a pass in the finding's functions */
+} EvidenceRun;
+
+typedef struct {
+	EvidenceRun a, b;
+	const char *board, *detail; /* of b's failure */
+	bool is_evidence;           /* the finding's estimate rests on it */
+} EvidencePair;
+
+/* The hunt's pairs of a finding's benchmark. */
+EvidencePair *store_report_pairs(Store *store, Arena *arena, int64_t finding, size_t *count);
+
+typedef struct {
+	const char *side; /* "baseline", "last good" or "first bad" */
+	const char *kind; /* "artifacts", or a log such as "regex build log" */
+	const char *path;
+	const char *url; /* if it was uploaded */
+} ReportFile;
+
+/* What was published about a finding and its commit. Any member may be missing. */
+typedef struct {
+	const char *folder, *commit_text, *manifest, *manifest_url;
+	const json_t *why;
+	ReportFile *files;
+	size_t file_count;
+} PublishedRow;
+
+PublishedRow *store_report_published(Store *store, Arena *arena, int64_t finding);

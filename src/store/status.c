@@ -1,5 +1,30 @@
 #include "store/status.h"
 
+#include "store/names.h"
+
+enum { MOST_MESSAGES = 20 };
+
+RECORD_DEFINE(StatusJob, FIELDS(StatusJob, name, baseline, anchor, broken, behind, hunt),
+	      FIELDS(StatusJob, looked_at, progressed_at, stalled_at, problem, notice));
+RECORD_DEFINE(StatusHunt, FIELDS(StatusHunt, id, job, kind),
+	      FIELD_WORD(StatusHunt, state, hunt_state_names),
+	      FIELDS(StatusHunt, good, bad, commits, attached, problem, builds, runs),
+	      FIELDS(StatusHunt, builds_left, runs_left, seconds_left, started_at, served));
+RECORD_DEFINE(StatusWork, FIELDS(StatusWork, id, kind, resource, hunt, summary, started_at, pid));
+RECORD_DEFINE(StatusBoard, FIELD(StatusBoard, name),
+	      FIELD_WORD(StatusBoard, state, board_state_names),
+	      FIELDS(StatusBoard, problem, faults, failing_since, worked_at, noise_common,
+		     noise_own));
+RECORD_DEFINE(StatusMessage, FIELDS(StatusMessage, job, channel, recipient, subject, state),
+	      FIELDS(StatusMessage, tries, problem, retry_at, composed_at));
+RECORD_DEFINE(StatusOutbox, FIELDS(StatusOutbox, waiting, failed, sent),
+	      FIELD_LIST(StatusOutbox, messages, message_count, StatusMessage));
+RECORD_DEFINE(Status, FIELD_LIST(Status, jobs, job_count, StatusJob),
+	      FIELD_LIST(Status, hunts, hunt_count, StatusHunt),
+	      FIELD_LIST(Status, work, work_count, StatusWork),
+	      FIELD_LIST(Status, boards, board_count, StatusBoard),
+	      FIELD_RECORD(Status, outbox, StatusOutbox), FIELD(Status, daemon));
+
 #define SELECT_HUNTS                                                                               \
 	"SELECT hunt.id, job.name AS job, kind, state, good.sha AS good, bad.sha AS bad,"          \
 	" (SELECT max(position) FROM line_point WHERE hunt = hunt.id AND merge = 0) AS commits,"   \
@@ -7,43 +32,66 @@
 	" FROM hunt JOIN job ON job.id = hunt.job JOIN point AS good ON good.id = hunt.good"       \
 	" JOIN point AS bad ON bad.id = hunt.bad"
 
-static json_t *mend_flags(json_t *hunt)
+StatusHunt *store_status_of_hunt(Store *store, Arena *arena, int64_t hunt)
 {
-	if (hunt)
-		json_object_set_new(hunt, "attached",
-				    json_boolean(json_get_integer(hunt, "attached")));
-	return hunt;
+	return store_record(store, arena, RECORD(StatusHunt), SELECT_HUNTS " WHERE hunt.id = ?",
+			    sql_int(hunt));
 }
 
-json_t *store_status_of_hunt(Store *store, int64_t hunt)
+static unsigned count_ended(Store *store, const char *state, const char *since)
 {
-	return mend_flags(store_row(store, SELECT_HUNTS " WHERE hunt.id = ?", sql_int(hunt)));
+	return store_int(store,
+			 "SELECT count(*) FROM delivery WHERE state = ?"
+			 " AND ended_at > CAST(strftime('%s', 'now', ?) AS INTEGER)",
+			 sql_text(state), sql_text(since));
 }
 
-json_t *store_status(Store *store)
+static void read_outbox(Store *store, Arena *arena, StatusOutbox *outbox)
 {
-	json_t *jobs = store_rows(
-		store, "SELECT name, baseline.sha AS baseline, anchor.sha AS anchor,"
-		       " broken.sha AS broken, behind, hunt, looked_at, progressed_at, stalled_at,"
-		       " problem, notice FROM job LEFT JOIN watch ON watch.job = job.id"
-		       " LEFT JOIN point AS baseline ON baseline.id = watch.baseline"
-		       " LEFT JOIN point AS anchor ON anchor.id = watch.anchor"
-		       " LEFT JOIN point AS broken ON broken.id = watch.broken ORDER BY name");
-	json_t *hunts =
-		store_rows(store, SELECT_HUNTS
-			   " WHERE state IN ('running', 'blocked', 'concluded') ORDER BY +hunt.id");
-	json_t *work = store_rows(store, "SELECT id, kind, resource, hunt, summary, started_at"
-					 " FROM attempt ORDER BY id");
-	json_t *boards = store_rows(
-		store,
+	outbox->waiting =
+		store_int(store, "SELECT (SELECT count(*) FROM delivery WHERE state = 'waiting')"
+				 " + (SELECT count(*) FROM news WHERE problem IS NOT NULL)");
+	outbox->failed = count_ended(store, "failed", "-7 days");
+	outbox->sent = count_ended(store, "sent", "-1 day");
+	outbox->messages = store_records(
+		store, arena, RECORD(StatusMessage), &outbox->message_count,
+		"SELECT job.name AS job, channel, recipient, subject, state, tries, problem,"
+		" retry_at, composed_at FROM delivery"
+		" CROSS JOIN message ON message.id = message JOIN job ON job.id = message.job"
+		" WHERE state = 'waiting' OR (state = 'failed'"
+		" AND ended_at > CAST(strftime('%s', 'now', '-7 days') AS INTEGER))"
+		" UNION ALL SELECT name, NULL, NULL, 'News of a ' || kind, 'waiting', 0, problem,"
+		" retry_at, NULL FROM news JOIN job ON job.id = job WHERE problem IS NOT NULL"
+		" ORDER BY state DESC, composed_at, recipient LIMIT ?",
+		sql_int(MOST_MESSAGES));
+}
+
+Status *store_status(Store *store, Arena *arena)
+{
+	Status *status = arena_array(arena, Status, 0);
+
+	status->jobs = store_records(
+		store, arena, RECORD(StatusJob), &status->job_count,
+		"SELECT name, baseline.sha AS baseline, anchor.sha AS anchor,"
+		" broken.sha AS broken, behind, hunt, looked_at, progressed_at, stalled_at,"
+		" problem, notice FROM job LEFT JOIN watch ON watch.job = job.id"
+		" LEFT JOIN point AS baseline ON baseline.id = watch.baseline"
+		" LEFT JOIN point AS anchor ON anchor.id = watch.anchor"
+		" LEFT JOIN point AS broken ON broken.id = watch.broken ORDER BY name");
+	status->hunts = store_records(
+		store, arena, RECORD(StatusHunt), &status->hunt_count,
+		SELECT_HUNTS
+		" WHERE state IN ('running', 'blocked', 'concluded') ORDER BY +hunt.id");
+	status->work = store_records(store, arena, RECORD(StatusWork), &status->work_count,
+				     "SELECT id, kind, resource, hunt, summary, started_at"
+				     " FROM attempt ORDER BY id");
+	status->boards = store_records(
+		store, arena, RECORD(StatusBoard), &status->board_count,
 		"SELECT name, state, problem, faults, failing_since, worked_at,"
 		" iif(noise_runs > 0, noise_common, NULL) AS noise_common,"
 		" iif(noise_runs > 0, noise_own, NULL) AS noise_own FROM board ORDER BY name");
-
-	for (size_t i = 0; i < json_array_size(hunts); i++)
-		mend_flags(json_array_get(hunts, i));
-	return json_pack("{s:o, s:o, s:o, s:o}", "jobs", jobs, "hunts", hunts, "work", work,
-			 "boards", boards);
+	read_outbox(store, arena, &status->outbox);
+	return status;
 }
 
 GArray *store_unfinished_hunts(Store *store, const char *job)

@@ -2,13 +2,72 @@
  */
 #pragma once
 
-#include "store/db.h"
+#include "store/board.h"
+#include "store/hunt.h"
 
-/* {"jobs": [...], "hunts": [the unfinished ones], "work": [...], "boards": [...]} */
-json_t *store_status(Store *store);
+typedef struct {
+	const char *name, *baseline, *anchor, *broken, *problem, *notice;
+	OptionalInt behind, hunt, looked_at, progressed_at, stalled_at;
+} StatusJob;
 
-/* One entry of "hunts", whatever its state; or NULL. */
-json_t *store_status_of_hunt(Store *store, int64_t hunt);
+typedef struct {
+	int64_t id;
+	const char *job, *kind, *good, *bad, *problem;
+	HuntState state;
+	OptionalInt commits, started_at;
+	unsigned builds, runs, builds_left, runs_left;
+	double seconds_left;
+	bool attached;
+	bool served; /* an engine works on it */
+} StatusHunt;
+
+typedef struct {
+	int64_t id;
+	const char *kind, *resource, *summary;
+	OptionalInt hunt, pid;
+	double started_at;
+} StatusWork;
+
+typedef struct {
+	const char *name, *problem;
+	BoardState state;
+	unsigned faults;
+	OptionalInt failing_since, worked_at;
+	double noise_common, noise_own;
+} StatusBoard;
+
+typedef struct {
+	const char *job, *channel, *recipient, *subject, *state, *problem;
+	unsigned tries;
+	double retry_at;
+	OptionalInt composed_at;
+} StatusMessage;
+
+typedef struct {
+	unsigned waiting, failed, sent; /* failed in the last week, sent in the last day */
+	StatusMessage *messages;        /* the first of those that wait or failed */
+	size_t message_count;
+} StatusOutbox;
+
+typedef struct {
+	StatusJob *jobs;
+	StatusHunt *hunts; /* the unfinished ones */
+	StatusWork *work;
+	StatusBoard *boards;
+	size_t job_count, hunt_count, work_count, board_count;
+	StatusOutbox outbox;
+	bool daemon;
+} Status;
+
+RECORD_DECLARE(StatusJob);
+RECORD_DECLARE(StatusHunt);
+RECORD_DECLARE(Status);
+
+/* All but `daemon`, `served` and `pid`, which the database does not know. */
+Status *store_status(Store *store, Arena *arena);
+
+/* One hunt, whatever its state; or NULL. */
+StatusHunt *store_status_of_hunt(Store *store, Arena *arena, int64_t hunt);
 
 /* The ids of the running and blocked hunts of the job with that name. */
 GArray *store_unfinished_hunts(Store *store, const char *job);

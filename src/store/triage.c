@@ -9,6 +9,7 @@ void store_triage(Store *store, int64_t finding, const char *triage, const char 
 		   " WHERE (first_bad, benchmark, coalesce(function, ''), status) ="
 		   " (SELECT first_bad, benchmark, coalesce(function, ''), status FROM finding"
 		   " WHERE id = ?1)"
-		   " AND (SELECT kind FROM hunt WHERE id = finding.hunt) != 'reproduce'",
+		   " AND (SELECT is_triaged FROM hunt JOIN hunt_kind ON name = hunt.kind"
+		   " WHERE id = finding.hunt)",
 		   sql_int(finding), sql_text(triage), sql_text(note));
 }

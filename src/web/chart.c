@@ -1,6 +1,7 @@
 #include "web/chart.h"
 
 #include "render/axis.h"
+#include "store/names.h"
 #include "sys/text.h"
 
 #include <math.h>
@@ -13,7 +14,8 @@ enum { TOP = 26, BOTTOM = 196, FAILURES = 209, LABELS = 232, HEIGHT = 254, MOST_
 
 typedef struct {
 	Page *page;
-	const json_t *commits, *values;
+	const HistoryCommit *commits;
+	const HistoryValue *values;
 	const char *event;
 	size_t count;
 	Axis axis;
@@ -31,21 +33,17 @@ static double y_of(const Chart *chart, double value)
 }
 
 /* The mean, or with a `side` of -1 or 1 an edge of the band that holds 19 runs in 20. */
-static double level_of(const json_t *value, int side)
+static double level_of(const HistoryValue *value, int side)
 {
-	double noise = json_get_number(value, "noise");
-
-	return json_get_number(value, "mean") *
-	       MAX(0, 1 + (isfinite(noise) ? 2 * side * noise : 0));
+	return value->cost.mean * MAX(0, 1 + 2 * side * value->noise);
 }
 
-static Axis fit_axis(const json_t *values)
+static Axis fit_axis(const HistoryValue *values, size_t count)
 {
 	double low = INFINITY, high = 0;
-	const json_t *value;
 
-	EACH (value, values) {
-		if (json_is_object(value)) {
+	for (const HistoryValue *value = values; value < values + count; value++) {
+		if (value->is_set) {
 			low = fmin(low, level_of(value, -1));
 			high = fmax(high, level_of(value, 1));
 		}
@@ -70,16 +68,15 @@ static void draw_axes(const Chart *chart)
 	}
 	for (size_t i = 0; i < labels; i++) {
 		size_t index = labels > 1 ? i * (chart->count - 1) / (labels - 1) : 0;
-		const json_t *commit = json_array_get(chart->commits, index);
+		const HistoryCommit *commit = &chart->commits[index];
 		double x = x_of(chart, index);
 
 		html_add(out,
 			 "<g class=\"%s\" text-anchor=\"%s\"><text class=\"id\" x=\"%.2f%%\" "
 			 "y=\"%d\">%.8s</text><text x=\"%.2f%%\" y=\"%d\">%s</text></g>\n",
 			 i == 0 || i == labels - 1 ? "" : "wide", x > 95 ? "end" : "middle",
-			 x > 95 ? 100 : x, LABELS, json_get_text(commit, "commit"),
-			 x > 95 ? 100 : x, LABELS + 15,
-			 part_date(chart->page, json_get_integer(commit, "committed_at")));
+			 x > 95 ? 100 : x, LABELS, commit->at.commit, x > 95 ? 100 : x, LABELS + 15,
+			 part_date(chart->page, commit->at.committed_at));
 	}
 }
 
@@ -88,9 +85,9 @@ static void trace(const Chart *chart, int side)
 {
 	for (size_t i = 0; i < chart->count; i++) {
 		size_t index = side < 0 ? chart->count - 1 - i : i;
-		const json_t *value = json_array_get(chart->values, index);
+		const HistoryValue *value = &chart->values[index];
 
-		if (json_is_object(value))
+		if (value->is_set)
 			g_string_append_printf(chart->page->out, "%.2f,%.1f ", x_of(chart, index),
 					       y_of(chart, level_of(value, side)));
 	}
@@ -108,44 +105,44 @@ static void draw_line(const Chart *chart)
 	html_add(out, "\"/></svg>\n");
 }
 
-static void write_tip(const Chart *chart, const json_t *commit, const json_t *value)
+static void write_tip(const Chart *chart, const HistoryCommit *commit, const HistoryValue *value)
 {
 	Page *page = chart->page;
-	const char *failure = json_get_text(commit, "failure");
-	const json_t *finding;
+	const char *failure = commit->failure;
 
-	html_add(page->out, "<title>%.12s %s", json_get_text(commit, "commit"),
-		 page_keep(page, text_clean_line(json_get_text(commit, "subject"), 100)));
-	if (json_is_object(value))
+	html_add(page->out, "<title>%.12s %s", commit->at.commit,
+		 page_keep(page, text_clean_line(commit->at.subject, 100)));
+	if (value->is_set)
 		html_add(page->out, "\n%s", part_amount(page, level_of(value, 0), chart->event, 4));
-	if (json_get_integer(value, "runs"))
-		html_add(page->out, ", runs: %d", (int)json_get_integer(value, "runs"));
+	if (value->cost.runs)
+		html_add(page->out, ", runs: %u", value->cost.runs);
 	if (failure)
 		html_add(page->out, "\n%s",
 			 page_keep(page, g_strdelimit(g_strdup(failure), "_", ' ')));
-	EACH (finding, json_object_get(commit, "findings")) {
-		const char *function = json_get_text(finding, "function");
+	for (size_t i = 0; i < commit->finding_count; i++) {
+		const HistoryFinding *finding = &commit->findings[i];
+		const char *function = finding->function;
 
-		html_add(page->out, "\n%s: %s %s", json_get_text(finding, "status"),
+		html_add(page->out, "\n%s: %s %s", status_names[finding->status],
 			 page_keep(page, text_clean_line(function ? function : "benchmark", 100)),
-			 part_percent(page, json_get_number(finding, "change")));
+			 part_percent(page, finding->change));
 	}
 	html_add(page->out, "</title>");
 }
 
-static const json_t *finding_at(const Chart *chart, size_t index)
+static const HistoryFinding *finding_at(const Chart *chart, size_t index)
 {
-	const json_t *findings = json_object_get(json_array_get(chart->commits, index), "findings");
+	const HistoryCommit *commit = &chart->commits[index];
 
-	return chart->has_marks ? json_array_get(findings, 0) : NULL;
+	return chart->has_marks && commit->finding_count ? commit->findings : NULL;
 }
 
 /* A label stands to the left of its mark, where it needs an eighth of the width. */
 static const char *label_finding(const Chart *chart, size_t index)
 {
-	const json_t *finding = finding_at(chart, index);
-	const char *function = json_get_text(finding, "function");
-	double change = json_get_number(finding, "change");
+	const HistoryFinding *finding = finding_at(chart, index);
+	const char *function = finding->function;
+	double change = finding->change;
 	Page *page = chart->page;
 
 	for (size_t back = 1; back <= chart->count / 8; back++)
@@ -158,15 +155,15 @@ static const char *label_finding(const Chart *chart, size_t index)
 
 static void draw_finding(const Chart *chart, size_t index)
 {
-	const char *status = json_get_text(finding_at(chart, index), "status");
+	SearchStatus status = finding_at(chart, index)->status;
 	double x = x_of(chart, index);
 
 	html_add(chart->page->out,
 		 "<g class=\"mark %s\"><line x1=\"%.2f%%\" x2=\"%.2f%%\" y1=\"12\" y2=\"%d\"/>"
 		 "<svg x=\"%.2f%%\"><path d=\"%s\"/>"
 		 "<text class=\"wide\" x=\"-9\" y=\"13\" text-anchor=\"end\">%s</text></svg></g>",
-		 status, x, x, BOTTOM, x,
-		 g_str_equal(status, "improved") ? "M-6 3h12l-6 11z" : "M-6 14h12l-6-11z",
+		 status_names[status], x, x, BOTTOM, x,
+		 status == SEARCH_IMPROVED ? "M-6 3h12l-6 11z" : "M-6 14h12l-6-11z",
 		 label_finding(chart, index));
 }
 
@@ -174,24 +171,24 @@ static void draw_finding(const Chart *chart, size_t index)
 static void draw_commit(const Chart *chart, size_t index)
 {
 	Page *page = chart->page;
-	const json_t *commit = json_array_get(chart->commits, index);
-	const json_t *value = json_array_get(chart->values, index);
-	const json_t *finding = finding_at(chart, index);
+	const HistoryCommit *commit = &chart->commits[index];
+	const HistoryValue *value = &chart->values[index];
+	const HistoryFinding *finding = finding_at(chart, index);
 	double x = x_of(chart, index), width = 100.0 / (double)chart->count;
 
 	html_add(page->out, "<a href=\"%s\">",
 		 page_url(page, finding ? "finding" : "commit",
-			  json_get_text(finding ? finding : commit, "commit"), NULL));
+			  finding ? finding->commit : commit->at.commit, NULL));
 	write_tip(chart, commit, value);
 	html_add(page->out, "<rect class=\"column\" x=\"%.2f%%\" width=\"%.2f%%\" height=\"%d\"/>",
 		 x - width / 2, width, FAILURES + 8);
 	if (finding)
 		draw_finding(chart, index);
-	if (json_is_object(value))
+	if (value->is_set)
 		html_add(page->out, "<circle class=\"%s\" cx=\"%.2f%%\" cy=\"%.1f\" r=\"%s\"/>",
-			 json_get_flag(value, "shared") ? "point shared" : "point", x,
+			 history_is_shared(value) ? "point shared" : "point", x,
 			 y_of(chart, level_of(value, 0)), chart->count > 60 ? "2" : "3.5");
-	if (json_get_text(commit, "failure"))
+	if (commit->failure)
 		html_add(page->out,
 			 "<svg x=\"%.2f%%\" y=\"%d\"><path class=\"failure\" "
 			 "d=\"M-4-4l8 8m0-8l-8 8\"/></svg>",
@@ -199,19 +196,13 @@ static void draw_commit(const Chart *chart, size_t index)
 	html_add(page->out, "</a>\n");
 }
 
-void chart_history(Page *page, const json_t *history, size_t index)
+void chart_history(Page *page, const History *history, size_t index)
 {
-	const json_t *commits = json_object_get(history, "commits");
-	const json_t *series = json_array_get(json_object_get(history, "series"), index);
-	const json_t *values = json_object_get(series, "values");
-	const char *board = json_get_text(series, "board"), *event = json_get_text(series, "event");
-	/* Beside charts of time, the findings are not about code size. */
-	const Chart chart = {page,
-			     commits,
-			     values,
-			     event,
-			     json_array_size(commits),
-			     fit_axis(values),
+	const HistorySeries *series = &history->series[index];
+	const char *board = series->board, *event = series->event;
+	const Chart chart = {page, history->commits, series->values, event, history->commit_count,
+			     fit_axis(series->values, history->commit_count),
+			     /* Beside charts of runs, the findings are not about code size. */
 			     board || index == 0};
 
 	html_add(page->out, "<figure class=\"chart sheet\"><figcaption>");
@@ -248,18 +239,16 @@ void chart_legend(Page *page)
 	g_string_append(page->out, "</p>\n");
 }
 
-static void draw_trend(Page *page, const json_t *means)
+static void draw_trend(Page *page, const double *means, size_t count)
 {
 	enum { TREND_HEIGHT = 24 };
-	const json_t *mean;
-	size_t count = json_array_size(means);
 	double low = INFINITY, high = 0;
 
 	if (count < 2)
 		return;
-	EACH (mean, means) {
-		low = fmin(low, json_number_value(mean));
-		high = fmax(high, json_number_value(mean));
+	for (size_t i = 0; i < count; i++) {
+		low = fmin(low, means[i]);
+		high = fmax(high, means[i]);
 	}
 
 	/* The height stands for 20% at least, so that noise is not mistaken for a step. */
@@ -268,25 +257,21 @@ static void draw_trend(Page *page, const json_t *means)
 		 "<svg class=\"trend\" viewBox=\"0 0 100 %d\" preserveAspectRatio=\"none\" "
 		 "aria-hidden=\"true\"><polyline class=\"line\" points=\"",
 		 TREND_HEIGHT);
-	EACH (mean, means)
-		g_string_append_printf(
-			page->out, "%.1f,%.1f ", 100.0 * (double)mean_index / (double)(count - 1),
-			TREND_HEIGHT * (0.5 - 0.85 * (json_number_value(mean) - middle) / span));
+	for (size_t i = 0; i < count; i++)
+		g_string_append_printf(page->out, "%.1f,%.1f ",
+				       100.0 * (double)i / (double)(count - 1),
+				       TREND_HEIGHT * (0.5 - 0.85 * (means[i] - middle) / span));
 	html_add(page->out, "\"/></svg>");
 }
 
-void chart_trend_cells(Grid *grid, const json_t *trend)
+void chart_trend_cells(Grid *grid, const Trend *trend)
 {
-	const json_t *means = json_object_get(trend, "means");
-	size_t count = json_array_size(means);
-	double first = json_number_value(json_array_get(means, 0));
-	double last = json_number_value(json_array_get(means, count - 1));
+	size_t count = trend->count;
+	double first = count ? trend->means[0] : 0, last = count ? trend->means[count - 1] : 0;
 
 	part_cell(grid, "text");
-	draw_trend(grid->page, means);
-	part_text_cell(grid, "text",
-		       count ? part_amount(grid->page, last, json_get_text(trend, "event"), 3)
-			     : NULL,
+	draw_trend(grid->page, trend->means, count);
+	part_text_cell(grid, "text", count ? part_amount(grid->page, last, trend->event, 3) : NULL,
 		       NULL);
 	part_text_cell(grid, "text",
 		       part_percent(grid->page, count > 1 && first > 0 ? last / first - 1 : NAN),

@@ -1,17 +1,18 @@
 /* The dashboard's own figures, in inline SVG that takes any width. */
 #pragma once
 
+#include "web/history.h"
 #include "web/parts.h"
 
-/* One of the series of history_load(), with its noise band, findings, failures and links. */
-void chart_history(Page *page, const json_t *history, size_t index);
+/* One series, with its noise band, findings, failures and links. */
+void chart_history(Page *page, const History *history, size_t index);
 
 /* What the marks of chart_history() mean. */
 void chart_legend(Page *page);
 
-/* The cells under these headings, from history_trend(): a small line, its end and its change. */
+/* The cells under these headings: a small line, its end and its change. */
 #define TREND_HEADINGS "Trend|>?Latest|>Change"
-void chart_trend_cells(Grid *grid, const json_t *trend);
+void chart_trend_cells(Grid *grid, const Trend *trend);
 
 /* A "change" and its "interval" against zero, on a scale from -reach to +reach. */
 void chart_interval(Page *page, const json_t *row, double reach);

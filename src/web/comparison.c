@@ -68,38 +68,42 @@ static const char *compare_runs_of(Comparer *comparer, const char *benchmark)
 	return sets->len ? "left_out" : "not_comparable";
 }
 
-static json_t *compare_benchmark(Comparer *comparer, const json_t *benchmark)
+static json_t *size_to_json(const HistoryBuild *build)
+{
+	return build && build->identity ? json_integer(build->code_size.value) : json_null();
+}
+
+static json_t *compare_benchmark(Comparer *comparer, const NamedRow *benchmark)
 {
 	const ComparisonQuery *query = comparer->query;
-	const char *name = json_get_text(benchmark, "name");
-	int64_t id = json_get_integer(benchmark, "id");
+	const char *name = benchmark->name;
+	int64_t id = benchmark->id;
 	const HistoryPlace places[] = {{id, query->before, query->board},
 				       {id, query->after, query->board}};
-	g_autoptr(json_t) before = store_history_build(comparer->page->store, &places[0]);
-	g_autoptr(json_t) after = store_history_build(comparer->page->store, &places[1]);
-	const char *identity = json_get_text(before, "identity");
+	Page *page = comparer->page;
+	const HistoryBuild *before = store_history_build(page->store, page->arena, &places[0]);
+	const HistoryBuild *after = store_history_build(page->store, page->arena, &places[1]);
 	const char *result = "identical";
 
-	if ((before && !identity) || (after && !json_get_text(after, "identity")))
+	if ((before && !before->identity) || (after && !after->identity))
 		result = "build_failed";
 	else if (query->before != query->after &&
-		 (!identity || g_strcmp0(identity, json_get_text(after, "identity")) != 0))
+		 (!before || !after || !g_str_equal(before->identity, after->identity)))
 		result = compare_runs_of(comparer, name);
-	return json_pack("{s:s, s:s, s:[O?O?]}", "name", name, "result", result, "code_size",
-			 json_object_get(before, "code_size"), json_object_get(after, "code_size"));
+	return json_pack("{s:s, s:s, s:[oo]}", "name", name, "result", result, "code_size",
+			 size_to_json(before), size_to_json(after));
 }
 
 json_t *comparison_load(Page *page, const ComparisonQuery *query)
 {
-	g_autoptr(json_t) all = store_list_benchmarks(page->store, query->job);
+	size_t count;
+	const NamedRow *all = store_list_benchmarks(page->store, page->arena, query->job, &count);
 	Comparer comparer = {page, query, json_array()};
 	json_t *benchmarks = json_array();
-	const json_t *benchmark;
 
-	EACH (benchmark, all)
-		if (!query->benchmark ||
-		    g_str_equal(query->benchmark, json_get_text(benchmark, "name")))
-			json_array_append_new(benchmarks, compare_benchmark(&comparer, benchmark));
+	for (size_t i = 0; i < count; i++)
+		if (!query->benchmark || g_str_equal(query->benchmark, all[i].name))
+			json_array_append_new(benchmarks, compare_benchmark(&comparer, &all[i]));
 	return json_pack("{s:o, s:o}", "benchmarks", benchmarks, "comparisons",
 			 comparer.comparisons);
 }

@@ -1,124 +1,91 @@
 #include "web/history.h"
 
-#include "web/parts.h"
+#include "store/names.h"
 
 #include <math.h>
 
 /* With fewer degrees of freedom than this, a series' own scatter says little. */
 enum { LEAST_FREEDOM = 4 };
 
-/* Counts of different boards or events never share a series. */
-typedef struct {
-	char *board, *event;
-	json_t *values;
-	unsigned filled;
-	double squares, freedom; /* of the runs' relative scatter around their commit's mean */
-	double board_noise;
-} Series;
-
-static void series_free(void *data)
+bool history_is_shared(const HistoryValue *value)
 {
-	Series *series = data;
-
-	g_free(series->board);
-	g_free(series->event);
-	json_decref(series->values);
-	g_free(series);
+	return value->cost.runs && !value->cost.own_runs;
 }
 
-static Series *find_series(GPtrArray *all, const char *board, const char *event, size_t length)
+static HistorySeries *find_series(Page *page, GArray *all, const HistoryCost *cost, size_t length)
 {
-	for (unsigned i = 0; i < all->len; i++) {
-		Series *series = all->pdata[i];
+	for (guint i = 0; i < all->len; i++) {
+		HistorySeries *series = &g_array_index(all, HistorySeries, i);
 
-		if (g_strcmp0(series->board, board) == 0 && g_str_equal(series->event, event))
+		if (g_strcmp0(series->board, cost->board) == 0 &&
+		    g_str_equal(series->event, cost->event))
 			return series;
 	}
 
-	Series *series = g_new(Series, 1);
-	*series = (Series){g_strdup(board), g_strdup(event), json_array()};
-	while (length-- > 0)
-		json_array_append_new(series->values, json_null());
-	g_ptr_array_add(all, series);
-	return series;
+	HistorySeries series = {cost->board, cost->event,
+				arena_array(page->arena, HistoryValue, length)};
+	g_array_append_val(all, series);
+	return &g_array_index(all, HistorySeries, all->len - 1);
 }
 
-static void add_value(Series *series, size_t index, json_t *value)
+static void add_value(HistorySeries *series, size_t index, const HistoryCost *cost)
 {
-	json_array_set_new(series->values, index, value);
+	series->values[index] = (HistoryValue){true, *cost};
 	series->filled++;
 }
 
-static void add_cost(Series *series, size_t index, const json_t *row, bool of_function)
+static void add_commit(Page *page, const HistoryQuery *query, GArray *all, const History *history,
+		       size_t index)
 {
-	double mean = json_get_number(row, "mean"), freedom = json_get_number(row, "runs") - 1;
-	bool is_shared = json_get_integer(row, "own_runs") == 0;
+	HistoryCommit *commit = &history->commits[index];
+	const HistoryPlace place = {query->window.benchmark, commit->at.point, query->board};
+	size_t count, length = history->commit_count;
+	const HistoryBuild *build = store_history_build(page->store, page->arena, &place);
+	const HistoryCost *costs =
+		store_history_costs(page->store, page->arena, &place, query->function, &count);
 
-	if (freedom > 0 && mean > 0 && !is_shared) {
-		series->squares += freedom * json_get_number(row, "variance") / (mean * mean);
-		series->freedom += freedom;
+	if (build && !build->identity)
+		commit->failure = "build_failed";
+	if (build && !query->function && build->code_size.value > 0) {
+		const HistoryCost size = {.event = "code-size",
+					  .mean = (double)build->code_size.value};
+
+		add_value(find_series(page, all, &size, length), index, &size);
 	}
-	series->board_noise = hypot(json_get_number(row, "noise_common"),
-				    of_function ? json_get_number(row, "noise_own") : 0);
-	add_value(series, index,
-		  json_pack("{s:f, s:[OO], s:O, s:O, s:b}", "mean", mean, "range",
-			    json_object_get(row, "least"), json_object_get(row, "most"), "runs",
-			    json_object_get(row, "runs"), "samples",
-			    json_object_get(row, "samples"), "shared", is_shared));
-}
-
-/* Gives how the build or a run failed there, or null. */
-static json_t *add_point(Page *page, const HistoryQuery *query, GPtrArray *all,
-			 const json_t *commits, size_t index)
-{
-	const HistoryPlace place = {query->window.benchmark,
-				    json_get_integer(json_array_get(commits, index), "point"),
-				    query->board};
-	g_autoptr(json_t) build = store_history_build(page->store, &place);
-	g_autoptr(json_t) costs = store_history_costs(page->store, &place, query->function);
-	const char *failure = build && !json_get_text(build, "identity") ? "build_failed" : NULL;
-	size_t length = json_array_size(commits);
-	const json_t *row;
-
-	if (!query->function && json_get_integer(build, "code_size") > 0)
-		add_value(find_series(all, NULL, "code-size", length), index,
-			  json_pack("{s:O}", "mean", json_object_get(build, "code_size")));
-	EACH (row, costs) {
-		const char *event = json_get_text(row, "event");
-
-		if (!g_str_equal(json_get_text(row, "outcome"), "ok"))
-			failure = json_get_text(row, "outcome");
-		else if (event)
-			add_cost(find_series(all, json_get_text(row, "board"), event, length),
-				 index, row, query->function);
+	for (const HistoryCost *cost = costs; cost < costs + count; cost++) {
+		if (cost->outcome != SEARCH_RAN)
+			commit->failure = outcome_names[cost->outcome];
+		else if (cost->event)
+			add_value(find_series(page, all, cost, length), index, cost);
 	}
-	return json_text(failure);
 }
 
-/* One run's standard deviation, as a fraction: what was seen, or what the board is known for. */
-static double noise_of(const Series *series, const json_t *value)
+/* The runs' relative scatter around their commits' means, or what the board is known for. */
+static void estimate_noise(HistorySeries *series, size_t length, bool of_function)
 {
-	double samples = json_get_number(value, "samples");
+	double squares = 0, freedom = 0;
 
-	if (series->freedom >= LEAST_FREEDOM)
-		return sqrt(series->squares / series->freedom);
-	return hypot(series->board_noise, samples >= 1 ? 1 / sqrt(samples) : 0);
-}
+	for (size_t i = 0; i < length; i++) {
+		const HistoryCost *cost = &series->values[i].cost;
 
-static json_t *series_to_json(const Series *series)
-{
-	json_t *value;
+		if (cost->runs > 1 && cost->mean > 0 && cost->own_runs) {
+			squares += (cost->runs - 1) * cost->variance / (cost->mean * cost->mean);
+			freedom += cost->runs - 1;
+		}
+	}
+	for (size_t i = 0; i < length; i++) {
+		const HistoryCost *cost = &series->values[i].cost;
+		double board = hypot(cost->noise_common, of_function ? cost->noise_own : 0);
+		double counting = cost->samples >= 1 ? 1 / sqrt(cost->samples) : 0;
 
-	EACH (value, series->values)
-		if (series->board && json_is_object(value))
-			json_object_set_new(value, "noise", json_finite(noise_of(series, value)));
-	return json_pack("{s:o, s:o, s:O}", "board", json_text(series->board), "event",
-			 json_text(series->event), "values", series->values);
+		series->values[i].noise =
+			freedom >= LEAST_FREEDOM ? sqrt(squares / freedom) : hypot(board, counting);
+	}
 }
 
 static int compare_series(const void *one, const void *other)
 {
-	const Series *a = *(Series *const *)one, *b = *(Series *const *)other;
+	const HistorySeries *a = one, *b = other;
 
 	if (!a->board != !b->board)
 		return a->board ? -1 : 1;
@@ -127,53 +94,117 @@ static int compare_series(const void *one, const void *other)
 	return g_strcmp0(a->board, b->board);
 }
 
-static json_t *load_values(Page *page, const HistoryQuery *query)
+static History *load_values(Page *page, const HistoryQuery *query)
 {
 	HistoryWindow window = query->window;
-	g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(series_free);
-	json_t *commits = json_array(), *series = json_array(), *commit;
+	History *history = arena_array(page->arena, History, 0);
+	GArray *all = g_array_new(FALSE, FALSE, sizeof(HistorySeries));
+	size_t count;
 
 	window.limit++;
-	g_autoptr(json_t) points = store_history_points(page->store, &window);
-	json_t *older = json_object_get(json_array_get(points, query->window.limit), "point");
-
-	for (size_t i = MIN(json_array_size(points), query->window.limit); i-- > 0;)
-		json_array_append(commits, json_array_get(points, i));
-	EACH (commit, commits)
-		json_object_set_new(commit, "failure",
-				    add_point(page, query, all, commits, commit_index));
-	g_ptr_array_sort(all, compare_series);
-	for (unsigned i = 0; i < all->len; i++)
-		json_array_append_new(series, series_to_json(all->pdata[i]));
-	return json_pack("{s:o, s:o, s:O?}", "commits", commits, "series", series, "older", older);
+	const HistoryPoint *points =
+		store_history_points(page->store, page->arena, &window, &count);
+	if (count == window.limit)
+		history->older = points[--count].point;
+	history->commits = arena_array(page->arena, HistoryCommit, count);
+	history->commit_count = count;
+	for (size_t i = 0; i < count; i++) {
+		history->commits[i].at = points[count - 1 - i];
+		add_commit(page, query, all, history, i);
+	}
+	g_array_sort(all, compare_series);
+	history->series_count = all->len;
+	history->series = arena_keep(page->arena, g_array_free(all, FALSE));
+	return history;
 }
 
-json_t *history_load(Page *page, const HistoryQuery *query)
+History *history_load(Page *page, const HistoryQuery *query)
 {
-	json_t *history = load_values(page, query), *commit;
+	History *history = load_values(page, query);
 
-	EACH (commit, json_object_get(history, "commits")) {
-		const HistoryPlace place = {query->window.benchmark,
-					    json_get_integer(commit, "point")};
+	for (size_t i = 0; i < history->series_count; i++)
+		estimate_noise(&history->series[i], history->commit_count, query->function);
+	for (size_t i = 0; i < history->commit_count; i++) {
+		HistoryCommit *commit = &history->commits[i];
+		const HistoryPlace place = {query->window.benchmark, commit->at.point};
 
-		json_object_set_new(commit, "findings",
-				    store_history_findings(page->store, &place, query->function));
+		commit->findings = store_history_findings(page->store, page->arena, &place,
+							  query->function, &commit->finding_count);
 	}
 	return history;
 }
 
-json_t *history_trend(Page *page, const HistoryQuery *query)
+static json_t *value_to_json(const HistoryValue *value)
 {
-	g_autoptr(json_t) history = load_values(page, query);
-	const json_t *series = json_array_get(json_object_get(history, "series"), 0), *value;
+	const HistoryCost *cost = &value->cost;
 
-	if (!series)
+	if (!value->is_set)
+		return json_null();
+	if (!cost->runs)
+		return json_pack("{s:I}", "mean", (json_int_t)cost->mean);
+	return json_pack("{s:o, s:[oo], s:i, s:o, s:b, s:o}", "mean", json_finite(cost->mean),
+			 "range", json_finite(cost->least), json_finite(cost->most), "runs",
+			 cost->runs, "samples", json_finite(cost->samples), "shared",
+			 history_is_shared(value), "noise", json_finite(value->noise));
+}
+
+static json_t *series_to_json(const HistorySeries *series, size_t length)
+{
+	json_t *values = json_array();
+
+	for (size_t i = 0; i < length; i++)
+		json_array_append_new(values, value_to_json(&series->values[i]));
+	return json_pack("{s:s?, s:s, s:o}", "board", series->board, "event", series->event,
+			 "values", values);
+}
+
+RECORD_DEFINE(HistoryCommit, FIELD(HistoryCommit, failure),
+	      FIELD_LIST(HistoryCommit, findings, finding_count, HistoryFinding));
+
+json_t *history_to_json(const History *history)
+{
+	json_t *commits = json_array(), *series = json_array();
+
+	for (size_t i = 0; i < history->commit_count; i++) {
+		json_t *commit = record_to_json(RECORD(HistoryPoint), &history->commits[i].at);
+
+		json_object_update_new(commit,
+				       record_to_json(RECORD(HistoryCommit), &history->commits[i]));
+		json_array_append_new(commits, commit);
+	}
+	for (size_t i = 0; i < history->series_count; i++)
+		json_array_append_new(series,
+				      series_to_json(&history->series[i], history->commit_count));
+	return json_pack("{s:o, s:o, s:o}", "commits", commits, "series", series, "older",
+			 history->older ? json_integer(history->older) : json_null());
+}
+
+Trend history_trend(Page *page, const HistoryQuery *query)
+{
+	const History *history = load_values(page, query);
+	const HistorySeries *series = history->series;
+
+	if (!history->series_count)
+		return (Trend){0};
+
+	Trend trend = {series->board, series->event,
+		       arena_array(page->arena, double, series->filled)};
+	for (size_t i = 0; i < history->commit_count; i++)
+		if (series->values[i].is_set)
+			trend.means[trend.count++] = series->values[i].cost.mean;
+	return trend;
+}
+
+json_t *trend_to_json(const Trend *trend)
+{
+	if (!trend->count)
 		return json_null();
 
 	json_t *means = json_array();
-	EACH (value, json_object_get(series, "values"))
-		if (json_is_object(value))
-			json_array_append(means, json_object_get(value, "mean"));
-	return json_pack("{s:O, s:O, s:o}", "board", json_object_get(series, "board"), "event",
-			 json_object_get(series, "event"), "means", means);
+	for (size_t i = 0; i < trend->count; i++)
+		json_array_append_new(means, trend->board
+						     ? json_finite(trend->means[i])
+						     : json_integer((json_int_t)trend->means[i]));
+	return json_pack("{s:s?, s:s, s:o}", "board", trend->board, "event", trend->event, "means",
+			 means);
 }

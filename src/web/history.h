@@ -10,13 +10,48 @@ typedef struct {
 	const char *board;    /* NULL for all */
 } HistoryQuery;
 
-/*
- * {"commits": [...], "series": [...], "older": POINT}. Commits are oldest first. There is a series
- * for each board and event, the fullest first, with a value or null for each commit.
- */
-json_t *history_load(Page *page, const HistoryQuery *query);
+typedef struct {
+	HistoryPoint at;
+	const char *failure; /* how the build or a run failed there */
+	HistoryFinding *findings;
+	size_t finding_count;
+} HistoryCommit;
+
+typedef struct {
+	bool is_set;
+	HistoryCost cost; /* without runs, only its mean */
+	double noise;     /* one run's standard deviation, as a fraction */
+} HistoryValue;
+
+/* Counts of different boards or events never share a series. Code size has no board. */
+typedef struct {
+	const char *board, *event;
+	HistoryValue *values; /* one for each commit */
+	size_t filled;
+} HistorySeries;
+
+typedef struct {
+	HistoryCommit *commits; /* oldest first */
+	HistorySeries *series;  /* the fullest first */
+	size_t commit_count, series_count;
+	int64_t older; /* the point before the first, or 0 */
+} History;
+
+/* Results live as long as the page. */
+History *history_load(Page *page, const HistoryQuery *query);
+json_t *history_to_json(const History *history);
+
+/* No run was made at that very commit: its payload is another's. */
+bool history_is_shared(const HistoryValue *value);
 
 enum { TREND_COMMITS = 30 };
 
-/* The fullest series alone, as {"board", "event", "means": [...]}; null if there is none. */
-json_t *history_trend(Page *page, const HistoryQuery *query);
+/* The means of the fullest series; none if there is no series. */
+typedef struct {
+	const char *board, *event;
+	double *means;
+	size_t count;
+} Trend;
+
+Trend history_trend(Page *page, const HistoryQuery *query);
+json_t *trend_to_json(const Trend *trend);

@@ -1,48 +1,20 @@
 #include "web/metrics.h"
 
+#include "actions/status.h"
 #include "state/paths.h"
 #include "store/browse.h"
-#include "web/overview.h"
-#include "web/parts.h"
+#include "store/names.h"
 
 #include <math.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
-typedef enum {
-	AS_NUMBER, /* left out while it is null */
-	IF_SET,    /* 1 unless it is null */
-	IF_UP,
-} Reading;
-
-/* A gauge with a sample for each job or board. */
+/* One sample of a gauge that has one for each job or board. NaN is not known yet. */
 typedef struct {
-	const char *name, *key;
-	Reading reading;
+	const char *name;
+	double value;
 	const char *help;
 } Gauge;
-
-static const Gauge job_gauges[] = {
-	{"job_open_culprits", "open_culprits", AS_NUMBER, "Commits with an open, real finding."},
-	{"job_commits_behind", "behind", AS_NUMBER, "Commits from the baseline to the tips."},
-	{"job_last_fetch_timestamp_seconds", "looked_at", AS_NUMBER, "When it was last fetched."},
-	{"job_last_progress_timestamp_seconds", "progressed_at", AS_NUMBER,
-	 "When it last moved on, or had nothing to do."},
-	{"job_problem", "problem", IF_SET, "1 if something keeps it from moving on."},
-	{"job_stalled", "stalled_at", IF_SET, "1 if it has made no progress for too long."},
-	{0},
-};
-
-static const Gauge board_gauges[] = {
-	{"board_up", "state", IF_UP, "0 while it is being retried or is set aside."},
-	{"board_faults", "faults", AS_NUMBER, "Faults since its last whole pair of runs."},
-	{"board_last_run_timestamp_seconds", "worked_at", AS_NUMBER, "When it last ran a pair."},
-	{"board_run_noise_ratio", "noise_common", AS_NUMBER,
-	 "Standard deviation of the factor that a run's functions share."},
-	{"board_function_noise_ratio", "noise_own", AS_NUMBER,
-	 "Standard deviation of one function by itself, beyond counting noise."},
-	{0},
-};
 
 static void declare(GString *out, const char *name, const char *help)
 {
@@ -74,40 +46,87 @@ static void add_single(GString *out, const char *name, double value, const char 
 	add_sample(out, name, NULL, NULL, value);
 }
 
-static double read_gauge(const Gauge *gauge, const json_t *row)
+static double value_of(OptionalInt number)
 {
-	if (gauge->reading == IF_SET)
-		return !json_is_null(json_object_get(row, gauge->key));
-	if (gauge->reading == IF_UP)
-		return g_str_equal(json_get_text(row, gauge->key), "up");
-	return json_get_number(row, gauge->key);
+	return number.is_set ? (double)number.value : NAN;
+}
+
+/* Gives one without a name after the last. */
+static Gauge job_gauge(const StatusJob *job, JobSummary summary, size_t index)
+{
+	const Gauge gauges[] = {
+		{"job_open_culprits", value_of(summary.open_culprits),
+		 "Commits with an open, real finding."},
+		{"job_commits_behind", value_of(job->behind),
+		 "Commits from the baseline to the tips."},
+		{"job_last_fetch_timestamp_seconds", value_of(job->looked_at),
+		 "When it was last fetched."},
+		{"job_last_progress_timestamp_seconds", value_of(job->progressed_at),
+		 "When it last moved on, or had nothing to do."},
+		{"job_problem", job->problem != NULL, "1 if something keeps it from moving on."},
+		{"job_stalled", job->stalled_at.is_set,
+		 "1 if it has made no progress for too long."},
+		{0},
+	};
+
+	return gauges[index];
+}
+
+static Gauge board_gauge(const StatusBoard *board, size_t index)
+{
+	const Gauge gauges[] = {
+		{"board_up", board->state == BOARD_UP,
+		 "0 while it is being retried or is set aside."},
+		{"board_faults", board->faults, "Faults since its last whole pair of runs."},
+		{"board_last_run_timestamp_seconds", value_of(board->worked_at),
+		 "When it last ran a pair."},
+		{"board_run_noise_ratio", board->noise_common,
+		 "Standard deviation of the factor that a run's functions share."},
+		{"board_function_noise_ratio", board->noise_own,
+		 "Standard deviation of one function by itself, beyond counting noise."},
+		{0},
+	};
+
+	return gauges[index];
 }
 
 /* The label is not "job", which Prometheus keeps for the name of its own scrape. */
-static void add_gauges(GString *out, const Gauge *gauge, const char *label, const json_t *rows)
+static void add_jobs(GString *out, Store *store, Arena *arena, const Status *status)
 {
-	const json_t *row;
+	JobSummary *summaries = arena_array(arena, JobSummary, status->job_count);
+	Gauge gauge;
 
-	for (; gauge->name; gauge++) {
-		declare(out, gauge->name, gauge->help);
-		EACH (row, rows)
-			add_sample(out, gauge->name, label, json_get_text(row, "name"),
-				   read_gauge(gauge, row));
+	for (size_t i = 0; i < status->job_count; i++)
+		summaries[i] = store_job_summary(store, arena, status->jobs[i].name);
+	for (size_t g = 0; (gauge = job_gauge(&(StatusJob){0}, (JobSummary){0}, g)).name; g++) {
+		declare(out, gauge.name, gauge.help);
+		for (size_t i = 0; i < status->job_count; i++)
+			add_sample(out, gauge.name, "job_name", status->jobs[i].name,
+				   job_gauge(&status->jobs[i], summaries[i], g).value);
 	}
 }
 
-static void add_hunts(GString *out, const json_t *hunts)
+static void add_boards(GString *out, const Status *status)
 {
-	static const char *const states[] = {"running", "blocked", "concluded"};
-	const json_t *hunt;
+	Gauge gauge;
 
+	for (size_t g = 0; (gauge = board_gauge(&(StatusBoard){0}, g)).name; g++) {
+		declare(out, gauge.name, gauge.help);
+		for (size_t i = 0; i < status->board_count; i++)
+			add_sample(out, gauge.name, "board", status->boards[i].name,
+				   board_gauge(&status->boards[i], g).value);
+	}
+}
+
+static void add_hunts(GString *out, const Status *status)
+{
 	declare(out, "hunts", "Hunts that are not finished.");
-	for (size_t i = 0; i < G_N_ELEMENTS(states); i++) {
+	for (HuntState state = HUNT_RUNNING; state <= HUNT_CONCLUDED; state++) {
 		unsigned count = 0;
 
-		EACH (hunt, hunts)
-			count += g_str_equal(json_get_text(hunt, "state"), states[i]);
-		add_sample(out, "hunts", "state", states[i], count);
+		for (size_t i = 0; i < status->hunt_count; i++)
+			count += status->hunts[i].state == state;
+		add_sample(out, "hunts", "state", hunt_state_names[state], count);
 	}
 }
 
@@ -126,24 +145,23 @@ static void add_disk(GString *out, const char *state)
 
 void metrics_write(GString *out, Store *store, const char *state)
 {
-	g_autoptr(json_t) overview = overview_load(store, state);
-	g_autoptr(json_t) totals = store_totals(store);
-	const json_t *outbox = json_object_get(overview, "outbox");
+	g_autoptr(Arena) arena = arena_new();
+	const Status *status = status_gather(store, arena, state);
 
 	declare(out, "build_info", "The version of the dashboard.");
 	add_sample(out, "build_info", "version", PACKAGE_VERSION, 1);
-	add_single(out, "daemon_running", json_get_flag(overview, "daemon"),
+	add_single(out, "daemon_running", status->daemon,
 		   "1 while a daemon serves the state folder.");
-	add_gauges(out, job_gauges, "job_name", json_object_get(overview, "jobs"));
-	add_gauges(out, board_gauges, "board", json_object_get(overview, "boards"));
-	add_hunts(out, json_object_get(overview, "hunts"));
-	add_single(out, "workers", (double)json_array_size(json_object_get(overview, "work")),
+	add_jobs(out, store, arena, status);
+	add_boards(out, status);
+	add_hunts(out, status);
+	add_single(out, "workers", (double)status->work_count,
 		   "Fetches, builds, runs and deliveries under way.");
-	add_single(out, "builds_total", json_get_number(totals, "builds"), "Builds stored.");
-	add_single(out, "runs_total", json_get_number(totals, "runs"), "Runs stored.");
-	add_single(out, "outbox_waiting", json_get_number(outbox, "waiting"),
+	add_single(out, "builds_total", (double)store_total_builds(store), "Builds stored.");
+	add_single(out, "runs_total", (double)store_total_runs(store), "Runs stored.");
+	add_single(out, "outbox_waiting", status->outbox.waiting,
 		   "Deliveries that have yet to succeed.");
-	add_single(out, "outbox_failed", json_get_number(outbox, "failed"),
+	add_single(out, "outbox_failed", status->outbox.failed,
 		   "Deliveries given up in the last week.");
 	add_disk(out, state);
 }

@@ -1,49 +1,31 @@
 #include "web/overview.h"
 
-#include "actions/status.h"
-#include "report/status.h"
-#include "store/browse.h"
 #include "web/parts.h"
 
-json_t *overview_load(Store *store, const char *state)
+json_t *overview_job_to_json(Page *page, const StatusJob *job)
 {
-	json_t *overview = status_gather(store, state), *job;
+	JobSummary summary = store_job_summary(page->store, page->arena, job->name);
+	json_t *entry = record_to_json(RECORD(StatusJob), job);
 
-	EACH (job, json_object_get(overview, "jobs"))
-		json_object_update_new(job, store_job_summary(store, json_get_text(job, "name")));
-	return overview;
+	json_object_update_new(entry, record_to_json(RECORD(JobSummary), &summary));
+	return entry;
 }
 
-json_t *overview_find(const json_t *overview, const char *key, const char *member, json_t *value)
+void overview_write_job_state(Page *page, const StatusJob *job)
 {
-	g_autoptr(json_t) wanted = value;
-	json_t *entry;
-
-	EACH (entry, json_object_get(overview, key))
-		if (json_equal(json_object_get(entry, member), wanted))
-			return entry;
-	return NULL;
+	part_state(page, job->stalled_at.is_set ? "stalled"
+			 : job->problem         ? "problem"
+						: status_describe_job(job));
+	part_remark(page, job->problem);
+	part_remark(page, job->notice);
 }
 
-void overview_write_job_state(Page *page, const json_t *job)
+void overview_write_progress(Page *page, const StatusHunt *hunt)
 {
-	const char *problem = json_get_text(job, "problem");
+	unsigned done = hunt->builds + hunt->runs, left = hunt->builds_left + hunt->runs_left;
 
-	part_state(page, json_get_integer(job, "stalled_at") ? "stalled"
-			 : problem                           ? "problem"
-							     : status_describe_job(job));
-	part_remark(page, problem);
-	part_remark(page, json_get_text(job, "notice"));
-}
-
-void overview_write_progress(Page *page, const json_t *hunt)
-{
-	int done = (int)(json_get_integer(hunt, "builds") + json_get_integer(hunt, "runs"));
-	int left =
-		(int)(json_get_integer(hunt, "builds_left") + json_get_integer(hunt, "runs_left"));
-
-	html_add(page->out, "<progress value=\"%d\" max=\"%d\"></progress> %s", done,
+	html_add(page->out, "<progress value=\"%u\" max=\"%u\"></progress> %s", done,
 		 MAX(done + left, 1), page_keep(page, status_describe_effort(hunt)));
 	part_remark(page, status_describe_pause(hunt));
-	part_remark(page, json_get_text(hunt, "problem"));
+	part_remark(page, hunt->problem);
 }

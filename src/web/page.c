@@ -1,7 +1,6 @@
 #include "web/page.h"
 
 #include "report/render.h"
-#include "store/browse.h"
 #include "store/catalog.h"
 #include "store/watch.h"
 
@@ -93,16 +92,17 @@ bool page_check_board(Page *page, const char *name, GError **error)
 	       page_refuse(error, HTTP_NOT_FOUND, "There is no board called \"%s\".", name);
 }
 
-json_t *page_find_commit(Page *page, const char *start, GError **error)
+const CommitRow *page_find_commit(Page *page, const char *start, GError **error)
 {
-	g_autoptr(json_t) commits = store_find_commits(page->store, start, 2);
+	size_t count;
+	const CommitRow *commits = store_find_commits(page->store, page->arena, start, 2, &count);
 
-	if (json_array_size(commits) == 0)
+	if (count == 0)
 		return page_refuse(error, HTTP_NOT_FOUND, "No hunt has met a commit %s.", start);
-	if (json_array_size(commits) > 1)
+	if (count > 1)
 		return page_refuse(error, HTTP_BAD_REQUEST,
 				   "Several commits start with %s; give more digits.", start);
-	return json_incref(json_array_get(commits, 0));
+	return commits;
 }
 
 const Job *page_job(Page *page, int64_t job)
@@ -127,9 +127,16 @@ const char *page_commit_url(Page *page, int64_t job, const char *component, cons
 	return owner ? page_keep(page, job_commit_url(owner, commit)) : NULL;
 }
 
-json_t *page_load_reports(Page *page, const ReportQuery *query, GError **error)
+const Reports *page_load_reports(Page *page, const ReportQuery *query, GError **error)
 {
 	g_clear_pointer(&page->reports, reports_free);
 	page->reports = reports_load(page->store, page->state, query, error);
-	return page->reports ? reports_to_json(page->reports) : NULL;
+	return page->reports;
+}
+
+json_t *page_findings_to_json(Page *page, const char *member)
+{
+	g_autoptr(json_t) reports = reports_to_json(page->reports);
+
+	return json_incref(json_object_get(reports, member));
 }

@@ -3,8 +3,7 @@
 
 #include "job/job.h"
 #include "report/report.h"
-#include "store/db.h"
-#include "sys/arena.h"
+#include "store/browse.h"
 
 typedef struct {
 	Store *store; /* in one transaction from start to end */
@@ -37,13 +36,14 @@ typedef struct {
 
 enum { MOST_PARAMETERS = 6 };
 
-/* What load() gives is the page's JSON, and write() shows it. */
+/* What load() gives lives in the page's arena. It is either shown or turned into JSON. */
 typedef struct {
 	const char *name;
 	Parameter argument;
 	Parameter parameters[MOST_PARAMETERS];
-	json_t *(*load)(Page *page, GError **error);
-	void (*write)(Page *page, const json_t *data);
+	const void *(*load)(Page *page, GError **error);
+	void (*write)(Page *page, const void *view);
+	json_t *(*to_json)(Page *page, const void *view);
 } PageKind;
 
 extern const PageKind home_page, findings_page, finding_page, job_page, hunt_page, history_page,
@@ -78,7 +78,7 @@ const char *page_id(Page *page, int64_t id);
 int64_t page_find_job(Page *page, const char *name, GError **error);
 int64_t page_find_benchmark(Page *page, int64_t job, const char *name, GError **error);
 bool page_check_board(Page *page, const char *name, GError **error); /* NULL passes */
-json_t *page_find_commit(Page *page, const char *start, GError **error);
+const CommitRow *page_find_commit(Page *page, const char *start, GError **error);
 
 /* The job as it was last read; NULL if it has only imported runs. */
 const Job *page_job(Page *page, int64_t job);
@@ -86,5 +86,8 @@ const Job *page_job(Page *page, int64_t job);
 /* Where the job's own site shows a commit, or NULL. */
 const char *page_commit_url(Page *page, int64_t job, const char *component, const char *commit);
 
-/* Sets page->reports, and gives them as reports_to_json() does. */
-json_t *page_load_reports(Page *page, const ReportQuery *query, GError **error);
+/* Sets page->reports, and gives them. */
+const Reports *page_load_reports(Page *page, const ReportQuery *query, GError **error);
+
+/* One member of their JSON: "regressions" or "improvements". */
+json_t *page_findings_to_json(Page *page, const char *member);

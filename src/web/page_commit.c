@@ -1,180 +1,199 @@
 /* One commit: its findings, and what each job built and measured there. */
-#include "report/phrase.h"
-#include "store/browse.h"
+#include "render/number.h"
 #include "store/history.h"
 #include "store/measured.h"
+#include "store/names.h"
 #include "web/files.h"
 #include "web/parts.h"
 
 enum { MOST_POINTS = 20, MOST_FINDINGS = 200 };
 
-static json_t *kept_file(Page *page, const json_t *build, const char *key)
-{
-	const char *path = json_get_text(build, key);
+typedef struct {
+	const char *name;
+	HistoryBuild *build; /* NULL for imported runs */
+	HistoryCost *costs;
+	size_t cost_count;
+} BenchmarkView;
 
-	return json_text(files_have(page->state, path) ? path : NULL);
+typedef struct {
+	const char *job, *previous, *url;
+	json_t *commits;
+	BenchmarkView *benchmarks;
+	size_t benchmark_count;
+} PointView;
+
+typedef struct {
+	const CommitRow *commit;
+	PointView points[MOST_POINTS]; /* newest first */
+	size_t point_count;
+} CommitView;
+
+static BenchmarkView load_benchmark(Page *page, const NamedRow *benchmark, int64_t point)
+{
+	const HistoryPlace place = {benchmark->id, point};
+	HistoryBuild *build = store_history_build(page->store, page->arena, &place);
+	BenchmarkView view = {benchmark->name, build};
+
+	view.costs = store_history_costs(page->store, page->arena, &place, NULL, &view.cost_count);
+	if (build && !files_have(page->state, build->log))
+		build->log = NULL;
+	if (build && !files_have(page->state, build->artifacts))
+		build->artifacts = NULL;
+	return view;
 }
 
-static json_t *load_runs(Page *page, const HistoryPlace *place)
+static PointView load_point(Page *page, const MeasuredPoint *point)
 {
-	g_autoptr(json_t) costs = store_history_costs(page->store, place, NULL);
-	json_t *runs = json_array();
-	const json_t *cost;
+	int64_t job = store_find_job(page->store, point->job);
+	size_t known, count;
+	const HistoryPoint *two = store_history_points(
+		page->store, page->arena, &(HistoryWindow){job, 0, point->id, 2}, &known);
+	const NamedRow *benchmarks = store_list_benchmarks(page->store, page->arena, job, &count);
+	PointView view = {
+		.job = point->job,
+		.previous = known > 1 ? two[1].commit : NULL,
+		.url = known ? page_commit_url(page, job, two->component, point->sha) : NULL,
+		.commits = point->commits,
+		.benchmarks = arena_array(page->arena, BenchmarkView, count),
+	};
 
-	EACH (cost, costs)
-		json_array_append_new(runs, json_pack("{s:O, s:O, s:O, s:O, s:O}", "board",
-						      json_object_get(cost, "board"), "event",
-						      json_object_get(cost, "event"), "outcome",
-						      json_object_get(cost, "outcome"), "runs",
-						      json_object_get(cost, "runs"), "mean",
-						      json_object_get(cost, "mean")));
-	return runs;
-}
+	for (size_t i = 0; i < count; i++) {
+		BenchmarkView benchmark = load_benchmark(page, &benchmarks[i], point->id);
 
-static json_t *load_benchmarks(Page *page, int64_t job, int64_t point)
-{
-	g_autoptr(json_t) all = store_list_benchmarks(page->store, job);
-	json_t *measured = json_array();
-	const json_t *benchmark;
-
-	EACH (benchmark, all) {
-		const HistoryPlace place = {json_get_integer(benchmark, "id"), point};
-		g_autoptr(json_t) build = store_history_build(page->store, &place);
-		g_autoptr(json_t) runs = load_runs(page, &place);
-
-		json_object_set_new(build, "log", kept_file(page, build, "log"));
-		json_object_set_new(build, "artifacts", kept_file(page, build, "artifacts"));
-		if (build || json_array_size(runs))
-			json_array_append_new(measured,
-					      json_pack("{s:O, s:O?, s:O}", "name",
-							json_object_get(benchmark, "name"), "build",
-							build, "runs", runs));
+		if (benchmark.build || benchmark.cost_count)
+			view.benchmarks[view.benchmark_count++] = benchmark;
 	}
-	return measured;
+	return view;
 }
 
-static json_t *load_point(Page *page, const json_t *point)
+static const void *load_commit(Page *page, GError **error)
 {
-	int64_t id = json_get_integer(point, "id");
-	int64_t job = store_find_job(page->store, json_get_text(point, "job"));
-	g_autoptr(json_t) two = store_history_points(page->store, &(HistoryWindow){job, 0, id, 2});
-	const char *component = json_get_text(json_array_get(two, 0), "component");
-
-	return json_pack("{s:O, s:o?, s:O?, s:o, s:o}", "job", json_object_get(point, "job"),
-			 "commits", json_loads(json_get_text(point, "commits"), 0, NULL),
-			 "previous", json_object_get(json_array_get(two, 1), "commit"), "url",
-			 json_text(component ? page_commit_url(page, job, component,
-							       json_get_text(point, "sha"))
-					     : NULL),
-			 "benchmarks", load_benchmarks(page, job, id));
-}
-
-static json_t *load_commit(Page *page, GError **error)
-{
-	g_autoptr(json_t) commit = page_find_commit(page, page->argument, error);
-	const ReportQuery query = {.commit = json_get_text(commit, "commit"),
+	CommitView *view = arena_array(page->arena, CommitView, 0);
+	const CommitRow *commit = page_find_commit(page, page->argument, error);
+	const ReportQuery query = {.commit = commit ? commit->commit : NULL,
 				   .limit = MOST_FINDINGS};
-	g_autoptr(json_t) reports = commit ? page_load_reports(page, &query, error) : NULL;
+	size_t count;
 
-	if (!reports)
+	if (!commit || !page_load_reports(page, &query, error))
 		return NULL;
 
-	g_autoptr(json_t) points = store_points_at(page->store, &(MeasuredFilter){query.commit});
-	json_t *measured = json_array();
-	for (size_t i = json_array_size(points);
-	     i-- > 0 && json_array_size(measured) < MOST_POINTS;)
-		json_array_append_new(measured, load_point(page, json_array_get(points, i)));
-	json_object_set_new(commit, "measured", measured);
-	json_object_set(commit, "regressions", json_object_get(reports, "regressions"));
-	json_object_set(commit, "improvements", json_object_get(reports, "improvements"));
-	return g_steal_pointer(&commit);
+	const MeasuredPoint *points =
+		store_points_at(page->store, page->arena, &(MeasuredFilter){query.commit}, &count);
+	view->commit = commit;
+	while (count > 0 && view->point_count < MOST_POINTS)
+		view->points[view->point_count++] = load_point(page, &points[--count]);
+	return view;
 }
 
-static void write_runs(Page *page, const json_t *runs)
+/* As much of a HistoryCost as this page gives. */
+typedef HistoryCost RunsView;
+RECORD_DEFINE(RunsView, FIELDS(RunsView, board, event, runs, mean),
+	      FIELD_WORD(RunsView, outcome, outcome_names));
+RECORD_DEFINE(PointView, FIELDS(PointView, job, commits, previous, url));
+
+static json_t *benchmark_to_json(const BenchmarkView *view)
 {
-	const json_t *run;
+	return json_pack("{s:s, s:o?, s:o}", "name", view->name, "build",
+			 view->build ? record_to_json(RECORD(HistoryBuild), view->build) : NULL,
+			 "runs", records_to_json(RECORD(RunsView), view->costs, view->cost_count));
+}
 
-	EACH (run, runs) {
-		const char *outcome = json_get_text(run, "outcome");
-		const char *event = json_get_text(run, "event");
+static json_t *view_to_json(Page *page, const void *data)
+{
+	const CommitView *view = data;
+	json_t *document = record_to_json(RECORD(CommitRow), view->commit);
+	json_t *points = records_to_json(RECORD(PointView), view->points, view->point_count);
 
-		html_add(page->out, "<div>");
-		if (g_str_equal(outcome, "ok") && event)
-			html_add(page->out, "%s %s ",
-				 part_amount(page, json_get_number(run, "mean"), event, 4), event);
-		else
-			part_state(page, outcome);
-		html_add(page->out, "<span class=\"note\">on %s, %s</span></div>",
-			 json_get_text(run, "board"),
-			 page_keep(page, format_count(json_get_integer(run, "runs"), "run")));
+	for (size_t p = 0; p < view->point_count; p++) {
+		json_t *benchmarks = json_array();
+
+		for (size_t i = 0; i < view->points[p].benchmark_count; i++)
+			json_array_append_new(benchmarks,
+					      benchmark_to_json(&view->points[p].benchmarks[i]));
+		json_object_set_new(json_array_get(points, p), "benchmarks", benchmarks);
 	}
+	json_object_set_new(document, "measured", points);
+	json_object_set_new(document, "regressions", page_findings_to_json(page, "regressions"));
+	json_object_set_new(document, "improvements", page_findings_to_json(page, "improvements"));
+	return document;
 }
 
-static void write_benchmark(Grid *grid, const char *job, const json_t *benchmark)
+static void write_cost(Page *page, const HistoryCost *cost)
 {
-	static const char *const files[] = {"log", "artifacts"};
-	const json_t *build = json_object_get(benchmark, "build");
-	const char *name = json_get_text(benchmark, "name");
+	html_add(page->out, "<div>");
+	if (cost->outcome == SEARCH_RAN && cost->event)
+		html_add(page->out, "%s %s ", part_amount(page, cost->mean, cost->event, 4),
+			 cost->event);
+	else
+		part_state(page, outcome_names[cost->outcome]);
+	html_add(page->out, "<span class=\"note\">on %s, %s</span></div>", cost->board,
+		 page_keep(page, format_count(cost->runs, "run")));
+}
+
+static void write_file(Page *page, const char *label, const char *path)
+{
+	if (path)
+		html_add(page->out, "<a href=\"%s\">%s</a> ", page_url(page, "file", path, NULL),
+			 label);
+}
+
+static void write_benchmark(Grid *grid, const char *job, const BenchmarkView *view)
+{
+	const HistoryBuild *build = view->build ? view->build : &(HistoryBuild){"imported"};
 	Page *page = grid->page;
 
-	part_text_cell(grid, "name", name,
-		       page_url(page, "history", NULL, "job", job, "benchmark", name, NULL));
+	part_text_cell(grid, "name", view->name,
+		       page_url(page, "history", NULL, "job", job, "benchmark", view->name, NULL));
 	part_cell(grid, "name");
-	part_state(page, json_is_object(build) ? json_get_text(build, "outcome") : "imported");
-	for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
-		if (json_get_text(build, files[i]))
-			html_add(page->out, "<a href=\"%s\">%s</a> ",
-				 page_url(page, "file", json_get_text(build, files[i]), NULL),
-				 files[i]);
-	part_remark(page, json_get_text(build, "reason"));
-	part_count_cell(grid, build, "code_size");
+	part_state(page, build->outcome);
+	write_file(page, "log", build->log);
+	write_file(page, "artifacts", build->artifacts);
+	part_remark(page, build->reason);
+	part_count_cell(grid, build->code_size);
 	part_cell(grid, "prose");
-	write_runs(page, json_object_get(benchmark, "runs"));
+	for (size_t i = 0; i < view->cost_count; i++)
+		write_cost(page, &view->costs[i]);
 }
 
-static void write_point(Page *page, const json_t *point, const char *commit)
+static void write_point(Page *page, const PointView *point, const char *commit)
 {
-	const char *job = json_get_text(point, "job"), *previous = json_get_text(point, "previous");
-	json_t *commits = json_object_get(point, "commits"), *other;
-	const json_t *benchmark;
 	const char *component;
+	json_t *other;
 
-	part_heading(page, page_format(page, "Measured in %s", job), "Compare with the one before",
-		     previous ? page_url(page, "compare", NULL, "before", previous, "after", commit,
-					 "job", job, NULL)
-			      : NULL);
-	json_object_foreach (commits, component, other)
+	part_heading(page, page_format(page, "Measured in %s", point->job),
+		     "Compare with the one before",
+		     point->previous ? page_url(page, "compare", NULL, "before", point->previous,
+						"after", commit, "job", point->job, NULL)
+				     : NULL);
+	json_object_foreach (point->commits, component, other)
 		if (g_strcmp0(json_string_value(other), commit) != 0)
 			part_remark(page, page_format(page, "with %s at %.*s", component,
 						      REPORT_SHORT_ID, json_string_value(other)));
 
 	Grid grid = part_grid(page, "Benchmark|Build|>?Code bytes|Mean of a pass");
-	EACH (benchmark, json_object_get(point, "benchmarks"))
-		write_benchmark(&grid, job, benchmark);
+	for (size_t i = 0; i < point->benchmark_count; i++)
+		write_benchmark(&grid, point->job, &point->benchmarks[i]);
 	part_grid_end(&grid);
 }
 
-static void write_commit(Page *page, const json_t *data)
+static void write_commit(Page *page, const void *data)
 {
-	const json_t *measured = json_object_get(data, "measured"), *point;
-	const char *commit = json_get_text(data, "commit"),
-		   *subject = json_get_text(data, "subject");
-	const char *url = json_get_text(json_array_get(measured, 0), "url");
+	const CommitView *view = data;
+	const CommitRow *row = view->commit;
 
 	part_trail(page, NULL);
-	part_title(page, *subject ? subject : commit, NULL);
+	part_title(page, *row->subject ? row->subject : row->commit, NULL);
 	html_add(page->out, "<div class=\"byline\"><span class=\"code\">");
-	html_link(page->out, url, commit);
-	html_add(page->out, "</span><span>%s</span><span>%s</span></div>\n",
-		 json_get_text(data, "author"),
-		 part_date(page, json_get_integer(data, "committed_at")));
+	html_link(page->out, view->points[0].url, row->commit);
+	html_add(page->out, "</span><span>%s</span><span>%s</span></div>\n", row->author,
+		 part_date(page, row->committed_at));
 	part_heading(page, "Findings", NULL, NULL);
 	part_reports(page, "No finding names this commit.");
-	EACH (point, measured)
-		write_point(page, point, commit);
-	if (json_array_size(measured) == 0)
+	for (size_t i = 0; i < view->point_count; i++)
+		write_point(page, &view->points[i], row->commit);
+	if (view->point_count == 0)
 		part_remark(page, "It lies in the range of a hunt, which had no need to build it.");
 }
 
 const PageKind commit_page = {
-	"commit", {"commit", PARAMETER_COMMIT}, .load = load_commit, write_commit};
+	"commit", {"commit", PARAMETER_COMMIT}, .load = load_commit, write_commit, view_to_json};

@@ -12,47 +12,35 @@
 enum { MOST_SUGGESTIONS = 100 };
 
 /* The points at which the commit that a parameter names was measured, oldest first. */
-static json_t *find_points(Page *page, const char *side, GError **error)
+static const MeasuredPoint *find_points(Page *page, const char *side, size_t *count, GError **error)
 {
 	const char *start = page_text(page, side), *job = page_text(page, "job");
 
 	if (!start)
 		return page_refuse(error, HTTP_BAD_REQUEST, "Give both \"before\" and \"after\".");
-
-	g_autoptr(json_t) commit = page_find_commit(page, start, error);
-	if (!commit)
+	if (!page_find_commit(page, start, error))
 		return NULL;
 
-	g_autoptr(json_t) points = store_points_at(page->store, &(MeasuredFilter){start, job});
-	if (json_array_size(points) == 0)
+	const MeasuredPoint *points =
+		store_points_at(page->store, page->arena, &(MeasuredFilter){start, job}, count);
+	if (*count == 0)
 		return page_refuse(error, HTTP_NOT_FOUND, "Commit %s has not been measured%s.",
 				   start, job ? " in that job" : "");
-	return g_steal_pointer(&points);
+	return points;
 }
 
-/* With other components at other commits, a commit has several points: the newest is meant. */
-static const json_t *newest_of_job(const json_t *points, const char *job)
+static json_t *describe_side(const MeasuredPoint *point)
 {
-	for (size_t i = json_array_size(points); i-- > 0;)
-		if (g_str_equal(json_get_text(json_array_get(points, i), "job"), job))
-			return json_array_get(points, i);
-	return NULL;
+	return json_pack("{s:s, s:s, s:O?}", "commit", point->sha, "subject", point->subject,
+			 "commits", point->commits);
 }
 
-static json_t *describe_side(const json_t *point)
+static json_t *compare_points(Page *page, const MeasuredPoint *before, const MeasuredPoint *after,
+			      GError **error)
 {
-	return json_pack("{s:O, s:O, s:o?}", "commit", json_object_get(point, "sha"), "subject",
-			 json_object_get(point, "subject"), "commits",
-			 json_loads(json_get_text(point, "commits"), 0, NULL));
-}
-
-static json_t *compare_points(Page *page, const json_t *before, const json_t *after, GError **error)
-{
-	const char *job = json_get_text(after, "job");
-	const ComparisonQuery query = {store_find_job(page->store, job),
-				       json_get_integer(before, "id"),
-				       json_get_integer(after, "id"), page_text(page, "benchmark"),
-				       page_text(page, "board")};
+	const char *job = after->job;
+	const ComparisonQuery query = {store_find_job(page->store, job), before->id, after->id,
+				       page_text(page, "benchmark"), page_text(page, "board")};
 
 	if ((query.benchmark && !page_find_benchmark(page, query.job, query.benchmark, error)) ||
 	    !page_check_board(page, query.board, error))
@@ -65,7 +53,7 @@ static json_t *compare_points(Page *page, const json_t *before, const json_t *af
 	return data;
 }
 
-static json_t *load_compare(Page *page, GError **error)
+static json_t *compare_commits(Page *page, GError **error)
 {
 	const char *job = page_text(page, "job");
 
@@ -75,34 +63,46 @@ static json_t *load_compare(Page *page, GError **error)
 		return json_pack("{s:s?, s:n, s:n, s:[], s:[]}", "job", job, "before", "after",
 				 "benchmarks", "comparisons");
 
-	g_autoptr(json_t) befores = find_points(page, "before", error);
-	g_autoptr(json_t) afters = befores ? find_points(page, "after", error) : NULL;
+	size_t before_count, after_count;
+	const MeasuredPoint *befores = find_points(page, "before", &before_count, error);
+	const MeasuredPoint *afters =
+		befores ? find_points(page, "after", &after_count, error) : NULL;
 	if (!afters)
 		return NULL;
-	for (size_t i = json_array_size(afters); i-- > 0;) {
-		const json_t *after = json_array_get(afters, i);
-		const json_t *before = newest_of_job(befores, json_get_text(after, "job"));
-
-		if (before)
-			return compare_points(page, before, after, error);
-	}
+	/* With other components at other commits, a commit has several points: the newest is meant.
+	 */
+	for (size_t a = after_count; a-- > 0;)
+		for (size_t b = before_count; b-- > 0;)
+			if (g_str_equal(befores[b].job, afters[a].job))
+				return compare_points(page, &befores[b], &afters[a], error);
 	return page_refuse(error, HTTP_NOT_FOUND, "No one job has measured both commits.");
+}
+
+static const void *load_compare(Page *page, GError **error)
+{
+	return arena_keep_json(page->arena, compare_commits(page, error));
+}
+
+static json_t *compare_to_json(G_GNUC_UNUSED Page *page, const void *view)
+{
+	return json_incref((json_t *)view);
 }
 
 static void write_suggestions(Page *page, const char *job)
 {
-	g_autoptr(json_t) jobs = store_list_jobs(page->store);
-	const HistoryWindow window = {
-		store_find_job(page->store,
-			       job ? job : json_get_text(json_array_get(jobs, 0), "name")),
-		.limit = MOST_SUGGESTIONS};
-	g_autoptr(json_t) commits = store_history_points(page->store, &window);
-	const json_t *commit;
+	size_t count;
+	const NamedRow *jobs = store_list_jobs(page->store, page->arena, &count);
+	const HistoryWindow window = {job     ? store_find_job(page->store, job)
+				      : count ? jobs->id
+					      : 0,
+				      .limit = MOST_SUGGESTIONS};
+	const HistoryPoint *points =
+		store_history_points(page->store, page->arena, &window, &count);
 
 	html_add(page->out, "<datalist id=\"measured\">");
-	EACH (commit, commits)
-		html_add(page->out, "<option value=\"%.12s\">%s</option>",
-			 json_get_text(commit, "commit"), json_get_text(commit, "subject"));
+	for (size_t i = 0; i < count; i++)
+		html_add(page->out, "<option value=\"%.12s\">%s</option>", points[i].commit,
+			 points[i].subject);
 	html_add(page->out, "</datalist>\n");
 }
 
@@ -158,7 +158,7 @@ static const char *describe_result(const char *result)
 
 static void write_benchmarks(Page *page, const json_t *benchmarks)
 {
-	Grid grid = part_grid(page, "Benchmark|Runs|>?Code bytes|>Code size");
+	Grid grid = part_section(page, "Benchmarks", "Benchmark|Runs|>?Code bytes|>Code size");
 	const json_t *benchmark;
 
 	EACH (benchmark, benchmarks) {
@@ -243,8 +243,9 @@ static void write_comparison(Page *page, const char *job, const json_t *comparis
 	part_grid_end(&grid);
 }
 
-static void write_compare(Page *page, const json_t *data)
+static void write_compare(Page *page, const void *view)
 {
+	const json_t *data = view;
 	const char *job = json_get_text(data, "job");
 	const json_t *comparison;
 
@@ -255,7 +256,7 @@ static void write_compare(Page *page, const json_t *data)
 	if (!page_text(page, "before"))
 		return;
 	write_sides(page, data);
-	part_section(page, "Benchmarks", json_object_get(data, "benchmarks"), write_benchmarks);
+	write_benchmarks(page, json_object_get(data, "benchmarks"));
 	EACH (comparison, json_object_get(data, "comparisons"))
 		write_comparison(page, job, comparison);
 }
@@ -269,4 +270,5 @@ const PageKind compare_page = {
 		       {"board", PARAMETER_TEXT}},
 	load_compare,
 	write_compare,
+	compare_to_json,
 };

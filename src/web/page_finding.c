@@ -1,7 +1,6 @@
 /* The report on a commit, with the ways on from it. Mail links here. */
 #include "report/layout.h"
 #include "report/phrase.h"
-#include "store/browse.h"
 #include "sys/text.h"
 #include "web/chart.h"
 #include "web/files.h"
@@ -10,25 +9,28 @@
 
 enum { COMMITS_AROUND = 20 };
 
-static json_t *load_finding(Page *page, GError **error)
+static const void *load_finding(Page *page, GError **error)
 {
-	g_autoptr(json_t) commit = page_find_commit(page, page->argument, error);
-	ReportQuery query = {.commit = json_get_text(commit, "commit"),
-			     .job = page_text(page, "job"),
-			     .depth = REPORT_FULL};
+	const CommitRow *commit = page_find_commit(page, page->argument, error);
 
 	if (!commit)
 		return NULL;
+
+	ReportQuery query = {
+		.commit = commit->commit, .job = page_text(page, "job"), .depth = REPORT_FULL};
 	/* An engineer's own state folder may know the commit from reproductions alone. */
 	for (int wider = 0; wider < 2; wider++) {
-		query.with_reproductions = wider;
-
-		g_autoptr(json_t) reports = page_load_reports(page, &query, error);
-		if (!reports || page->reports->count)
-			return g_steal_pointer(&reports);
+		query.of_any_kind = wider;
+		if (!page_load_reports(page, &query, error) || page->reports->count)
+			return page->reports;
 	}
 	return page_refuse(error, HTTP_NOT_FOUND, "There is no finding about commit %s%s.",
 			   page->argument, query.job ? " in that job" : "");
+}
+
+static json_t *finding_to_json(G_GNUC_UNUSED Page *page, const void *reports)
+{
+	return reports_to_json(reports);
 }
 
 static const char *download_url(Page *page, const char *path)
@@ -36,14 +38,14 @@ static const char *download_url(Page *page, const char *path)
 	return files_have(page->state, path) ? page_url(page, "file", path, NULL) : NULL;
 }
 
-static void write_buttons(Page *page, const Report *report, const json_t *place)
+static void write_buttons(Page *page, const Report *report, const FindingPlace *place)
 {
 	const ReportFinding *first = report->findings[0];
 
 	html_add(page->out, "<p class=\"buttons\">");
 	part_button(page, "Compare the two commits",
-		    page_url(page, "compare", NULL, "before", json_get_text(place, "good"), "after",
-			     json_get_text(place, "bad"), "job", first->hunt->job, NULL));
+		    page_url(page, "compare", NULL, "before", place->good, "after", place->bad,
+			     "job", first->hunt->job, NULL));
 	part_button(page, "The hunt", page_url(page, "hunt", page_id(page, first->hunt->id), NULL));
 	if (report->folder)
 		part_button(
@@ -53,10 +55,10 @@ static void write_buttons(Page *page, const Report *report, const json_t *place)
 	html_add(page->out, "</p>\n");
 }
 
-static void write_history(Page *page, const ReportFinding *finding, const json_t *place)
+static void write_history(Page *page, const ReportFinding *finding, const FindingPlace *place)
 {
-	HistoryQuery query = {{.benchmark = json_get_integer(place, "benchmark"),
-			       .until = json_get_integer(place, "bad_point"),
+	HistoryQuery query = {{.benchmark = place->benchmark,
+			       .until = place->bad_point,
 			       .limit = COMMITS_AROUND}};
 	bool has_counts =
 		finding->function &&
@@ -66,8 +68,8 @@ static void write_history(Page *page, const ReportFinding *finding, const json_t
 	query.window.until = store_history_later(page->store, &query.window);
 	query.window.limit = 2 * COMMITS_AROUND;
 
-	g_autoptr(json_t) history = history_load(page, &query);
-	if (json_array_size(json_object_get(history, "series")) == 0)
+	const History *history = history_load(page, &query);
+	if (history->series_count == 0)
 		return;
 	part_heading(page,
 		     page_format(page, "%s over commits",
@@ -82,7 +84,7 @@ static void write_history(Page *page, const ReportFinding *finding, const json_t
 	chart_legend(page);
 }
 
-static void write_finding(Page *page, G_GNUC_UNUSED const json_t *data)
+static void write_finding(Page *page, G_GNUC_UNUSED const void *view)
 {
 	const RenderOptions options = {.root = page->root, .evidence = true};
 	const Report *reports = page->reports->reports;
@@ -93,8 +95,11 @@ static void write_finding(Page *page, G_GNUC_UNUSED const json_t *data)
 	part_trail(page, job, page_url(page, "job", job, NULL), "Findings",
 		   page_url(page, "findings", NULL, "job", job, NULL), NULL);
 	for (const Report *report = reports; report < reports + page->reports->count; report++) {
-		g_autoptr(json_t) place = store_finding_place(page->store, report->findings[0]->id);
+		const FindingPlace *place =
+			store_finding_place(page->store, page->arena, report->findings[0]->id);
 
+		if (!place)
+			return;
 		html_add(page->out, "<article>\n");
 		layout_report_summary(&document, report, &options);
 		write_buttons(page, report, place);
@@ -105,6 +110,10 @@ static void write_finding(Page *page, G_GNUC_UNUSED const json_t *data)
 }
 
 const PageKind finding_page = {
-	"finding",     {"commit", PARAMETER_COMMIT}, {{"job", PARAMETER_TEXT}}, load_finding,
+	"finding",
+	{"commit", PARAMETER_COMMIT},
+	{{"job", PARAMETER_TEXT}},
+	load_finding,
 	write_finding,
+	finding_to_json,
 };

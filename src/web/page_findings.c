@@ -1,23 +1,24 @@
 /* All findings, the newest first, a page at a time. */
+#include "report/render.h"
 #include "store/names.h"
 #include "web/parts.h"
 
 enum { USUAL_LIMIT = 50, MOST_FINDINGS = 500 };
 
 /* The oldest finding of a full page; else 0. */
-static int64_t find_cursor(const Reports *reports, unsigned limit)
+static int64_t find_cursor(const Page *page)
 {
+	const Reports *reports = page->reports;
+	size_t limit = page_number(page, "limit", USUAL_LIMIT);
 	int64_t oldest = G_MAXINT64;
-	size_t count = 0;
 
 	for (size_t i = 0; i < reports->count; i++)
-		for (const ReportFinding **each = reports->reports[i].findings; *each;
-		     each++, count++)
+		for (const ReportFinding **each = reports->reports[i].findings; *each; each++)
 			oldest = MIN(oldest, (*each)->id);
-	return count == limit ? oldest : 0;
+	return reports->finding_count == limit ? oldest : 0;
 }
 
-static json_t *load_findings(Page *page, GError **error)
+static const void *load_findings(Page *page, GError **error)
 {
 	const ReportQuery query = {
 		.job = page_text(page, "job"),
@@ -31,9 +32,14 @@ static json_t *load_findings(Page *page, GError **error)
 
 	if (query.job && !page_find_job(page, query.job, error))
 		return NULL;
+	return page_load_reports(page, &query, error);
+}
 
-	json_t *findings = page_load_reports(page, &query, error);
-	int64_t cursor = findings ? find_cursor(page->reports, query.limit) : 0;
+static json_t *findings_to_json(Page *page, const void *reports)
+{
+	json_t *findings = reports_to_json(reports);
+	int64_t cursor = find_cursor(page);
+
 	json_object_set_new(findings, "older", cursor ? json_integer(cursor) : json_null());
 	return findings;
 }
@@ -45,9 +51,9 @@ static const char *url_of_page(Page *page, int64_t before)
 			page_text(page, "limit"), "before", page_id(page, before), NULL);
 }
 
-static void write_findings(Page *page, const json_t *findings)
+static void write_findings(Page *page, G_GNUC_UNUSED const void *view)
 {
-	int64_t older = json_get_integer(findings, "older");
+	int64_t older = find_cursor(page);
 
 	part_trail(page, NULL);
 	part_title(page, "Findings", NULL);
@@ -72,4 +78,5 @@ const PageKind findings_page = {
 		       {"limit", PARAMETER_NUMBER, .most = MOST_FINDINGS}},
 	load_findings,
 	write_findings,
+	findings_to_json,
 };

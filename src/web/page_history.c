@@ -1,7 +1,6 @@
 /* A benchmark or one of its functions over commits. */
-#include "store/browse.h"
+#include "store/names.h"
 #include "web/chart.h"
-#include "web/history.h"
 
 #include <math.h>
 
@@ -29,60 +28,66 @@ static bool read_query(Page *page, HistoryQuery *query, GError **error)
 	return page_check_board(page, query->board, error);
 }
 
-/* The newest run behind the first chart, or 0. */
-static int64_t find_newest_run(Page *page, const HistoryQuery *query, const json_t *commits)
+typedef struct {
+	const History *history;
+	int64_t newer;
+	const HotFunction *functions;
+	Trend trends[MOST_FUNCTIONS];
+	size_t function_count;
+} HistoryView;
+
+/* Those of the newest run behind the first chart. */
+static void load_functions(Page *page, HistoryQuery query, HistoryView *view)
 {
+	const History *history = view->history;
 	int64_t run = 0;
 
-	for (size_t i = json_array_size(commits); i-- > 0 && !run;) {
-		const HistoryPlace place = {query->window.benchmark,
-					    json_get_integer(json_array_get(commits, i), "point"),
-					    query->board};
-		g_autoptr(json_t) runs = store_history_runs(page->store, &place);
-
-		run = json_get_integer(json_array_get(runs, 0), "id");
-	}
-	return run;
-}
-
-static json_t *load_functions(Page *page, HistoryQuery query, const json_t *history)
-{
-	json_t *functions = json_array();
-
-	query.board = json_get_text(json_array_get(json_object_get(history, "series"), 0), "board");
+	query.board = history->series_count ? history->series->board : NULL;
 	query.window.limit = MIN(query.window.limit, TREND_COMMITS);
-
-	int64_t run = find_newest_run(page, &query, json_object_get(history, "commits"));
-	g_autoptr(Query) counts = store_history_counts(page->store, run, MOST_FUNCTIONS);
-	while (query_next(counts)) {
-		query.function = query_text(counts, RUN_FUNCTION);
-		json_array_append_new(functions,
-				      json_pack("{s:o, s:o, s:o, s:o}", "name",
-						json_text(query.function), "object",
-						json_text(query_text(counts, RUN_OBJECT)), "share",
-						json_finite(query_real(counts, RUN_SHARE)), "trend",
-						history_trend(page, &query)));
+	for (size_t i = history->commit_count; i-- > 0 && !run;)
+		run = store_history_newest_run(
+			page->store, &(HistoryPlace){query.window.benchmark,
+						     history->commits[i].at.point, query.board});
+	view->functions = store_history_hottest(page->store, page->arena, run, MOST_FUNCTIONS,
+						&view->function_count);
+	for (size_t i = 0; i < view->function_count; i++) {
+		query.function = view->functions[i].name;
+		view->trends[i] = history_trend(page, &query);
 	}
-	return functions;
 }
 
-static json_t *load_history(Page *page, GError **error)
+static const void *load_history(Page *page, GError **error)
 {
+	HistoryView *view = arena_array(page->arena, HistoryView, 0);
 	HistoryQuery query;
 
 	if (!read_query(page, &query, error))
 		return NULL;
+	view->history = history_load(page, &query);
+	view->newer = query.window.until ? store_history_later(page->store, &query.window) : 0;
+	if (!query.function)
+		load_functions(page, query, view);
+	return view;
+}
 
-	json_t *history = history_load(page, &query);
-	int64_t newer = query.window.until ? store_history_later(page->store, &query.window) : 0;
-	json_object_update_new(history,
+static json_t *view_to_json(Page *page, const void *data)
+{
+	const HistoryView *view = data;
+	json_t *document = history_to_json(view->history);
+	g_autoptr(json_t) functions =
+		records_to_json(RECORD(HotFunction), view->functions, view->function_count);
+
+	for (size_t i = 0; i < view->function_count; i++)
+		json_object_set_new(json_array_get(functions, i), "trend",
+				    trend_to_json(&view->trends[i]));
+	json_object_update_new(document,
 			       json_pack("{s:s, s:s, s:s?, s:o}", "job", page_text(page, "job"),
 					 "benchmark", page_text(page, "benchmark"), "function",
-					 query.function, "newer",
-					 newer ? json_integer(newer) : json_null()));
-	if (!query.function)
-		json_object_set_new(history, "functions", load_functions(page, query, history));
-	return history;
+					 page_text(page, "function"), "newer",
+					 view->newer ? json_integer(view->newer) : json_null()));
+	if (!page_text(page, "function"))
+		json_object_set(document, "functions", functions);
+	return document;
 }
 
 static const char *history_url(Page *page, const char *function, const char *board, int64_t until)
@@ -92,127 +97,125 @@ static const char *history_url(Page *page, const char *function, const char *boa
 			page_text(page, "limit"), "until", page_id(page, until), NULL);
 }
 
-static void write_charts(Page *page, const json_t *history)
+static void write_charts(Page *page, const History *history)
 {
-	const json_t *all = json_object_get(history, "series"), *series;
-
-	EACH (series, all)
-		if (series_index < MOST_CHARTS || !json_get_text(series, "board"))
-			chart_history(page, history, series_index);
-	if (json_array_size(all))
+	for (size_t i = 0; i < history->series_count; i++)
+		if (i < MOST_CHARTS || !history->series[i].board)
+			chart_history(page, history, i);
+	if (history->series_count)
 		chart_legend(page);
 	else
 		part_empty(page, "Nothing was measured at these commits.");
 }
 
-static void write_buttons(Page *page, const json_t *history)
+static void write_buttons(Page *page, const History *history, int64_t newer)
 {
 	const char *function = page_text(page, "function"), *chosen = page_text(page, "board");
-	int64_t older = json_get_integer(history, "older"), until = page_number(page, "until", 0);
-	const json_t *series;
+	int64_t until = page_number(page, "until", 0);
 
 	html_add(page->out, "<p class=\"buttons\">");
-	if (older)
-		part_button(page, "Older", history_url(page, function, chosen, older));
+	if (history->older)
+		part_button(page, "Older", history_url(page, function, chosen, history->older));
 	if (until)
-		part_button(
-			page, "Newer",
-			history_url(page, function, chosen, json_get_integer(history, "newer")));
+		part_button(page, "Newer", history_url(page, function, chosen, newer));
 	if (chosen)
 		part_button(page, "All boards", history_url(page, function, NULL, until));
-	EACH (series, json_object_get(history, "series")) {
-		const char *board = json_get_text(series, "board");
+	for (size_t i = MOST_CHARTS; i < history->series_count; i++) {
+		const char *board = history->series[i].board;
 
-		if (series_index >= MOST_CHARTS && board)
+		if (board)
 			part_button(page, board, history_url(page, function, board, until));
 	}
 	html_add(page->out, "</p>\n");
 }
 
-static void write_functions(Page *page, const json_t *functions)
+static void write_functions(Page *page, const HistoryView *view)
 {
-	Grid grid = part_grid(page, "Function|>?Share|" TREND_HEADINGS "|?Object");
-	const json_t *function;
+	Grid grid = part_section(page, "Hottest functions",
+				 "Function|>?Share|" TREND_HEADINGS "|?Object");
 
-	EACH (function, functions) {
-		const char *name = json_get_text(function, "name");
+	for (size_t i = 0; i < view->function_count; i++) {
+		const HotFunction *function = &view->functions[i];
 
-		part_text_cell(&grid, "name code", name,
-			       history_url(page, name, page_text(page, "board"),
+		part_text_cell(&grid, "name code", function->name,
+			       history_url(page, function->name, page_text(page, "board"),
 					   page_number(page, "until", 0)));
-		part_text_cell(
-			&grid, "text",
-			page_format(page, "%.1f%%", 100 * json_get_number(function, "share")),
-			NULL);
-		chart_trend_cells(&grid, json_object_get(function, "trend"));
-		part_text_cell(&grid, "name note", json_get_text(function, "object"), NULL);
+		part_text_cell(&grid, "text", page_format(page, "%.1f%%", 100 * function->share),
+			       NULL);
+		chart_trend_cells(&grid, &view->trends[i]);
+		part_text_cell(&grid, "name note", function->object, NULL);
 	}
 	part_grid_end(&grid);
 }
 
-static void write_marks(Page *page, const json_t *commit)
+static void write_marks(Page *page, const HistoryCommit *commit)
 {
-	const json_t *finding = json_array_get(json_object_get(commit, "findings"), 0);
-
 	html_add(page->out, " ");
-	if (json_get_text(commit, "failure"))
-		part_state(page, json_get_text(commit, "failure"));
-	if (!finding)
+	if (commit->failure)
+		part_state(page, commit->failure);
+	if (!commit->finding_count)
 		return;
 	html_add(page->out, "<a href=\"%s\">",
-		 page_url(page, "finding", json_get_text(finding, "commit"), NULL));
-	part_state(page, json_get_text(finding, "status"));
+		 page_url(page, "finding", commit->findings->commit, NULL));
+	part_state(page, status_names[commit->findings->status]);
 	html_add(page->out, "</a>");
 }
 
+/* In the first series; NaN where that has no value. */
+static double mean_at(const History *history, size_t index)
+{
+	const HistoryValue *value = history->series_count ? &history->series->values[index] : NULL;
+
+	return value && value->is_set ? value->cost.mean : NAN;
+}
+
 /* Against the nearest older commit of the same series. */
-static void write_step(Grid *grid, const json_t *commits, const json_t *values, size_t index)
+static void write_step(Grid *grid, const History *history, size_t index)
 {
 	Page *page = grid->page;
-	double now = json_get_number(json_array_get(values, index), "mean"), then = NAN;
+	double now = mean_at(history, index), then = NAN;
 	size_t older = index;
 
 	while (older > 0 && isnan(then))
-		then = json_get_number(json_array_get(values, --older), "mean");
+		then = mean_at(history, --older);
 	part_text_cell(
 		grid, "text", isfinite(now / then) ? part_percent(page, now / then - 1) : NULL,
-		page_url(page, "compare", NULL, "before",
-			 json_get_text(json_array_get(commits, older), "commit"), "after",
-			 json_get_text(json_array_get(commits, index), "commit"), "job",
-			 page_text(page, "job"), "benchmark", page_text(page, "benchmark"), NULL));
+		page_url(page, "compare", NULL, "before", history->commits[older].at.commit,
+			 "after", history->commits[index].at.commit, "job", page_text(page, "job"),
+			 "benchmark", page_text(page, "benchmark"), NULL));
 }
 
-static void write_commits(Page *page, const json_t *commits, const json_t *series)
+static void write_commits(Page *page, const History *history)
 {
-	const json_t *values = json_object_get(series, "values");
-	const char *board = json_get_text(series, "board"), *event = json_get_text(series, "event");
+	const HistorySeries *series = history->series;
+	const char *board = history->series_count ? series->board : NULL;
+	Grid grid =
+		part_section(page, board ? page_format(page, "Commits, on %s", board) : "Commits",
+			     "Commit|Subject|>?Runs|>?Mean|>Step");
 
-	part_heading(page, board ? page_format(page, "Commits, on %s", board) : "Commits", NULL,
-		     NULL);
-
-	Grid grid = part_grid(page, "Commit|Subject|>?Runs|>?Mean|>Step");
-	for (size_t i = json_array_size(commits); i-- > 0;) {
-		const json_t *commit = json_array_get(commits, i),
-			     *value = json_array_get(values, i);
-		double mean = json_get_number(value, "mean");
+	for (size_t i = history->commit_count; i-- > 0;) {
+		const HistoryCommit *commit = &history->commits[i];
+		unsigned runs = board ? series->values[i].cost.runs : 0;
+		double mean = mean_at(history, i);
 
 		part_cell(&grid, "text");
-		part_commit(page, json_get_text(commit, "commit"));
-		part_text_cell(&grid, "prose", json_get_text(commit, "subject"), NULL);
+		part_commit(page, commit->at.commit);
+		part_text_cell(&grid, "prose", commit->at.subject, NULL);
 		write_marks(page, commit);
-		part_count_cell(&grid, value, "runs");
+		part_count_cell(&grid, (OptionalInt){runs, runs > 0});
 		part_text_cell(&grid, "text",
-			       isnan(mean) ? NULL : part_amount(page, mean, event, 4), NULL);
-		write_step(&grid, commits, values, i);
+			       isnan(mean) ? NULL : part_amount(page, mean, series->event, 4),
+			       NULL);
+		write_step(&grid, history, i);
 	}
 	part_grid_end(&grid);
 }
 
-static void write_history(Page *page, const json_t *history)
+static void write_history(Page *page, const void *data)
 {
+	const HistoryView *view = data;
 	const char *job = page_text(page, "job"), *benchmark = page_text(page, "benchmark");
 	const char *function = page_text(page, "function");
-	const json_t *commits = json_object_get(history, "commits");
 
 	part_trail(page, job, page_url(page, "job", job, NULL), function ? benchmark : NULL,
 		   history_url(page, NULL, page_text(page, "board"), page_number(page, "until", 0)),
@@ -221,12 +224,10 @@ static void write_history(Page *page, const json_t *history)
 		   page_format(page, "%s%s of job %s, over the commits that were measured",
 			       function ? "Self cost in benchmark " : "A benchmark",
 			       function ? benchmark : "", job));
-	write_charts(page, history);
-	write_buttons(page, history);
-	part_section(page, "Hottest functions", json_object_get(history, "functions"),
-		     write_functions);
-	if (json_array_size(commits))
-		write_commits(page, commits, json_array_get(json_object_get(history, "series"), 0));
+	write_charts(page, view->history);
+	write_buttons(page, view->history, view->newer);
+	write_functions(page, view);
+	write_commits(page, view->history);
 }
 
 const PageKind history_page = {
@@ -239,4 +240,5 @@ const PageKind history_page = {
 		       {"limit", PARAMETER_NUMBER, .most = MOST_COMMITS}},
 	load_history,
 	write_history,
+	view_to_json,
 };

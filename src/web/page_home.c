@@ -1,4 +1,5 @@
 /* What needs attention: open findings, work in hand, jobs, boards and the outbox. */
+#include "store/names.h"
 #include "web/overview.h"
 #include "web/parts.h"
 
@@ -6,16 +7,24 @@
 
 enum { MOST_FINDINGS = 30, LONGEST_REFRESH = 86400 };
 
-static json_t *load_home(Page *page, GError **error)
+static const void *load_home(Page *page, GError **error)
 {
 	const ReportQuery open = {.triage = "open", .only_real = true, .limit = MOST_FINDINGS};
-	g_autoptr(json_t) reports = page_load_reports(page, &open, error);
 
-	if (!reports)
-		return NULL;
+	return page_load_reports(page, &open, error)
+		       ? status_gather(page->store, page->arena, page->state)
+		       : NULL;
+}
 
-	json_t *home = overview_load(page->store, page->state);
-	json_object_set(home, "regressions", json_object_get(reports, "regressions"));
+static json_t *home_to_json(Page *page, const void *view)
+{
+	const Status *status = view;
+	json_t *home = record_to_json(RECORD(Status), status);
+
+	for (size_t i = 0; i < status->job_count; i++)
+		json_array_set_new(json_object_get(home, "jobs"), i,
+				   overview_job_to_json(page, &status->jobs[i]));
+	json_object_set_new(home, "regressions", page_findings_to_json(page, "regressions"));
 	return home;
 }
 
@@ -25,164 +34,144 @@ static void write_tile(Page *page, const char *label, const char *value, bool is
 		 label, is_alarming ? "red" : "", value);
 }
 
-static void write_tiles(Page *page, const json_t *home, bool has_more)
+static void write_tiles(Page *page, const Status *status, bool has_more)
 {
-	const json_t *boards = json_object_get(home, "boards"), *row;
 	size_t up = 0, followed = 0;
-	bool has_daemon = json_get_flag(home, "daemon");
 
-	EACH (row, boards)
-		up += g_str_equal(json_get_text(row, "state"), "up");
-	EACH (row, json_object_get(home, "jobs"))
-		followed += json_get_integer(row, "progressed_at") > 0;
+	for (size_t i = 0; i < status->board_count; i++)
+		up += status->boards[i].state == BOARD_UP;
+	for (size_t i = 0; i < status->job_count; i++)
+		followed += status->jobs[i].progressed_at.value > 0;
 	html_add(page->out, "<dl class=\"tiles\">\n");
 	write_tile(page, "Open findings",
 		   page_format(page, "%zu%s", page->reports->count, has_more ? "+" : ""),
 		   page->reports->count > 0);
-	write_tile(page, "Hunts in hand",
-		   page_format(page, "%zu", json_array_size(json_object_get(home, "hunts"))),
-		   false);
-	write_tile(page, "Boards up", page_format(page, "%zu of %zu", up, json_array_size(boards)),
-		   up < json_array_size(boards));
+	write_tile(page, "Hunts in hand", page_format(page, "%zu", status->hunt_count), false);
+	write_tile(page, "Boards up", page_format(page, "%zu of %zu", up, status->board_count),
+		   up < status->board_count);
 	write_tile(page, "Daemon",
-		   has_daemon ? "running"
-		   : followed ? "not running"
-			      : "not used",
+		   status->daemon ? "running"
+		   : followed     ? "not running"
+				  : "not used",
 		   false);
 	html_add(page->out, "</dl>\n");
 }
 
-static void write_hunts(Page *page, const json_t *hunts)
+static void write_hunts(Page *page, const StatusHunt *hunts, size_t count)
 {
-	Grid grid = part_grid(page, "Hunt|Job|?Range|Progress|?Started");
-	const json_t *hunt;
+	Grid grid = part_section(page, "Work in hand", "Hunt|Job|?Range|Progress|?Started");
 
-	EACH (hunt, hunts) {
-		const char *id = page_id(page, json_get_integer(hunt, "id"));
-		const char *job = json_get_text(hunt, "job");
+	for (const StatusHunt *hunt = hunts; hunt < hunts + count; hunt++) {
+		const char *id = page_id(page, hunt->id);
 
 		part_text_cell(&grid, "text", page_format(page, "#%s", id),
 			       page_url(page, "hunt", id, NULL));
-		part_text_cell(&grid, "name", job, page_url(page, "job", job, NULL));
+		part_text_cell(&grid, "name", hunt->job, page_url(page, "job", hunt->job, NULL));
 		part_cell(&grid, "text");
-		part_range(page, hunt);
+		part_range(page, hunt->good, hunt->bad);
 		part_cell(&grid, "prose");
 		overview_write_progress(page, hunt);
-		part_cell(&grid, "text");
-		part_age(page, hunt, "started_at");
+		part_age_cell(&grid, hunt->started_at);
 	}
 	part_grid_end(&grid);
 }
 
-static void write_steps(Page *page, const json_t *work)
+static void write_steps(Page *page, const StatusWork *work, size_t count)
 {
-	Grid grid = part_grid(page, "On|Step|?Started");
-	const json_t *step;
+	Grid grid = part_section(page, "Under way now", "On|Step|?Started");
 
-	EACH (step, work) {
-		part_text_cell(&grid, "name", json_get_text(step, "resource"), NULL);
-		part_text_cell(&grid, "prose", json_get_text(step, "summary"), NULL);
-		part_cell(&grid, "text");
-		part_age(page, step, "started_at");
+	for (const StatusWork *step = work; step < work + count; step++) {
+		part_text_cell(&grid, "name", step->resource, NULL);
+		part_text_cell(&grid, "prose", step->summary, NULL);
+		part_age_cell(&grid, (OptionalInt){(int64_t)step->started_at, true});
 	}
 	part_grid_end(&grid);
 }
 
-static void write_jobs(Page *page, const json_t *jobs)
+static void write_jobs(Page *page, const StatusJob *jobs, size_t count)
 {
-	Grid grid =
-		part_grid(page, "Job|State|>Open|?Baseline|>?Commits behind|?Fetched|Last hunt");
-	const json_t *job;
+	Grid grid = part_section(page, "Jobs",
+				 "Job|State|>Open|?Baseline|>?Commits behind|?Fetched|Last hunt");
 
-	EACH (job, jobs) {
-		const char *name = json_get_text(job, "name");
+	for (const StatusJob *job = jobs; job < jobs + count; job++) {
+		JobSummary summary = store_job_summary(page->store, page->arena, job->name);
 
-		part_text_cell(&grid, "name", name, page_url(page, "job", name, NULL));
+		part_text_cell(&grid, "name", job->name, page_url(page, "job", job->name, NULL));
 		part_cell(&grid, "name");
 		overview_write_job_state(page, job);
-		part_count_cell(&grid, job, "open_culprits");
+		part_count_cell(&grid, summary.open_culprits);
 		part_cell(&grid, "text");
-		part_commit(page, json_get_text(job, "baseline"));
-		part_count_cell(&grid, job, "behind");
-		part_cell(&grid, "text");
-		part_age(page, job, "looked_at");
-		part_cell(&grid, "text");
-		part_age(page, job, "last_hunt_at");
+		part_commit(page, job->baseline);
+		part_count_cell(&grid, job->behind);
+		part_age_cell(&grid, job->looked_at);
+		part_age_cell(&grid, summary.last_hunt_at);
 	}
 	part_grid_end(&grid);
 }
 
-static const char *describe_noise(Page *page, const json_t *board, const char *key)
+static const char *describe_noise(Page *page, double noise)
 {
-	double noise = json_get_number(board, key);
-
 	return isfinite(noise) ? page_format(page, "%.1f%%", 100 * noise) : "not known";
 }
 
-static void write_boards(Page *page, const json_t *boards)
+static void write_boards(Page *page, const StatusBoard *boards, size_t count)
 {
-	Grid grid = part_grid(page, "Board|State|>Run noise|>?Function noise|?Last run");
-	const json_t *board;
+	Grid grid =
+		part_section(page, "Boards", "Board|State|>Run noise|>?Function noise|?Last run");
 
-	EACH (board, boards) {
-		const char *state = json_get_text(board, "state");
-
-		part_text_cell(&grid, "name", json_get_text(board, "name"), NULL);
+	for (const StatusBoard *board = boards; board < boards + count; board++) {
+		part_text_cell(&grid, "name", board->name, NULL);
 		part_cell(&grid, "name");
-		part_state(page, state);
-		if (!g_str_equal(state, "up"))
-			part_remark(page, json_get_text(board, "problem"));
-		part_text_cell(&grid, "text", describe_noise(page, board, "noise_common"), NULL);
-		part_text_cell(&grid, "text", describe_noise(page, board, "noise_own"), NULL);
-		part_cell(&grid, "text");
-		part_age(page, board, "worked_at");
+		part_state(page, board_state_names[board->state]);
+		if (board->state != BOARD_UP)
+			part_remark(page, board->problem);
+		part_text_cell(&grid, "text", describe_noise(page, board->noise_common), NULL);
+		part_text_cell(&grid, "text", describe_noise(page, board->noise_own), NULL);
+		part_age_cell(&grid, board->worked_at);
 	}
 	part_grid_end(&grid);
 }
 
-static void write_outbox(Page *page, const json_t *messages)
+static void write_outbox(Page *page, const StatusMessage *messages, size_t count)
 {
-	Grid grid = part_grid(page, "Message|State|?Job|>?Tries");
-	const json_t *message;
+	Grid grid = part_section(page, "Not delivered", "Message|State|?Job|>?Tries");
 
-	EACH (message, messages) {
-		part_text_cell(&grid, "prose", json_get_text(message, "subject"), NULL);
-		part_remark(page, json_get_text(message, "problem"));
+	for (const StatusMessage *message = messages; message < messages + count; message++) {
+		part_text_cell(&grid, "prose", message->subject, NULL);
+		part_remark(page, message->problem);
 		part_cell(&grid, "text");
-		part_state(page, json_get_text(message, "state"));
-		part_text_cell(&grid, "name", json_get_text(message, "job"), NULL);
-		part_count_cell(&grid, message, "tries");
+		part_state(page, message->state);
+		part_text_cell(&grid, "name", message->job, NULL);
+		part_count_cell(&grid, (OptionalInt){message->tries, true});
 	}
 	part_grid_end(&grid);
 }
 
-static void write_home(Page *page, const json_t *home)
+static void write_home(Page *page, const void *view)
 {
-	const json_t *jobs = json_object_get(home, "jobs");
-	bool has_more = json_array_size(json_object_get(home, "regressions")) == MOST_FINDINGS;
+	const Status *status = view;
+	bool has_more = page->reports->finding_count == MOST_FINDINGS;
 
 	part_title(page, "Overview", NULL);
-	if (json_array_size(jobs) == 0) {
+	if (status->job_count == 0) {
 		part_empty(page,
 			   "Nothing has been measured yet. \"bisect run\" and \"bisect daemon\" "
 			   "fill this page, and \"bisect demo\" makes something to look at.");
 		return;
 	}
-	write_tiles(page, home, has_more);
+	write_tiles(page, status, has_more);
 	part_heading(page, "Open findings", has_more ? "All open findings" : "All findings",
 		     page_url(page, "findings", NULL, "triage", has_more ? "open" : NULL, NULL));
 	part_reports(page, "No regression is open.");
-	part_section(page, "Work in hand", json_object_get(home, "hunts"), write_hunts);
-	part_section(page, "Under way now", json_object_get(home, "work"), write_steps);
-	part_section(page, "Jobs", jobs, write_jobs);
-	part_section(page, "Boards", json_object_get(home, "boards"), write_boards);
-	part_section(page, "Not delivered",
-		     json_object_get(json_object_get(home, "outbox"), "messages"), write_outbox);
+	write_hunts(page, status->hunts, status->hunt_count);
+	write_steps(page, status->work, status->work_count);
+	write_jobs(page, status->jobs, status->job_count);
+	write_boards(page, status->boards, status->board_count);
+	write_outbox(page, status->outbox.messages, status->outbox.message_count);
 }
 
 const PageKind home_page = {
-	"",
-	.parameters = {{"refresh", PARAMETER_NUMBER, .most = LONGEST_REFRESH}},
-	load_home,
-	write_home,
+	"",           .parameters = {{"refresh", PARAMETER_NUMBER, .most = LONGEST_REFRESH}},
+	load_home,    write_home,
+	home_to_json,
 };

@@ -1,40 +1,55 @@
 /* One hunt: how far it is, what it found, and what it could have seen. */
 #include "report/phrase.h"
-#include "report/status.h"
-#include "store/status.h"
+#include "report/render.h"
+#include "store/names.h"
 #include "web/overview.h"
 #include "web/parts.h"
 
-static json_t *load_hunt(Page *page, GError **error)
+static bool is_unfinished(const StatusHunt *hunt)
 {
-	const ReportQuery query = {.hunt = g_ascii_strtoll(page->argument, NULL, 10)};
-	g_autoptr(json_t) stored = store_status_of_hunt(page->store, query.hunt);
-
-	if (!stored)
-		return page_refuse(error, HTTP_NOT_FOUND, "There is no hunt %s.", page->argument);
-
-	g_autoptr(json_t) overview = overview_load(page->store, page->state);
-	json_t *in_hand = overview_find(overview, "hunts", "id", json_integer(query.hunt));
-	json_t *reports = page_load_reports(page, &query, error);
-	json_object_set(reports, "progress", in_hand ? in_hand : stored);
-	return reports;
+	return hunt->state <= HUNT_CONCLUDED;
 }
 
-static void write_progress(Page *page, const json_t *progress)
+static const void *load_hunt(Page *page, GError **error)
+{
+	const ReportQuery query = {.hunt = g_ascii_strtoll(page->argument, NULL, 10)};
+	const StatusHunt *hunt = store_status_of_hunt(page->store, page->arena, query.hunt);
+	const Status *status = status_gather(page->store, page->arena, page->state);
+
+	if (!hunt)
+		return page_refuse(error, HTTP_NOT_FOUND, "There is no hunt %s.", page->argument);
+	for (size_t i = 0; i < status->hunt_count; i++)
+		if (status->hunts[i].id == query.hunt)
+			hunt = &status->hunts[i];
+	return page_load_reports(page, &query, error) ? hunt : NULL;
+}
+
+static json_t *hunt_to_json(Page *page, const void *hunt)
+{
+	json_t *document = reports_to_json(page->reports);
+	json_t *progress = record_to_json(RECORD(StatusHunt), hunt);
+
+	if (!is_unfinished(hunt))
+		json_object_del(progress, "served");
+	json_object_set_new(document, "progress", progress);
+	return document;
+}
+
+static void write_progress(Page *page, const StatusHunt *progress)
 {
 	html_add(page->out, "<div class=\"byline\"><span>");
-	part_range(page, progress);
+	part_range(page, progress->good, progress->bad);
 	html_add(page->out, "</span><span>%s</span><span>started ",
-		 page_keep(page, format_count(json_get_integer(progress, "commits"), "commit")));
-	part_age(page, progress, "started_at");
+		 page_keep(page, format_count(progress->commits.value, "commit")));
+	part_age(page, progress->started_at);
 	html_add(page->out, "</span>");
-	part_state(page, json_get_text(progress, "state"));
+	part_state(page, hunt_state_names[progress->state]);
 	html_add(page->out, "</div><div>");
-	if (json_object_get(progress, "served")) {
+	if (is_unfinished(progress)) {
 		overview_write_progress(page, progress);
 	} else {
 		part_remark(page, page_keep(page, status_describe_effort(progress)));
-		part_remark(page, json_get_text(progress, "problem"));
+		part_remark(page, progress->problem);
 	}
 	html_add(page->out, "</div>\n");
 }
@@ -58,9 +73,9 @@ static void write_coverage(Page *page, const ReportHunt *hunt)
 		html_add(page->out, "<p class=\"warning\">%s</p>\n", *warning);
 }
 
-static void write_hunt(Page *page, const json_t *data)
+static void write_hunt(Page *page, const void *view)
 {
-	const json_t *progress = json_object_get(data, "progress");
+	const StatusHunt *progress = view;
 	const ReportHunt *hunt = page->reports->hunts[0];
 
 	part_trail(page, hunt->job, page_url(page, "job", hunt->job, NULL), NULL);
@@ -68,11 +83,12 @@ static void write_hunt(Page *page, const json_t *data)
 		   NULL);
 	write_progress(page, progress);
 	part_heading(page, "Findings", "Compare the ends",
-		     page_url(page, "compare", NULL, "before", json_get_text(progress, "good"),
-			      "after", json_get_text(progress, "bad"), "job", hunt->job, NULL));
-	part_reports(page, g_str_equal(hunt->state, "done") ? "It found no regression."
-							    : "It has reached no verdict.");
+		     page_url(page, "compare", NULL, "before", progress->good, "after",
+			      progress->bad, "job", hunt->job, NULL));
+	part_reports(page, hunt->state == HUNT_DONE ? "It found no regression."
+						    : "It has reached no verdict.");
 	write_coverage(page, hunt);
 }
 
-const PageKind hunt_page = {"hunt", {"hunt", PARAMETER_NUMBER}, .load = load_hunt, write_hunt};
+const PageKind hunt_page = {
+	"hunt", {"hunt", PARAMETER_NUMBER}, .load = load_hunt, write_hunt, hunt_to_json};

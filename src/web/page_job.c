@@ -1,130 +1,171 @@
 /* One job: its benchmarks, open findings, hunts and measured commits. */
-#include "store/browse.h"
+#include "store/names.h"
 #include "web/chart.h"
-#include "web/history.h"
 #include "web/overview.h"
 
 enum { MOST_FINDINGS = 30, MOST_HUNTS = 10, MOST_COMMITS = 10 };
 
-static json_t *load_benchmarks(Page *page, int64_t job)
+typedef struct {
+	const StatusJob *status;
+	const char *target, *flags;
+	NamedRow *benchmarks;
+	Trend *trends; /* one for each of those */
+	ListedHunt *hunts;
+	HistoryPoint *commits;
+	size_t benchmark_count, hunt_count, commit_count;
+} JobView;
+
+RECORD_DEFINE(JobView, FIELDS(JobView, target, flags),
+	      FIELD_LIST(JobView, hunts, hunt_count, ListedHunt),
+	      FIELD_LIST(JobView, commits, commit_count, HistoryPoint));
+
+static void load_lists(Page *page, int64_t job, JobView *view)
 {
-	json_t *benchmarks = store_list_benchmarks(page->store, job), *benchmark;
+	const HistoryWindow latest = {job, .limit = MOST_COMMITS};
 
-	EACH (benchmark, benchmarks) {
+	view->benchmarks =
+		store_list_benchmarks(page->store, page->arena, job, &view->benchmark_count);
+	view->trends = arena_array(page->arena, Trend, view->benchmark_count);
+	for (size_t i = 0; i < view->benchmark_count; i++) {
 		const HistoryQuery query = {
-			{.benchmark = json_get_integer(benchmark, "id"), .limit = TREND_COMMITS}};
+			{.benchmark = view->benchmarks[i].id, .limit = TREND_COMMITS}};
 
-		json_object_set_new(benchmark, "trend", history_trend(page, &query));
-		json_object_del(benchmark, "id");
+		view->trends[i] = history_trend(page, &query);
 	}
-	return benchmarks;
+	view->hunts =
+		store_list_hunts(page->store, page->arena, job, MOST_HUNTS, &view->hunt_count);
+	view->commits =
+		store_history_points(page->store, page->arena, &latest, &view->commit_count);
 }
 
-static json_t *load_job(Page *page, GError **error)
+static const void *load_job(Page *page, GError **error)
 {
 	const char *name = page->argument;
 	const ReportQuery open = {
 		.job = name, .triage = "open", .only_real = true, .limit = MOST_FINDINGS};
 	int64_t job = page_find_job(page, name, error);
-	g_autoptr(json_t) reports = job ? page_load_reports(page, &open, error) : NULL;
+	JobView *view = arena_array(page->arena, JobView, 0);
 
-	if (!reports)
+	if (!job || !page_load_reports(page, &open, error))
 		return NULL;
 
 	const Job *file = page_job(page, job);
-	g_autoptr(json_t) overview = overview_load(page->store, page->state);
-	return json_pack(
-		"{s:O?, s:o, s:o, s:o, s:O, s:o, s:o}", "job",
-		overview_find(overview, "jobs", "name", json_text(name)), "target",
-		json_text(file ? file->target : NULL), "flags",
-		json_text(file ? file->flags : NULL), "benchmarks", load_benchmarks(page, job),
-		"regressions", json_object_get(reports, "regressions"), "hunts",
-		store_list_hunts(page->store, job, MOST_HUNTS), "commits",
-		store_history_points(page->store, &(HistoryWindow){job, .limit = MOST_COMMITS}));
+	const Status *status = store_status(page->store, page->arena);
+	for (size_t i = 0; i < status->job_count; i++)
+		if (g_str_equal(status->jobs[i].name, name))
+			view->status = &status->jobs[i];
+	view->target = file ? file->target : NULL;
+	view->flags = file ? file->flags : NULL;
+	load_lists(page, job, view);
+	return view->status ? view : page_refuse(error, HTTP_NOT_FOUND, "The job has no status.");
 }
 
-static void write_state(Page *page, const json_t *data)
+static json_t *view_to_json(Page *page, const void *data)
 {
-	const json_t *job = json_object_get(data, "job");
-	const char *target = json_get_text(data, "target"), *flags = json_get_text(data, "flags");
+	const JobView *view = data;
+	json_t *document = record_to_json(RECORD(JobView), view), *benchmarks = json_array();
+
+	for (size_t i = 0; i < view->benchmark_count; i++)
+		json_array_append_new(benchmarks,
+				      json_pack("{s:s, s:o}", "name", view->benchmarks[i].name,
+						"trend", trend_to_json(&view->trends[i])));
+	json_object_set_new(document, "job", overview_job_to_json(page, view->status));
+	json_object_set_new(document, "benchmarks", benchmarks);
+	json_object_set_new(document, "regressions", page_findings_to_json(page, "regressions"));
+	return document;
+}
+
+static void write_state(Page *page, const JobView *view)
+{
+	const StatusJob *job = view->status;
 
 	html_add(page->out, "<div class=\"byline\">");
-	if (target || flags)
-		html_add(page->out, "<span class=\"code\">%s %s</span>", target ? target : "",
-			 flags ? flags : "");
-	if (json_get_text(job, "baseline")) {
+	if (view->target || view->flags)
+		html_add(page->out, "<span class=\"code\">%s %s</span>",
+			 view->target ? view->target : "", view->flags ? view->flags : "");
+	if (job->baseline) {
 		html_add(page->out, "<span>judged up to ");
-		part_commit(page, json_get_text(job, "baseline"));
+		part_commit(page, job->baseline);
 		html_add(page->out, "</span>");
 	}
-	if (json_get_integer(job, "looked_at")) {
+	if (job->looked_at.value) {
 		html_add(page->out, "<span>fetched ");
-		part_age(page, job, "looked_at");
+		part_age(page, job->looked_at);
 		html_add(page->out, "</span>");
 	}
 	overview_write_job_state(page, job);
 	html_add(page->out, "</div>\n");
 }
 
-static void write_benchmarks(Page *page, const json_t *benchmarks)
+static void write_benchmarks(Page *page, const JobView *view)
 {
-	Grid grid = part_grid(page, "Benchmark|" TREND_HEADINGS "|?Measure");
-	const json_t *benchmark;
+	Grid grid = part_section(page, "Benchmarks", "Benchmark|" TREND_HEADINGS "|?Measure");
 
-	EACH (benchmark, benchmarks) {
-		const json_t *trend = json_object_get(benchmark, "trend");
-		const char *name = json_get_text(benchmark, "name");
-		const char *board = json_get_text(trend, "board");
-		const char *event = json_get_text(trend, "event");
+	for (size_t i = 0; i < view->benchmark_count; i++) {
+		const Trend *trend = &view->trends[i];
+		const char *name = view->benchmarks[i].name;
 
 		part_text_cell(&grid, "name", name,
 			       page_url(page, "history", NULL, "job", page->argument, "benchmark",
 					name, NULL));
 		chart_trend_cells(&grid, trend);
 		part_text_cell(&grid, "name note",
-			       board ? page_format(page, "%s on %s", event, board) : event, NULL);
+			       trend->board
+				       ? page_format(page, "%s on %s", trend->event, trend->board)
+				       : trend->event,
+			       NULL);
 	}
 	part_grid_end(&grid);
 }
 
-static void write_hunts(Page *page, const json_t *hunts)
+static void write_hunts(Page *page, const ListedHunt *hunts, size_t count)
 {
-	Grid grid = part_grid(page, "Hunt|?Kind|?Range|State|>Found|>?Builds|>?Runs|Started");
-	const json_t *hunt;
+	Grid grid = part_section(page, "Latest hunts",
+				 "Hunt|?Kind|?Range|State|>Found|>?Builds|>?Runs|Started");
 
-	EACH (hunt, hunts) {
-		const char *id = page_id(page, json_get_integer(hunt, "id"));
+	for (const ListedHunt *hunt = hunts; hunt < hunts + count; hunt++) {
+		const char *id = page_id(page, hunt->id);
 
 		part_text_cell(&grid, "text", page_format(page, "#%s", id),
 			       page_url(page, "hunt", id, NULL));
-		part_text_cell(&grid, "text", json_get_text(hunt, "kind"), NULL);
+		part_text_cell(&grid, "text", hunt->kind, NULL);
 		part_cell(&grid, "text");
-		part_range(page, hunt);
+		part_range(page, hunt->good, hunt->bad);
 		part_cell(&grid, "text");
-		part_state(page, json_get_text(hunt, "state"));
-		part_count_cell(&grid, hunt, "findings");
-		part_count_cell(&grid, hunt, "builds");
-		part_count_cell(&grid, hunt, "runs");
-		part_cell(&grid, "text");
-		part_age(page, hunt, "started_at");
+		part_state(page, hunt_state_names[hunt->state]);
+		part_count_cell(&grid, hunt->findings);
+		part_count_cell(&grid, hunt->builds);
+		part_count_cell(&grid, hunt->runs);
+		part_age_cell(&grid, hunt->started_at);
 	}
 	part_grid_end(&grid);
 }
 
-static void write_job(Page *page, const json_t *data)
+static void write_commits(Page *page, const HistoryPoint *points, size_t count)
 {
+	Grid grid = part_section(page, "Latest measured commits", COMMIT_HEADINGS);
+
+	for (const HistoryPoint *at = points; at < points + count; at++)
+		part_commit_cells(
+			&grid, &(CommitRow){at->commit, at->subject, at->author, at->committed_at});
+	part_grid_end(&grid);
+}
+
+static void write_job(Page *page, const void *data)
+{
+	const JobView *view = data;
 	const char *name = page->argument;
 
 	part_trail(page, NULL);
 	part_title(page, name, NULL);
-	write_state(page, data);
+	write_state(page, view);
 	part_heading(page, "Open findings", "All findings",
 		     page_url(page, "findings", NULL, "job", name, NULL));
 	part_reports(page, "No regression is open.");
-	part_section(page, "Benchmarks", json_object_get(data, "benchmarks"), write_benchmarks);
-	part_section(page, "Latest hunts", json_object_get(data, "hunts"), write_hunts);
-	part_section(page, "Latest measured commits", json_object_get(data, "commits"),
-		     part_commits);
+	write_benchmarks(page, view);
+	write_hunts(page, view->hunts, view->hunt_count);
+	write_commits(page, view->commits, view->commit_count);
 }
 
-const PageKind job_page = {"job", {"job", PARAMETER_TEXT}, .load = load_job, write_job};
+const PageKind job_page = {
+	"job", {"job", PARAMETER_TEXT}, .load = load_job, write_job, view_to_json};

@@ -1,85 +1,96 @@
 /* Commits by id, subject or author; functions and benchmarks by name. */
 #include "report/choose.h"
-#include "store/browse.h"
 #include "web/parts.h"
 
 enum { MOST_RESULTS = 50, COMMITS_READ = 10000 };
 
-static json_t *find_commits(Page *page, const char *text)
-{
-	if (report_check_id(text, NULL)) {
-		g_autoptr(json_t) by_id = store_find_commits(page->store, text, MOST_RESULTS);
+typedef struct {
+	const char *query;
+	CommitRow *commits;
+	FunctionMatch *functions;
+	BenchmarkMatch *benchmarks;
+	size_t commit_count, function_count, benchmark_count;
+} SearchView;
 
-		if (json_array_size(by_id))
-			return g_steal_pointer(&by_id);
+RECORD_DEFINE(SearchView, FIELD(SearchView, query),
+	      FIELD_LIST(SearchView, commits, commit_count, CommitRow),
+	      FIELD_LIST(SearchView, functions, function_count, FunctionMatch),
+	      FIELD_LIST(SearchView, benchmarks, benchmark_count, BenchmarkMatch));
+
+static const void *load_search(Page *page, G_GNUC_UNUSED GError **error)
+{
+	SearchView *view = arena_array(page->arena, SearchView, 0);
+	char *text = g_strdup(page_text(page, "q") ? page_text(page, "q") : "");
+
+	view->query = page_keep(page, g_strstrip(text));
+	if (!*text)
+		return view;
+	if (report_check_id(text, NULL))
+		view->commits = store_find_commits(page->store, page->arena, text, MOST_RESULTS,
+						   &view->commit_count);
+	if (!view->commit_count)
+		view->commits = store_search_commits(page->store, page->arena, text, COMMITS_READ,
+						     MOST_RESULTS, &view->commit_count);
+	view->functions = store_search_functions(page->store, page->arena, text, MOST_RESULTS,
+						 &view->function_count);
+	view->benchmarks = store_search_benchmarks(page->store, page->arena, text, MOST_RESULTS,
+						   &view->benchmark_count);
+	return view;
+}
+
+static json_t *view_to_json(G_GNUC_UNUSED Page *page, const void *view)
+{
+	return record_to_json(RECORD(SearchView), view);
+}
+
+static void write_match(Grid *grid, const FunctionMatch *match)
+{
+	Page *page = grid->page;
+	const char *job = match->job, *benchmark = match->benchmark;
+
+	if (match->function) {
+		part_text_cell(grid, "name code", match->function,
+			       page_url(page, "history", NULL, "job", job, "benchmark", benchmark,
+					"function", match->function, NULL));
+		part_text_cell(grid, "name note", match->object, NULL);
 	}
-	return store_search_commits(page->store, text, COMMITS_READ, MOST_RESULTS);
+	part_text_cell(grid, "name", benchmark,
+		       page_url(page, "history", NULL, "job", job, "benchmark", benchmark, NULL));
+	part_text_cell(grid, "name", job, page_url(page, "job", job, NULL));
 }
 
-static json_t *load_search(Page *page, G_GNUC_UNUSED GError **error)
+static void end_results(Grid *grid, size_t count)
 {
-	g_autofree char *text = g_strdup(page_text(page, "q") ? page_text(page, "q") : "");
-
-	if (!*g_strstrip(text))
-		return json_pack("{s:s, s:[], s:[], s:[]}", "query", text, "commits", "functions",
-				 "benchmarks");
-	return json_pack("{s:s, s:o, s:o, s:o}", "query", text, "commits", find_commits(page, text),
-			 "functions", store_search_functions(page->store, text, MOST_RESULTS),
-			 "benchmarks", store_search_benchmarks(page->store, text, MOST_RESULTS));
+	part_grid_end(grid);
+	if (count == MOST_RESULTS)
+		part_remark(grid->page, "There may be more; a longer text finds fewer.");
 }
 
-static void write_names(Page *page, const json_t *rows)
+static void write_search(Page *page, const void *data)
 {
-	bool has_functions = json_get_text(json_array_get(rows, 0), "function");
-	Grid grid =
-		part_grid(page, has_functions ? "Function|?Object|Benchmark|Job" : "Benchmark|Job");
-	const json_t *row;
-
-	EACH (row, rows) {
-		const char *job = json_get_text(row, "job"),
-			   *function = json_get_text(row, "function");
-		const char *benchmark = json_get_text(row, "benchmark");
-
-		if (has_functions) {
-			part_text_cell(&grid, "name code", function,
-				       page_url(page, "history", NULL, "job", job, "benchmark",
-						benchmark, "function", function, NULL));
-			part_text_cell(&grid, "name note", json_get_text(row, "object"), NULL);
-		}
-		part_text_cell(
-			&grid, "name", benchmark,
-			page_url(page, "history", NULL, "job", job, "benchmark", benchmark, NULL));
-		part_text_cell(&grid, "name", job, page_url(page, "job", job, NULL));
-	}
-	part_grid_end(&grid);
-}
-
-static void write_search(Page *page, const json_t *data)
-{
-	static const struct {
-		const char *heading, *key;
-		void (*write)(Page *page, const json_t *rows);
-	} sections[] = {{"Functions", "functions", write_names},
-			{"Benchmarks", "benchmarks", write_names},
-			{"Commits", "commits", part_commits}};
-	const char *text = json_get_text(data, "query");
-	size_t found = 0;
+	const SearchView *view = data;
+	Grid functions = part_section(page, "Functions", "Function|?Object|Benchmark|Job");
+	Grid benchmarks = part_section(page, "Benchmarks", "Benchmark|Job");
+	Grid commits = part_section(page, "Commits", COMMIT_HEADINGS);
 
 	part_trail(page, NULL);
-	part_title(page, *text ? page_format(page, "Search for \"%s\"", text) : "Search", NULL);
-	for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
-		const json_t *rows = json_object_get(data, sections[i].key);
-
-		part_section(page, sections[i].heading, rows, sections[i].write);
-		if (json_array_size(rows) == MOST_RESULTS)
-			part_remark(page, "There may be more; a longer text finds fewer.");
-		found += json_array_size(rows);
-	}
-	if (!found)
+	part_title(page,
+		   *view->query ? page_format(page, "Search for \"%s\"", view->query) : "Search",
+		   NULL);
+	for (size_t i = 0; i < view->function_count; i++)
+		write_match(&functions, &view->functions[i]);
+	end_results(&functions, view->function_count);
+	for (size_t i = 0; i < view->benchmark_count; i++)
+		write_match(&benchmarks, &view->benchmarks[i]);
+	end_results(&benchmarks, view->benchmark_count);
+	for (size_t i = 0; i < view->commit_count; i++)
+		part_commit_cells(&commits, &view->commits[i]);
+	end_results(&commits, view->commit_count);
+	if (!view->function_count && !view->benchmark_count && !view->commit_count)
 		part_empty(page,
 			   "Nothing was found. Try the start of a commit's id, words of a recent "
 			   "commit's subject or author, or part of a function's name.");
 }
 
 const PageKind search_page = {"search", .parameters = {{"q", PARAMETER_TEXT}}, load_search,
-			      write_search};
+			      write_search, view_to_json};

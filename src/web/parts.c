@@ -1,7 +1,6 @@
 #include "web/parts.h"
 
 #include "report/phrase.h"
-#include "store/browse.h"
 #include "sys/text.h"
 
 #include <math.h>
@@ -33,15 +32,6 @@ void part_heading(Page *page, const char *heading, const char *label, const char
 	if (url)
 		html_link(page->out, url, label);
 	html_add(page->out, "</div>\n");
-}
-
-void part_section(Page *page, const char *heading, const json_t *rows,
-		  void (*write)(Page *page, const json_t *rows))
-{
-	if (json_array_size(rows) == 0)
-		return;
-	part_heading(page, heading, NULL, NULL);
-	write(page, rows);
 }
 
 void part_remark(Page *page, const char *text)
@@ -102,21 +92,20 @@ void part_commit(Page *page, const char *commit)
 			 page_url(page, "commit", commit, NULL), commit);
 }
 
-void part_range(Page *page, const json_t *hunt)
+void part_range(Page *page, const char *good, const char *bad)
 {
-	part_commit(page, json_get_text(hunt, "good"));
+	part_commit(page, good);
 	html_add(page->out, " to ");
-	part_commit(page, json_get_text(hunt, "bad"));
+	part_commit(page, bad);
 }
 
-void part_age(Page *page, const json_t *row, const char *key)
+void part_age(Page *page, OptionalInt then)
 {
-	double then = json_get_number(row, key);
-
-	if (isfinite(then))
-		html_add(page->out, "<span title=\"%s\">%s ago</span>",
-			 page_keep(page, text_time((int64_t)then)),
-			 page_keep(page, text_duration(fmax((double)time(NULL) - then, 0))));
+	if (then.is_set)
+		html_add(
+			page->out, "<span title=\"%s\">%s ago</span>",
+			page_keep(page, text_time(then.value)),
+			page_keep(page, text_duration(fmax((double)(time(NULL) - then.value), 0))));
 }
 
 void part_select(Page *page, const char *name, const char *any, const char *const *choices,
@@ -133,12 +122,12 @@ void part_select(Page *page, const char *name, const char *any, const char *cons
 
 void part_select_job(Page *page, const char *any, const char *chosen)
 {
-	g_autoptr(json_t) jobs = store_list_jobs(page->store);
-	const char **names = arena_array(page->arena, const char *, json_array_size(jobs));
-	const json_t *job;
+	size_t count;
+	const NamedRow *jobs = store_list_jobs(page->store, page->arena, &count);
+	const char **names = arena_array(page->arena, const char *, count);
 
-	EACH (job, jobs)
-		names[job_index] = json_get_text(job, "name");
+	for (size_t i = 0; i < count; i++)
+		names[i] = jobs[i].name;
 	part_select(page, "job", any, names, chosen);
 }
 
@@ -150,16 +139,30 @@ static void open_cell(Grid *grid, const char *tag, const char *heading, const ch
 		 strchr(marks, '>') ? " number" : "", strchr(marks, '?') ? " wide" : "");
 }
 
-Grid part_grid(Page *page, const char *headings)
+static void open_grid(Grid *grid)
 {
-	Grid grid = {page, g_strsplit(headings, "|", -1)};
+	Page *page = grid->page;
 
+	if (grid->section)
+		part_heading(page, g_steal_pointer(&grid->section), NULL, NULL);
 	html_add(page->out, "<div class=\"scroll sheet\"><table><thead><tr>");
-	for (char **heading = grid.headings; *heading; heading++) {
-		open_cell(&grid, "th", *heading, "label");
+	for (char **heading = grid->headings; *heading; heading++) {
+		open_cell(grid, "th", *heading, "label");
 		html_add(page->out, "%s</th>", *heading + strspn(*heading, ">?"));
 	}
 	html_add(page->out, "</tr></thead><tbody>");
+}
+
+Grid part_section(Page *page, const char *heading, const char *headings)
+{
+	return (Grid){page, g_strsplit(headings, "|", -1), heading};
+}
+
+Grid part_grid(Page *page, const char *headings)
+{
+	Grid grid = part_section(page, NULL, headings);
+
+	open_grid(&grid);
 	return grid;
 }
 
@@ -167,6 +170,8 @@ void part_cell(Grid *grid, const char *class)
 {
 	unsigned column = grid->cells++ % g_strv_length(grid->headings);
 
+	if (grid->section)
+		open_grid(grid);
 	/* HTML ends a cell and a row where the next begins. */
 	if (column == 0)
 		html_add(grid->page->out, "\n<tr>");
@@ -175,7 +180,8 @@ void part_cell(Grid *grid, const char *class)
 
 void part_grid_end(Grid *grid)
 {
-	html_add(grid->page->out, "\n</tbody></table></div>\n");
+	if (!grid->section)
+		html_add(grid->page->out, "\n</tbody></table></div>\n");
 	g_strfreev(grid->headings);
 }
 
@@ -186,11 +192,17 @@ void part_text_cell(Grid *grid, const char *class, const char *text, const char 
 		html_link(grid->page->out, url, page_keep(grid->page, text_clean_line(text, 300)));
 }
 
-void part_count_cell(Grid *grid, const json_t *row, const char *key)
+void part_count_cell(Grid *grid, OptionalInt count)
 {
 	part_cell(grid, "text");
-	if (json_is_integer(json_object_get(row, key)))
-		html_add(grid->page->out, "%" JSON_INTEGER_FORMAT, json_get_integer(row, key));
+	if (count.is_set)
+		html_add(grid->page->out, "%" G_GINT64_FORMAT, count.value);
+}
+
+void part_age_cell(Grid *grid, OptionalInt then)
+{
+	part_cell(grid, "text");
+	part_age(grid->page, then);
 }
 
 static void write_size_of(Page *page, const ReportFinding *finding)
@@ -251,24 +263,19 @@ void part_reports(Page *page, const char *if_none)
 	html_add(page->out, "</ul>\n");
 }
 
-void part_commits(Page *page, const json_t *commits)
+void part_commit_cells(Grid *grid, const CommitRow *row)
 {
-	Grid grid = part_grid(page, "Commit|Subject|?Author|?Committed");
-	const json_t *row;
+	Page *page = grid->page;
 
-	EACH (row, commits) {
-		part_cell(&grid, "text");
-		part_commit(page, json_get_text(row, "commit"));
-		part_text_cell(&grid, "prose", json_get_text(row, "subject"), NULL);
-		if (json_get_text(row, "status")) {
-			html_add(page->out, " ");
-			part_state(page, json_get_text(row, "status"));
-		}
-		part_text_cell(&grid, "name", json_get_text(row, "author"), NULL);
-		part_text_cell(&grid, "text",
-			       part_date(page, json_get_integer(row, "committed_at")), NULL);
+	part_cell(grid, "text");
+	part_commit(page, row->commit);
+	part_text_cell(grid, "prose", row->subject, NULL);
+	if (row->status) {
+		html_add(page->out, " ");
+		part_state(page, row->status);
 	}
-	part_grid_end(&grid);
+	part_text_cell(grid, "name", row->author, NULL);
+	part_text_cell(grid, "text", part_date(page, row->committed_at), NULL);
 }
 
 const char *part_date(Page *page, int64_t unix_seconds)

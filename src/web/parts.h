@@ -16,10 +16,6 @@ void part_title(Page *page, const char *title, const char *note);
 /* With a link beside it, unless `url` is NULL. */
 void part_heading(Page *page, const char *heading, const char *label, const char *url);
 
-/* A heading and the rows, unless there are none. */
-void part_section(Page *page, const char *heading, const json_t *rows,
-		  void (*write)(Page *page, const json_t *rows));
-
 /* A faint line; nothing for NULL. */
 void part_remark(Page *page, const char *text);
 
@@ -35,11 +31,10 @@ void part_button(Page *page, const char *label, const char *url);
 /* An abbreviated id that leads to the commit's page; nothing for NULL. */
 void part_commit(Page *page, const char *commit);
 
-/* A hunt's "good" and "bad". */
-void part_range(Page *page, const json_t *hunt);
+void part_range(Page *page, const char *good, const char *bad);
 
-/* "3 min ago", for a member of `row` in Unix seconds. */
-void part_age(Page *page, const json_t *row, const char *key);
+/* "3 min ago", from Unix seconds. */
+void part_age(Page *page, OptionalInt then);
 
 /* A field of a form that offers `choices` and, unless it is NULL, `any` for none of them. */
 void part_select(Page *page, const char *name, const char *any, const char *const *choices,
@@ -53,22 +48,28 @@ void part_select_job(Page *page, const char *any, const char *chosen);
 typedef struct {
 	Page *page;
 	char **headings;
+	const char *section; /* its heading, until that is written */
 	unsigned cells;
 } Grid;
 
 Grid part_grid(Page *page, const char *headings);
+
+/* A grid under a heading. Without any cell, neither is written. */
+Grid part_section(Page *page, const char *heading, const char *headings);
+
 void part_cell(Grid *grid, const char *class);
 void part_grid_end(Grid *grid);
 
 /* A whole cell. `url` and `text` may be NULL. */
 void part_text_cell(Grid *grid, const char *class, const char *text, const char *url);
-void part_count_cell(Grid *grid, const json_t *row, const char *key);
+void part_count_cell(Grid *grid, OptionalInt count);
+void part_age_cell(Grid *grid, OptionalInt then);
 
 /* A card for each of page->reports. */
 void part_reports(Page *page, const char *if_none);
 
-/* Rows with "commit", "subject", "author", "committed_at" and perhaps "status". */
-void part_commits(Page *page, const json_t *commits);
+#define COMMIT_HEADINGS "Commit|Subject|?Author|?Committed"
+void part_commit_cells(Grid *grid, const CommitRow *row);
 
 /* "2026-01-31". */
 const char *part_date(Page *page, int64_t unix_seconds);

@@ -88,15 +88,15 @@ static bool serve_page(Visit *visit, GError **error)
 {
 	Page *page = &visit->page;
 	const PageKind *kind = route(visit, error);
-	g_autoptr(json_t) data = kind ? kind->load(page, error) : NULL;
+	const void *view = kind ? kind->load(page, error) : NULL;
 
-	if (!data)
+	if (!view)
 		return false;
 	if (visit->wants_json) {
-		write_json(&visit->reply, data);
+		write_json(&visit->reply, arena_keep_json(page->arena, kind->to_json(page, view)));
 		return true;
 	}
-	kind->write(page, data);
+	kind->write(page, view);
 	frame_write(visit->reply.body, page,
 		    page_format(page, "%s" API "/%s%s%s", page->root, visit->path,
 				visit->query ? "?" : "", visit->query ? visit->query : ""));

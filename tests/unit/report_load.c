@@ -240,6 +240,44 @@ TEST(markup_and_escape_codes_stay_text)
 	}
 }
 
+TEST(an_unknown_word_in_the_database_is_an_error_that_names_it)
+{
+	static const char *const columns[][2] = {
+		{"finding", "status"}, {"finding", "kind"},   {"finding", "code"},
+		{"finding", "triage"}, {"finding", "metric"}, {"hunt", "state"},
+		{"run", "outcome"},
+	};
+	g_autoptr(Store) store = open_hunts("dismissed");
+
+	store_exec(store, "PRAGMA ignore_check_constraints = ON");
+	for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
+		g_autofree char *damage =
+			g_strdup_printf("UPDATE %s SET %s = 'novel'", columns[i][0], columns[i][1]);
+		g_autoptr(GError) error = NULL;
+
+		store_begin(store);
+		assert_true(store_exec(store, damage) > 0);
+		assert_null(reports_load(store, "/state", &(ReportQuery){.depth = REPORT_FULL},
+					 &error));
+		assert_contains(error->message, "\"novel\" is not a known");
+		assert_contains(error->message, columns[i][1]);
+		store_rollback(store);
+	}
+}
+
+TEST(words_and_units_are_those_of_the_findings_own_metric)
+{
+	g_autoptr(Store) store = open_hunts("confirmed");
+
+	store_exec(store, "UPDATE finding SET metric = 'size', kind = 'bigger'");
+
+	g_autoptr(Reports) reports = load(store, (ReportQuery){0});
+	g_autofree char *text = report_to_text(reports->reports, &(RenderOptions){0});
+	assert_ptr_equal(reports->hunts[0]->metric, &metric_time);
+	assert_contains(text, "f is 20% bigger in b");
+	assert_contains(text, "from 100 to 120 bytes");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -252,6 +290,8 @@ int main(void)
 		cmocka_unit_test(
 			the_report_on_a_commit_comes_before_one_that_has_it_as_a_candidate),
 		cmocka_unit_test(markup_and_escape_codes_stay_text),
+		cmocka_unit_test(an_unknown_word_in_the_database_is_an_error_that_names_it),
+		cmocka_unit_test(words_and_units_are_those_of_the_findings_own_metric),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
