@@ -60,6 +60,7 @@ class ReleasedInterface(ReleasedState):
         done = subprocess.run(self.command(name, "--json", *arguments), env=self.env,
                               cwd=self.folder, capture_output=True, timeout=600)
         yield f"{label}: exits {done.returncode}"
+        self.assertTrue(done.stdout, f"{label} exits {done.returncode}: {done.stderr}")
         yield from members(json.loads(done.stdout), f"{label}: ")
 
     def test_options(self):
