@@ -39,7 +39,13 @@ class ReleasedState(ServiceTest):
                        mail={"from": "ci@example.org", "to": [LIST], "smtp": smtp})
         self.write_job("cc-Os", benchmarks=benchmark("build"), builders={"count": 2})
 
-    def unpack(self, smtp=SMTP):
+    def unpack(self, smtp=None):
+        if not smtp:
+            # A port of the test's own that refuses, so that no other server gets its mail.
+            refusing = socket.socket()
+            self.addCleanup(refusing.close)
+            refusing.bind(("127.0.0.1", 0))
+            smtp = f"smtp://127.0.0.1:{refusing.getsockname()[1]}"
         shutil.copytree(SOURCE / "tests/fixtures/state-2", self.state)
         subprocess.run(["chmod", "-R", "u+w", self.state], check=True)
         script = (self.state / "bisect.sql").read_text()
