@@ -25,7 +25,7 @@ static void add_findings(Report *to, const Report *from, const Job *job, bool ow
 	for (size_t i = 0; i < from->finding_count; i++) {
 		const ReportHunt *hunt = from->findings[i]->hunt;
 
-		if (g_str_equal(hunt->state, "done") && g_str_equal(hunt->job, job->name) == own)
+		if (hunt->state == HUNT_DONE && g_str_equal(hunt->job, job->name) == own)
 			add_finding(to, from->findings[i]);
 	}
 }
