@@ -45,20 +45,23 @@ static bool check_unambiguous(const Reports *reports, const char *start, GError 
 	return true;
 }
 
+Reports *reports_about(Store *store, const char *state, ReportQuery query, GError **error)
+{
+	Reports *reports = reports_load(store, state, &query, error);
+
+	if (!reports || reports->count)
+		return reports;
+	reports_free(reports);
+	query.of_any_kind = true;
+	return reports_load(store, state, &query, error);
+}
+
 Reports *reports_choose(Store *store, const char *state, const ReportQuery *query, GError **error)
 {
-	ReportQuery wider = *query;
+	g_autoptr(Reports) reports = report_check_id(query->commit, error)
+					     ? reports_about(store, state, *query, error)
+					     : NULL;
 
-	if (!report_check_id(query->commit, error))
-		return NULL;
-
-	g_autoptr(Reports) reports = reports_load(store, state, query, error);
-	/* An engineer's own state folder may know the commit from reproductions alone. */
-	if (reports && !reports->count) {
-		wider.of_any_kind = true;
-		reports_free(reports);
-		reports = reports_load(store, state, &wider, error);
-	}
 	if (!reports || !check_unambiguous(reports, query->commit, error))
 		return NULL;
 	if (reports->count)

@@ -215,12 +215,8 @@ static Reports *finish(Loader *loader, const Gathered *all, const char *commit)
 
 static bool gather(Loader *loader, Gathered *all, const ReportQuery *query, GError **error)
 {
-	const FindingFilter filter = {
-		query->hunt,   query->finding,   query->commit,      query->job,   query->status,
-		query->triage, query->only_real, query->of_any_kind, query->limit, query->before};
 	size_t count;
-	const FindingRow *rows =
-		store_report_findings(loader->store, loader->arena, &filter, &count);
+	const FindingRow *rows = store_report_findings(loader->store, loader->arena, query, &count);
 
 	for (const FindingRow *row = rows; row < rows + count; row++) {
 		const LoadedHunt *hunt = loader_hunt(loader, row->hunt, error);

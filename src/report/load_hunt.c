@@ -82,32 +82,24 @@ static void describe_job(Arena *arena, ReportHunt *hunt, const Job *job)
 					job->thresholds.benchmark};
 }
 
-static ReportBenchmark read_benchmark(Arena *arena, const Job *job, const SummaryRow *row)
-{
-	ReportBenchmark benchmark = {arena_line(arena, row->name), .compared = row->compared,
-				     .ends = row->ends};
-	const JobBenchmark *recipe = job_find_benchmark(job, benchmark.name);
-
-	if (recipe) {
-		g_autofree char *run = g_strjoinv("; ", recipe->spec.run);
-
-		benchmark.build = command_line(arena, recipe->build.command);
-		benchmark.run = command_line(arena, run);
-	}
-	return benchmark;
-}
-
 static void load_benchmarks(Loader *loader, ReportHunt *hunt, const Job *job)
 {
-	size_t count;
-	const SummaryRow *rows =
-		store_report_benchmarks(loader->store, loader->arena, hunt->id, &count);
-	ReportBenchmark *benchmarks = arena_array(loader->arena, ReportBenchmark, count);
+	Arena *arena = loader->arena;
+	ReportBenchmark *all =
+		store_report_benchmarks(loader->store, arena, hunt->id, &hunt->benchmark_count);
 
-	for (size_t i = 0; i < count; i++)
-		benchmarks[i] = read_benchmark(loader->arena, job, &rows[i]);
-	hunt->benchmarks = benchmarks;
-	hunt->benchmark_count = count;
+	for (ReportBenchmark *benchmark = all; benchmark < all + hunt->benchmark_count;
+	     benchmark++) {
+		const JobBenchmark *recipe = job_find_benchmark(job, benchmark->name);
+		g_autofree char *run = recipe ? g_strjoinv("; ", recipe->spec.run) : NULL;
+
+		benchmark->name = arena_line(arena, benchmark->name);
+		if (recipe) {
+			benchmark->build = command_line(arena, recipe->build.command);
+			benchmark->run = command_line(arena, run);
+		}
+	}
+	hunt->benchmarks = all;
 }
 
 static ReportHunt read_hunt(Loader *loader, int64_t id, const HuntReportRow *row)

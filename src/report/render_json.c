@@ -43,39 +43,26 @@ static json_t *step_to_json(const ReportStep *step)
 			 json_finite(step->change));
 }
 
+RECORD_DEFINE(ReportPair, FIELDS(ReportPair, before, after, board));
+
 static json_t *evidence_to_json(const ReportFinding *finding)
 {
-	json_t *pairs = json_array(), *steps = json_array();
+	json_t *steps = json_array();
 
-	for (unsigned i = 0; finding->pairs && i < finding->pair_count; i++) {
-		const ReportPair *pair = &finding->pairs[i];
-
-		json_array_append_new(pairs, json_pack("{s:o,s:o,s:o}", "before",
-						       json_finite(pair->before), "after",
-						       json_finite(pair->after), "board",
-						       json_text(pair->board)));
-	}
 	for (size_t i = 0; i < finding->step_count; i++)
 		json_array_append_new(steps, step_to_json(&finding->steps[i]));
-	return json_pack("{s:o,s:o}", "pairs", pairs, "commits", steps);
+	return json_pack("{s:o,s:o}", "pairs",
+			 records_to_json(RECORD(ReportPair), finding->pairs, finding->pair_count),
+			 "commits", steps);
 }
 
 static void add_details(json_t *entry, const Report *report, const ReportFinding *finding)
 {
-	json_t *files = json_array();
-
-	for (size_t i = 0; i < finding->file_count; i++) {
-		const ReportFile *file = &finding->files[i];
-
-		json_array_append_new(
-			files, json_pack("{s:o,s:o,s:o,s:o}", "side", json_text(file->side), "kind",
-					 json_text(file->kind), "path", json_text(file->path),
-					 "url", json_text(file->url)));
-	}
 	set(entry, "detail", json_text(finding->detail));
 	set(entry, "evidence", evidence_to_json(finding));
 	set(entry, "why", finding->why ? json_deep_copy(finding->why) : json_null());
-	set(entry, "files", files);
+	set(entry, "files",
+	    records_to_json(RECORD(ReportFile), finding->files, finding->file_count));
 	set(entry, "manifest", json_text(finding->manifest));
 	set(entry, "manifest_url", json_text(finding->manifest_url));
 	set(entry, "report", json_text(report->folder));

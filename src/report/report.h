@@ -22,14 +22,6 @@ typedef struct {
 	const char *name, *repo, *branch, *build;
 } ReportComponent;
 
-/* A benchmark, and what the two ends of a hunt's range showed of it. */
-typedef struct {
-	const char *name, *build;
-	const char *run; /* its invocations, joined by "; " */
-	bool compared;   /* false if the hunt never got that far */
-	SearchSummary ends;
-} ReportBenchmark;
-
 /* A hunt, which is also the configuration in which a finding was made. */
 typedef struct {
 	int64_t id, config;
@@ -136,22 +128,6 @@ typedef struct {
 } Reports;
 
 /* Loading */
-
-typedef enum { REPORT_BRIEF, REPORT_FULL } ReportDepth;
-
-/* Members that are 0 or NULL do not narrow the choice. */
-typedef struct {
-	int64_t hunt;
-	int64_t finding;
-	int64_t before;     /* only findings with a smaller id */
-	const char *commit; /* the start of the id of first bad, or of a candidate */
-	const char *job;
-	const char *status, *triage;
-	bool only_real;   /* confirmed, narrowed or gradual */
-	bool of_any_kind; /* also of hunts whose findings are not triaged, such as reproductions */
-	unsigned limit;   /* the newest so many findings */
-	ReportDepth depth;
-} ReportQuery;
 
 /*
  * Unless `hunt` or `finding` is given, findings that are not triaged are left out, and of findings

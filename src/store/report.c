@@ -10,14 +10,14 @@
 	" AND finding.status IN (later.status, 'inconclusive')"                                    \
 	" AND (SELECT is_triaged FROM hunt_kind WHERE name = other.kind) = hunt_kind.is_triaged)"
 
-static bool wants_all_open(const FindingFilter *filter)
+static bool wants_all_open(const ReportQuery *filter)
 {
 	return filter->only_real && g_strcmp0(filter->triage, "open") == 0 && !filter->hunt &&
 	       !filter->finding && !filter->commit;
 }
 
 /* Only the conditions in use are written, so that SQLite can pick an index for them. */
-static void append_conditions(GString *sql, const FindingFilter *filter)
+static void append_conditions(GString *sql, const ReportQuery *filter)
 {
 	bool is_exact = filter->hunt || filter->finding;
 
@@ -62,7 +62,7 @@ RECORD_DEFINE(FindingRow, FIELDS(FindingRow, id, hunt, good_point, bad_point),
 		     benchmark_change.high),
 	      FIELDS(FindingRow, hidden, cost_before, cost_after, pair_count));
 
-FindingRow *store_report_findings(Store *store, Arena *arena, const FindingFilter *filter,
+FindingRow *store_report_findings(Store *store, Arena *arena, const ReportQuery *filter,
 				  size_t *count)
 {
 	g_autoptr(GString) sql = g_string_new(
@@ -130,14 +130,14 @@ HuntReportRow *store_report_hunt(Store *store, Arena *arena, int64_t hunt)
 		sql_int(hunt));
 }
 
-RECORD_DEFINE(SummaryRow, FIELDS(SummaryRow, name, compared, ends.identical, ends.pairs),
-	      FIELDS(SummaryRow, ends.change.change, ends.change.low, ends.change.high),
-	      FIELDS(SummaryRow, ends.resolution, ends.function_resolution, ends.too_noisy));
+RECORD_DEFINE(ReportBenchmark, FIELDS(ReportBenchmark, name, compared, ends.identical, ends.pairs),
+	      FIELDS(ReportBenchmark, ends.change.change, ends.change.low, ends.change.high),
+	      FIELDS(ReportBenchmark, ends.resolution, ends.function_resolution, ends.too_noisy));
 
-SummaryRow *store_report_benchmarks(Store *store, Arena *arena, int64_t hunt, size_t *count)
+ReportBenchmark *store_report_benchmarks(Store *store, Arena *arena, int64_t hunt, size_t *count)
 {
 	return store_records(
-		store, arena, RECORD(SummaryRow), count,
+		store, arena, RECORD(ReportBenchmark), count,
 		"SELECT name, identical IS NOT NULL AS compared, identical AS [ends.identical],"
 		" pairs AS [ends.pairs], change AS [ends.change.change], low AS [ends.change.low],"
 		" high AS [ends.change.high], resolution AS [ends.resolution],"

@@ -6,16 +6,21 @@
 /* The condition of the partial indexes on findings. */
 #define IS_OPEN " triage = 'open' AND status IN ('confirmed', 'narrowed', 'gradual')"
 
+typedef enum { REPORT_BRIEF, REPORT_FULL } ReportDepth;
+
 /* Members that are 0 or NULL do not narrow the choice. */
 typedef struct {
-	int64_t hunt, finding;
+	int64_t hunt;
+	int64_t finding;
+	int64_t before;     /* only findings with a smaller id */
 	const char *commit; /* the start of the id of first bad, or of a candidate */
-	const char *job, *status, *triage;
-	bool only_real;
-	bool of_any_kind; /* also of hunts whose findings are not triaged */
-	unsigned limit;
-	int64_t before; /* only findings with a smaller id */
-} FindingFilter;
+	const char *job;
+	const char *status, *triage;
+	bool only_real;    /* confirmed, narrowed or gradual */
+	bool of_any_kind;  /* also of hunts whose findings are not triaged, such as reproductions */
+	unsigned limit;    /* the newest so many findings */
+	ReportDepth depth; /* for reports_load() */
+} ReportQuery;
 
 /* sql/ explains the members of these rows. */
 typedef struct {
@@ -36,7 +41,7 @@ typedef struct {
 } FindingRow;
 
 /* Newest first. */
-FindingRow *store_report_findings(Store *store, Arena *arena, const FindingFilter *filter,
+FindingRow *store_report_findings(Store *store, Arena *arena, const ReportQuery *filter,
 				  size_t *count);
 
 /* A commit in a hunt. Only store_report_place() says where: on which line, and how far along. */
@@ -63,14 +68,15 @@ typedef struct {
 
 HuntReportRow *store_report_hunt(Store *store, Arena *arena, int64_t hunt);
 
-/* A benchmark, and what the two ends of a hunt's range showed of it. */
+/* A benchmark, and what the ends of a hunt's range showed of it. Its commands are the job's. */
 typedef struct {
-	const char *name;
-	bool compared;
+	const char *name, *build;
+	const char *run; /* its invocations, joined by "; " */
+	bool compared;   /* false if the hunt never got that far */
 	SearchSummary ends;
-} SummaryRow;
+} ReportBenchmark;
 
-SummaryRow *store_report_benchmarks(Store *store, Arena *arena, int64_t hunt, size_t *count);
+ReportBenchmark *store_report_benchmarks(Store *store, Arena *arena, int64_t hunt, size_t *count);
 
 typedef struct {
 	int64_t point, payload; /* no payload: it does not build */
@@ -103,6 +109,7 @@ typedef struct {
 	const char *path;
 	const char *url; /* if it was uploaded */
 } ReportFile;
+RECORD_DECLARE(ReportFile);
 
 /* What was published about a finding and its commit. Any member may be missing. */
 typedef struct {

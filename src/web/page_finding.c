@@ -1,4 +1,5 @@
 /* The report on a commit, with the ways on from it. Mail links here. */
+#include "report/choose.h"
 #include "report/layout.h"
 #include "report/phrase.h"
 #include "sys/text.h"
@@ -18,12 +19,9 @@ static const void *load_finding(Page *page, GError **error)
 
 	ReportQuery query = {
 		.commit = commit->commit, .job = page_text(page, "job"), .depth = REPORT_FULL};
-	/* An engineer's own state folder may know the commit from reproductions alone. */
-	for (int wider = 0; wider < 2; wider++) {
-		query.of_any_kind = wider;
-		if (!page_load_reports(page, &query, error) || page->reports->count)
-			return page->reports;
-	}
+	page->reports = reports_about(page->store, page->state, query, error);
+	if (!page->reports || page->reports->count)
+		return page->reports;
 	return page_refuse(error, HTTP_NOT_FOUND, "There is no finding about commit %s%s.",
 			   page->argument, query.job ? " in that job" : "");
 }
