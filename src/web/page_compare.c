@@ -63,7 +63,7 @@ static json_t *compare_commits(Page *page, GError **error)
 		return json_pack("{s:s?, s:n, s:n, s:[], s:[]}", "job", job, "before", "after",
 				 "benchmarks", "comparisons");
 
-	size_t before_count, after_count;
+	size_t before_count = 0, after_count = 0;
 	const MeasuredPoint *befores = find_points(page, "before", &before_count, error);
 	const MeasuredPoint *afters =
 		befores ? find_points(page, "after", &after_count, error) : NULL;
