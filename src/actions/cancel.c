@@ -18,7 +18,7 @@ static bool cancel_by_name(Store *store, const char *name, json_t *cancelled)
 	if (hunts->len == 0 && g_ascii_string_to_signed(name, 10, 1, G_MAXINT64, &number, NULL))
 		g_array_append_val(hunts, number);
 	for (unsigned i = 0; i < hunts->len; i++)
-		if (store_hunt_stop(store, g_array_index(hunts, int64_t, i), HUNT_CANCELLED, NULL))
+		if (store_hunt_enter(store, g_array_index(hunts, int64_t, i), HUNT_CANCELLED, NULL))
 			json_array_append_new(cancelled,
 					      json_integer(g_array_index(hunts, int64_t, i)));
 	return json_array_size(cancelled) > before;

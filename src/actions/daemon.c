@@ -22,7 +22,7 @@ static void add_problem(GString *problems, char *problem)
 static bool check_nothing_is_stuck(Store *store, GHashTable *followed, GError **error)
 {
 	g_autoptr(GString) problems = g_string_new(NULL);
-	g_autoptr(GArray) hunts = store_running_hunts(store);
+	g_autoptr(GArray) hunts = store_hunts(store, HUNT_RUNNING);
 	g_autoptr(GList) jobs = g_hash_table_get_keys(followed);
 
 	for (const GList *job = jobs; job; job = job->next) {

@@ -1,9 +1,7 @@
 #include "actions/request.h"
 
 #include "hunt/boards.h"
-#include "hunt/lines.h"
-#include "store/catalog.h"
-#include "store/line.h"
+#include "hunt/kinds.h"
 #include "sys/text.h"
 
 static bool is_chosen(const HuntRequest *request, const char *benchmark)
@@ -20,16 +18,15 @@ static bool check_benchmark(const Job *job, const char *name, GError **error)
 	if (job_find_benchmark(job, name))
 		return true;
 
-	g_autoptr(json_t) all = hunt_all_benchmarks(job);
-	g_auto(GStrv) names = json_to_strv(all);
-	const char *nearest = text_nearest(name, (const char *const *)names);
+	g_autofree const char **names = hunt_all_benchmarks(job);
+	const char *nearest = text_nearest(name, names);
 	if (nearest)
 		return error_set(error, "%s has no benchmark \"%s\" (did you mean \"%s\"?)",
 				 job->name, name, nearest);
 	return error_set(error, "%s has no benchmark \"%s\"", job->name, name);
 }
 
-static json_t *choose_benchmarks(const HuntRequest *request, GError **error)
+static const char **choose_benchmarks(const HuntRequest *request, GError **error)
 {
 	const Job *job = request->job;
 
@@ -40,59 +37,48 @@ static json_t *choose_benchmarks(const HuntRequest *request, GError **error)
 		if (!check_benchmark(job, request->claims[i].benchmark, error))
 			return NULL;
 
-	json_t *names = json_array();
-	for (size_t i = 0; i < job->benchmark_count; i++)
+	const char **names = g_new0(const char *, job->benchmark_count + 1);
+	for (size_t i = 0, count = 0; i < job->benchmark_count; i++)
 		if (is_chosen(request, job->benchmarks[i].name))
-			json_array_append_new(names, json_text(job->benchmarks[i].name));
+			names[count++] = job->benchmarks[i].name;
 	return names;
 }
 
-static json_t *list_claims(const HuntRequest *request)
+static bool has_commits(const Repos *repos, const char *const *revisions)
 {
-	json_t *claims = request->claim_count ? json_array() : NULL;
-
-	for (size_t i = 0; i < request->claim_count; i++)
-		json_array_append_new(claims,
-				      json_pack("[ooo]", json_text(request->claims[i].benchmark),
-						json_text(request->claims[i].function),
-						json_text(request->claims[i].status)));
-	return claims;
-}
-
-static bool has_commits(const Survey *survey, const char *const *revisions)
-{
-	for (size_t i = 0; survey->mirrors[i]; i++)
+	for (size_t i = 0; repos->mirrors[i]; i++)
 		if (!revisions || !revisions[i] ||
-		    !mirror_has_commit(survey->mirrors[i], revisions[i]))
+		    !mirror_has_commit(repos->mirrors[i], revisions[i]))
 			return false;
 	return true;
 }
 
-static json_t *list_range(const char *state, const HuntRequest *request, GError **error)
+static bool list_points(const char *state, const HuntRequest *request, const HuntKind *kind,
+			Arena *arena, Line *line, GError **error)
 {
-	g_autoptr(Survey) survey = survey_open(request->job, state, error);
+	g_autoptr(Repos) repos = repos_open(request->job, state, arena, error);
 
-	if (!survey)
-		return NULL;
-	bool is_pinned = request->claim_count && has_commits(survey, request->good) &&
-			 has_commits(survey, request->bad);
-	if (!is_pinned && !survey_fetch(survey, error))
-		return NULL;
-	g_autoptr(json_t) good = survey_resolve(survey, request->good, error);
-	g_autoptr(json_t) bad = good ? survey_resolve(survey, request->bad, error) : NULL;
-	if (!bad)
-		return NULL;
-	return request->claim_count ? survey_ends(survey, good, bad, error)
-				    : survey_line(survey, good, bad, error);
+	if (!repos)
+		return false;
+	bool has_all = kind->is_pinned && has_commits(repos, request->good) &&
+		       has_commits(repos, request->bad);
+	if (!has_all && !repos_fetch(repos, error))
+		return false;
+	const json_t *good = repos_resolve(repos, request->good, error);
+	const json_t *bad = good ? repos_resolve(repos, request->bad, error) : NULL;
+	if (!bad || !kind->list(repos, good, bad, line, error))
+		return false;
+	line->points[line->count - 1].variant = request->variant;
+	return true;
 }
 
 static int64_t find_or_create(Store *store, NewHunt *hunt)
 {
 	HuntRow *row = &hunt->row;
 
-	row->good = g_array_index(hunt->points, int64_t, hunt->from);
-	row->bad = g_array_index(hunt->points, int64_t, hunt->to);
-	row->id = store_hunt_find(store, row, hunt->benchmarks, hunt->claims);
+	row->good = hunt->line.points[0].id;
+	row->bad = hunt->line.points[hunt->line.count - 1].id;
+	row->id = store_hunt_find(store, row, hunt->benchmarks, &hunt->settings);
 	if (!row->id)
 		return hunt_create(store, hunt);
 	store_hunt_resume(store, row);
@@ -101,31 +87,29 @@ static int64_t find_or_create(Store *store, NewHunt *hunt)
 
 int64_t hunt_request(Store *store, const char *state, const HuntRequest *request, GError **error)
 {
-	bool reproduces = request->claim_count > 0;
-	g_autoptr(json_t) benchmarks = choose_benchmarks(request, error);
-	g_autoptr(json_t) line = benchmarks ? list_range(state, request, error) : NULL;
-	g_autoptr(json_t) claims = list_claims(request);
+	const HuntKind *kind = hunt_kind_find(request->kind, error);
+	g_autofree const char **benchmarks = kind ? choose_benchmarks(request, error) : NULL;
 	g_autoptr(json_t) snapshot = job_to_json(request->job);
+	g_autoptr(Arena) arena = arena_new();
+	Line line;
 
-	if (!line)
+	if (!benchmarks || !list_points(state, request, kind, arena, &line, error))
 		return 0;
 	store_begin(store);
 	int64_t job = store_job(store, request->job->name);
-	g_autoptr(GArray) points = store_line_points(store, job, line);
+	store_line_points(store, job, line);
 	NewHunt hunt = {
 		.row = {.job = job,
-			.config = store_config(store, job, snapshot, !reproduces),
-			.kind = reproduces ? HUNT_REPRODUCE : HUNT_RANGE,
+			.config = store_config(store, job, snapshot, !kind->is_pinned),
+			.kind = kind->name,
 			.attached = !request->detached,
-			.fresh = request->fresh || reproduces,
+			.fresh = request->fresh || kind->is_fresh,
 			.patience = request->patience ? MAX(request->patience, 0)
 						      : HUNT_DEFAULT_PATIENCE},
 		.job = request->job,
 		.line = line,
-		.points = points,
-		.to = points->len - 1,
 		.benchmarks = benchmarks,
-		.claims = claims,
+		.settings = {.claims = request->claims, .claim_count = request->claim_count},
 	};
 	int64_t id = find_or_create(store, &hunt);
 	boards_revive(store, request->job, true);

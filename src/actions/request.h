@@ -2,31 +2,22 @@
 #pragma once
 
 #include "job/job.h"
-#include "store/db.h"
+#include "store/catalog.h"
+#include "store/hunt.h"
 
 enum { HUNT_DEFAULT_PATIENCE = 120 };
 
-/* A function (or NULL for the whole) of a benchmark, said to have regressed. */
 typedef struct {
-	const char *benchmark, *function;
-	const char
-		*status; /* to give in place of "confirmed", where the points are no neighbours */
-} HuntClaim;
-
-typedef struct {
+	const char *kind; /* see hunt/kinds.c */
 	const Job *job;
 	/* A revision for each component, in the job's order; a NULL one is its branch's tip. */
 	const char *const *good, *const *bad;
+	Variant variant;               /* of the bad end */
 	const char *const *benchmarks; /* names, ending with NULL; NULL: all */
 	bool fresh;                    /* start anew, and reuse no build or run */
 	bool detached;                 /* for the daemon: it goes on while no command waits */
 	double patience; /* seconds to wait for a lost board; 0: the default; negative: none */
-	/*
-	 * With claims, it is a reproduction: fresh, on the claims' benchmarks, and on the two
-	 * points alone, which need not be related. Nothing is fetched if the mirrors have them as
-	 * full ids.
-	 */
-	const HuntClaim *claims;
+	const HuntClaim *claims; /* if any, they alone are tested, on their benchmarks */
 	size_t claim_count;
 } HuntRequest;
 

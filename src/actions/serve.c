@@ -20,9 +20,12 @@ static double real_time(void)
 	return (double)g_get_real_time() / G_USEC_PER_SEC;
 }
 
-static void forget(void *service)
+static void forget(void *context)
 {
-	g_hash_table_remove_all(((Service *)service)->hunts);
+	Service *service = context;
+
+	g_hash_table_remove_all(service->hunts);
+	g_hash_table_remove_all(service->run_recipes);
 }
 
 /* A command leaves the work of other hunts to whoever is the engine next. */
@@ -78,8 +81,11 @@ bool service_run(Store *store, const char *state, Service *service, GError **err
 	g_autoptr(GHashTable) turns = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) hunts =
 		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)hunt_free);
+	g_autoptr(GHashTable) run_recipes =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_strfreev);
 
 	service->hunts = hunts;
+	service->run_recipes = run_recipes;
 	service->turns = turns;
 	return engine_run(engine, error);
 }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "job/job.h"
+#include "store/build.h"
 
 typedef struct {
 	const Job *job;
@@ -18,8 +19,6 @@ typedef struct {
 	bool check_reproducible;       /* build each benchmark twice and compare */
 	bool kills_count; /* it was killed so often that the commit must be the cause */
 } BuildRequest;
-
-typedef enum { BUILD_OK, BUILD_FAILED, BUILD_TIMED_OUT } BuildOutcome;
 
 /* Paths are relative to the state folder. */
 typedef struct {

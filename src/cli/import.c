@@ -2,7 +2,7 @@
 #include "cli/revisions.h"
 #include "hunt/lines.h"
 #include "hunt/run_summary.h"
-#include "store/catalog.h"
+#include "state/paths.h"
 #include "store/measured.h"
 #include "store/run.h"
 #include "sys/file.h"
@@ -27,7 +27,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ImportOptions, import_options_clear)
 
 typedef struct {
 	const char *job, *benchmark, *board;
-	const json_t *commits, *revisions, *runs;
+	Line point;
+	const RunSummary *runs; /* one for each argument */
 } Import;
 
 /* A benchmark that the job lacks is most likely misspelt. */
@@ -47,9 +48,10 @@ static const char *choose_benchmark(const Job *job, const char *name, GError **e
 	return NULL;
 }
 
-static json_t *digest_files(const Cli *cli, const ProfileOptions *options, GError **error)
+static RunSummary *summarize_files(const Cli *cli, const ProfileOptions *options, Arena *arena,
+				   GError **error)
 {
-	g_autoptr(json_t) runs = json_array();
+	RunSummary *runs = arena_array(arena, RunSummary, g_strv_length(cli->arguments));
 
 	for (char **path = cli->arguments; *path; path++) {
 		g_autoptr(Profile) profile = cli_read_profile(*path, options, error);
@@ -59,24 +61,16 @@ static json_t *digest_files(const Cli *cli, const ProfileOptions *options, GErro
 				  *path);
 			return NULL;
 		}
-		json_t *run = profile ? run_digest(profile, cli->state, error) : NULL;
-		if (!run)
+		if (!profile ||
+		    !run_summarize(profile, cli->state, arena, &runs[path - cli->arguments], error))
 			return NULL;
-		if (profile->seconds > 0)
-			json_object_set_new(run, "seconds", json_real(profile->seconds));
-		json_array_append_new(runs, run);
 	}
-	return g_steal_pointer(&runs);
+	return runs;
 }
 
-static char *recording_path(const Cli *cli, const json_t *run)
+static char *recording_checksum(const Cli *cli, const char *recording)
 {
-	return g_build_filename(cli->state, json_get_text(run, "recording"), NULL);
-}
-
-static char *recording_checksum(const Cli *cli, const json_t *run)
-{
-	g_autofree char *path = recording_path(cli, run);
+	g_autofree char *path = state_resolve(cli->state, recording);
 	return file_checksum(path, NULL);
 }
 
@@ -91,15 +85,14 @@ static int add_new_runs(const Cli *cli, Store *store, const Import *import, cons
 	int added = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		g_autofree char *path = g_build_filename(cli->state, stored[i].recording, NULL);
-		char *checksum = file_checksum(path, NULL);
+		char *checksum = recording_checksum(cli, stored[i].recording);
 		if (checksum)
 			g_hash_table_add(known, checksum);
 	}
-	for (size_t i = 0; i < json_array_size(import->runs); i++) {
-		const json_t *run = json_array_get(import->runs, i);
-		g_autofree char *path = recording_path(cli, run);
-		char *checksum = recording_checksum(cli, run);
+	for (size_t i = 0; cli->arguments[i]; i++) {
+		const RunSummary *run = &import->runs[i];
+		g_autofree char *path = state_resolve(cli->state, run->recording);
+		char *checksum = recording_checksum(cli, run->recording);
 
 		if (!checksum || g_hash_table_add(known, checksum)) {
 			added += store_run_add(store, origin, run) != 0;
@@ -133,11 +126,9 @@ static bool store_import(const Cli *cli, const Import *import, GError **error)
 	if (!store)
 		return false;
 	store_begin(store);
-	for (size_t i = 0; i < json_array_size(import->revisions); i++)
-		store_revision(store, json_array_get(import->revisions, i));
-
 	int64_t job = store_job(store, import->job);
-	RunOrigin origin = {.point = store_point(store, job, import->commits, NULL), .repeat = 1};
+	store_line_points(store, job, import->point);
+	RunOrigin origin = {.point = import->point.points->id, .repeat = 1};
 	origin.benchmark = store_benchmark(store, job, import->benchmark);
 	origin.board = store_board(store, import->board);
 
@@ -149,21 +140,6 @@ static bool store_import(const Cli *cli, const Import *import, GError **error)
 	return true;
 }
 
-static json_t *describe_commits(Survey *survey, const json_t *commits, GError **error)
-{
-	g_autoptr(json_t) revisions = json_array();
-
-	for (size_t i = 0; i < survey->job->component_count; i++) {
-		const char *commit = json_get_text(commits, survey->job->components[i].name);
-		json_t *revision = survey_describe(survey->mirrors[i], commit, error);
-
-		if (!revision)
-			return NULL;
-		json_array_append_new(revisions, revision);
-	}
-	return g_steal_pointer(&revisions);
-}
-
 static bool import_into(const Job *job, const Cli *cli, const ImportOptions *options,
 			GError **error)
 {
@@ -171,18 +147,18 @@ static bool import_into(const Job *job, const Cli *cli, const ImportOptions *opt
 	const char *benchmark = choose_benchmark(job, names->benchmark, error);
 	g_autofree const char **wanted =
 		benchmark ? cli_match_revisions(job, options->commits, "--commit", error) : NULL;
-	g_autoptr(Survey) survey = wanted ? survey_open(job, cli->state, error) : NULL;
+	g_autoptr(Arena) arena = arena_new();
+	g_autoptr(Repos) repos = wanted ? repos_open(job, cli->state, arena, error) : NULL;
+	Import import = {job->name, benchmark, names->board ? names->board : IMPORTED};
 
-	if (!survey || !survey_fetch(survey, error))
+	if (!repos || !repos_fetch(repos, error))
 		return false;
 
-	g_autoptr(json_t) commits = survey_resolve(survey, wanted, error);
-	g_autoptr(json_t) revisions = commits ? describe_commits(survey, commits, error) : NULL;
-	g_autoptr(json_t) runs = revisions ? digest_files(cli, names, error) : NULL;
-	Import import = {job->name, benchmark, names->board ? names->board : IMPORTED,
-			 commits,   revisions, runs};
-
-	return runs && store_import(cli, &import, error);
+	const json_t *commits = repos_resolve(repos, wanted, error);
+	if (!commits || !line_of_ends(repos, commits, commits, &import.point, error))
+		return false;
+	import.runs = summarize_files(cli, names, arena, error);
+	return import.runs && store_import(cli, &import, error);
 }
 
 static bool import(const Cli *cli, const ImportOptions *options, GError **error)

@@ -22,6 +22,7 @@ int64_t range_request(Store *store, const char *state, const RangeOptions *range
 		good ? cli_match_revisions(request.job, range->bad, "--bad", error) : NULL;
 	if (!bad)
 		return 0;
+	request.kind = "range";
 	request.good = good;
 	request.bad = bad;
 	request.benchmarks = (const char *const *)range->benchmarks;

@@ -10,6 +10,12 @@
 
 enum { FAULTS_TO_SET_ASIDE = 3, LONGEST_PAUSE_SECONDS = 300 };
 
+/* It is its own result. */
+typedef struct {
+	const char *board;
+} Probe;
+static RECORD_DEFINE(Probe, FIELDS(Probe, board));
+
 char *board_resource(const char *name)
 {
 	return g_strconcat("board/", name, NULL);
@@ -63,9 +69,8 @@ unsigned boards_count_free(Engine *engine, const Job *job)
 	return count;
 }
 
-void board_fail(Engine *engine, const Attempt *attempt, const GError *why)
+void board_fail(Engine *engine, const char *name, const GError *why)
 {
-	const char *name = json_get_text(attempt->request, "board");
 	BoardHealth health = store_board_health(engine_store(engine), name);
 	bool was_set_aside = health.state == BOARD_SET_ASIDE;
 	double now = engine_now(engine);
@@ -108,13 +113,12 @@ void boards_probe(Engine *engine, const Job *job, int64_t config, int64_t hunt)
 		} else if (health.state == BOARD_SET_ASIDE) {
 			g_autofree char *resource = board_resource(board->name);
 			g_autofree char *summary = g_strdup_printf("probe %s", board->name);
-			g_autoptr(json_t) request = json_pack("{s:s}", "board", board->name);
 
 			engine_start(engine, &probe_work,
 				     &(Attempt){.resource = resource,
 						.hunt = hunt,
 						.config = config,
-						.request = request,
+						.request = &(Probe){board->name},
 						.summary = summary});
 		}
 	}
@@ -198,16 +202,16 @@ void boards_revive(Store *store, const Job *job, bool anew)
 
 static void *probe(const Work *work, GError **error)
 {
-	const BoardSpec *board = boards_find(work->job, json_get_text(work->request, "board"));
+	const Probe *request = work->request;
 
-	return board_probe(board, error) ? json_object() : NULL;
+	return board_probe(boards_find(work->job, request->board), error) ? (void *)request : NULL;
 }
 
 /* It keeps its faults until it has finished a pair, so one more sets it aside again. */
 static bool take_back(Engine *engine, const Attempt *attempt, G_GNUC_UNUSED const void *result,
 		      GError **error)
 {
-	const char *name = json_get_text(attempt->request, "board");
+	const char *name = ((const Probe *)attempt->request)->board;
 	BoardHealth health = store_board_health(engine_store(engine), name);
 
 	health.state = BOARD_RETRYING;
@@ -217,4 +221,9 @@ static bool take_back(Engine *engine, const Attempt *attempt, G_GNUC_UNUSED cons
 	return store_check(engine_store(engine), error);
 }
 
-const WorkKind probe_work = {"probe", NULL, NULL, NULL, probe, take_back, board_fail};
+static void fail(Engine *engine, const Attempt *attempt, const GError *why)
+{
+	board_fail(engine, ((const Probe *)attempt->request)->board, why);
+}
+
+const WorkKind probe_work = {"probe", RECORD(Probe), RECORD(Probe), NULL, probe, take_back, fail};

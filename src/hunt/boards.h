@@ -10,8 +10,8 @@ const BoardSpec *boards_find(const Job *job, const char *name);
 const BoardSpec *boards_choose(Engine *engine, const Job *job);
 unsigned boards_count_free(Engine *engine, const Job *job);
 
-/* The `fail` hook for work whose request names a "board". */
-void board_fail(Engine *engine, const Attempt *attempt, const GError *why);
+/* Work on a board gave an error. */
+void board_fail(Engine *engine, const char *name, const GError *why);
 
 /* Probes those that are set aside and due. `hunt` is the one that needs them, or 0. */
 void boards_probe(Engine *engine, const Job *job, int64_t config, int64_t hunt);

@@ -5,12 +5,28 @@
 #include "hunt/steps.h"
 #include "state/gc.h"
 #include "state/paths.h"
-#include "store/catalog.h"
-#include "store/line.h"
 #include "store/observation.h"
 
 /* Lost builds in a row, after which one that is killed again counts as broken. */
 enum { FAULTS_BEFORE_KILLS_COUNT = 3 };
+
+typedef struct {
+	int64_t point;
+	const json_t *commits;
+	const char *const *benchmarks;
+	const char *reason;
+	unsigned slot;
+	bool fresh, check_reproducible, kills_count; /* as in BuildRequest */
+	bool speculative;
+} BuildOrder;
+static RECORD_DEFINE(BuildOrder, FIELDS(BuildOrder, point, commits, benchmarks, reason, slot),
+		     FIELDS(BuildOrder, fresh, check_reproducible, kills_count, speculative));
+
+typedef struct {
+	json_t *builds; /* a BuildRow under the name of each benchmark */
+	bool component_failed;
+} BuildAnswer;
+static RECORD_DEFINE(BuildAnswer, FIELDS(BuildAnswer, builds, component_failed));
 
 static char *free_builder(Engine *engine, const Hunt *hunt, unsigned *slot)
 {
@@ -42,8 +58,8 @@ static bool can_reuse(Engine *engine, const Hunt *hunt, const BuildRow *build)
 	 * time-out: no recipe covers the time limit, nor how busy the machine was.
 	 */
 	if (!build->payload)
-		return build->id && !build->timed_out && build->point != hunt->row.good &&
-		       build->point != hunt->row.bad;
+		return build->id && build->outcome != BUILD_TIMED_OUT &&
+		       build->point != hunt->row.good && build->point != hunt->row.bad;
 
 	/* A report needs the artifacts, which gc may have taken and left the payload. */
 	const char *state = engine_state(engine);
@@ -58,19 +74,20 @@ static bool reuse_builds(Engine *engine, const Hunt *hunt, const SearchStep *ste
 	Store *store = engine_store(engine);
 	bool reused = false;
 
-	for (size_t i = 0; i < json_array_size(hunt->benchmarks); i++) {
+	for (size_t i = 0; i < hunt->benchmark_count; i++) {
 		const JobBenchmark *benchmark = hunt_benchmark(hunt, i);
-		int64_t id = hunt_benchmark_id(hunt, i);
+		int64_t id = hunt->benchmarks[i].id;
 
 		if (!search_step_builds(step, i))
 			continue;
-		g_auto(BuildRow) build = store_build(
-			store, store_build_find(store, step->point, id, benchmark->build.recipe));
+		BuildRow build = store_build(
+			store, engine_arena(engine),
+			store_build_find(store, step->point, id, benchmark->build.recipe));
 		if (!can_reuse(engine, hunt, &build))
 			continue;
 		store_observe(store, hunt->row.id,
 			      (Observation){.build = build.id, .earlier = true}, step->reason);
-		measure_share_pairs(store, &hunt->row, hunt->job, benchmark, id);
+		measure_share_pairs(engine, &hunt->row, hunt->job, benchmark, id);
 		reused = true;
 	}
 	return reused;
@@ -84,7 +101,7 @@ static bool is_being_built(const Engine *engine, const Hunt *hunt, int64_t point
 		const Attempt *attempt = attempts->pdata[i];
 
 		if (attempt->kind == &build_work && attempt->config == hunt->row.config &&
-		    json_get_integer(attempt->request, "point") == point)
+		    ((const BuildOrder *)attempt->request)->point == point)
 			return true;
 	}
 	return false;
@@ -102,34 +119,35 @@ StepResult step_take_build(Engine *engine, Hunt *hunt, const SearchStep *step)
 	    (!hunt->row.fresh && is_being_built(engine, hunt, step->point)))
 		return STEP_REFUSED;
 
-	json_t *names = json_array();
-	for (size_t i = 0; i < json_array_size(hunt->benchmarks); i++)
+	g_autofree const char **names = g_new0(const char *, hunt->benchmark_count + 1);
+	for (size_t i = 0, count = 0; i < hunt->benchmark_count; i++)
 		if (search_step_builds(step, i))
-			json_array_append_new(names, json_text(hunt_benchmark(hunt, i)->name));
+			names[count++] = hunt->benchmarks[i].name;
 	g_autofree char *label = store_line_label(store, hunt->row.id, step->point);
 	g_autofree char *summary = g_strdup_printf("build %s", label);
-	g_autoptr(json_t) request = json_pack(
-		"{s:I, s:o?, s:o, s:i, s:b, s:b, s:b, s:s}", "point", (json_int_t)step->point,
-		"commits", store_point_commits(store, step->point), "benchmarks", names, "slot",
-		(int)slot, "fresh", hunt->row.fresh, "check_reproducible",
-		step->point == hunt->row.good, "speculative", step->speculative, "reason",
-		step->reason);
-	json_object_set_new(request, "kills_count",
-			    json_boolean(hunt->row.faults >= FAULTS_BEFORE_KILLS_COUNT));
-	step_start(engine, hunt, &build_work, resource, request, summary);
+	g_autoptr(json_t) commits = store_point_commits(store, step->point);
+	const BuildOrder order = {.point = step->point,
+				  .commits = commits,
+				  .benchmarks = names,
+				  .reason = step->reason,
+				  .slot = slot,
+				  .fresh = hunt->row.fresh,
+				  .check_reproducible = step->point == hunt->row.good,
+				  .kills_count = hunt->row.faults >= FAULTS_BEFORE_KILLS_COUNT,
+				  .speculative = step->speculative};
+	step_start(engine, hunt, &build_work, resource, &order, summary);
 	return STEP_STARTED;
 }
 
-bool step_read_build(const Hunt *hunt, const json_t *request, SearchStep *step)
+bool step_read_build(const Hunt *hunt, const void *request, SearchStep *step)
 {
-	const json_t *names = json_object_get(request, "benchmarks");
+	const BuildOrder *order = request;
 	size_t position;
 
-	step->point = json_get_integer(request, "point");
-	step->speculative = json_get_flag(request, "speculative");
-	for (size_t i = 0; i < json_array_size(names); i++)
-		if (hunt_find_benchmark(hunt, json_string_value(json_array_get(names, i)),
-					&position))
+	step->point = order->point;
+	step->speculative = order->speculative;
+	for (const char *const *name = order->benchmarks; *name; name++)
+		if (hunt_find_benchmark(hunt, *name, &position))
 			search_step_add_build(step, position);
 	return true;
 }
@@ -137,99 +155,103 @@ bool step_read_build(const Hunt *hunt, const json_t *request, SearchStep *step)
 static json_t *describe_build(const char *state, const BuildResult *result,
 			      const BuiltBenchmark *built, GError **error)
 {
-	static const char *const outcomes[] = {
-		[BUILD_OK] = "ok", [BUILD_FAILED] = "failed", [BUILD_TIMED_OUT] = "timed_out"};
-	g_autoptr(CodeMap) map = NULL;
+	BuildRow row = {.outcome = built->outcome,
+			.identity = built->identity,
+			.reason = built->reason,
+			.log = built->log,
+			.artifacts = built->artifacts,
+			.component_logs = (const char *const *)result->component_logs,
+			.seconds = built->seconds +
+				   result->component_seconds / (double)result->benchmark_count,
+			.warning = built->warning};
 
 	if (built->outcome == BUILD_OK) {
 		g_autofree char *path = state_payload_map(state, built->identity);
+		g_autoptr(CodeMap) map = code_map_load(path, error);
 
-		map = code_map_load(path, error);
 		if (!map)
 			return NULL;
+		row.code_size = map->code_size;
 	}
-	return json_pack(
-		"{s:s, s:o, s:o, s:o, s:I, s:o, s:o, s:o, s:f}", "outcome",
-		outcomes[built->outcome], "reason", json_text(built->reason), "log",
-		json_text(built->log), "identity", json_text(map ? built->identity : NULL),
-		"code_size", (json_int_t)(map ? map->code_size : 0), "artifacts",
-		json_text(built->artifacts), "warning", json_text(built->warning), "component_logs",
-		json_from_strv((const char *const *)result->component_logs), "seconds",
-		built->seconds + result->component_seconds / (double)result->benchmark_count);
+	return record_to_json(RECORD(BuildRow), &row);
 }
 
 static void *work(const Work *work, GError **error)
 {
 	const Job *job = work->job;
+	const BuildOrder *order = work->request;
 	g_autofree const char **commits = g_new0(const char *, job->component_count + 1);
-	g_auto(GStrv) names = json_to_strv(json_object_get(work->request, "benchmarks"));
-	g_autoptr(json_t) builds = json_object();
+	BuildAnswer *answer = arena_array(work->arena, BuildAnswer, 1);
 
 	for (size_t i = 0; i < job->component_count; i++)
-		commits[i] = json_get_text(json_object_get(work->request, "commits"),
-					   job->components[i].name);
+		commits[i] = json_get_text(order->commits, job->components[i].name);
 	const BuildRequest request = {
 		.job = job,
 		.state = work->state,
-		.slot = json_get_integer(work->request, "slot"),
+		.slot = order->slot,
 		.commits = commits,
-		.benchmarks = (const char *const *)names,
-		.fresh = json_get_flag(work->request, "fresh"),
-		.check_reproducible = json_get_flag(work->request, "check_reproducible"),
-		.kills_count = json_get_flag(work->request, "kills_count"),
+		.benchmarks = order->benchmarks,
+		.fresh = order->fresh,
+		.check_reproducible = order->check_reproducible,
+		.kills_count = order->kills_count,
 	};
 	g_autoptr(BuildResult) result = build_point(&request, error);
 	if (!result)
 		return NULL;
+	answer->builds = arena_keep_json(work->arena, json_object());
+	answer->component_failed = result->failed_component;
 	for (size_t i = 0; i < result->benchmark_count; i++) {
 		json_t *build = describe_build(work->state, result, &result->benchmarks[i], error);
 
 		if (!build)
 			return NULL;
-		json_object_set_new(builds, result->benchmarks[i].benchmark, build);
+		json_object_set_new(answer->builds, result->benchmarks[i].benchmark, build);
 	}
-	return json_pack("{s:O, s:b}", "builds", builds, "component_failed",
-			 result->failed_component != NULL);
+	return answer;
 }
 
-static bool ingest(Engine *engine, const Attempt *attempt, const void *result, GError **error)
+static bool ingest(Engine *engine, const Attempt *attempt, const void *message, GError **error)
 {
 	Store *store = engine_store(engine);
+	const BuildOrder *order = attempt->request;
+	const BuildAnswer *answer = message;
 	const Job *job = engine_job(engine, attempt->config, error);
 	HuntRow hunt = store_hunt(store, attempt->hunt);
-	g_autoptr(json_t) benchmarks = store_hunt_benchmarks(store, hunt.id);
-	int64_t point = json_get_integer(attempt->request, "point");
-	json_t *builds = json_object_get(result, "builds");
 	bool is_open = hunt_is_open(store, hunt.id), all_built = true;
+	size_t count;
+	const HuntBenchmark *benchmarks =
+		store_hunt_benchmarks(store, engine_arena(engine), hunt.id, &count);
 
 	if (!job)
 		return false;
-	for (size_t i = 0; i < json_array_size(benchmarks); i++) {
-		const json_t *row = json_array_get(benchmarks, i);
-		const JobBenchmark *benchmark = job_find_benchmark(job, json_get_text(row, "name"));
-		int64_t id = json_get_integer(row, "id");
-		json_t *build = json_object_get(builds, benchmark->name);
+	for (size_t i = 0; i < count; i++) {
+		const JobBenchmark *benchmark = job_find_benchmark(job, benchmarks[i].name);
+		const json_t *built = json_object_get(answer->builds, benchmark->name);
+		BuildRow build;
 
 		/* Without its components, the point has none of the other benchmarks either. */
-		if (!build && json_get_flag(result, "component_failed") &&
-		    !store_build_observed(store, hunt.id, point, id))
-			build = json_object_iter_value(json_object_iter(builds));
-		if (!build)
+		if (!built && answer->component_failed &&
+		    !store_build_observed(store, hunt.id, order->point, benchmarks[i].id))
+			built = json_object_iter_value(json_object_iter(answer->builds));
+		if (!built)
 			continue;
-		json_object_set_new(build, "recipe", json_string(benchmark->build.recipe));
-		Observation observation = {.build = store_build_add(store, point, id, build)};
-		all_built &= json_get_text(build, "identity") != NULL;
+		if (!record_from_json(RECORD(BuildRow), &build, built, engine_arena(engine), error))
+			return false;
+		build.point = order->point;
+		build.benchmark = benchmarks[i].id;
+		build.recipe = benchmark->build.recipe;
+		build.id = store_build_add(store, &build);
+		all_built &= build.outcome == BUILD_OK;
 		if (!is_open)
 			continue;
-		store_observe(store, hunt.id, observation,
-			      json_get_text(attempt->request, "reason"));
-		measure_share_pairs(store, &hunt, job, benchmark, id);
-		if (json_get_text(build, "warning"))
-			store_hunt_warn(store, hunt.id, json_get_text(build, "warning"));
+		store_observe(store, hunt.id, (Observation){.build = build.id}, order->reason);
+		measure_share_pairs(engine, &hunt, job, benchmark, build.benchmark);
+		if (build.warning)
+			store_hunt_warn(store, hunt.id, build.warning);
 	}
 	step_succeed(engine, &hunt, all_built);
 	return true;
 }
 
-const WorkKind build_work = {"build", NULL,   NULL,      NULL,
-			     work,    ingest, step_fail, .runs_commits = true};
+const WorkKind build_work = {"build", RECORD(BuildOrder), RECORD(BuildAnswer), NULL, work,
+			     ingest,  step_fail,          .runs_commits = true};

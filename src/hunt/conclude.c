@@ -1,53 +1,25 @@
 #include "hunt/conclude.h"
 
-#include "hunt/service.h"
 #include "state/locks.h"
+#include "state/paths.h"
 #include "store/board.h"
 #include "store/build.h"
-#include "store/line.h"
-#include "store/names.h"
 #include "store/pair.h"
 #include "store/verdict.h"
-#include "store/watch.h"
 #include "sys/log.h"
 
 void conclude_in_trouble(Engine *engine, int64_t hunt, HuntState state, const char *problem)
 {
 	/* A command that waits for the hunt tells its user. */
-	if (store_hunt_stop(engine_store(engine), hunt, state, problem) &&
+	if (store_hunt_enter(engine_store(engine), hunt, state, problem) &&
 	    !state_has_waiter(engine_state(engine), hunt))
 		log_warning("hunt %" G_GINT64_FORMAT ": %s", hunt, problem);
-}
-
-/* Slowdowns are judged by the search, and so only once it is done. */
-static void note_recoveries(Store *store, const Hunt *hunt, size_t position, bool is_done)
-{
-	int64_t benchmark = hunt_benchmark_id(hunt, position);
-
-	if (hunt->row.kind != HUNT_WATCH)
-		return;
-	g_autoptr(json_t) findings = store_verdicts_outstanding(store, &hunt->row, benchmark);
-	for (size_t i = 0; i < json_array_size(findings); i++) {
-		const json_t *finding = json_array_get(findings, i);
-		SearchKind kind = spelling_index(kind_names, json_get_text(finding, "kind"));
-		bool recovered =
-			kind == SEARCH_SLOWER || kind == SEARCH_BIGGER
-				? is_done && search_recovered(hunt->search, position,
-							      json_get_text(finding, "function"),
-							      json_get_number(finding, "change"))
-				: store_pair_ran_well(store, hunt->row.id, hunt->row.bad,
-						      benchmark);
-
-		if (recovered)
-			store_verdict_set_fixed(store, json_get_integer(finding, "id"),
-						hunt->row.id);
-	}
 }
 
 /* Other jobs that are on the same commits now try this hunt's culprits first. */
 static void spread_culprits(Engine *engine, const Hunt *finder)
 {
-	g_autoptr(GArray) rows = store_running_hunts(engine_store(engine));
+	g_autoptr(GArray) rows = store_hunts(engine_store(engine), HUNT_RUNNING);
 
 	for (unsigned i = 0; i < rows->len; i++) {
 		const HuntRow *row = &g_array_index(rows, HuntRow, i);
@@ -59,37 +31,30 @@ static void spread_culprits(Engine *engine, const Hunt *finder)
 		g_autoptr(json_t) hints = store_hunt_known_culprits(engine_store(engine), row->id);
 		if (json_array_size(hints) == 0)
 			continue;
-		store_hunt_set_setting(engine_store(engine), row->id, "hints", hints);
+		HuntSettings settings =
+			store_hunt_settings(engine_store(engine), engine_arena(engine), row->id);
+		settings.hints = hints;
+		store_hunt_set_settings(engine_store(engine), row->id, &settings);
 		if (other)
 			other->is_stale = true;
 	}
-}
-
-/* A reproduction sees two points alone, and must not blame the end of a longer stretch. */
-static void keep_claimed_status(Store *store, const Hunt *hunt, SearchResults *results)
-{
-	g_autoptr(json_t) settings = store_hunt_settings(store, hunt->row.id);
-	const json_t *claim = json_array_get(json_object_get(settings, "claims"), 0);
-	const char *status = json_string_value(json_array_get(claim, 2));
-
-	for (size_t i = 0; status && i < results->n_findings; i++)
-		if (results->findings[i].status == SEARCH_CONFIRMED)
-			results->findings[i].status = spelling_index(status_names, status);
 }
 
 static void store_results(Store *store, const Hunt *hunt)
 {
 	SearchResults *results = search_results(hunt->search);
 
-	keep_claimed_status(store, hunt, results);
-	for (size_t i = 0; i < json_array_size(hunt->benchmarks); i++) {
-		store_hunt_summarize(store, hunt->row.id, hunt_benchmark_id(hunt, i),
+	if (hunt->kind->revise)
+		hunt->kind->revise(hunt, results);
+	for (size_t i = 0; i < hunt->benchmark_count; i++) {
+		store_hunt_summarize(store, hunt->row.id, hunt->benchmarks[i].id,
 				     &results->summaries[i]);
-		note_recoveries(store, hunt, i, true);
+		if (hunt->kind->finish_benchmark)
+			hunt->kind->finish_benchmark(store, hunt, i, true);
 	}
 	for (size_t i = 0; i < results->n_findings; i++)
 		store_verdict_add(store, hunt->row.id,
-				  hunt_benchmark_id(hunt, results->findings[i].benchmark),
+				  hunt->benchmarks[results->findings[i].benchmark].id,
 				  &results->findings[i]);
 	for (size_t i = 0; i < results->n_boards; i++) {
 		int64_t board = results->boards[i].board;
@@ -105,7 +70,7 @@ static void conclude(Engine *engine, const Hunt *hunt)
 {
 	if (hunt->search)
 		store_results(engine_store(engine), hunt);
-	store_hunt_stop(engine_store(engine), hunt->row.id, HUNT_CONCLUDED, NULL);
+	store_hunt_enter(engine_store(engine), hunt->row.id, HUNT_CONCLUDED, NULL);
 
 	unsigned real = store_verdicts_real(engine_store(engine), hunt->row.id);
 	if (real)
@@ -126,7 +91,7 @@ static char *explain_end(Engine *engine, const Hunt *hunt, const SearchProgress 
 	Store *store = engine_store(engine);
 	bool is_bad = progress->state == SEARCH_BAD_END_BROKEN;
 	int64_t point = is_bad ? hunt->row.bad : hunt->row.good;
-	int64_t benchmark = hunt_benchmark_id(hunt, progress->benchmark);
+	int64_t benchmark = hunt->benchmarks[progress->benchmark].id;
 	g_autofree char *label = store_line_label(store, hunt->row.id, point);
 
 	if (progress->state == SEARCH_GOOD_END_FAILS) {
@@ -136,26 +101,25 @@ static char *explain_end(Engine *engine, const Hunt *hunt, const SearchProgress 
 				       hunt_benchmark(hunt, progress->benchmark)->name,
 				       failures[progress->outcome], label, detail ? detail : "");
 	}
-	g_auto(BuildRow) build =
-		store_build(store, store_build_observed(store, hunt->row.id, point, benchmark));
-	if (build.log)
-		*log = g_build_filename(engine_state(engine), build.log, NULL);
+	BuildRow build = store_build(store, engine_arena(engine),
+				     store_build_observed(store, hunt->row.id, point, benchmark));
+	*log = state_resolve(engine_state(engine), build.log);
 	return g_strdup_printf("the %s end, %s, does not build: %s", is_bad ? "bad" : "good", label,
 			       build.reason ? build.reason : "");
 }
 
-/* Nobody chose the daemon's good end, and one benchmark that fails there must not stop the rest. */
 static void leave_out(Engine *engine, Hunt *hunt, size_t position, const char *problem)
 {
 	g_autofree char *warning = g_strdup_printf("%s was not judged, as %s",
 						   hunt_benchmark(hunt, position)->name, problem);
 
-	note_recoveries(engine_store(engine), hunt, position, false);
+	if (hunt->kind->finish_benchmark)
+		hunt->kind->finish_benchmark(engine_store(engine), hunt, position, false);
 	log_warning("%s: %s", hunt->job->name, warning);
 	store_hunt_warn(engine_store(engine), hunt->row.id, warning);
 	store_watch_set_notice(engine_store(engine), hunt->row.job, warning);
 	store_hunt_drop_benchmark(engine_store(engine), hunt->row.id,
-				  hunt_benchmark_id(hunt, position));
+				  hunt->benchmarks[position].id);
 	hunt_restart(engine, hunt);
 }
 
@@ -169,18 +133,8 @@ static void give_up(Engine *engine, const Hunt *hunt, const char *problem, const
 	conclude_in_trouble(engine, hunt->row.id, HUNT_FAILED, text);
 }
 
-static void note_broken_tip(Store *store, const Hunt *hunt)
-{
-	Watch watch = store_watch(store, hunt->row.job);
-
-	watch.broken = hunt->row.bad;
-	store_watch_save(store, &watch);
-}
-
 bool conclude_if_ended(Engine *engine, Hunt *hunt)
 {
-	bool was_asked_for = hunt->row.kind == HUNT_RANGE || hunt->row.kind == HUNT_REPRODUCE;
-
 	while (hunt->search && !store_has_failed(engine_store(engine))) {
 		SearchProgress progress = search_progress(hunt->search);
 		g_autofree char *log = NULL;
@@ -190,11 +144,8 @@ bool conclude_if_ended(Engine *engine, Hunt *hunt)
 		if (progress.state == SEARCH_DONE)
 			break;
 		g_autofree char *problem = explain_end(engine, hunt, &progress, &log);
-		bool is_broken_tip =
-			progress.state == SEARCH_BAD_END_BROKEN && hunt->row.kind == HUNT_WATCH;
-		if (is_broken_tip)
-			note_broken_tip(engine_store(engine), hunt);
-		if (was_asked_for || is_broken_tip) {
+		if (!hunt->kind->survives ||
+		    !hunt->kind->survives(engine_store(engine), hunt, &progress)) {
 			give_up(engine, hunt, problem, log);
 			return true;
 		}

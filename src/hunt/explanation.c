@@ -3,6 +3,7 @@
 #include "manifest/manifest.h"
 #include "repo/commit.h"
 #include "report/why.h"
+#include "state/paths.h"
 #include "sys/file.h"
 #include "sys/http.h"
 #include "sys/interrupt.h"
@@ -11,13 +12,29 @@
 
 enum { UPLOAD_TRIES = 3 };
 
+static RECORD_DEFINE(WantedFile, FIELDS(WantedFile, side, kind, from, name));
+static RECORD_DEFINE(WantedSide, FIELDS(WantedSide, identity),
+		     FIELD_LIST(WantedSide, runs, run_count, SideRun));
+static RECORD_DEFINE(WantedFinding, FIELDS(WantedFinding, id, function, group),
+		     FIELD_RECORD(WantedFinding, before, WantedSide),
+		     FIELD_RECORD(WantedFinding, after, WantedSide),
+		     FIELD_LIST(WantedFinding, files, file_count, WantedFile));
+static RECORD_DEFINE(WantedReport,
+		     FIELDS(WantedReport, sha, component, folder, is_confirmed, manifest),
+		     FIELD_LIST(WantedReport, findings, finding_count, WantedFinding));
+RECORD_DEFINE(ExplainRequest, FIELDS(ExplainRequest, upload),
+	      FIELD_LIST(ExplainRequest, reports, report_count, WantedReport));
+RECORD_DEFINE(ExplainResult, FIELDS(ExplainResult, warnings),
+	      FIELD_LIST(ExplainResult, reports, report_count, PublishedReport));
+
 typedef struct {
 	const Job *job;
 	const char *state;
+	Arena *arena;
 	bool uploads;
-	json_t *warnings;
-	json_t *kept;      /* path -> URL or null, of the files that are in their folder */
-	GHashTable *sides; /* WhySide, by its request */
+	GPtrArray *warnings; /* in the arena */
+	json_t *kept;        /* path -> URL or null, of the files that are in their folder */
+	GHashTable *sides;   /* WhySide, by its request */
 } Gatherer;
 
 /* Takes over `cause`. Passes it on if trying again later may help, and else makes it a warning. */
@@ -29,7 +46,7 @@ static bool do_without(Gatherer *gatherer, const char *what, GError *cause, GErr
 	}
 
 	g_autofree char *warning = g_strdup_printf("The report lacks %s: %s", what, cause->message);
-	json_array_append_new(gatherer->warnings, json_text(warning));
+	g_ptr_array_add(gatherer->warnings, (char *)arena_text(gatherer->arena, warning));
 	g_error_free(cause);
 	return true;
 }
@@ -46,7 +63,7 @@ static bool upload(const Gatherer *gatherer, const char *path, GError **error)
 	const JobUpload *settings = &gatherer->job->upload;
 	g_autoptr(GError) cause = NULL;
 	g_autofree char *token = job_secret_read(&settings->token, &cause);
-	g_autofree char *file = g_build_filename(gatherer->state, path, NULL);
+	g_autofree char *file = state_resolve(gatherer->state, path);
 	g_autofree char *url = url_under(settings->url, path);
 	const HttpPut put = {url, file, token, settings->ca_file};
 
@@ -78,8 +95,8 @@ static bool publish_file(Gatherer *gatherer, const char *path, GError **error)
 
 static bool keep_file(Gatherer *gatherer, const char *from, const char *path, GError **error)
 {
-	g_autofree char *source = g_build_filename(gatherer->state, from, NULL);
-	g_autofree char *target = g_build_filename(gatherer->state, path, NULL);
+	g_autofree char *source = state_resolve(gatherer->state, from);
+	g_autofree char *target = state_resolve(gatherer->state, path);
 
 	if (json_object_get(gatherer->kept, path) || access(source, R_OK) != 0)
 		return true;
@@ -92,147 +109,139 @@ static bool keep_file(Gatherer *gatherer, const char *from, const char *path, GE
 	return publish_file(gatherer, path, error);
 }
 
-static json_t *keep_files(Gatherer *gatherer, const char *folder, const json_t *wanted,
+static json_t *keep_files(Gatherer *gatherer, const char *folder, const WantedFinding *finding,
 			  GError **error)
 {
-	g_autoptr(json_t) files = json_array();
-	const json_t *file;
-	size_t i;
+	json_t *files = arena_keep_json(gatherer->arena, json_array());
 
-	json_array_foreach (wanted, i, file) {
-		g_autofree char *path = g_build_filename(folder, json_get_text(file, "name"), NULL);
+	for (size_t i = 0; i < finding->file_count; i++) {
+		const WantedFile *file = &finding->files[i];
+		g_autofree char *path = g_build_filename(folder, file->name, NULL);
 
-		if (!keep_file(gatherer, json_get_text(file, "from"), path, error))
+		if (!keep_file(gatherer, file->from, path, error))
 			return NULL;
 
 		json_t *url = json_object_get(gatherer->kept, path);
 		if (url)
 			json_array_append_new(files, json_pack("{s:s,s:s,s:s,s:O}", "side",
-							       json_get_text(file, "side"), "kind",
-							       json_get_text(file, "kind"), "path",
-							       path, "url", url));
+							       file->side, "kind", file->kind,
+							       "path", path, "url", url));
 	}
-	return g_steal_pointer(&files);
+	return files;
 }
 
-static const WhySide *load_side(Gatherer *gatherer, const json_t *request)
+static const WhySide *load_side(Gatherer *gatherer, const WantedSide *wanted)
 {
-	g_autofree char *key = json_to_text(request);
+	g_autoptr(json_t) json = record_to_json(RECORD(WantedSide), wanted);
+	g_autofree char *key = json_to_text(json);
 	WhySide *side = g_hash_table_lookup(gatherer->sides, key);
 
 	if (!side) {
-		side = why_side_load(gatherer->state, json_get_text(request, "identity"),
-				     json_object_get(request, "runs"));
+		side = why_side_load(gatherer->state, wanted->identity, wanted->runs,
+				     wanted->run_count);
 		g_hash_table_insert(gatherer->sides, g_steal_pointer(&key), side);
 	}
 	return side;
 }
 
-static bool explain(Gatherer *gatherer, const json_t *finding, json_t *result, GError **error)
+static bool explain(Gatherer *gatherer, const WantedFinding *finding, Explanation *result,
+		    GError **error)
 {
-	const json_t *before = json_object_get(finding, "before");
-	const json_t *after = json_object_get(finding, "after");
-	g_auto(GStrv) group = json_to_strv(json_object_get(finding, "group"));
 	GError *cause = NULL;
 
-	if (!before || !after)
+	if (!finding->before.identity || !finding->after.identity)
 		return true;
 
-	json_t *why = why_gather(json_get_text(finding, "function"), (const char *const *)group,
-				 load_side(gatherer, before), load_side(gatherer, after), &cause);
+	json_t *why =
+		why_gather(finding->function, finding->group, load_side(gatherer, &finding->before),
+			   load_side(gatherer, &finding->after), &cause);
 	if (!why)
 		return do_without(gatherer, "its instructions", cause, error);
-	json_object_set_new(result, "why", why);
+	result->why = arena_keep_json(gatherer->arena, why);
 	return interrupt_check(error);
 }
 
-static bool add_findings(Gatherer *gatherer, const json_t *report, json_t *result, GError **error)
+static bool add_findings(Gatherer *gatherer, const WantedReport *report, PublishedReport *result,
+			 GError **error)
 {
-	const json_t *finding;
-	size_t i;
+	result->findings = arena_array(gatherer->arena, Explanation, report->finding_count);
+	result->finding_count = report->finding_count;
+	for (size_t i = 0; i < report->finding_count; i++) {
+		const WantedFinding *finding = &report->findings[i];
+		Explanation *explanation = &result->findings[i];
 
-	json_array_foreach (json_object_get(report, "findings"), i, finding) {
-		json_t *files = keep_files(gatherer, json_get_text(report, "folder"),
-					   json_object_get(finding, "files"), error);
-		if (!files)
-			return false;
-
-		json_t *entry = json_pack("{s:I,s:o}", "id", json_get_integer(finding, "id"),
-					  "files", files);
-		json_array_append_new(json_object_get(result, "findings"), entry);
-		if (!explain(gatherer, finding, entry, error))
+		explanation->id = finding->id;
+		explanation->files = keep_files(gatherer, report->folder, finding, error);
+		if (!explanation->files || !explain(gatherer, finding, explanation, error))
 			return false;
 	}
 	g_hash_table_remove_all(gatherer->sides);
 	return true;
 }
 
-static bool add_commit(Gatherer *gatherer, const json_t *report, json_t *result, GError **error)
+static bool add_commit(Gatherer *gatherer, const WantedReport *report, PublishedReport *result,
+		       GError **error)
 {
-	const JobComponent *component =
-		job_find_component(gatherer->job, json_get_text(report, "component"));
+	const JobComponent *component = job_find_component(gatherer->job, report->component);
 	GError *cause = NULL;
 
-	if (!component || !json_get_flag(report, "is_confirmed"))
+	if (!component || !report->is_confirmed)
 		return true;
 
 	g_autoptr(Mirror) mirror = mirror_open_existing(gatherer->state, component->repo, &cause);
-	g_autofree char *text = mirror ? commit_show(mirror, json_get_text(report, "sha"),
-						     COMMIT_TEXT_LINES, &cause)
-				       : NULL;
+	char *text = mirror ? commit_show(mirror, report->sha, COMMIT_TEXT_LINES, &cause) : NULL;
 	if (!text)
 		return do_without(gatherer, "the commit", cause, error);
-	json_object_set_new(result, "commit_text", json_text(text));
+	result->commit_text = arena_keep(gatherer->arena, text);
 	return true;
 }
 
-static bool add_manifest(Gatherer *gatherer, const json_t *report, json_t *result, GError **error)
+static bool add_manifest(Gatherer *gatherer, const WantedReport *report, PublishedReport *result,
+			 GError **error)
 {
-	g_autoptr(json_t) manifest = json_deep_copy(json_object_get(report, "manifest"));
-	g_autofree char *path =
-		g_build_filename(json_get_text(report, "folder"), "manifest.json", NULL);
-	g_autofree char *file = g_build_filename(gatherer->state, path, NULL);
+	g_autoptr(json_t) manifest = json_deep_copy(report->manifest);
+	g_autofree char *path = g_build_filename(report->folder, "manifest.json", NULL);
+	g_autofree char *file = state_resolve(gatherer->state, path);
 	GError *cause = NULL;
 
 	if (!manifest_complete(manifest, gatherer->job, true, &cause))
 		return do_without(gatherer, "its manifest", cause, error);
 	if (!manifest_save(manifest, file, error) || !publish_file(gatherer, path, error))
 		return false;
-	json_object_set_new(result, "manifest", json_string(path));
-	json_object_set(result, "manifest_url", json_object_get(gatherer->kept, path));
+	result->manifest = arena_text(gatherer->arena, path);
+	result->manifest_url = arena_text(gatherer->arena, json_get_text(gatherer->kept, path));
 	return true;
 }
 
-static bool add_report(Gatherer *gatherer, const json_t *report, json_t *results, GError **error)
+static bool add_report(Gatherer *gatherer, const WantedReport *report, PublishedReport *result,
+		       GError **error)
 {
-	const char *folder = json_get_text(report, "folder");
-	g_autofree char *absolute = g_build_filename(gatherer->state, folder, NULL);
-	json_t *result = json_pack("{s:s,s:s,s:[]}", "sha", json_get_text(report, "sha"), "folder",
-				   folder, "findings");
+	g_autofree char *folder = state_resolve(gatherer->state, report->folder);
 
-	json_array_append_new(results, result);
-	return file_make_folder(absolute, error) && add_commit(gatherer, report, result, error) &&
+	result->sha = report->sha;
+	result->folder = report->folder;
+	return file_make_folder(folder, error) && add_commit(gatherer, report, result, error) &&
 	       add_manifest(gatherer, report, result, error) &&
 	       add_findings(gatherer, report, result, error);
 }
 
-json_t *dossier_make(const Job *job, const char *state, const json_t *request, GError **error)
+ExplainResult *explain_reports(const Job *job, const char *state, const ExplainRequest *request,
+			       Arena *arena, GError **error)
 {
-	g_autoptr(json_t) result = json_pack("{s:[],s:[]}", "warnings", "reports");
+	ExplainResult *result = arena_array(arena, ExplainResult, 1);
+	g_autoptr(GPtrArray) warnings = g_ptr_array_new();
 	g_autoptr(json_t) kept = json_object();
 	g_autoptr(GHashTable) sides = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 							    (GDestroyNotify)why_side_free);
-	Gatherer gatherer = {job,
-			     state,
-			     job->upload.enabled && json_get_flag(request, "upload"),
-			     json_object_get(result, "warnings"),
-			     kept,
-			     sides};
-	const json_t *report;
-	size_t i;
+	Gatherer gatherer = {job,      state, arena, job->upload.enabled && request->upload,
+			     warnings, kept,  sides};
 
-	json_array_foreach (json_object_get(request, "reports"), i, report)
-		if (!add_report(&gatherer, report, json_object_get(result, "reports"), error))
+	result->reports = arena_array(arena, PublishedReport, request->report_count);
+	result->report_count = request->report_count;
+	for (size_t i = 0; i < request->report_count; i++)
+		if (!add_report(&gatherer, &request->reports[i], &result->reports[i], error))
 			return NULL;
-	return g_steal_pointer(&result);
+	g_ptr_array_add(warnings, NULL);
+	result->warnings = arena_keep(arena, g_ptr_array_steal(warnings, NULL));
+	return result;
 }

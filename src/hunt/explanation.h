@@ -1,20 +1,52 @@
-/*
- * Gathers what a hunt's reports show beyond the numbers. The request is
- *
- *   {"upload": true, "reports": [{"sha", "component", "folder", "is_confirmed",
- *      "manifest": from report_to_manifest(),
- *      "findings": [{"id", "function", "group",
- *         "before" and "after": {"identity", "runs"}, as why_side_load() takes them; optional
- *         "files": [{"side", "kind", "from": a path, "name": for the report's folder}]}]}]}
- *
- * and the result is
- *
- *   {"warnings": [...], "reports": [{the columns of the report table,
- *      "findings": [{"id", "why", "files"}, as the dossier table has them]}]}
- */
+/* Gathers what a hunt's reports show beyond the numbers. */
 #pragma once
 
 #include "job/job.h"
+#include "store/publish.h"
+
+/* A file of the state folder, to be kept under `name` in the report's. */
+typedef struct {
+	const char *side, *kind, *from, *name;
+} WantedFile;
+
+/* As why_side_load() takes them. */
+typedef struct {
+	const char *identity; /* NULL if the finding is not to be disassembled */
+	const SideRun *runs;
+	size_t run_count;
+} WantedSide;
+
+typedef struct {
+	int64_t id;
+	const char *function;
+	const char *const *group;
+	WantedSide before, after;
+	const WantedFile *files;
+	size_t file_count;
+} WantedFinding;
+
+typedef struct {
+	const char *sha, *component, *folder;
+	bool is_confirmed;
+	const json_t *manifest; /* to be completed */
+	WantedFinding *findings;
+	size_t finding_count;
+} WantedReport;
+
+typedef struct {
+	bool upload;
+	WantedReport *reports;
+	size_t report_count;
+} ExplainRequest;
+RECORD_DECLARE(ExplainRequest);
+
+typedef struct {
+	const char *const *warnings;
+	PublishedReport *reports;
+	size_t report_count;
+} ExplainResult;
+RECORD_DECLARE(ExplainResult);
 
 /* A part that cannot be had is a warning. Fails only if interrupted, or if it cannot write. */
-json_t *dossier_make(const Job *job, const char *state, const json_t *request, GError **error);
+ExplainResult *explain_reports(const Job *job, const char *state, const ExplainRequest *request,
+			       Arena *arena, GError **error);

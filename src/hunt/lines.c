@@ -4,171 +4,179 @@
 #include "repo/history.h"
 #include "sys/interrupt.h"
 
-Survey *survey_open(const Job *job, const char *state, GError **error)
+Repos *repos_open(const Job *job, const char *state, Arena *arena, GError **error)
 {
-	g_autoptr(Survey) survey = g_new0(Survey, 1);
+	g_autoptr(Repos) repos = g_new0(Repos, 1);
 
-	survey->job = job;
-	survey->mirrors = g_new0(Mirror *, job->component_count + 1);
+	repos->job = job;
+	repos->arena = arena;
+	repos->mirrors = g_new0(Mirror *, job->component_count + 1);
 	for (size_t i = 0; i < job->component_count; i++) {
-		survey->mirrors[i] = mirror_open(state, job->components[i].repo, error);
-		if (!survey->mirrors[i])
+		repos->mirrors[i] = mirror_open(state, job->components[i].repo, error);
+		if (!repos->mirrors[i])
 			return NULL;
-		mirror_set_time_limit(survey->mirrors[i], job->time_limits.fetch);
+		mirror_set_time_limit(repos->mirrors[i], job->time_limits.fetch);
 	}
-	return g_steal_pointer(&survey);
+	return g_steal_pointer(&repos);
 }
 
-void survey_free(Survey *survey)
+void repos_free(Repos *repos)
 {
-	if (!survey)
+	if (!repos)
 		return;
-	for (Mirror **mirror = survey->mirrors; *mirror; mirror++)
+	for (Mirror **mirror = repos->mirrors; *mirror; mirror++)
 		mirror_free(*mirror);
-	g_free(survey->mirrors);
-	g_free(survey);
+	g_free(repos->mirrors);
+	g_free(repos);
 }
 
-static const char *component_name(const Survey *survey, size_t index)
+static const char *component_name(const Repos *repos, size_t index)
 {
-	return survey->job->components[index].name;
+	return repos->job->components[index].name;
 }
 
 /* Gives NULL, for `return blame_component(...)`. */
-static void *blame_component(const Survey *survey, size_t index, GError **error)
+static void *blame_component(const Repos *repos, size_t index, GError **error)
 {
-	error_prefix(error, "%s", component_name(survey, index));
+	error_prefix(error, "%s", component_name(repos, index));
 	return NULL;
 }
 
-bool survey_fetch(Survey *survey, GError **error)
+bool repos_fetch(Repos *repos, GError **error)
 {
-	for (size_t i = 0; survey->mirrors[i]; i++)
-		if (!mirror_fetch(survey->mirrors[i], error))
-			return blame_component(survey, i, error);
+	for (size_t i = 0; repos->mirrors[i]; i++)
+		if (!mirror_fetch(repos->mirrors[i], error))
+			return blame_component(repos, i, error);
 	return true;
 }
 
-json_t *survey_resolve(Survey *survey, const char *const *revisions, GError **error)
+const json_t *repos_resolve(Repos *repos, const char *const *revisions, GError **error)
 {
-	g_autoptr(json_t) point = json_object();
+	json_t *point = arena_keep_json(repos->arena, json_object());
 
-	for (size_t i = 0; survey->mirrors[i]; i++) {
-		const char *revision = revisions && revisions[i]
-					       ? revisions[i]
-					       : survey->job->components[i].branch;
-		g_autofree char *commit = mirror_resolve(survey->mirrors[i], revision, error);
+	for (size_t i = 0; repos->mirrors[i]; i++) {
+		const char *revision =
+			revisions && revisions[i] ? revisions[i] : repos->job->components[i].branch;
+		g_autofree char *commit = mirror_resolve(repos->mirrors[i], revision, error);
 
 		if (!commit)
-			return blame_component(survey, i, error);
-		json_object_set_new(point, component_name(survey, i), json_string(commit));
+			return blame_component(repos, i, error);
+		json_object_set_new(point, component_name(repos, i), json_string(commit));
 	}
-	return g_steal_pointer(&point);
+	return point;
 }
 
-json_t *survey_describe(Mirror *mirror, const char *commit, GError **error)
+static bool describe(Repos *repos, size_t index, const char *commit, Revision *revision,
+		     GError **error)
 {
-	g_autoptr(CommitDetails) details = commit_describe(mirror, commit, error);
+	g_autoptr(CommitDetails) details = commit_describe(repos->mirrors[index], commit, error);
 
 	if (!details)
-		return NULL;
-	return json_pack("{s:s, s:o, s:o, s:o, s:I}", "sha", details->id, "subject",
-			 json_text(details->subject), "author_name",
-			 json_text(details->author_name), "author_email",
-			 json_text(details->author_email), "committed_at",
-			 (json_int_t)details->commit_time);
+		return blame_component(repos, index, error);
+	*revision = (Revision){
+		arena_text(repos->arena, details->id), arena_text(repos->arena, details->subject),
+		arena_text(repos->arena, details->author_name),
+		arena_text(repos->arena, details->author_email), details->commit_time};
+	return true;
 }
 
-static const json_t *last_point(const json_t *line)
+static const json_t *last_commits(const GArray *points)
 {
-	return json_object_get(json_array_get(line, json_array_size(line) - 1), "commits");
+	return points->len ? g_array_index(points, LinePoint, points->len - 1).commits : NULL;
 }
 
-static bool append_point(Survey *survey, json_t *line, const json_t *point, bool is_merge,
+static bool append_point(Repos *repos, GArray *points, const json_t *commits, bool is_merge,
 			 GError **error)
 {
-	const json_t *previous = last_point(line);
-	g_autoptr(json_t) revisions = json_array();
-	const char *moved = NULL;
+	const json_t *previous = last_commits(points);
+	Revision *revisions = arena_array(repos->arena, Revision, repos->job->component_count);
+	LinePoint point = {.commits = commits, .revisions = revisions};
 
-	for (size_t i = 0; survey->mirrors[i]; i++) {
-		const char *name = component_name(survey, i), *commit = json_get_text(point, name);
+	for (size_t i = 0; repos->mirrors[i]; i++) {
+		const char *name = component_name(repos, i), *commit = json_get_text(commits, name);
 
 		if (g_strcmp0(commit, json_get_text(previous, name)) == 0)
 			continue;
-		json_t *revision = survey_describe(survey->mirrors[i], commit, error);
-		if (!revision)
-			return blame_component(survey, i, error);
-		json_array_append_new(revisions, revision);
-		if (previous && !moved)
-			moved = name;
+		if (!describe(repos, i, commit, &revisions[point.revision_count++], error))
+			return false;
+		if (previous && !point.component)
+			point.component = arena_text(repos->arena, name);
 	}
-	json_array_append_new(line, json_pack("{s:o, s:s?, s:b, s:O}", "commits",
-					      json_deep_copy(point), "component", moved, "merge",
-					      moved && is_merge, "revisions", revisions));
+	point.merge = point.component && is_merge;
+	g_array_append_val(points, point);
 	return interrupt_check(error);
 }
 
 /* Moves one component along `history`, from its entry `from` on; the others stay as in `base`. */
-static bool append_history(Survey *survey, json_t *line, const json_t *base, const char *component,
+static bool append_history(Repos *repos, GArray *points, const json_t *base, const char *component,
 			   const GArray *history, unsigned from, GError **error)
 {
-	g_autoptr(json_t) point = json_deep_copy(base);
-
 	for (unsigned i = from; i < history->len; i++) {
 		const HistoryEntry *entry = &g_array_index(history, HistoryEntry, i);
+		json_t *commits = arena_keep_json(repos->arena, json_deep_copy(base));
 
-		json_object_set_new(point, component, json_string(entry->id));
-		if (!append_point(survey, line, point, entry->is_merge, error))
+		json_object_set_new(commits, component, json_string(entry->id));
+		if (!append_point(repos, points, commits, entry->is_merge, error))
 			return false;
 	}
 	return true;
 }
 
-json_t *survey_line(Survey *survey, const json_t *good, const json_t *bad, GError **error)
+static GArray *points_new(void)
 {
-	g_autoptr(json_t) line = json_array();
+	return g_array_new(FALSE, FALSE, sizeof(LinePoint));
+}
 
-	if (!append_point(survey, line, good, false, error))
-		return NULL;
-	for (size_t i = 0; survey->mirrors[i]; i++) {
-		const char *name = component_name(survey, i);
+static bool finish(Repos *repos, GArray *points, Line *line)
+{
+	line->points = arena_keep_array(repos->arena, points, &line->count);
+	return true;
+}
+
+bool line_of_range(Repos *repos, const json_t *good, const json_t *bad, Line *line, GError **error)
+{
+	g_autoptr(GArray) points = points_new();
+
+	if (!append_point(repos, points, good, false, error))
+		return false;
+	for (size_t i = 0; repos->mirrors[i]; i++) {
+		const char *name = component_name(repos, i);
 		g_autoptr(GArray) history =
-			history_list(survey->mirrors[i], json_get_text(good, name),
+			history_list(repos->mirrors[i], json_get_text(good, name),
 				     json_get_text(bad, name), error);
 
 		if (!history)
-			return blame_component(survey, i, error);
-		if (!append_history(survey, line, last_point(line), name, history, 1, error))
-			return NULL;
+			return blame_component(repos, i, error);
+		if (!append_history(repos, points, last_commits(points), name, history, 1, error))
+			return false;
 	}
-	return g_steal_pointer(&line);
+	return finish(repos, g_steal_pointer(&points), line);
 }
 
-json_t *survey_ends(Survey *survey, const json_t *good, const json_t *bad, GError **error)
+bool line_of_ends(Repos *repos, const json_t *good, const json_t *bad, Line *line, GError **error)
 {
-	g_autoptr(json_t) line = json_array();
+	g_autoptr(GArray) points = points_new();
 
-	if (!append_point(survey, line, good, false, error))
-		return NULL;
-	if (!json_equal(good, bad) && !append_point(survey, line, bad, false, error))
-		return NULL;
-	return g_steal_pointer(&line);
+	if (!append_point(repos, points, good, false, error))
+		return false;
+	if (!json_equal(good, bad) && !append_point(repos, points, bad, false, error))
+		return false;
+	return finish(repos, g_steal_pointer(&points), line);
 }
 
-json_t *survey_branch(Survey *survey, const json_t *before, const json_t *merge,
-		      const char *component, GError **error)
+bool line_of_branch(Repos *repos, const json_t *before, const json_t *merge, const char *component,
+		    Line *line, GError **error)
 {
-	const Job *job = survey->job;
-	Mirror *mirror = survey->mirrors[job_find_component(job, component) - job->components];
-	g_autoptr(json_t) line = json_array();
+	const Job *job = repos->job;
+	Mirror *mirror = repos->mirrors[job_find_component(job, component) - job->components];
+	g_autoptr(GArray) points = points_new();
 	g_autoptr(GPtrArray) branches = history_list_merged(
 		mirror, json_get_text(merge, component), json_get_text(before, component), error);
 
 	if (!branches)
-		return NULL;
+		return false;
 	if (branches->len == 1 &&
-	    !append_history(survey, line, merge, component, branches->pdata[0], 0, error))
-		return NULL;
-	return g_steal_pointer(&line);
+	    !append_history(repos, points, merge, component, branches->pdata[0], 0, error))
+		return false;
+	return finish(repos, g_steal_pointer(&points), line);
 }

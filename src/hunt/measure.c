@@ -6,32 +6,72 @@
 #include "hunt/steps.h"
 #include "state/paths.h"
 #include "store/board.h"
-#include "store/catalog.h"
-#include "store/line.h"
 #include "store/names.h"
 #include "store/observation.h"
 #include "store/pair.h"
 #include "store/run.h"
 
-static const char *const sides[] = {"a", "b"};
+typedef struct {
+	int64_t point, payload;
+	const char *identity;
+} PairSide;
+static RECORD_DEFINE(PairSide, FIELDS(PairSide, point, payload, identity));
 
-/* Covers how a benchmark is run, by way of all that the job says about it. */
-static char *run_recipe(const Job *job, const JobBenchmark *benchmark)
+typedef struct {
+	const char *board, *benchmark, *reason;
+	PairSide a, b;
+	SearchPurpose purpose;
+	bool b_first;
+	unsigned repeat;
+} PairRequest;
+static RECORD_DEFINE(PairRequest, FIELDS(PairRequest, board, benchmark, reason, b_first, repeat),
+		     FIELD_RECORD(PairRequest, a, PairSide), FIELD_RECORD(PairRequest, b, PairSide),
+		     FIELD_WORD(PairRequest, purpose, purpose_names));
+
+typedef struct {
+	RunSummary a, b;
+	double seconds;
+} PairResult;
+static RECORD_DEFINE(PairResult, FIELD_RECORD(PairResult, a, RunSummary),
+		     FIELD_RECORD(PairResult, b, RunSummary), FIELDS(PairResult, seconds));
+
+static char **make_run_recipes(const Job *job)
 {
 	g_autoptr(json_t) snapshot = job_to_json(job);
-	g_autofree char *text = json_to_text(json_array_get(json_object_get(snapshot, "benchmarks"),
-							    benchmark - job->benchmarks));
+	const json_t *benchmarks = json_object_get(snapshot, "benchmarks");
+	char **recipes = g_new0(char *, job->benchmark_count + 1);
 
-	return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+	for (size_t i = 0; i < job->benchmark_count; i++) {
+		g_autofree char *text = json_to_text(json_array_get(benchmarks, i));
+
+		recipes[i] = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+	}
+	return recipes;
 }
 
-void measure_share_pairs(Store *store, const HuntRow *hunt, const Job *job,
+/* Covers how a benchmark is run, by way of all that the job says about it. */
+static const char *run_recipe(Engine *engine, int64_t config, const Job *job,
+			      const JobBenchmark *benchmark)
+{
+	GHashTable *known = service_of(engine)->run_recipes;
+	char **recipes = g_hash_table_lookup(known, ID_TO_KEY(config));
+
+	if (!recipes) {
+		recipes = make_run_recipes(job);
+		g_hash_table_insert(known, ID_TO_KEY(config), recipes);
+	}
+	return recipes[benchmark - job->benchmarks];
+}
+
+void measure_share_pairs(Engine *engine, const HuntRow *hunt, const Job *job,
 			 const JobBenchmark *benchmark, int64_t benchmark_id)
 {
+	Store *store = engine_store(engine);
+
 	if (hunt->fresh || !metric_needs_runs(job->metric))
 		return;
 
-	g_autofree char *recipe = run_recipe(job, benchmark);
+	const char *recipe = run_recipe(engine, hunt->config, job, benchmark);
 	g_autoptr(json_t) boards = json_array();
 	for (size_t i = 0; i < job->board_count; i++)
 		json_array_append_new(boards, json_text(job->boards[i].name));
@@ -44,20 +84,21 @@ void measure_share_pairs(Store *store, const HuntRow *hunt, const Job *job,
 			"measured for an earlier hunt");
 }
 
-/* NULL, and the hunt has failed, if the payload is gone. */
-static json_t *describe_side(Engine *engine, const Hunt *hunt, int64_t point, int64_t payload)
+/* False, and the hunt has failed, if the payload is gone. */
+static bool find_payload(Engine *engine, const Hunt *hunt, PairSide *side)
 {
-	g_autofree char *identity = store_payload_identity(engine_store(engine), payload);
-	g_autofree char *folder = state_payload_files(engine_state(engine), identity);
+	side->identity = arena_keep(engine_arena(engine),
+				    store_payload_identity(engine_store(engine), side->payload));
+	g_autofree char *folder =
+		state_payload_files(engine_state(engine), side->identity ? side->identity : "");
 
-	if (identity && g_file_test(folder, G_FILE_TEST_IS_DIR))
-		return json_pack("{s:I, s:I, s:s}", "point", (json_int_t)point, "payload",
-				 (json_int_t)payload, "identity", identity);
+	if (side->identity && g_file_test(folder, G_FILE_TEST_IS_DIR))
+		return true;
 
 	g_autofree char *problem = g_strdup_printf(
 		"%s was removed during the hunt; ask for it again to build that anew", folder);
 	conclude_in_trouble(engine, hunt->row.id, HUNT_FAILED, problem);
-	return NULL;
+	return false;
 }
 
 StepResult step_take_measure(Engine *engine, Hunt *hunt, const SearchStep *step)
@@ -68,9 +109,15 @@ StepResult step_take_measure(Engine *engine, Hunt *hunt, const SearchStep *step)
 
 	if (!board)
 		return STEP_REFUSED;
-	g_autoptr(json_t) a = describe_side(engine, hunt, step->a, step->payload_a);
-	g_autoptr(json_t) b = describe_side(engine, hunt, step->b, step->payload_b);
-	if (!a || !b)
+	PairRequest request = {.board = board->name,
+			       .benchmark = benchmark,
+			       .reason = step->reason,
+			       .a = {step->a, step->payload_a},
+			       .b = {step->b, step->payload_b},
+			       .purpose = step->purpose,
+			       .b_first = step->b_first,
+			       .repeat = step->repeat};
+	if (!find_payload(engine, hunt, &request.a) || !find_payload(engine, hunt, &request.b))
 		return STEP_ANSWERED;
 
 	g_autofree char *resource = board_resource(board->name);
@@ -78,70 +125,65 @@ StepResult step_take_measure(Engine *engine, Hunt *hunt, const SearchStep *step)
 	g_autofree char *label_b = store_line_label(store, hunt->row.id, step->b);
 	g_autofree char *summary =
 		g_strdup_printf("run %s at %s and %s", benchmark, label_a, label_b);
-	g_autoptr(json_t) request = json_pack(
-		"{s:s, s:s, s:O, s:O, s:s, s:b, s:i, s:s}", "board", board->name, "benchmark",
-		benchmark, "a", a, "b", b, "purpose", purpose_names[step->purpose], "b_first",
-		step->b_first, "repeat", (int)step->repeat, "reason", step->reason);
-	step_start(engine, hunt, &measure_work, resource, request, summary);
+	step_start(engine, hunt, &measure_work, resource, &request, summary);
 	return STEP_STARTED;
 }
 
-bool step_read_measure(const Hunt *hunt, const json_t *request, SearchStep *step)
+bool step_read_measure(const Hunt *hunt, const void *message, SearchStep *step)
 {
-	const json_t *a = json_object_get(request, "a"), *b = json_object_get(request, "b");
+	const PairRequest *request = message;
 
-	step->a = json_get_integer(a, "point");
-	step->b = json_get_integer(b, "point");
-	step->payload_a = json_get_integer(a, "payload");
-	step->payload_b = json_get_integer(b, "payload");
-	step->purpose = spelling_index(purpose_names, json_get_text(request, "purpose"));
-	step->b_first = json_get_flag(request, "b_first");
-	step->repeat = json_get_integer(request, "repeat");
-	return hunt_find_benchmark(hunt, json_get_text(request, "benchmark"), &step->benchmark);
+	step->a = request->a.point;
+	step->b = request->b.point;
+	step->payload_a = request->a.payload;
+	step->payload_b = request->b.payload;
+	step->purpose = request->purpose;
+	step->b_first = request->b_first;
+	step->repeat = request->repeat;
+	return hunt_find_benchmark(hunt, request->benchmark, &step->benchmark);
 }
 
-static bool run_side(const Work *work, BoardSession *session, const char *side, RunResult *result,
-		     GError **error)
+static bool run_side(const Work *work, BoardSession *session, const PairSide *side,
+		     RunResult *result, GError **error)
 {
-	const char *identity = json_get_text(json_object_get(work->request, side), "identity");
-	const char *benchmark = json_get_text(work->request, "benchmark");
-	g_autofree char *payload = state_payload_files(work->state, identity);
+	const PairRequest *pair = work->request;
+	g_autofree char *payload = state_payload_files(work->state, side->identity);
 	g_autofree char *checksums = state_folder(work->state, STATE_CHECKSUMS);
-	const RunRequest request = {.spec = &job_find_benchmark(work->job, benchmark)->spec,
+	const RunRequest request = {.spec = &job_find_benchmark(work->job, pair->benchmark)->spec,
 				    .payload = payload,
-				    .payload_key = identity,
-				    .repeat = json_get_integer(work->request, "repeat"),
+				    .payload_key = side->identity,
+				    .repeat = pair->repeat,
 				    .checksum_folder = checksums};
 
 	return board_run(session, &request, result, error);
 }
 
-static json_t *describe_run(const char *state, const RunResult *result, GError **error)
+static bool summarize(const Work *work, const RunResult *result, RunSummary *run, GError **error)
 {
-	json_t *run = result->outcome == RUN_OK ? run_digest(result->profile, state, error)
-						: json_pack("{s:s, s:o}", "outcome",
-							    run_outcome_name(result->outcome),
-							    "detail", json_text(result->detail));
-
-	if (!run)
-		return NULL;
-	json_object_set_new(run, "seconds", json_finite(result->seconds));
-	json_object_set_new(run, "environment", board_environment_to_json(&result->environment));
-	if (result->instructions) {
-		json_object_set_new(run, "instructions",
-				    json_integer((json_int_t)result->instructions));
-		json_object_set_new(run, "cycles", json_integer((json_int_t)result->cycles));
+	if (result->outcome != RUN_OK) {
+		run->outcome = word_index(outcome_names, run_outcome_name(result->outcome));
+		run->detail = arena_text(work->arena, result->detail);
+	} else if (!run_summarize(result->profile, work->state, work->arena, run, error)) {
+		return false;
 	}
-	return run;
+	run->seconds = result->seconds;
+	run->environment =
+		arena_keep_json(work->arena, board_environment_to_json(&result->environment));
+	if (result->instructions) {
+		run->instructions = (int64_t)result->instructions;
+		run->cycles = (int64_t)result->cycles;
+	}
+	return true;
 }
 
 /* One session for both, so that they are on one node and nothing comes between them. */
 static bool run_pair(const Work *work, RunResult *a, RunResult *b, GError **error)
 {
+	const PairRequest *request = work->request;
+	const PairSide *sides[] = {&request->a, &request->b};
 	RunResult *results[] = {a, b};
-	int first = json_get_flag(work->request, "b_first");
-	g_autoptr(BoardSession) session =
-		board_open(boards_find(work->job, json_get_text(work->request, "board")), error);
+	int first = request->b_first;
+	g_autoptr(BoardSession) session = board_open(boards_find(work->job, request->board), error);
 
 	return session && run_side(work, session, sides[first], results[first], error) &&
 	       run_side(work, session, sides[!first], results[!first], error);
@@ -149,70 +191,77 @@ static bool run_pair(const Work *work, RunResult *a, RunResult *b, GError **erro
 
 static void *work(const Work *work, GError **error)
 {
+	PairResult *result = arena_array(work->arena, PairResult, 1);
 	g_auto(RunResult) a = {0};
 	g_auto(RunResult) b = {0};
 	g_autoptr(GTimer) timer = g_timer_new();
 
-	if (!run_pair(work, &a, &b, error))
+	if (!run_pair(work, &a, &b, error) || !summarize(work, &a, &result->a, error) ||
+	    !summarize(work, &b, &result->b, error))
 		return NULL;
-	g_autoptr(json_t) run_a = describe_run(work->state, &a, error);
-	g_autoptr(json_t) run_b = run_a ? describe_run(work->state, &b, error) : NULL;
-	return run_b ? json_pack("{s:O, s:O, s:f}", "a", run_a, "b", run_b, "seconds",
-				 g_timer_elapsed(timer, NULL))
-		     : NULL;
+	result->seconds = g_timer_elapsed(timer, NULL);
+	return result;
 }
 
-static bool lacks_samples(const json_t *run)
+static bool lacks_samples(const RunSummary *run)
 {
-	return g_strcmp0(json_get_text(run, "outcome"), "ok") == 0 && !json_get_text(run, "event");
+	return run->outcome == SEARCH_RAN && !run->event;
 }
 
 /* Or a mistake in "objects" would pass for a benchmark that never regresses. */
-static void warn_if_unsampled(Store *store, int64_t hunt, const char *benchmark, const json_t *pair)
+static void warn_if_unsampled(Store *store, int64_t hunt, const char *benchmark,
+			      const PairResult *pair)
 {
 	g_autofree char *warning = g_strdup_printf(
 		"runs of %s gave no samples; give it more work, or check its \"objects\"",
 		benchmark);
 
-	if (lacks_samples(json_object_get(pair, "a")) && lacks_samples(json_object_get(pair, "b")))
+	if (lacks_samples(&pair->a) && lacks_samples(&pair->b))
 		store_hunt_warn(store, hunt, warning);
 }
 
-static bool ingest(Engine *engine, const Attempt *attempt, const void *result, GError **error)
+static int64_t add_run(Store *store, RunOrigin origin, const PairSide *side, const RunSummary *run)
+{
+	origin.point = side->point;
+	origin.payload = side->payload;
+	return store_run_add(store, &origin, run);
+}
+
+static bool ingest(Engine *engine, const Attempt *attempt, const void *message, GError **error)
 {
 	Store *store = engine_store(engine);
-	const json_t *request = attempt->request;
+	const PairRequest *request = attempt->request;
+	const PairResult *result = message;
 	const Job *job = engine_job(engine, attempt->config, error);
 	HuntRow hunt = store_hunt(store, attempt->hunt);
-	const char *benchmark = json_get_text(request, "benchmark");
-	RunOrigin origin = {.benchmark = store_benchmark(store, hunt.job, benchmark),
-			    .board = store_board(store, json_get_text(request, "board")),
-			    .repeat = json_get_integer(request, "repeat")};
-	int64_t runs[2];
+	const RunOrigin origin = {.benchmark = store_benchmark(store, hunt.job, request->benchmark),
+				  .board = store_board(store, request->board),
+				  .repeat = request->repeat};
 
 	if (!job)
 		return false;
-	for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
-		origin.point = json_get_integer(json_object_get(request, sides[i]), "point");
-		origin.payload = json_get_integer(json_object_get(request, sides[i]), "payload");
-		runs[i] = store_run_add(store, &origin, json_object_get(result, sides[i]));
-	}
-	g_autofree char *recipe = run_recipe(job, job_find_benchmark(job, benchmark));
-	const NewPair pair = {hunt.id,
-			      runs[0],
-			      runs[1],
-			      json_get_flag(request, "b_first"),
-			      spelling_index(purpose_names, json_get_text(request, "purpose")),
-			      recipe,
-			      json_get_number(result, "seconds")};
+	NewPair pair = {.hunt = hunt.id,
+			.b_first = request->b_first,
+			.purpose = request->purpose,
+			.recipe = run_recipe(engine, hunt.config, job,
+					     job_find_benchmark(job, request->benchmark)),
+			.seconds = result->seconds};
+	pair.run_a = add_run(store, origin, &request->a, &result->a);
+	pair.run_b = add_run(store, origin, &request->b, &result->b);
 	Observation observation = {.pair = store_pair_add(store, &pair)};
 	if (hunt_is_open(store, hunt.id))
-		store_observe(store, hunt.id, observation, json_get_text(request, "reason"));
-	warn_if_unsampled(store, hunt.id, benchmark, result);
+		store_observe(store, hunt.id, observation, request->reason);
+	warn_if_unsampled(store, hunt.id, request->benchmark, result);
 	store_board_worked(store, origin.board);
 	step_succeed(engine, &hunt, true);
 	return true;
 }
 
-const WorkKind measure_work = {"measure", NULL,   NULL,       NULL,
-			       work,      ingest, board_fail, .runs_commits = true};
+static void fail(Engine *engine, const Attempt *attempt, const GError *why)
+{
+	board_fail(engine, ((const PairRequest *)attempt->request)->board, why);
+}
+
+const WorkKind measure_work = {
+	"measure", RECORD(PairRequest), RECORD(PairResult), NULL, work, ingest,
+	fail,      .runs_commits = true};

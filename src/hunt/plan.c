@@ -2,7 +2,7 @@
 
 #include "hunt/boards.h"
 #include "hunt/conclude.h"
-#include "hunt/service.h"
+#include "hunt/kinds.h"
 #include "hunt/steps.h"
 #include "state/locks.h"
 
@@ -11,7 +11,7 @@
 static const struct {
 	const WorkKind *kind;
 	StepResult (*take)(Engine *engine, Hunt *hunt, const SearchStep *step);
-	bool (*read)(const Hunt *hunt, const json_t *request, SearchStep *step);
+	bool (*read)(const Hunt *hunt, const void *request, SearchStep *step);
 } actions[] = {
 	[SEARCH_BUILD] = {&build_work, step_take_build, step_read_build},
 	[SEARCH_MEASURE] = {&measure_work, step_take_measure, step_read_measure},
@@ -37,15 +37,14 @@ static void learn_build_cost(Engine *engine, Hunt *hunt)
 	const double assumed = 4, highest = 64;
 	unsigned builds = g_hash_table_size(hunt->built_points);
 
-	if (hunt->knows_build_cost || !builds || hunt->run_seconds <= 0)
+	if (!isnan(hunt->settings.build_cost) || !builds || hunt->run_seconds <= 0)
 		return;
 	double cost = hunt->build_seconds / builds / (hunt->run_seconds / hunt->runs);
 	/* Where builds take seconds, the ratio says more about overheads than about cost. */
 	bool matters = cost > 2 * assumed && hunt->build_seconds / builds > 30;
-	g_autoptr(json_t) value = json_real(matters ? MIN(cost, highest) : assumed);
 
-	store_hunt_set_setting(engine_store(engine), hunt->row.id, "build_cost", value);
-	hunt->knows_build_cost = true;
+	hunt->settings.build_cost = matters ? MIN(cost, highest) : assumed;
+	store_hunt_set_settings(engine_store(engine), hunt->row.id, &hunt->settings);
 	if (matters)
 		hunt_restart(engine, hunt);
 }
@@ -65,7 +64,7 @@ static void store_progress(Engine *engine, const Hunt *hunt)
 /* Brings a hunt up to date, and tells whether it goes on. */
 static bool review(Engine *engine, Hunt *hunt, bool is_new)
 {
-	if (is_new)
+	if (is_new || hunt->is_stale)
 		hunt_restart(engine, hunt);
 	else if (!hunt_catch_up(engine, hunt))
 		return true;
@@ -156,23 +155,23 @@ static unsigned choose_next(const Engine *engine, const GPtrArray *hunts)
 }
 
 /* Removes from `hunts` those that end meanwhile. */
-static void deal(Engine *engine, GPtrArray *hunts, bool may_speculate)
+static void share_out(Engine *engine, GPtrArray *hunts, bool may_speculate)
 {
-	g_autoptr(GPtrArray) hungry = g_ptr_array_copy(hunts, NULL, NULL);
+	g_autoptr(GPtrArray) waiting = g_ptr_array_copy(hunts, NULL, NULL);
 
-	while (hungry->len > 0 && !store_has_failed(engine_store(engine))) {
-		unsigned next = choose_next(engine, hungry);
-		Hunt *hunt = hungry->pdata[next];
+	while (waiting->len > 0 && !store_has_failed(engine_store(engine))) {
+		unsigned next = choose_next(engine, waiting);
+		Hunt *hunt = waiting->pdata[next];
 		StepResult result = take_one_step(engine, hunt, may_speculate);
 
 		if (result == STEP_STARTED) {
 			g_hash_table_insert(service_of(engine)->turns, ID_TO_KEY(hunt->row.job),
 					    GSIZE_TO_POINTER(++service_of(engine)->turn));
 		} else if (result == STEP_REFUSED) {
-			g_ptr_array_remove_index(hungry, next);
+			g_ptr_array_remove_index(waiting, next);
 		} else if (!hunt_is_open(engine_store(engine), hunt->row.id) ||
 			   !review(engine, hunt, false)) {
-			g_ptr_array_remove_index(hungry, next);
+			g_ptr_array_remove_index(waiting, next);
 			g_ptr_array_remove(hunts, hunt);
 		}
 	}
@@ -195,11 +194,12 @@ static bool has_room(const GPtrArray *hunts, const HuntRow *row)
 static bool admit(Engine *engine, const HuntRow *row, GPtrArray *hunts, GError **error)
 {
 	Hunt *hunt = g_hash_table_lookup(service_of(engine)->hunts, ID_TO_KEY(row->id));
-	bool is_new = !hunt || hunt->is_stale;
+	bool is_new = !hunt;
 
 	if (!hunt) {
 		g_autoptr(GError) why = NULL;
-		const Job *job = engine_job(engine, row->config, &why);
+		const HuntKind *kind = hunt_kind_find(row->kind, &why);
+		const Job *job = kind ? engine_job(engine, row->config, &why) : NULL;
 
 		if (!job && !error_is(why, ERROR_FAILED)) {
 			g_propagate_error(error, g_steal_pointer(&why));
@@ -209,11 +209,11 @@ static bool admit(Engine *engine, const HuntRow *row, GPtrArray *hunts, GError *
 			conclude_in_trouble(engine, row->id, HUNT_FAILED, why->message);
 			return true;
 		}
-		hunt = hunt_new(row, job);
+		hunt = hunt_new(row, kind, job);
 		g_hash_table_insert(service_of(engine)->hunts, ID_TO_KEY(row->id), hunt);
 	}
 	hunt->row = *row;
-	engine_job(engine, row->config, NULL);
+	engine_job(engine, row->config, NULL); /* or the engine would take it for unused */
 	if (review(engine, hunt, is_new))
 		g_ptr_array_add(hunts, hunt);
 	return true;
@@ -226,7 +226,7 @@ static gboolean is_not_among(G_GNUC_UNUSED void *key, void *hunt, void *hunts)
 
 static bool plan(Engine *engine, GError **error)
 {
-	g_autoptr(GArray) rows = store_running_hunts(engine_store(engine));
+	g_autoptr(GArray) rows = store_hunts(engine_store(engine), HUNT_RUNNING);
 	g_autoptr(GPtrArray) hunts = g_ptr_array_new();
 	bool is_daemon = service_is_daemon(engine);
 	bool serves = is_daemon || hunt_is_open(engine_store(engine), service_of(engine)->awaited);
@@ -241,8 +241,8 @@ static bool plan(Engine *engine, GError **error)
 			return false;
 	}
 	unsigned admitted = hunts->len;
-	deal(engine, hunts, false);
-	deal(engine, hunts, true);
+	share_out(engine, hunts, false);
+	share_out(engine, hunts, true);
 	for (unsigned i = hunts->len; i-- > 0;)
 		if (!boards_attend(engine, hunts->pdata[i]))
 			g_ptr_array_remove_index(hunts, i);

@@ -1,12 +1,11 @@
-/* Takes a hunt from concluded to done, by way of a dossier on each real finding. */
+/* Takes a hunt from concluded to done, by way of an explanation of each real finding. */
 #include "store/publish.h"
 #include "hunt/explanation.h"
 #include "hunt/service.h"
-#include "manifest/manifest.h"
 #include "report/folder.h"
 #include "report/render.h"
+#include "store/build.h"
 #include "store/hunt.h"
-#include "store/report.h"
 #include "sys/log.h"
 
 enum {
@@ -18,103 +17,112 @@ enum {
 
 static const char *const side_names[] = {"baseline", "last good", "first bad"};
 
-static void want_file(json_t *files, FindingSide side, const char *owner, const char *kind,
-		      const char *ending, const char *from)
+static WantedFile name_file(Arena *arena, FindingSide side, const char *owner, const char *kind,
+			    const char *ending, const char *from)
 {
-	g_autofree char *label = g_strconcat(owner, " ", kind, NULL);
-	g_autofree char *name =
-		g_strdelimit(g_strconcat(owner, "-", side_names[side], ending, NULL), " /", '-');
+	char *name = g_strconcat(owner, "-", side_names[side], ending, NULL);
 
-	if (from)
-		json_array_append_new(files,
-				      json_pack("{s:s,s:s,s:s,s:s}", "side", side_names[side],
-						"kind", label, "from", from, "name", name));
+	return (WantedFile){side_names[side],
+			    arena_keep(arena, g_strconcat(owner, " ", kind, NULL)), from,
+			    arena_keep(arena, g_strdelimit(name, " /", '-'))};
 }
 
-static void want_files(json_t *files, const ReportFinding *finding, FindingSide side,
-		       const json_t *build)
+static void want_files(Arena *arena, GArray *files, const ReportFinding *finding, FindingSide side,
+		       const BuildRow *build)
 {
-	const ReportHunt *hunt = finding->hunt;
 	const char *benchmark = finding->benchmark->name;
-	g_autoptr(json_t) logs = json_loads(json_get_text(build, "component_logs"), 0, NULL);
+	WantedFile file =
+		name_file(arena, side, benchmark, "artifacts", ".tar.gz", build->artifacts);
 
-	want_file(files, side, benchmark, "artifacts", ".tar.gz",
-		  json_get_text(build, "artifacts"));
-	want_file(files, side, benchmark, "build log", ".log", json_get_text(build, "log"));
-	for (size_t i = 0; i < hunt->component_count; i++)
-		want_file(files, side, hunt->components[i].name, "build log", ".component.log",
-			  json_string_value(json_array_get(logs, i)));
+	if (file.from)
+		g_array_append_val(files, file);
+	file = name_file(arena, side, benchmark, "build log", ".log", build->log);
+	if (file.from)
+		g_array_append_val(files, file);
+	for (size_t i = 0; i < finding->hunt->component_count && build->component_logs[i]; i++) {
+		file = name_file(arena, side, finding->hunt->components[i].name, "build log",
+				 ".component.log", build->component_logs[i]);
+		g_array_append_val(files, file);
+	}
 }
 
-static json_t *request_finding(Store *store, const ReportFinding *finding, bool explained)
+static WantedFinding want_finding(Store *store, Arena *arena, const ReportFinding *finding,
+				  bool explained)
 {
-	json_t *request =
-		json_pack("{s:I,s:s?,s:o,s:[]}", "id", (json_int_t)finding->id, "function",
-			  finding->function, "group", json_from_strv(finding->group), "files");
+	WantedFinding wanted = {finding->id, finding->function, finding->group};
+	GArray *files = g_array_new(FALSE, FALSE, sizeof(WantedFile));
 
 	for (FindingSide side = SIDE_BASELINE; side <= SIDE_FIRST_BAD; side++) {
-		g_autoptr(json_t) build = store_side_build(store, finding->id, side);
+		BuildRow build =
+			store_build(store, arena, store_side_build(store, finding->id, side));
 
-		if (!build)
+		if (!build.id)
 			continue;
-		want_files(json_object_get(request, "files"), finding, side, build);
-		if (side != SIDE_BASELINE && explained)
-			json_object_set_new(
-				request, side == SIDE_LAST_GOOD ? "before" : "after",
-				json_pack("{s:s,s:o}", "identity", json_get_text(build, "identity"),
-					  "runs",
-					  store_side_runs(store, finding->id, side, MOST_RUNS)));
+		want_files(arena, files, finding, side, &build);
+		if (side == SIDE_BASELINE || !explained)
+			continue;
+
+		WantedSide *shown = side == SIDE_LAST_GOOD ? &wanted.before : &wanted.after;
+		shown->identity = build.identity;
+		shown->runs = store_side_runs(store, arena, finding->id, side, MOST_RUNS,
+					      &shown->run_count);
+	}
+	wanted.files = arena_keep_array(arena, files, &wanted.file_count);
+	return wanted;
+}
+
+/* Reports that end at the same commit share a folder and a manifest. */
+static WantedReport *want_report(Arena *arena, ExplainRequest *request, const Reports *reports,
+				 const Report *report)
+{
+	const char *sha = report->commit.id;
+	size_t findings = 0;
+
+	for (size_t i = 0; i < request->report_count; i++)
+		if (g_str_equal(request->reports[i].sha, sha))
+			return &request->reports[i];
+	for (size_t i = 0; i < reports->count; i++)
+		if (g_str_equal(reports->reports[i].commit.id, sha))
+			findings += reports->reports[i].finding_count;
+
+	WantedReport *wanted = &request->reports[request->report_count++];
+	*wanted = (WantedReport){
+		.sha = sha,
+		.component = report->component,
+		.folder = arena_keep(arena, report_folder_name(report->hunts[0], sha)),
+		.manifest = arena_keep_json(arena, report_to_manifest(reports, report)),
+		.findings = arena_array(arena, WantedFinding, findings)};
+	return wanted;
+}
+
+static ExplainRequest make_request(Store *store, Arena *arena, const HuntRow *hunt,
+				   const Reports *reports)
+{
+	/* Uploads are there for the links in mail. */
+	ExplainRequest request = {hunt->mails, arena_array(arena, WantedReport, reports->count)};
+
+	for (size_t i = 0; i < reports->count; i++) {
+		const Report *report = &reports->reports[i];
+		WantedReport *wanted = want_report(arena, &request, reports, report);
+
+		wanted->is_confirmed |= report->status == SEARCH_CONFIRMED;
+		for (size_t f = 0; f < report->finding_count; f++)
+			wanted->findings[wanted->finding_count++] =
+				want_finding(store, arena, report->findings[f], f < MOST_EXPLAINED);
 	}
 	return request;
 }
 
-/* Reports that end at the same commit share a folder and a manifest. */
-static json_t *find_entry(json_t *entries, const Reports *reports, const Report *report)
-{
-	const char *sha = report->commit.id;
-	json_t *entry;
-	size_t i;
-
-	json_array_foreach (entries, i, entry)
-		if (g_str_equal(json_get_text(entry, "sha"), sha))
-			return entry;
-
-	g_autofree char *folder = report_folder_name(report->hunts[0], sha);
-	entry = json_pack("{s:s,s:s,s:s,s:o,s:[]}", "sha", sha, "component", report->component,
-			  "folder", folder, "manifest", report_to_manifest(reports, report),
-			  "findings");
-	json_array_append_new(entries, entry);
-	return entry;
-}
-
-static json_t *make_request(Store *store, const Reports *reports)
-{
-	json_t *entries = json_array();
-
-	for (size_t i = 0; i < reports->count; i++) {
-		const Report *report = &reports->reports[i];
-		json_t *entry = find_entry(entries, reports, report);
-
-		if (report->status == SEARCH_CONFIRMED)
-			json_object_set_new(entry, "is_confirmed", json_true());
-		for (size_t f = 0; f < report->finding_count; f++)
-			json_array_append_new(
-				json_object_get(entry, "findings"),
-				request_finding(store, report->findings[f], f < MOST_EXPLAINED));
-	}
-	return json_pack("{s:b,s:o}", "upload", reports->hunts[0]->mails, "reports", entries);
-}
-
-static bool plan_hunt(Engine *engine, const json_t *hunt, GError **error)
+static bool plan_hunt(Engine *engine, const HuntRow *hunt, GError **error)
 {
 	Store *store = engine_store(engine);
-	const ReportQuery query = {.hunt = json_get_integer(hunt, "id"), .only_real = true};
-	g_autofree char *resource = g_strdup_printf("publish/%" G_GINT64_FORMAT, query.hunt);
+	const ReportQuery query = {.hunt = hunt->id, .only_real = true};
+	g_autofree char *resource = g_strdup_printf("publish/%" G_GINT64_FORMAT, hunt->id);
 
 	if (engine_is_busy(engine, resource))
 		return true;
-	if (json_get_number(hunt, "retry_at") > engine_now(engine)) {
-		engine_wake_at(engine, json_get_number(hunt, "retry_at"));
+	if (hunt->retry_at > engine_now(engine)) {
+		engine_wake_at(engine, hunt->retry_at);
 		return true;
 	}
 
@@ -122,73 +130,56 @@ static bool plan_hunt(Engine *engine, const json_t *hunt, GError **error)
 	if (!reports)
 		return false;
 	if (!reports->count) {
-		store_publish_done(store, query.hunt);
+		store_hunt_enter(store, hunt->id, HUNT_DONE, NULL);
 		engine_wake_at(engine, engine_now(engine));
 		return true;
 	}
 
-	g_autoptr(json_t) request = make_request(store, reports);
+	const ExplainRequest request = make_request(store, engine_arena(engine), hunt, reports);
 	engine_start(engine, &publish_work,
 		     &(Attempt){.resource = resource,
-				.hunt = query.hunt,
-				.config = json_get_integer(hunt, "config"),
-				.request = request,
+				.hunt = hunt->id,
+				.config = hunt->config,
+				.request = &request,
 				.summary = "write the report"});
 	return true;
 }
 
 static bool plan(Engine *engine, GError **error)
 {
-	g_autoptr(json_t) hunts = store_concluded_hunts(engine_store(engine));
-	const json_t *hunt;
-	size_t i;
+	g_autoptr(GArray) hunts = store_hunts(engine_store(engine), HUNT_CONCLUDED);
 
-	json_array_foreach (hunts, i, hunt)
-		if (!plan_hunt(engine, hunt, error))
+	for (unsigned i = 0; i < hunts->len; i++)
+		if (!plan_hunt(engine, &g_array_index(hunts, HuntRow, i), error))
 			return false;
 	return true;
 }
 
 static void *work(const Work *work, GError **error)
 {
-	return dossier_make(work->job, work->state, work->request, error);
+	return explain_reports(work->job, work->state, work->request, work->arena, error);
 }
 
-/* The findings are in the database, so files that cannot be written lose nothing. */
-static void write_folders(Engine *engine, const Attempt *attempt)
+static bool ingest(Engine *engine, const Attempt *attempt, const void *message, GError **error)
 {
 	Store *store = engine_store(engine);
-	const json_t *report;
-	size_t i;
+	const ExplainResult *result = message;
 
-	json_array_foreach (json_object_get(attempt->request, "reports"), i, report) {
-		g_autoptr(GError) error = NULL;
-
-		if (!report_folder_write(store, engine_state(engine), attempt->hunt,
-					 json_get_text(report, "sha"), &error))
-			log_warning("%s; `bisect show` still gives the report", error->message);
-	}
-}
-
-static bool ingest(Engine *engine, const Attempt *attempt, const void *result, GError **error)
-{
-	Store *store = engine_store(engine);
-	const json_t *warning, *report, *finding;
-	size_t i, f;
-
-	json_array_foreach (json_object_get(result, "warnings"), i, warning)
-		store_hunt_warn(store, attempt->hunt, json_string_value(warning));
-	json_array_foreach (json_object_get(result, "reports"), i, report) {
-		store_report_add(store, attempt->hunt, report);
-		json_array_foreach (json_object_get(report, "findings"), f, finding)
-			store_dossier_add(store, json_get_integer(finding, "id"),
-					  json_object_get(finding, "why"),
-					  json_object_get(finding, "files"));
-	}
-	store_publish_done(store, attempt->hunt);
+	for (const char *const *warning = result->warnings; *warning; warning++)
+		store_hunt_warn(store, attempt->hunt, *warning);
+	for (size_t i = 0; i < result->report_count; i++)
+		store_report_add(store, attempt->hunt, &result->reports[i]);
+	store_hunt_enter(store, attempt->hunt, HUNT_DONE, NULL);
 	if (!store_check(store, error))
 		return false;
-	write_folders(engine, attempt);
+	/* The findings are in the database, so files that cannot be written lose nothing. */
+	for (size_t i = 0; i < result->report_count; i++) {
+		g_autoptr(GError) why = NULL;
+
+		if (!report_folder_write(store, engine_state(engine), attempt->hunt,
+					 result->reports[i].sha, &why))
+			log_warning("%s; `bisect show` still gives the report", why->message);
+	}
 	return true;
 }
 
@@ -201,15 +192,16 @@ static void fail(Engine *engine, const Attempt *attempt, const GError *why)
 	bool may_retry = hunt.faults < MOST_TRIES;
 
 	if (may_retry && error_is(why, ERROR_INTERRUPTED)) {
-		store_publish_later(store, attempt->hunt, NULL, 0);
+		store_publish_later(store, hunt.id, NULL, 0);
 	} else if (may_retry && error_is(why, ERROR_TRANSIENT) && !hunt.attached) {
 		/* Mail can wait for a full disk, where someone at a terminal cannot. */
-		store_publish_later(store, attempt->hunt, why->message,
+		store_publish_later(store, hunt.id, why->message,
 				    engine_now(engine) + RETRY_SECONDS);
 	} else {
-		store_hunt_warn(store, attempt->hunt, warning);
-		store_publish_done(store, attempt->hunt);
+		store_hunt_warn(store, hunt.id, warning);
+		store_hunt_enter(store, hunt.id, HUNT_DONE, NULL);
 	}
 }
 
-const WorkKind publish_work = {"publish", NULL, NULL, plan, work, ingest, fail};
+const WorkKind publish_work = {
+	"publish", RECORD(ExplainRequest), RECORD(ExplainResult), plan, work, ingest, fail};

@@ -6,6 +6,8 @@
 #include "sys/file.h"
 #include "sys/text.h"
 
+#include <math.h>
+
 static char *save_recording(const Profile *profile, const char *state, GError **error)
 {
 	g_autofree char *name = text_unique_id();
@@ -17,57 +19,56 @@ static char *save_recording(const Profile *profile, const char *state, GError **
 	return g_strdup(path + strlen(state) + 1);
 }
 
-static void set_count(json_t *run, const char *key, uint64_t value)
+static int64_t capped(uint64_t value)
 {
-	json_object_set_new(run, key, json_integer((json_int_t)MIN(value, INT64_MAX)));
+	return (int64_t)MIN(value, INT64_MAX);
 }
 
-static void add_counts(json_t *run, const Profile *profile, const ProfileEvent *event)
+static void add_counts(RunSummary *run, const Profile *profile, const ProfileEvent *event,
+		       Arena *arena)
 {
 	g_autoptr(Summary) summary = summary_new(profile, event, SUMMARY_BY_CANONICAL_NAME);
-	g_autoptr(GArray) calls = summary_calls(summary, NULL);
-	json_t *counts = json_array(), *edges = json_array();
+	g_autoptr(GArray) all_calls = summary_calls(summary, NULL);
+	RunCount *counts = arena_array(arena, RunCount, summary->functions->len);
+	RunCall *calls = arena_array(arena, RunCall, all_calls->len);
 
 	for (unsigned i = 0; i < summary->functions->len; i++) {
 		const SummaryFunction *function = summary->functions->pdata[i];
 
-		json_array_append_new(counts,
-				      json_pack("[ooII]", json_text(function->name),
-						json_text(function->object),
-						(json_int_t)MIN(function->self.samples, INT64_MAX),
-						(json_int_t)MIN(function->self.weight, INT64_MAX)));
+		counts[run->function_count++] = (RunCount){
+			arena_text(arena, function->name), arena_text(arena, function->object),
+			capped(function->self.samples), capped(function->self.weight)};
 	}
-	for (unsigned i = 0; i < calls->len; i++) {
-		const SummaryCall *call = &g_array_index(calls, SummaryCall, i);
+	for (unsigned i = 0; i < all_calls->len; i++) {
+		const SummaryCall *call = &g_array_index(all_calls, SummaryCall, i);
 
 		/* A call that carried next to nothing cannot explain where cost went. */
 		if (call->caller && summary_share(summary, call->inclusive) >= 0.001)
-			json_array_append_new(edges, json_pack("[ii]", (int)call->caller->index,
-							       (int)call->callee->index));
+			calls[run->call_count++] =
+				(RunCall){call->caller->index, call->callee->index};
 	}
-	json_object_set_new(run, "counts", counts);
-	json_object_set_new(run, "calls", edges);
+	run->counts = counts;
+	run->calls = calls;
 }
 
-json_t *run_digest(const Profile *profile, const char *state, GError **error)
+bool run_summarize(const Profile *profile, const char *state, Arena *arena, RunSummary *run,
+		   GError **error)
 {
 	const ProfileEvent *event = profile_main_event(profile);
-	g_autofree char *recording = save_recording(profile, state, error);
 
-	if (!recording)
-		return NULL;
-	json_t *run = json_pack("{s:s, s:s}", "outcome", "ok", "recording", recording);
-	set_count(run, "lost", profile->lost);
-	set_count(run, "throttled", profile->throttled);
-	set_count(run, "instructions", profile_counter(profile, "instructions"));
-	set_count(run, "cycles", profile_counter(profile, "cycles"));
-	if (!event)
-		return run;
-	json_object_set_new(run, "event", json_text(event->name));
-	set_count(run, "period", event->period);
-	set_count(run, "samples", event->total.samples);
-	set_count(run, "weight", event->total.weight);
-	set_count(run, "unresolved", profile_unresolved(event).samples);
-	add_counts(run, profile, event);
-	return run;
+	*run = (RunSummary){.recording = arena_keep(arena, save_recording(profile, state, error)),
+			    .lost = capped(profile->lost),
+			    .throttled = capped(profile->throttled),
+			    .instructions = capped(profile_counter(profile, "instructions")),
+			    .cycles = capped(profile_counter(profile, "cycles")),
+			    .seconds = profile->seconds > 0 ? profile->seconds : NAN};
+	if (!run->recording || !event)
+		return run->recording;
+	run->event = arena_text(arena, event->name);
+	run->period = capped(event->period);
+	run->samples = capped(event->total.samples);
+	run->weight = capped(event->total.weight);
+	run->unresolved = capped(profile_unresolved(event).samples);
+	add_counts(run, profile, event, arena);
+	return true;
 }

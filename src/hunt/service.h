@@ -18,8 +18,9 @@ typedef struct {
 	bool keep_workers;            /* at a signal, leave them for the next engine */
 
 	/* Kept between ticks. */
-	GHashTable *hunts; /* id -> Hunt */
-	GHashTable *turns; /* job -> when it was last served */
+	GHashTable *hunts;       /* id -> Hunt */
+	GHashTable *run_recipes; /* config -> one for each benchmark of its job */
+	GHashTable *turns;       /* job -> when it was last served */
 	size_t turn;
 } Service;
 

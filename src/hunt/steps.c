@@ -2,7 +2,6 @@
 #include "hunt/steps.h"
 
 #include "hunt/conclude.h"
-#include "store/watch.h"
 #include "sys/log.h"
 
 #include <math.h>
@@ -10,7 +9,7 @@
 enum { FAULTS_WORTH_WAITING_FOR = 4 };
 
 void step_start(Engine *engine, const Hunt *hunt, const WorkKind *kind, const char *resource,
-		json_t *request, const char *summary)
+		const void *request, const char *summary)
 {
 	engine_start(engine, kind,
 		     &(Attempt){.resource = resource,

@@ -14,18 +14,18 @@ StepResult step_take_measure(Engine *engine, Hunt *hunt, const SearchStep *step)
 StepResult step_take_expand(Engine *engine, Hunt *hunt, const SearchStep *step);
 
 /* False if the attempt is of no more concern to the search. */
-bool step_read_build(const Hunt *hunt, const json_t *request, SearchStep *step);
-bool step_read_measure(const Hunt *hunt, const json_t *request, SearchStep *step);
-bool step_read_expand(const Hunt *hunt, const json_t *request, SearchStep *step);
+bool step_read_build(const Hunt *hunt, const void *request, SearchStep *step);
+bool step_read_measure(const Hunt *hunt, const void *request, SearchStep *step);
+bool step_read_expand(const Hunt *hunt, const void *request, SearchStep *step);
 
 unsigned builders_count_free(Engine *engine, const Hunt *hunt);
 
 /* Gives a hunt the pairs that others made of the payloads that it has of a benchmark. */
-void measure_share_pairs(Store *store, const HuntRow *hunt, const Job *job,
+void measure_share_pairs(Engine *engine, const HuntRow *hunt, const Job *job,
 			 const JobBenchmark *benchmark, int64_t benchmark_id);
 
 void step_start(Engine *engine, const Hunt *hunt, const WorkKind *kind, const char *resource,
-		json_t *request, const char *summary);
+		const void *request, const char *summary);
 
 /* True while the hunt backs off after a fault of this machine. */
 bool step_must_wait(Engine *engine, const Hunt *hunt);

@@ -18,27 +18,24 @@ struct WhySide {
 	double passes, instructions, cycles;
 };
 
-WhySide *why_side_load(const char *state, const char *identity, const json_t *runs)
+WhySide *why_side_load(const char *state, const char *identity, const SideRun *runs, size_t count)
 {
 	g_autofree char *map = state_payload_map(state, identity);
 	WhySide *side = g_new0(WhySide, 1);
-	const json_t *run;
-	size_t i;
 
 	side->files = state_payload_files(state, identity);
 	side->map = code_map_load(map, NULL);
 	side->profile = profile_new();
-	json_array_foreach (runs, i, run) {
-		g_autofree char *path =
-			g_build_filename(state, json_get_text(run, "recording"), NULL);
+	for (size_t i = 0; i < count; i++) {
+		g_autofree char *path = state_resolve(state, runs[i].recording);
 		g_autoptr(Profile) profile = profile_read_file(path, NULL);
 
 		if (!profile)
 			continue;
 		profile_merge(side->profile, profile);
-		side->passes += json_get_number(run, "repeat");
-		side->instructions += json_get_number(run, "instructions");
-		side->cycles += json_get_number(run, "cycles");
+		side->passes += runs[i].repeat;
+		side->instructions += runs[i].instructions;
+		side->cycles += runs[i].cycles;
 	}
 
 	const ProfileEvent *event = profile_main_event(side->profile);

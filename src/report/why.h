@@ -15,16 +15,13 @@
  */
 #pragma once
 
-#include "sys/json.h"
+#include "store/publish.h"
 
 /* What is known of a benchmark at one point. */
 typedef struct WhySide WhySide;
 
-/*
- * `identity` is its payload's. `runs` holds objects with "recording", "repeat", "instructions" and
- * "cycles", as the run table has them. Recordings that cannot be read are left out.
- */
-WhySide *why_side_load(const char *state, const char *identity, const json_t *runs);
+/* `identity` is its payload's. Recordings that cannot be read are left out. */
+WhySide *why_side_load(const char *state, const char *identity, const SideRun *runs, size_t count);
 void why_side_free(WhySide *side);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhySide, why_side_free)
 

@@ -71,10 +71,11 @@ bool trial_run(Trial *trial, const Manifest *manifest, const Job *job, const cha
 		g_autoptr(GArray) claims = claims_led_by(manifest, i);
 		g_autofree const char **fixed =
 			fix ? manifest_point_with(manifest, claim->bad, fix) : NULL;
-		const HuntRequest request = {.job = job,
+		const HuntRequest request = {.kind = "reproduce",
+					     .job = job,
 					     .good = claim->good,
 					     .bad = fix ? fixed : claim->bad,
-					     .fresh = true,
+					     .variant = fix ? VARIANT_FIX : VARIANT_NONE,
 					     .claims = (const HuntClaim *)claims->data,
 					     .claim_count = claims->len};
 

@@ -1,6 +1,5 @@
 #include "scheduler/spawn.h"
 
-#include "scheduler/message.h"
 #include "state/paths.h"
 #include "sys/interrupt.h"
 #include "sys/lock.h"
@@ -54,7 +53,7 @@ static bool do_work(const WorkKind *kind, const Work *work, const char *path)
 	g_autoptr(json_t) answer = json_pack("{s:i}", "version", RESULT_VERSION);
 
 	if (result) {
-		json_object_set_new(answer, "result", message_write(kind->result, result));
+		json_object_set_new(answer, "result", record_to_json(kind->result, result));
 	} else {
 		g_autofree char *message = text_redact(error->message);
 		int code = error->domain == BISECT_ERROR ? error->code : ERROR_FAILED;

@@ -1,7 +1,6 @@
 #include "scheduler/work.h"
 
 #include "scheduler/inside.h"
-#include "scheduler/message.h"
 #include "store/catalog.h"
 
 Store *engine_store(Engine *engine)
@@ -63,7 +62,7 @@ bool engine_is_busy(const Engine *engine, const char *resource)
 
 void engine_start(Engine *engine, const WorkKind *kind, const Attempt *order)
 {
-	g_autoptr(json_t) request = message_write(kind->request, order->request);
+	g_autoptr(json_t) request = record_to_json(kind->request, order->request);
 	AttemptRow row = {.hunt = order->hunt,
 			  .config = order->config,
 			  .kind = kind->name,
@@ -86,11 +85,15 @@ void engine_add_attempt(Engine *engine, const AttemptRow *row)
 			     .config = row->config,
 			     .summary = row->summary};
 	for (const WorkKind *const *kind = engine->setup->kinds; *kind; kind++) {
-		if (!g_str_equal((*kind)->name, row->kind))
+		if (!(*kind)->work || !g_str_equal((*kind)->name, row->kind))
 			continue;
-		attempt->request =
-			message_read((*kind)->request, row->request, engine->arena, NULL);
-		attempt->kind = attempt->request ? *kind : NULL;
+
+		void *request = arena_keep(engine->arena, g_malloc((*kind)->request->size));
+		if (record_from_json((*kind)->request, request, row->request, engine->arena,
+				     NULL)) {
+			attempt->kind = *kind;
+			attempt->request = request;
+		}
 	}
 	g_ptr_array_add(engine->attempts, attempt);
 }

@@ -39,6 +39,7 @@ struct WorkKind {
 	/* Starts what is due, at every tick, so it must be cheap. NULL if another kind starts it.
 	 */
 	bool (*plan)(Engine *engine, GError **error);
+	/* The rest is NULL for a kind that only plans for others. */
 	/* In the worker: gives a result in its arena. SIGTERM asks it to stop (sys/interrupt.h). */
 	void *(*work)(const Work *work, GError **error);
 	bool (*ingest)(Engine *engine, const Attempt *attempt, const void *result, GError **error);

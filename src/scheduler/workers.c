@@ -1,6 +1,5 @@
 #include "scheduler/workers.h"
 
-#include "scheduler/message.h"
 #include "scheduler/spawn.h"
 #include "state/paths.h"
 #include "sys/lock.h"
@@ -128,6 +127,16 @@ static void explain_loss(const Worker *worker, const char *log, GError **error)
 			       log);
 }
 
+static void *read_result(const RecordType *type, const json_t *json, Arena *arena, GError **error)
+{
+	void *result = arena_keep(arena, g_malloc0(type->size));
+	/* The first release wrote a result that is only a list as a bare array. */
+	bool good = json_is_array(json) ? record_set(type->fields, result, json, arena, error)
+					: record_from_json(type, result, json, arena, error);
+
+	return good ? result : NULL;
+}
+
 const void *worker_collect(Engine *engine, const Attempt *attempt, GError **error)
 {
 	g_autofree char *path = state_attempt_file(engine->state, attempt->id, "result");
@@ -141,7 +150,7 @@ const void *worker_collect(Engine *engine, const Attempt *attempt, GError **erro
 	}
 
 	g_autoptr(json_t) result = spawn_read_result(path, error);
-	return result ? message_read(attempt->kind->result, result, engine->arena, error) : NULL;
+	return result ? read_result(attempt->kind->result, result, engine->arena, error) : NULL;
 }
 
 void worker_stop(Engine *engine, const Attempt *attempt)

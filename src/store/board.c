@@ -3,23 +3,22 @@
 #include "store/catalog.h"
 #include "store/names.h"
 
-static const char *const board_states[] = {"up", "retrying", "set_aside", NULL};
+static RECORD_DEFINE(BoardHealth, FIELD_WORD(BoardHealth, state, board_state_names),
+		     FIELDS(BoardHealth, faults, failing_since, retry_at, needs_repair,
+			    has_worked));
 
 BoardHealth store_board_health(Store *store, const char *name)
 {
-	g_autoptr(Query) row = store_query(store,
-					   "SELECT state, faults, failing_since, retry_at,"
-					   " needs_repair, worked_at FROM board WHERE name = ?",
-					   sql_text(name));
+	BoardHealth health = {BOARD_UP};
+	g_autoptr(Query) row = store_query(
+		store,
+		"SELECT state, faults, coalesce(failing_since, 0) AS failing_since, retry_at,"
+		" needs_repair, worked_at NOT NULL AS has_worked FROM board WHERE name = ?",
+		sql_text(name));
 
-	if (!query_next(row))
-		return (BoardHealth){BOARD_UP};
-	return (BoardHealth){.state = spelling_index(board_states, query_text(row, 0)),
-			     .faults = query_int(row, 1),
-			     .failing_since = (double)query_int(row, 2),
-			     .retry_at = query_real(row, 3),
-			     .needs_repair = query_int(row, 4),
-			     .has_worked = query_int(row, 5)};
+	if (query_next(row))
+		query_record(row, NULL, RECORD(BoardHealth), &health);
+	return health;
 }
 
 char *store_board_problem(Store *store, const char *name)
@@ -34,7 +33,7 @@ void store_board_set_health(Store *store, const char *name, const BoardHealth *h
 		store,
 		"UPDATE board SET (state, faults, failing_since, retry_at, needs_repair, problem)"
 		" = (?, ?, ?, ?, ?, coalesce(?, problem)) WHERE id = ?",
-		sql_text(board_states[health->state]), sql_int(health->faults),
+		sql_text(board_state_names[health->state]), sql_int(health->faults),
 		sql_id((int64_t)health->failing_since), sql_real(health->retry_at),
 		sql_int(health->needs_repair), sql_text(problem),
 		sql_int(store_board(store, name)));

@@ -3,23 +3,27 @@
 
 #include "store/db.h"
 
+typedef enum { BUILD_OK, BUILD_FAILED, BUILD_TIMED_OUT } BuildOutcome;
+
 typedef struct {
 	int64_t id, point, benchmark;
 	int64_t payload; /* 0 if it did not build */
-	bool timed_out;
+	const char *recipe;
+	/* From here on it is what a worker tells. Paths are relative to the state folder. */
+	BuildOutcome outcome;
+	const char *identity, *reason, *log, *artifacts;
+	const char *const *component_logs;
 	uint64_t code_size;
 	double seconds;
-	char *identity, *reason, *log, *artifacts;
+	const char *warning; /* for the hunt; not stored */
 } BuildRow;
-
-void build_row_clear(BuildRow *build);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BuildRow, build_row_clear)
+RECORD_DECLARE(BuildRow);
 
 /* Its id is 0 if there is no such build. */
-BuildRow store_build(Store *store, int64_t id);
+BuildRow store_build(Store *store, Arena *arena, int64_t id);
 
-/* `build` has the table's other columns, and for a payload "identity" and "code_size". */
-int64_t store_build_add(Store *store, int64_t point, int64_t benchmark, const json_t *build);
+/* Adds its payload too, and gives its id. */
+int64_t store_build_add(Store *store, const BuildRow *build);
 
 /* The newest build by this recipe, or 0. */
 int64_t store_build_find(Store *store, int64_t point, int64_t benchmark, const char *recipe);

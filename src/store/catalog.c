@@ -1,5 +1,9 @@
 #include "store/catalog.h"
 
+static const char *const variants[] = {[VARIANT_NONE] = "", [VARIANT_FIX] = "fix"};
+
+RECORD_DEFINE(Revision, FIELDS(Revision, sha, subject, author_name, author_email, committed_at));
+
 int64_t store_job(Store *store, const char *name)
 {
 	store_exec(store, "INSERT OR IGNORE INTO job (name) VALUES (?)", sql_text(name));
@@ -65,33 +69,33 @@ json_t *store_config_snapshot(Store *store, int64_t config)
 	return query_next(row) ? query_json(row, 0) : NULL;
 }
 
-void store_revision(Store *store, const json_t *revision)
+void store_revision(Store *store, const Revision *revision)
 {
 	/* The author is written anew, since .mailmap changes after the fact. */
 	store_exec(store,
 		   "INSERT INTO revision VALUES (?1, ?2, ?3, ?4, ?5)"
 		   " ON CONFLICT DO UPDATE SET author_name = ?3, author_email = ?4",
-		   sql_text(json_get_text(revision, "sha")),
-		   sql_text(json_get_text(revision, "subject")),
-		   sql_text(json_get_text(revision, "author_name")),
-		   sql_text(json_get_text(revision, "author_email")),
-		   sql_int(json_get_integer(revision, "committed_at")));
+		   sql_text(revision->sha), sql_text(revision->subject),
+		   sql_text(revision->author_name), sql_text(revision->author_email),
+		   sql_int(revision->committed_at));
 }
 
-int64_t store_point(Store *store, int64_t job, const json_t *commits, const char *component)
+int64_t store_point(Store *store, int64_t job, const json_t *commits, Variant variant,
+		    const char *component)
 {
 	int64_t point = store_int(
-		store, "SELECT id FROM point WHERE job = ? AND commits = ? AND variant = ''",
-		sql_int(job), sql_json(commits));
+		store, "SELECT id FROM point WHERE job = ? AND commits = ? AND variant = ?",
+		sql_int(job), sql_json(commits), sql_text(variants[variant]));
 
 	if (point)
 		return point;
 	return store_int(store,
-			 "INSERT INTO point (job, commits, component, sha, committed_at)"
-			 " SELECT ?1, ?2, key, sha, max(committed_at) OVER ()"
+			 "INSERT INTO point (job, commits, component, sha, committed_at, variant)"
+			 " SELECT ?1, ?2, key, sha, max(committed_at) OVER (), ?4"
 			 " FROM json_each(?2) JOIN revision ON sha = value"
 			 " ORDER BY key IS ?3 DESC, committed_at DESC LIMIT 1 RETURNING id",
-			 sql_int(job), sql_json(commits), sql_text(component));
+			 sql_int(job), sql_json(commits), sql_text(component),
+			 sql_text(variants[variant]));
 }
 
 json_t *store_point_commits(Store *store, int64_t point)

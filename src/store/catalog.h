@@ -17,14 +17,27 @@ json_t *store_config_snapshot(Store *store, int64_t config);
 int64_t store_job_config(Store *store, int64_t job);
 void store_job_set_config(Store *store, int64_t job, int64_t config);
 
-/* `revision` has the members of the table's columns, as from survey_describe(). */
-void store_revision(Store *store, const json_t *revision);
+/* A commit of any component. */
+typedef struct {
+	const char *sha, *subject, *author_name, *author_email;
+	int64_t committed_at;
+} Revision;
+RECORD_DECLARE(Revision);
+
+void store_revision(Store *store, const Revision *revision);
+
+/* How a point differs from its project's history. Only a plain point is part of that. */
+typedef enum {
+	VARIANT_NONE,
+	VARIANT_FIX, /* a commit of it is a candidate fix, which only the mirror has */
+} Variant;
 
 /*
  * `commits` maps each component to a stored revision. `component` is the one that moved to reach
  * the point, or NULL.
  */
-int64_t store_point(Store *store, int64_t job, const json_t *commits, const char *component);
+int64_t store_point(Store *store, int64_t job, const json_t *commits, Variant variant,
+		    const char *component);
 json_t *store_point_commits(Store *store, int64_t point);
 
 /* The commit that stands for a point, in full. */

@@ -97,9 +97,3 @@ char *store_text(Store *store, const char *sql, ...);
 
 /* The first column of each row, as a GArray of int64_t. */
 GArray *store_ints(Store *store, const char *sql, ...);
-
-/* An array with an object for each row, keyed by the names of the columns. */
-json_t *store_rows(Store *store, const char *sql, ...);
-
-/* The first of those, or NULL. */
-json_t *store_row(Store *store, const char *sql, ...);

@@ -3,28 +3,30 @@
 #include "store/catalog.h"
 #include "store/names.h"
 
-static const char *const hunt_kinds[] = {"range", "watch", "anchor", "backfill", "reproduce", NULL};
-static const char *const hunt_states[] = {"running", "blocked",   "concluded", "done",
-					  "failed",  "cancelled", NULL};
+#include <math.h>
+
+static RECORD_DEFINE(HuntRow, FIELD_WORD(HuntRow, state, hunt_state_names),
+		     FIELDS(HuntRow, id, job, config, kind, good, bad),
+		     FIELDS(HuntRow, attached, fresh, patience, faults, retry_at, mails));
+static RECORD_DEFINE(HuntBenchmark, FIELDS(HuntBenchmark, id, name));
+static RECORD_DEFINE_TUPLE(HuntClaim, FIELDS(HuntClaim, benchmark, function, status));
+static RECORD_DEFINE(HuntBoardNoise, FIELDS(HuntBoardNoise, board, common, own, runs));
+static RECORD_DEFINE(HuntSettings, FIELDS(HuntSettings, hints, build_cost),
+		     FIELD_LIST(HuntSettings, claims, claim_count, HuntClaim),
+		     FIELD_LIST(HuntSettings, boards, board_count, HuntBoardNoise));
 
 #define SELECT_HUNT                                                                                \
 	"SELECT id, job, config, kind, state, good, bad, attached, fresh, patience, faults,"       \
-	" retry_at FROM hunt"
+	" retry_at, mails FROM hunt CROSS JOIN hunt_kind ON name = kind"
 
 static HuntRow read_hunt(Query *row)
 {
-	return (HuntRow){.id = query_int(row, 0),
-			 .job = query_int(row, 1),
-			 .config = query_int(row, 2),
-			 .kind = spelling_index(hunt_kinds, query_text(row, 3)),
-			 .state = spelling_index(hunt_states, query_text(row, 4)),
-			 .good = query_int(row, 5),
-			 .bad = query_int(row, 6),
-			 .attached = query_int(row, 7),
-			 .fresh = query_int(row, 8),
-			 .patience = query_real(row, 9),
-			 .faults = query_int(row, 10),
-			 .retry_at = query_real(row, 11)};
+	g_autoptr(Arena) arena = arena_new();
+	HuntRow hunt;
+
+	query_record(row, arena, RECORD(HuntRow), &hunt);
+	hunt.kind = g_intern_string(hunt.kind);
+	return hunt;
 }
 
 HuntRow store_hunt(Store *store, int64_t id)
@@ -34,13 +36,12 @@ HuntRow store_hunt(Store *store, int64_t id)
 	return query_next(row) ? read_hunt(row) : (HuntRow){0};
 }
 
-GArray *store_running_hunts(Store *store)
+GArray *store_hunts(Store *store, HuntState state)
 {
 	GArray *hunts = g_array_new(FALSE, FALSE, sizeof(HuntRow));
-	g_autoptr(Query) row =
-		store_query(store, SELECT_HUNT
-			    " WHERE state = 'running'"
-			    " ORDER BY attached DESC, kind = 'backfill', kind = 'range', id");
+	g_autoptr(Query) row = store_query(
+		store, SELECT_HUNT " WHERE state = ? ORDER BY attached DESC, priority DESC, id",
+		sql_text(hunt_state_names[state]));
 
 	while (query_next(row)) {
 		HuntRow hunt = read_hunt(row);
@@ -50,20 +51,19 @@ GArray *store_running_hunts(Store *store)
 	return hunts;
 }
 
-int64_t store_hunt_add(Store *store, const HuntRow *hunt, const json_t *benchmarks)
+int64_t store_hunt_add(Store *store, const HuntRow *hunt, const char *const *benchmarks)
 {
 	int64_t id =
 		store_int(store,
 			  "INSERT INTO hunt (job, config, kind, good, bad, attached, fresh,"
 			  " patience, settings, started_at)"
 			  " VALUES (?, ?, ?, ?, ?, ?, ?, ?, '{}', strftime('%s')) RETURNING id",
-			  sql_int(hunt->job), sql_int(hunt->config),
-			  sql_text(hunt_kinds[hunt->kind]), sql_int(hunt->good), sql_int(hunt->bad),
-			  sql_int(hunt->attached), sql_int(hunt->fresh), sql_real(hunt->patience));
+			  sql_int(hunt->job), sql_int(hunt->config), sql_text(hunt->kind),
+			  sql_int(hunt->good), sql_int(hunt->bad), sql_int(hunt->attached),
+			  sql_int(hunt->fresh), sql_real(hunt->patience));
 
-	for (size_t i = 0; i < json_array_size(benchmarks); i++) {
-		const char *name = json_string_value(json_array_get(benchmarks, i));
-		int64_t benchmark = store_benchmark(store, hunt->job, name);
+	for (size_t i = 0; benchmarks[i]; i++) {
+		int64_t benchmark = store_benchmark(store, hunt->job, benchmarks[i]);
 
 		store_exec(
 			store,
@@ -73,41 +73,55 @@ int64_t store_hunt_add(Store *store, const HuntRow *hunt, const json_t *benchmar
 	return id;
 }
 
-int64_t store_hunt_find(Store *store, const HuntRow *hunt, const json_t *benchmarks,
-			const json_t *claims)
+int64_t store_hunt_find(Store *store, const HuntRow *hunt, const char *const *benchmarks,
+			const HuntSettings *settings)
 {
+	g_autoptr(json_t) names = json_from_strv(benchmarks);
+	g_autoptr(json_t) claims =
+		records_to_json(RECORD(HuntClaim), settings->claims, settings->claim_count);
+
 	return store_int(
 		store,
 		"SELECT id FROM hunt INDEXED BY hunt_by_range"
 		" WHERE good = ?1 AND bad = ?2 AND config = ?3 AND kind = ?4 AND fresh >= ?5"
 		" AND (state IN ('running', 'blocked', 'concluded') OR state = 'done' AND NOT ?5)"
-		" AND json_extract(settings, '$.claims') IS json(?7)"
+		" AND coalesce(json_extract(settings, '$.claims'), '[]') = json(?7)"
 		" AND json(?6) = (SELECT json_group_array(name) FROM (SELECT name"
 		"  FROM hunt_benchmark JOIN benchmark ON benchmark.id = hunt_benchmark.benchmark"
 		"  WHERE hunt = hunt.id ORDER BY position))"
 		" ORDER BY id DESC LIMIT 1",
 		sql_int(hunt->good), sql_int(hunt->bad), sql_int(hunt->config),
-		sql_text(hunt_kinds[hunt->kind]), sql_int(hunt->fresh), sql_json(benchmarks),
-		sql_json(claims));
+		sql_text(hunt->kind), sql_int(hunt->fresh), sql_json(names), sql_json(claims));
 }
 
 void store_hunt_resume(Store *store, const HuntRow *asked)
 {
-	store_exec(store,
-		   "UPDATE hunt SET state = 'running', attached = attached AND ?, patience = ?,"
-		   " problem = NULL, faults = 0, retry_at = 0"
-		   " WHERE id = ? AND state IN ('running', 'blocked')",
-		   sql_int(asked->attached), sql_real(asked->patience), sql_int(asked->id));
+	if (store_hunt_enter(store, asked->id, HUNT_RUNNING, NULL))
+		store_exec(store,
+			   "UPDATE hunt SET attached = attached AND ?, patience = ?, faults = 0,"
+			   " retry_at = 0 WHERE id = ?",
+			   sql_int(asked->attached), sql_real(asked->patience), sql_int(asked->id));
 }
 
-bool store_hunt_stop(Store *store, int64_t hunt, HuntState state, const char *problem)
+bool store_hunt_enter(Store *store, int64_t hunt, HuntState state, const char *problem)
 {
+	HuntRow old = store_hunt(store, hunt);
+	bool was_open = old.state == HUNT_RUNNING || old.state == HUNT_BLOCKED;
+	bool is_open = state == HUNT_RUNNING || state == HUNT_BLOCKED;
+
+	if (!old.id || (state == HUNT_DONE ? old.state != HUNT_CONCLUDED : !was_open))
+		return false;
+	if (state != HUNT_RUNNING)
+		store_exec(store,
+			   "UPDATE hunt SET builds_left = 0, runs_left = 0, seconds_left = NULL"
+			   " WHERE id = ?",
+			   sql_int(hunt));
 	return store_exec(
 		store,
-		"UPDATE hunt SET state = ?1, problem = ?2, builds_left = 0, runs_left = 0,"
-		" seconds_left = NULL, ended_at = iif(?1 = 'blocked', NULL, strftime('%s'))"
-		" WHERE id = ?3 AND state IN ('running', 'blocked')",
-		sql_text(hunt_states[state]), sql_text(problem), sql_int(hunt));
+		"UPDATE hunt SET state = ?, problem = ?,"
+		" ended_at = iif(?, NULL, coalesce(ended_at, strftime('%s'))) WHERE id = ?",
+		sql_text(hunt_state_names[state]), sql_text(problem), sql_int(is_open),
+		sql_int(hunt));
 }
 
 char *store_hunt_problem(Store *store, int64_t hunt)
@@ -146,28 +160,38 @@ void store_hunt_warn(Store *store, int64_t hunt, const char *text)
 		   sql_text(text));
 }
 
-json_t *store_hunt_settings(Store *store, int64_t hunt)
+HuntSettings store_hunt_settings(Store *store, Arena *arena, int64_t hunt)
 {
-	g_autoptr(Query) row =
-		store_query(store, "SELECT settings FROM hunt WHERE id = ?", sql_int(hunt));
+	typedef struct {
+		HuntSettings settings;
+	} Row;
+	RECORD_DEFINE(Row, FIELD_RECORD(Row, settings, HuntSettings));
+	const Row *row = store_record(store, arena, RECORD(Row),
+				      "SELECT settings FROM hunt WHERE id = ?", sql_int(hunt));
 
-	return query_next(row) ? query_json(row, 0) : NULL;
+	return row ? row->settings : (HuntSettings){.build_cost = NAN};
 }
 
-void store_hunt_set_setting(Store *store, int64_t hunt, const char *key, const json_t *value)
+void store_hunt_set_settings(Store *store, int64_t hunt, const HuntSettings *settings)
 {
-	store_exec(store,
-		   "UPDATE hunt SET settings = json_set(settings, '$.' || ?, json(?)) WHERE id = ?",
-		   sql_text(key), sql_json(value), sql_int(hunt));
+	g_autoptr(json_t) json = record_to_json(RECORD(HuntSettings), settings);
+
+	store_exec(store, "UPDATE hunt SET settings = ? WHERE id = ?", sql_json(json),
+		   sql_int(hunt));
 }
 
-json_t *store_hunt_benchmarks(Store *store, int64_t hunt)
+const HuntBenchmark *store_hunt_benchmarks(Store *store, Arena *arena, int64_t hunt, size_t *count)
 {
-	return store_rows(store,
-			  "SELECT id, name FROM hunt_benchmark"
-			  " JOIN benchmark ON id = hunt_benchmark.benchmark"
-			  " WHERE hunt = ? ORDER BY position",
-			  sql_int(hunt));
+	return store_records(store, arena, RECORD(HuntBenchmark), count,
+			     "SELECT id, name FROM hunt_benchmark"
+			     " JOIN benchmark ON id = hunt_benchmark.benchmark"
+			     " WHERE hunt = ? ORDER BY position",
+			     sql_int(hunt));
+}
+
+bool store_hunt_has_benchmarks(Store *store, int64_t hunt)
+{
+	return store_int(store, "SELECT 1 FROM hunt_benchmark WHERE hunt = ?", sql_int(hunt));
 }
 
 void store_hunt_drop_benchmark(Store *store, int64_t hunt, int64_t benchmark)

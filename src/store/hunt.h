@@ -4,8 +4,6 @@
 #include "search/search.h"
 #include "store/db.h"
 
-typedef enum { HUNT_RANGE, HUNT_WATCH, HUNT_ANCHOR, HUNT_BACKFILL, HUNT_REPRODUCE } HuntKind;
-
 typedef enum {
 	HUNT_RUNNING,
 	HUNT_BLOCKED,
@@ -17,33 +15,59 @@ typedef enum {
 
 typedef struct {
 	int64_t id, job, config;
-	HuntKind kind;
+	const char *kind; /* static: a name in hunt_kind, which has what it takes part in */
 	HuntState state;
 	int64_t good, bad;
 	bool attached, fresh;
 	double patience;
 	unsigned faults;
 	double retry_at;
+	bool mails; /* its kind's */
 } HuntRow;
+
+/* A function (or NULL for the whole) of a benchmark, said to have regressed. */
+typedef struct {
+	const char *benchmark, *function;
+	const char *status; /* in place of "confirmed", where the points are no neighbours */
+} HuntClaim;
+
+typedef struct {
+	int64_t board;
+	double common, own, runs;
+} HuntBoardNoise;
+
+/* What the search started from, beyond the job. It is kept so that a replay does the same. */
+typedef struct {
+	const HuntClaim *claims;
+	const HuntBoardNoise *boards;
+	size_t claim_count, board_count;
+	const json_t *hints; /* an array of points */
+	double build_cost;   /* in runs; NaN until it is known */
+} HuntSettings;
+
+typedef struct {
+	int64_t id;
+	const char *name;
+} HuntBenchmark;
 
 /* Its id is 0 if there is no such hunt. */
 HuntRow store_hunt(Store *store, int64_t id);
 
-/* The running HuntRows, the most urgent first. */
-GArray *store_running_hunts(Store *store);
+/* The HuntRows in a state, the most urgent first. */
+GArray *store_hunts(Store *store, HuntState state);
 
-/* Adds a running hunt without a line. `benchmarks` is an array of names. */
-int64_t store_hunt_add(Store *store, const HuntRow *hunt, const json_t *benchmarks);
+/* Adds a running hunt without a line. */
+int64_t store_hunt_add(Store *store, const HuntRow *hunt, const char *const *benchmarks);
 
 /* The newest hunt like this one that is unfinished or, unless it is fresh, done. Else 0. */
-int64_t store_hunt_find(Store *store, const HuntRow *hunt, const json_t *benchmarks,
-			const json_t *claims);
+int64_t store_hunt_find(Store *store, const HuntRow *hunt, const char *const *benchmarks,
+			const HuntSettings *settings);
 
 /* Lets a hunt that was asked for again go on at once, if it is unfinished. */
 void store_hunt_resume(Store *store, const HuntRow *asked);
 
-/* Ends or blocks a hunt that is running or blocked, and tells whether it was. */
-bool store_hunt_stop(Store *store, int64_t hunt, HuntState state, const char *problem);
+/* The only way in which a hunt's state changes. False if its present state does not lead there. */
+bool store_hunt_enter(Store *store, int64_t hunt, HuntState state, const char *problem);
 
 char *store_hunt_problem(Store *store, int64_t hunt);
 void store_hunt_set_problem(Store *store, int64_t hunt, const char *problem);
@@ -52,12 +76,12 @@ void store_hunt_set_progress(Store *store, int64_t hunt, const SearchProgress *p
 			     double seconds_left);
 void store_hunt_warn(Store *store, int64_t hunt, const char *text);
 
-/* {"claims": [[benchmark, function]], "hints": [point], "boards": [...], "build_cost": RUNS} */
-json_t *store_hunt_settings(Store *store, int64_t hunt);
-void store_hunt_set_setting(Store *store, int64_t hunt, const char *key, const json_t *value);
+HuntSettings store_hunt_settings(Store *store, Arena *arena, int64_t hunt);
+void store_hunt_set_settings(Store *store, int64_t hunt, const HuntSettings *settings);
 
-/* [{"id", "name"}], in the search's order. */
-json_t *store_hunt_benchmarks(Store *store, int64_t hunt);
+/* In the search's order. */
+const HuntBenchmark *store_hunt_benchmarks(Store *store, Arena *arena, int64_t hunt, size_t *count);
+bool store_hunt_has_benchmarks(Store *store, int64_t hunt);
 void store_hunt_drop_benchmark(Store *store, int64_t hunt, int64_t benchmark);
 void store_hunt_summarize(Store *store, int64_t hunt, int64_t benchmark,
 			  const SearchSummary *summary);

@@ -1,41 +1,30 @@
 #include "store/line.h"
 
 #include "search/search.h"
-#include "store/catalog.h"
 
-static int64_t store_line_point(Store *store, int64_t job, const json_t *entry)
+RECORD_DEFINE(LinePoint, FIELDS(LinePoint, commits, component, merge),
+	      FIELD_LIST(LinePoint, revisions, revision_count, Revision));
+
+void store_line_points(Store *store, int64_t job, Line line)
 {
-	const json_t *revisions = json_object_get(entry, "revisions");
+	for (size_t i = 0; i < line.count; i++) {
+		LinePoint *point = &line.points[i];
 
-	for (size_t i = 0; i < json_array_size(revisions); i++)
-		store_revision(store, json_array_get(revisions, i));
-	return store_point(store, job, json_object_get(entry, "commits"),
-			   json_get_text(entry, "component"));
-}
-
-GArray *store_line_points(Store *store, int64_t job, const json_t *line)
-{
-	GArray *points = g_array_new(FALSE, FALSE, sizeof(int64_t));
-
-	for (size_t i = 0; i < json_array_size(line); i++) {
-		int64_t point = store_line_point(store, job, json_array_get(line, i));
-
-		g_array_append_val(points, point);
+		for (size_t j = 0; j < point->revision_count; j++)
+			store_revision(store, &point->revisions[j]);
+		point->id =
+			store_point(store, job, point->commits, point->variant, point->component);
 	}
-	return points;
 }
 
-void store_line_add(Store *store, int64_t hunt, int64_t merge, const json_t *line,
-		    const GArray *points, size_t from, size_t to)
+void store_line_add(Store *store, int64_t hunt, int64_t merge, Line line)
 {
-	for (size_t i = from; i <= to; i++) {
-		const json_t *entry = i > from ? json_array_get(line, i) : NULL;
+	for (size_t i = 0; i < line.count; i++) {
+		const LinePoint *point = &line.points[i];
 
 		store_exec(store, "INSERT OR IGNORE INTO line_point VALUES (?, ?, ?, ?, ?, ?)",
-			   sql_int(hunt), sql_int(merge), sql_int((int64_t)(i - from)),
-			   sql_int(g_array_index(points, int64_t, i)),
-			   sql_text(json_get_text(entry, "component")),
-			   sql_int(json_get_flag(entry, "merge")));
+			   sql_int(hunt), sql_int(merge), sql_int((int64_t)i), sql_int(point->id),
+			   sql_text(i ? point->component : NULL), sql_int(i && point->merge));
 	}
 }
 

@@ -1,14 +1,36 @@
 /* The points that a hunt chooses from. `merge` is 0 for its range, else names a merged branch. */
 #pragma once
 
-#include "store/db.h"
+#include "store/catalog.h"
 
-/* Stores the points of a line (see hunt/lines.h), and gives their ids as int64_t. */
-GArray *store_line_points(Store *store, int64_t job, const json_t *line);
+typedef struct {
+	const json_t *commits; /* maps each component to a full id */
+	const char *component; /* the one that moved from the point before */
+	bool merge;
+	const Revision *revisions; /* those of `commits` that the point before lacks */
+	size_t revision_count;
+	Variant variant;
+	int64_t id; /* once it is stored */
+} LinePoint;
+RECORD_DECLARE(LinePoint);
 
-/* Gives a hunt the entries `from` to `to` of a line whose stored points are `points`. */
-void store_line_add(Store *store, int64_t hunt, int64_t merge, const json_t *line,
-		    const GArray *points, size_t from, size_t to);
+typedef struct {
+	LinePoint *points;
+	size_t count;
+} Line;
+
+#define FIELD_LINE(Type, member)                                                                   \
+	{                                                                                          \
+#member, FIELD_TYPE_LIST, offsetof(Type, member) + offsetof(Line, points),         \
+			offsetof(Type, member) + offsetof(Line, count),                            \
+			.record = RECORD(LinePoint)                                                \
+	}
+
+/* Stores the points, and sets their ids. */
+void store_line_points(Store *store, int64_t job, Line line);
+
+/* Gives a hunt a line whose points are stored. */
+void store_line_add(Store *store, int64_t hunt, int64_t merge, Line line);
 
 /* A GArray of SearchPoint. */
 GArray *store_line_load(Store *store, int64_t hunt, int64_t merge);

@@ -2,8 +2,6 @@
 
 #include "search/search.h"
 
-#include <glib.h>
-
 const char *const status_names[] = {
 	[SEARCH_CONFIRMED] = "confirmed",
 	[SEARCH_NARROWED] = "narrowed",
@@ -52,11 +50,3 @@ const char *const outcome_names[] = {
 	[SEARCH_TIMED_OUT] = "timed_out",
 	NULL,
 };
-
-int spelling_index(const char *const *names, const char *name)
-{
-	for (int i = 0; names[i]; i++)
-		if (g_strcmp0(names[i], name) == 0)
-			return i;
-	return 0;
-}

@@ -10,8 +10,5 @@ extern const char *const hunt_state_names[];  /* by HuntState */
 extern const char *const board_state_names[]; /* by BoardState */
 extern const char *const triage_names[];
 
-/* The index of a name in a table. The schema admits no other name; one gives 0. */
-int spelling_index(const char *const *names, const char *name);
-
 /* For SQL: the statuses of a regression that is real. */
 #define REAL_STATUSES "('confirmed', 'narrowed', 'gradual')"

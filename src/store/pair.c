@@ -64,7 +64,7 @@ static void load_run(Store *store, int64_t id, StoredPair *stored, SearchRun *ru
 		return;
 	run->point = query_int(row, 0);
 	run->payload = query_int(row, 1);
-	run->outcome = spelling_index(outcome_names, query_text(row, 2));
+	run->outcome = query_word(row, 2, outcome_names);
 	stored->benchmark = query_int(row, 3);
 	stored->pair.board = query_int(row, 4);
 	stored->pair.repeat = query_int(row, 5);
@@ -85,7 +85,7 @@ StoredPair *store_pair_load(Store *store, int64_t id)
 	stored->pair.id = id;
 	stored->seconds = query_real(row, 4);
 	stored->pair.b_first = query_int(row, 2);
-	stored->pair.purpose = spelling_index(purpose_names, query_text(row, 3));
+	stored->pair.purpose = query_word(row, 3, purpose_names);
 	load_run(store, query_int(row, 0), stored, &stored->pair.a);
 	load_run(store, query_int(row, 1), stored, &stored->pair.b);
 	return stored;

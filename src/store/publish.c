@@ -1,14 +1,15 @@
 #include "store/publish.h"
 
-json_t *store_concluded_hunts(Store *store)
-{
-	return store_rows(store, "SELECT id, config, retry_at FROM hunt WHERE state = 'concluded'");
-}
+RECORD_DEFINE(SideRun, FIELDS(SideRun, recording, repeat, instructions, cycles));
+static RECORD_DEFINE(Explanation, FIELDS(Explanation, id, why, files));
+RECORD_DEFINE(PublishedReport,
+	      FIELDS(PublishedReport, sha, folder, commit_text, manifest, manifest_url),
+	      FIELD_LIST(PublishedReport, findings, finding_count, Explanation));
 
-json_t *store_side_build(Store *store, int64_t finding, FindingSide side)
+int64_t store_side_build(Store *store, int64_t finding, FindingSide side)
 {
-	return store_row(store,
-			 "SELECT identity, log, component_logs, artifacts FROM finding"
+	return store_int(store,
+			 "SELECT build.id FROM finding"
 			 " CROSS JOIN hunt ON hunt.id = finding.hunt"
 			 " CROSS JOIN observation ON observation.hunt = hunt.id"
 			 " CROSS JOIN build ON build.id = observation.build"
@@ -19,31 +20,27 @@ json_t *store_side_build(Store *store, int64_t finding, FindingSide side)
 			 sql_int(finding), sql_int(side));
 }
 
-json_t *store_side_runs(Store *store, int64_t finding, FindingSide side, unsigned limit)
+const SideRun *store_side_runs(Store *store, Arena *arena, int64_t finding, FindingSide side,
+			       unsigned limit, size_t *count)
 {
-	return store_rows(store,
-			  "SELECT recording, repeat, instructions, cycles FROM finding_pair"
-			  " CROSS JOIN pair ON pair.id = finding_pair.pair"
-			  " CROSS JOIN run ON run.id = iif(?, run_b, run_a)"
-			  " WHERE finding = ? AND outcome = 'ok' AND recording IS NOT NULL"
-			  " ORDER BY pair.id DESC LIMIT ?",
-			  sql_int(side == SIDE_FIRST_BAD), sql_int(finding), sql_int(limit));
+	return store_records(store, arena, RECORD(SideRun), count,
+			     "SELECT recording, repeat, instructions, cycles FROM finding_pair"
+			     " CROSS JOIN pair ON pair.id = finding_pair.pair"
+			     " CROSS JOIN run ON run.id = iif(?, run_b, run_a)"
+			     " WHERE finding = ? AND outcome = 'ok' AND recording IS NOT NULL"
+			     " ORDER BY pair.id DESC LIMIT ?",
+			     sql_int(side == SIDE_FIRST_BAD), sql_int(finding), sql_int(limit));
 }
 
-void store_report_add(Store *store, int64_t hunt, const json_t *report)
+void store_report_add(Store *store, int64_t hunt, const PublishedReport *report)
 {
 	store_exec(store, "INSERT OR REPLACE INTO report VALUES (?, ?, ?, ?, ?, ?)", sql_int(hunt),
-		   sql_text(json_get_text(report, "sha")),
-		   sql_text(json_get_text(report, "folder")),
-		   sql_text(json_get_text(report, "commit_text")),
-		   sql_text(json_get_text(report, "manifest")),
-		   sql_text(json_get_text(report, "manifest_url")));
-}
-
-void store_dossier_add(Store *store, int64_t finding, const json_t *why, const json_t *files)
-{
-	store_exec(store, "INSERT OR REPLACE INTO dossier VALUES (?, ?, ?)", sql_int(finding),
-		   sql_json(why), sql_json(files));
+		   sql_text(report->sha), sql_text(report->folder), sql_text(report->commit_text),
+		   sql_text(report->manifest), sql_text(report->manifest_url));
+	for (size_t i = 0; i < report->finding_count; i++)
+		store_exec(store, "INSERT OR REPLACE INTO dossier VALUES (?, ?, ?)",
+			   sql_int(report->findings[i].id), sql_json(report->findings[i].why),
+			   sql_json(report->findings[i].files));
 }
 
 void store_publish_later(Store *store, int64_t hunt, const char *problem, double when)
@@ -51,13 +48,4 @@ void store_publish_later(Store *store, int64_t hunt, const char *problem, double
 	store_exec(store,
 		   "UPDATE hunt SET problem = ?, retry_at = ?, faults = faults + 1 WHERE id = ?",
 		   sql_text(problem), sql_real(when), sql_int(hunt));
-}
-
-void store_publish_done(Store *store, int64_t hunt)
-{
-	store_exec(store,
-		   "UPDATE hunt SET state = 'done', problem = NULL,"
-		   " ended_at = coalesce(ended_at, CAST(strftime('%s') AS INTEGER))"
-		   " WHERE id = ? AND state = 'concluded'",
-		   sql_int(hunt));
 }

@@ -259,32 +259,3 @@ void *store_record(Store *store, Arena *arena, const RecordType *type, const cha
 	query_record(query, arena, type, record);
 	return store->error ? NULL : record;
 }
-
-static json_t *row_to_json(Query *query)
-{
-	json_t *row = json_object();
-
-	for (int i = 0; i < sqlite3_column_count(query->statement); i++)
-		json_object_set_new(row, sqlite3_column_name(query->statement, i),
-				    column_to_json(query, i));
-	return row;
-}
-
-json_t *store_rows(Store *store, const char *sql, ...)
-{
-	json_t *rows = json_array();
-	g_autoptr(Query) query = NULL;
-
-	START_QUERY(query, store, sql);
-	while (query_next(query))
-		json_array_append_new(rows, row_to_json(query));
-	return rows;
-}
-
-json_t *store_row(Store *store, const char *sql, ...)
-{
-	g_autoptr(Query) query = NULL;
-
-	START_QUERY(query, store, sql);
-	return query_next(query) ? row_to_json(query) : NULL;
-}

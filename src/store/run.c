@@ -1,9 +1,20 @@
 #include "store/run.h"
 
-static int64_t store_function(Store *store, int64_t benchmark, const json_t *count)
+#include "store/names.h"
+
+static RECORD_DEFINE_TUPLE(RunCount, FIELDS(RunCount, name, object, samples, weight));
+static RECORD_DEFINE_TUPLE(RunCall, FIELDS(RunCall, caller, callee));
+RECORD_DEFINE(RunSummary, FIELD_WORD(RunSummary, outcome, outcome_names),
+	      FIELDS(RunSummary, detail, event, recording, seconds, environment),
+	      FIELDS(RunSummary, period, samples, weight, unresolved, lost, throttled, instructions,
+		     cycles),
+	      FIELD_LIST(RunSummary, counts, function_count, RunCount),
+	      FIELD_LIST(RunSummary, calls, call_count, RunCall));
+
+static int64_t store_function(Store *store, int64_t benchmark, const RunCount *count)
 {
-	SqlValue name = sql_text(json_string_value(json_array_get(count, 0)));
-	SqlValue object = sql_text(json_string_value(json_array_get(count, 1)));
+	SqlValue name = sql_text(count->name);
+	SqlValue object = sql_text(count->object);
 	int64_t id = store_int(
 		store, "SELECT id FROM function WHERE benchmark = ? AND name = ? AND object = ?",
 		sql_int(benchmark), name, object);
@@ -14,11 +25,6 @@ static int64_t store_function(Store *store, int64_t benchmark, const json_t *cou
 		store,
 		"INSERT INTO function (benchmark, name, object) VALUES (?, ?, ?) RETURNING id",
 		sql_int(benchmark), name, object);
-}
-
-static int64_t integer_at(const json_t *array, size_t index)
-{
-	return json_integer_value(json_array_get(array, index));
 }
 
 typedef struct {
@@ -32,27 +38,22 @@ static int compare_functions(const void *a, const void *b)
 	return (one->function > other->function) - (one->function < other->function);
 }
 
-static void add_counts(Store *store, int64_t id, int64_t benchmark, const json_t *run)
+static void add_counts(Store *store, int64_t id, int64_t benchmark, const RunSummary *run)
 {
-	const json_t *rows = json_object_get(run, "counts"), *calls = json_object_get(run, "calls");
-	uint64_t period = json_get_integer(run, "period");
-	size_t length = json_array_size(rows);
+	uint64_t period = run->period;
+	size_t length = run->function_count;
 	g_autofree Count *counts = g_new(Count, length + 1);
 
-	for (size_t i = 0; i < length; i++) {
-		const json_t *row = json_array_get(rows, i);
+	for (size_t i = 0; i < length; i++)
+		counts[i] = (Count){store_function(store, benchmark, &run->counts[i]),
+				    run->counts[i].samples, run->counts[i].weight};
+	for (size_t i = 0; i < run->call_count; i++) {
+		RunCall call = run->calls[i];
 
-		counts[i] = (Count){store_function(store, benchmark, row), integer_at(row, 2),
-				    integer_at(row, 3)};
-	}
-	for (size_t i = 0; i < json_array_size(calls); i++) {
-		size_t caller = integer_at(json_array_get(calls, i), 0);
-		size_t callee = integer_at(json_array_get(calls, i), 1);
-
-		if (caller < length && callee < length)
+		if (call.caller < length && call.callee < length)
 			store_exec(store, "INSERT OR IGNORE INTO call VALUES (?, ?, ?)",
-				   sql_int(id), sql_int(counts[caller].function),
-				   sql_int(counts[callee].function));
+				   sql_int(id), sql_int(counts[call.caller].function),
+				   sql_int(counts[call.callee].function));
 	}
 	/* Rows that arrive in key order fill their pages. */
 	qsort(counts, length, sizeof *counts, compare_functions);
@@ -66,7 +67,7 @@ static void add_counts(Store *store, int64_t id, int64_t benchmark, const json_t
 	}
 }
 
-int64_t store_run_add(Store *store, const RunOrigin *origin, const json_t *run)
+int64_t store_run_add(Store *store, const RunOrigin *origin, const RunSummary *run)
 {
 	int64_t id = store_int(
 		store,
@@ -77,15 +78,11 @@ int64_t store_run_add(Store *store, const RunOrigin *origin, const json_t *run)
 		" RETURNING id",
 		sql_int(origin->benchmark), sql_int(origin->point), sql_id(origin->payload),
 		sql_int(origin->board), sql_int(MAX(origin->repeat, 1)),
-		sql_text(json_get_text(run, "outcome")), sql_text(json_get_text(run, "detail")),
-		sql_text(json_get_text(run, "event")), sql_id(json_get_integer(run, "period")),
-		sql_int(json_get_integer(run, "samples")), sql_int(json_get_integer(run, "weight")),
-		sql_int(json_get_integer(run, "unresolved")),
-		sql_int(json_get_integer(run, "lost")), sql_int(json_get_integer(run, "throttled")),
-		sql_id(json_get_integer(run, "instructions")),
-		sql_id(json_get_integer(run, "cycles")), sql_real(json_get_number(run, "seconds")),
-		sql_json(json_object_get(run, "environment")),
-		sql_text(json_get_text(run, "recording")));
+		sql_text(outcome_names[run->outcome]), sql_text(run->detail), sql_text(run->event),
+		sql_id(run->period), sql_int(run->samples), sql_int(run->weight),
+		sql_int(run->unresolved), sql_int(run->lost), sql_int(run->throttled),
+		sql_id(run->instructions), sql_id(run->cycles), sql_real(run->seconds),
+		sql_json(run->environment), sql_text(run->recording));
 
 	add_counts(store, id, origin->benchmark, run);
 	return id;

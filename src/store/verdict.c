@@ -25,13 +25,11 @@ static int64_t add_finding(Store *store, int64_t hunt, int64_t benchmark,
 	return store_int(
 		store,
 		"INSERT INTO finding (hunt, benchmark, function, function_group, status, kind,"
-		" reason, good_point, bad_point, component, last_good, first_bad, change, low, "
-		"high,"
-		" benchmark_change, benchmark_low, benchmark_high, hidden, code, cost_before,"
-		" cost_after, metric) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-		"?, ?, ?, "
-		"?,"
-		" ?, (SELECT json_extract(snapshot, '$.metric') FROM hunt"
+		" reason, good_point, bad_point, component, last_good, first_bad, change, low,"
+		" high, benchmark_change, benchmark_low, benchmark_high, hidden, code,"
+		" cost_before, cost_after, metric)"
+		" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
+		" (SELECT json_extract(snapshot, '$.metric') FROM hunt"
 		" JOIN config ON config.id = hunt.config WHERE hunt.id = ?1)) RETURNING id",
 		sql_int(hunt), sql_int(benchmark), sql_text(finding->function), sql_json(group),
 		sql_text(status_names[finding->status]), sql_text(kind_names[finding->kind]),
@@ -51,8 +49,9 @@ static void inherit_triage(Store *store, int64_t finding)
 		   " FROM finding AS old WHERE new.id = ?1 AND old.id = (SELECT max(twin.id)"
 		   "  FROM finding AS this CROSS JOIN finding AS twin"
 		   "  USING (first_bad, benchmark, status, kind)"
-		   "  CROSS JOIN hunt ON hunt.id = twin.hunt WHERE this.id = ?1 AND twin.id < ?1"
-		   "  AND twin.function IS this.function AND hunt.kind != 'reproduce')",
+		   "  CROSS JOIN hunt ON hunt.id = twin.hunt"
+		   "  CROSS JOIN hunt_kind ON name = hunt.kind WHERE this.id = ?1 AND twin.id < ?1"
+		   "  AND twin.function IS this.function AND is_triaged)",
 		   sql_int(finding));
 }
 
@@ -74,19 +73,23 @@ void store_verdict_add(Store *store, int64_t hunt, int64_t benchmark, const Sear
 	inherit_triage(store, id);
 }
 
-json_t *store_verdicts_outstanding(Store *store, const HuntRow *hunt, int64_t benchmark)
+static RECORD_DEFINE(Outstanding, FIELDS(Outstanding, id, function, change),
+		     FIELD_WORD(Outstanding, kind, kind_names));
+
+const Outstanding *store_verdicts_outstanding(Store *store, Arena *arena, const HuntRow *hunt,
+					      int64_t benchmark, size_t *count)
 {
 	/* The daemon's own hunts come in history's order; dates only have to place the others. */
-	return store_rows(
-		store,
-		"SELECT finding.id, function, finding.kind, change FROM finding"
-		" CROSS JOIN hunt ON hunt.id = finding.hunt CROSS JOIN point ON point.id = "
-		"bad_point"
-		" WHERE triage IN ('open', 'acknowledged', 'wont_fix')"
-		" AND status IN " REAL_STATUSES " AND benchmark = ?1"
-		" AND hunt.id != ?2 AND hunt.kind != 'reproduce' AND (hunt.kind != 'range'"
-		"  OR committed_at <= (SELECT committed_at FROM point WHERE id = ?3))",
-		sql_int(benchmark), sql_int(hunt->id), sql_int(hunt->good));
+	return store_records(store, arena, RECORD(Outstanding), count,
+			     "SELECT finding.id, function, finding.kind, change FROM finding"
+			     " CROSS JOIN hunt ON hunt.id = finding.hunt CROSS JOIN hunt_kind ON "
+			     "name = hunt.kind"
+			     " CROSS JOIN point ON point.id = bad_point"
+			     " WHERE triage IN ('open', 'acknowledged', 'wont_fix')"
+			     " AND status IN " REAL_STATUSES " AND benchmark = ?1"
+			     " AND hunt.id != ?2 AND is_triaged AND (is_in_order"
+			     "  OR committed_at <= (SELECT committed_at FROM point WHERE id = ?3))",
+			     sql_int(benchmark), sql_int(hunt->id), sql_int(hunt->good));
 }
 
 void store_verdict_set_fixed(Store *store, int64_t finding, int64_t hunt)

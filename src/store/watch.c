@@ -1,30 +1,25 @@
 #include "store/watch.h"
 
+static RECORD_DEFINE(Watch,
+		     FIELDS(Watch, job, baseline, broken, anchor, anchor_age, anchor_checked, hunt,
+			    behind),
+		     FIELDS(Watch, requested, looked_at, look_at, progressed_at, stalled_at,
+			    has_problem));
+
 Watch store_watch(Store *store, int64_t job)
 {
+	Watch watch = {.job = job};
 	g_autoptr(Query) row = store_query(
 		store,
-		"SELECT baseline, broken, anchor, anchor_age, anchor_checked, hunt, behind,"
-		" requested, looked_at, look_at, progressed_at, stalled_at, problem NOT NULL"
+		"SELECT job, baseline, broken, anchor, anchor_age, anchor_checked, hunt, behind,"
+		" requested, coalesce(looked_at, 0) AS looked_at, look_at, progressed_at,"
+		" coalesce(stalled_at, 0) AS stalled_at, problem NOT NULL AS has_problem"
 		" FROM watch WHERE job = ?",
 		sql_int(job));
 
-	if (!query_next(row))
-		return (Watch){.job = job};
-	return (Watch){.job = job,
-		       .baseline = query_int(row, 0),
-		       .broken = query_int(row, 1),
-		       .anchor = query_int(row, 2),
-		       .anchor_age = query_int(row, 3),
-		       .anchor_checked = query_int(row, 4),
-		       .hunt = query_int(row, 5),
-		       .behind = query_int(row, 6),
-		       .requested = query_int(row, 7),
-		       .looked_at = (double)query_int(row, 8),
-		       .look_at = query_real(row, 9),
-		       .progressed_at = (double)query_int(row, 10),
-		       .stalled_at = (double)query_int(row, 11),
-		       .has_problem = query_int(row, 12)};
+	if (query_next(row))
+		query_record(row, NULL, RECORD(Watch), &watch);
+	return watch;
 }
 
 void store_watch_save(Store *store, const Watch *watch)

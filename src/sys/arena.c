@@ -38,7 +38,18 @@ json_t *arena_keep_json(Arena *arena, json_t *value)
 	return value;
 }
 
+const char *arena_text(Arena *arena, const char *text)
+{
+	return text ? arena_keep(arena, g_utf8_make_valid(text, -1)) : NULL;
+}
+
 const char *arena_line(Arena *arena, const char *text)
 {
 	return text ? arena_keep(arena, text_clean_line(text, 0)) : NULL;
+}
+
+void *arena_keep_array(Arena *arena, GArray *array, size_t *count)
+{
+	*count = array->len;
+	return arena_keep(arena, g_array_free(array, FALSE));
 }

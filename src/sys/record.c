@@ -125,9 +125,13 @@ bool record_from_json(const RecordType *type, void *record, const json_t *object
 		      GError **error)
 {
 	memset(record, 0, type->size);
-	for (const Field *field = type->fields; field->name; field++)
-		if (!record_set(field, record, json_object_get(object, field->name), arena, error))
+	for (const Field *field = type->fields; field->name; field++) {
+		const json_t *value = type->is_tuple ? json_array_get(object, field - type->fields)
+						     : json_object_get(object, field->name);
+
+		if (!record_set(field, record, value, arena, error))
 			return error_prefix(error, "%s", type->name);
+	}
 	return true;
 }
 
@@ -168,10 +172,14 @@ static json_t *member_to_json(const Field *field, const void *record)
 
 json_t *record_to_json(const RecordType *type, const void *record)
 {
-	json_t *object = json_object();
+	json_t *object = type->is_tuple ? json_array() : json_object();
 
-	for (const Field *field = type->fields; field->name; field++)
-		json_object_set_new(object, field->name, member_to_json(field, record));
+	for (const Field *field = type->fields; field->name; field++) {
+		if (type->is_tuple)
+			json_array_append_new(object, member_to_json(field, record));
+		else
+			json_object_set_new(object, field->name, member_to_json(field, record));
+	}
 	return object;
 }
 

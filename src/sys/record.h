@@ -48,12 +48,16 @@ struct RecordType {
 	const char *name;
 	size_t size;
 	const Field *fields; /* ending with one that has no name */
+	bool is_tuple;       /* in JSON, an array of its members in order */
 };
 
 #define RECORD(Type) (&Type##_record)
 #define RECORD_DECLARE(Type) extern const RecordType Type##_record
 #define RECORD_DEFINE(Type, ...)                                                                   \
 	const RecordType Type##_record = {#Type, sizeof(Type), (const Field[]){__VA_ARGS__, {0}}}
+#define RECORD_DEFINE_TUPLE(Type, ...)                                                             \
+	const RecordType Type##_record = {#Type, sizeof(Type), (const Field[]){__VA_ARGS__, {0}},  \
+					  true}
 
 /* clang-format off */
 #define FIELD(Type, member) {#member, _Generic(((Type *)0)->member,                                \

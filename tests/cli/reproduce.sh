@@ -4,6 +4,8 @@
 . "$(dirname "$0")/../support/lib.sh"
 # shellcheck source=tests/support/history.sh
 . "$(dirname "$0")/../support/history.sh"
+# shellcheck source=tests/support/web.sh
+. "$(dirname "$0")/../support/web.sh"
 
 # hunt [JQ_FILTER]: a job in farm/ whose benchmark is built by a script there. Sets $culprit, and
 # leaves manifest.json here.
@@ -150,6 +152,30 @@ test_a_candidate_fix_is_judged() {
 	expect_json out '(.regressions[0].after == 6400) and .without_fix.regressions[0].after == 6500'
 	expect_status 2 bisect reproduce "$culprit" --fix missing.patch
 	expect_text err 'no such file, nor revision'
+}
+
+test_a_candidate_fix_is_no_part_of_history() {
+	local fix page
+	hunt
+	history_commit 'Parse less' parse=6400 >/dev/null
+	expect_status 1 bisect reproduce "$culprit" --fix main --json
+	fix=$(jq -er '.regressions[0].first_bad' out)
+	sqlite3 state/bisect.db 'SELECT * FROM function_history; SELECT * FROM benchmark_history' >rows
+	bisect export csv >table
+	for page in rows table; do
+		expect_text "$page" "$culprit"
+		expect_no_text "$page" "$fix"
+	done
+	web_start
+	for page in '' findings 'history?job=toy&benchmark=compile&function=parse'; do
+		web_get 200 "$page"
+		expect_text body "${culprit:0:7}"
+		expect_no_text body "${fix:0:7}"
+	done
+	web_get 200 api/v1/job/toy
+	jq .commits body >commits
+	expect_text commits "$culprit"
+	expect_no_text commits "$fix"
 }
 
 test_a_narrowed_regression_is_reproduced_by_any_candidate() {

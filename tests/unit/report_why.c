@@ -7,13 +7,11 @@ static const char *const no_group[] = {NULL};
 /* Two passes, and a recording that has since been removed. */
 static WhySide *load_side(const char *stacks, int instructions, int cycles)
 {
-	g_autoptr(json_t) runs = json_pack("[{s:s,s:i,s:i,s:i},{s:s,s:i}]", "recording", "run",
-					   "repeat", 2, "instructions", instructions, "cycles",
-					   cycles, "recording", "gone", "repeat", 5);
+	const SideRun runs[] = {{"run", 2, instructions, cycles}, {"gone", 5}};
 
 	scratch_write("payloads/p/files/data", "");
 	scratch_write("run", stacks);
-	return why_side_load(scratch_path(""), "p", runs);
+	return why_side_load(scratch_path(""), "p", runs, G_N_ELEMENTS(runs));
 }
 
 /* memcpy goes from 100 to 200 of 1,000 samples a pass, all of the growth under parse. */
