@@ -50,7 +50,7 @@ _bisect_argument() {
 	show:0 | reproduce:0 | triage:0) _bisect_culprits ;;
 	triage:1) _bisect_value STATE ;;
 	export:0) _bisect_offer < <(sed -n '/^Formats:/,/^$/s/^  \([a-z]*\) .*/\1/p' <<<"$help") ;;
-	show:* | reproduce:* | triage:* | cancel:* | status:* | list:* | gc:* | web:* | demo:*) ;;
+	show:* | reproduce:* | triage:* | cancel:* | resend:* | status:* | list:* | gc:* | web:* | demo:*) ;;
 	*) _bisect_paths -f ;;
 	esac
 }

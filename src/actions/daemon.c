@@ -1,5 +1,6 @@
 #include "actions/daemon.h"
 
+#include "actions/resend.h"
 #include "actions/serve.h"
 #include "hunt/followed.h"
 #include "scheduler/wakeup.h"
@@ -35,6 +36,7 @@ static bool check_nothing_is_stuck(Store *store, GHashTable *followed, GError **
 		if (!g_array_index(hunts, HuntRow, i).attached)
 			add_problem(problems,
 				    store_hunt_problem(store, g_array_index(hunts, HuntRow, i).id));
+	add_problem(problems, messages_problem(store));
 	return problems->len == 0 || error_set(error, "%s", problems->str);
 }
 

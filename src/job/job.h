@@ -100,8 +100,22 @@ typedef struct {
 	unsigned daily_cap;    /* messages to authors in 24 hours */
 	char *subject_prefix;
 	bool dry_run;
-	char **maintainers; /* told of stalls; `to` unless given */
+	char **maintainers;  /* told of stalls; `to` unless given */
+	char *format;        /* "html", or "text" for plain text alone */
+	uint64_t size_limit; /* of a whole message; 0: none */
+	char *ehlo_name;
+	bool digest;
 } JobMail;
+
+typedef enum {
+	WEBHOOK_JSON,
+	WEBHOOK_SLACK,
+	WEBHOOK_MATTERMOST,
+	WEBHOOK_DISCORD,
+	WEBHOOK_TEAMS,
+	WEBHOOK_GOOGLE_CHAT
+} WebhookFormat;
+extern const char *const webhook_format_names[];
 
 typedef struct {
 	bool enabled;         /* the job has "webhook" */
@@ -109,6 +123,7 @@ typedef struct {
 	JobSecret secret_url; /* "url_file" or "url_env" */
 	JobSecret secret;     /* the key that signs each request */
 	char *ca_file;
+	char *format; /* one of webhook_format_names */
 } JobWebhook;
 
 typedef struct {

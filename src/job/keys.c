@@ -156,6 +156,11 @@ static const Key mail_keys[] = {
 	{PATH_KEY("ca_file", JobMail, ca_file)},
 	{KEY("allow_plain_text", KEY_FLAG, JobMail, allow_plain_text)},
 	{KEY("dry_run", KEY_FLAG, JobMail, dry_run)},
+	{KEY("format", KEY_TEXT, JobMail, format), .check = value_check_mail_format,
+	 .fallback = "\"html\""},
+	{KEY("size_limit", KEY_SIZE, JobMail, size_limit)},
+	{KEY("ehlo_name", KEY_TEXT, JobMail, ehlo_name), .check = value_check_host},
+	{KEY("digest", KEY_FLAG, JobMail, digest)},
 	{0},
 };
 static const Section mail_section = {mail_keys, sizeof(JobMail), rules_mail};
@@ -165,6 +170,8 @@ static const Key webhook_keys[] = {
 	SECRET_KEYS("url", JobWebhook, secret_url),
 	SECRET_KEYS("secret", JobWebhook, secret),
 	{PATH_KEY("ca_file", JobWebhook, ca_file)},
+	{KEY("format", KEY_TEXT, JobWebhook, format), .check = value_check_webhook_format,
+	 .fallback = "\"json\""},
 	{0},
 };
 static const Section webhook_section = {webhook_keys, sizeof(JobWebhook), rules_webhook};

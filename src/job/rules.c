@@ -166,6 +166,9 @@ void rules_mail(Reader *reader, const Place *place, void *target)
 			       "\"user\" needs \"password_file\" or \"password_env\"");
 	if (has_password && !has(place, "user"))
 		reader_mistake(reader, place, "a password needs \"user\"");
+	if (mail->size_limit && mail->size_limit < 10 << 10)
+		reader_mistake(reader, place,
+			       "\"size_limit\" must be at least 10K, or no report fits");
 	if (!mail->maintainers[0])
 		replace_list(&mail->maintainers, mail->to);
 }

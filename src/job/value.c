@@ -1,6 +1,7 @@
 #include "job/value.h"
 
 #include "board/spec.h"
+#include "job/job.h"
 
 #include <math.h>
 
@@ -157,6 +158,28 @@ const char *value_check_address(const char *text)
 const char *value_check_domain(const char *text)
 {
 	return matches("[\\s@,]", text) ? "must be one domain, as in \"example.org\"" : NULL;
+}
+
+const char *value_check_host(const char *text)
+{
+	return matches("^[A-Za-z0-9][A-Za-z0-9.-]*$", text)
+		       ? NULL
+		       : "must be a host's name, as in \"ci.example.org\"";
+}
+
+const char *value_check_mail_format(const char *text)
+{
+	return matches("^(html|text)$", text) ? NULL : "must be \"html\" or \"text\"";
+}
+
+const char *const webhook_format_names[] = {"json",  "slack",       "mattermost", "discord",
+					    "teams", "google_chat", NULL};
+
+const char *value_check_webhook_format(const char *text)
+{
+	if (!g_strv_contains(webhook_format_names, text))
+		return "must be json, slack, mattermost, discord, teams or google_chat";
+	return NULL;
 }
 
 const char *value_check_repo(const char *text)

@@ -1,5 +1,6 @@
 #include "mail/extract.h"
 
+#include "mail/armor.h"
 #include "mail/message.h"
 #include "mail/mime.h"
 #include "sys/text.h"
@@ -8,7 +9,27 @@
 
 enum { SIZE_LIMIT = 256 << 20, DEPTH_LIMIT = 20 };
 
-static bool search_message(const char *text, unsigned depth, GPtrArray *found, GError **error);
+typedef struct {
+	GPtrArray *attached, *in_text;
+	GError *damage; /* of a block in a text */
+} Found;
+
+static void found_clear(Found *found)
+{
+	g_ptr_array_unref(found->attached);
+	g_ptr_array_unref(found->in_text);
+	g_clear_error(&found->damage);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Found, found_clear)
+
+/* A reply that quotes half a block must not hide a whole one elsewhere in the thread. */
+static void search_text(const char *text, Found *found)
+{
+	if (text)
+		armor_read(text, found->in_text, found->damage ? NULL : &found->damage);
+}
+
+static bool search_message(const char *text, unsigned depth, Found *found, GError **error);
 
 /* Clients end lines with CRLF or LF, old ones with CR, and a text-mode copy with CR CR LF. */
 static void unify_line_ends(char *text)
@@ -47,24 +68,31 @@ static bool part_is(GMimePart *part, const char *type, const char *subtype, cons
 	       (name && strstr(name, in_name));
 }
 
-static bool search_leaf(GMimePart *part, unsigned depth, GPtrArray *found, GError **error)
+static bool search_leaf(GMimePart *part, unsigned depth, Found *found, GError **error)
 {
 	bool is_manifest = part_is(part, "application", "json", "bisect-manifest");
 
 	/* GMime leaves a forwarded message unparsed if it is encoded. */
-	if (!is_manifest && !part_is(part, "message", "*", ".eml"))
+	if (!is_manifest && !part_is(part, "message", "*", ".eml")) {
+		g_autofree char *prose =
+			part_is(part, "text", "*", ".txt") ? part_text(part, NULL) : NULL;
+
+		search_text(prose, found);
 		return true;
+	}
 
 	g_autofree char *text = part_text(part, error);
 	if (!text)
 		return false;
 	if (!is_manifest)
 		return search_message(text, depth + 1, found, error);
-	g_ptr_array_add(found, g_steal_pointer(&text));
+	/* A gateway may leave a note under the name of what it took out. */
+	if (text[strspn(text, " \t\r\n")] == '{')
+		g_ptr_array_add(found->attached, g_steal_pointer(&text));
 	return true;
 }
 
-static bool search_part(GMimeObject *part, unsigned depth, GPtrArray *found, GError **error)
+static bool search_part(GMimeObject *part, unsigned depth, Found *found, GError **error)
 {
 	if (depth > DEPTH_LIMIT)
 		return error_set(error, "the message's parts are nested more than %d deep",
@@ -88,7 +116,7 @@ static bool search_part(GMimeObject *part, unsigned depth, GPtrArray *found, GEr
 	return true;
 }
 
-static bool search_message(const char *text, unsigned depth, GPtrArray *found, GError **error)
+static bool search_message(const char *text, unsigned depth, Found *found, GError **error)
 {
 	/* After one header GMime skips lines that are none, such as the count of an .emlx file. */
 	g_autofree char *padded = g_strconcat("X:\n", text + strspn(text, " \t\r\n"), "\n", NULL);
@@ -100,7 +128,7 @@ static bool search_message(const char *text, unsigned depth, GPtrArray *found, G
 }
 
 /* GMime's mbox reader would split at any "From " line, and not all clients escape those. */
-static bool search_mailbox(const char *text, GPtrArray *found, GError **error)
+static bool search_mailbox(const char *text, Found *found, GError **error)
 {
 	g_auto(GStrv) messages = g_regex_split_simple("^From [^:\n]*\\d:\\d.*\n", text,
 						      G_REGEX_MULTILINE | G_REGEX_RAW, 0);
@@ -152,14 +180,25 @@ char **mail_extract_manifests(const char *bytes, size_t size, GError **error)
 		return NULL;
 	unify_line_ends(text);
 
-	g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
-	if (!search_mailbox(text, found, error))
+	g_auto(Found) found = {g_ptr_array_new_with_free_func(g_free),
+			       g_ptr_array_new_with_free_func(g_free)};
+	if (!search_mailbox(text, &found, error))
 		return NULL;
-	if (found->len == 0) {
-		error_set(error, "no manifest is attached (a reply or a recovery has none); %s",
+	/* Text that was saved or pasted without its headers. */
+	if (!found.attached->len && !found.in_text->len)
+		search_text(text, &found);
+
+	g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+	for (unsigned i = 0; i < found.attached->len; i++)
+		g_strv_builder_add(all, found.attached->pdata[i]);
+	for (unsigned i = 0; i < found.in_text->len; i++)
+		g_strv_builder_add(all, found.in_text->pdata[i]);
+	if (found.attached->len || found.in_text->len)
+		return g_strv_builder_end(all);
+	if (found.damage)
+		g_propagate_error(error, g_steal_pointer(&found.damage));
+	else
+		error_set(error, "no manifest is attached or in the text (a recovery has none); %s",
 			  remedy);
-		return NULL;
-	}
-	g_ptr_array_add(found, NULL);
-	return (char **)g_ptr_array_free(g_steal_pointer(&found), false);
+	return NULL;
 }

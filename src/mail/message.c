@@ -1,11 +1,15 @@
 #include "mail/message.h"
 
+#include "mail/armor.h"
 #include "mail/mime.h"
 #include "sys/text.h"
 
 #include <string.h>
 
 enum { SUBJECT_LIMIT = 200, NAME_LIMIT = 60 };
+
+/* Tuned: what the manifest may take of the text, so that the report's first screens always fit. */
+enum { ARMOR_LIMIT = 22 << 10, ARMOR_PERCENT = 60 };
 
 char *mail_new_id(const char *sender_address)
 {
@@ -144,20 +148,94 @@ static char *write_message(GMimeMessage *mime)
 	return g_string_free(text, FALSE);
 }
 
-char *mail_compose(const MailMessage *message, GError **error)
+/* `trailer` ends the text. */
+static char *render(const MailMessage *message, const char *trailer, GError **error)
 {
-	mime_init();
-
 	g_autoptr(GMimeMessage) mime = g_mime_message_new(FALSE);
+
 	if (!add_addresses(mime, message, error))
 		return NULL;
 	add_headers(mime, message);
 
-	g_autoptr(GMimeObject) body = text_part("plain", message->text);
+	g_autofree char *text = g_strconcat(message->text, trailer, NULL);
+	g_autoptr(GMimeObject) body = text_part("plain", text);
 	if (message->html)
 		body = join_parts("alternative", body, text_part("html", message->html));
 	if (message->manifest)
 		body = join_parts("mixed", body, manifest_part(message->manifest));
 	g_mime_message_set_mime_part(mime, body);
 	return write_message(mime);
+}
+
+static char *render_start(MailMessage message, size_t length, const char *trailer)
+{
+	const char *newline = memrchr(message.text, '\n', length);
+	g_autofree char *text =
+		g_strdup_printf("%.*s\n[Cut here to fit the size limit.]\n",
+				newline ? (int)(newline - message.text) + 1 : 0, message.text);
+
+	message.text = text;
+	return render(&message, trailer, NULL);
+}
+
+/* How much the encoding adds depends on the text, so the longest start is searched for. */
+static char *render_cut(const MailMessage *message, const char *trailer)
+{
+	size_t fits = 0, too_long = MIN(strlen(message->text), message->size_limit);
+
+	while (fits + 1 < too_long) {
+		size_t middle = (fits + too_long) / 2;
+		g_autofree char *whole = render_start(*message, middle, trailer);
+
+		*(strlen(whole) <= message->size_limit ? &fits : &too_long) = middle;
+	}
+	return render_start(*message, fits, trailer);
+}
+
+static char *write_trailer(const MailMessage *message)
+{
+	size_t room = message->size_limit ? message->size_limit / 100 * ARMOR_PERCENT : ARMOR_LIMIT;
+	g_autofree char *armor =
+		message->manifest ? armor_write(message->manifest,
+						message->is_plain ? room : MIN(room, ARMOR_LIMIT))
+				  : NULL;
+	GString *trailer = g_string_new(NULL);
+
+	/* Before the signature, which clients leave out when they quote. */
+	if (message->manifest)
+		g_string_append_printf(
+			trailer, "\n%s",
+			armor ? armor
+			      : "The manifest is too large for this text. If it is not attached, "
+				"ask for the\nreport's manifest.json.\n");
+	if (message->signature)
+		g_string_append_printf(trailer, "\n-- \n%s", message->signature);
+	return g_string_free(trailer, FALSE);
+}
+
+char *mail_compose(const MailMessage *message, GError **error)
+{
+	g_autofree char *text = armor_defuse(message->text);
+	g_autofree char *html =
+		message->html && !message->is_plain ? armor_defuse(message->html) : NULL;
+	g_autofree char *trailer = write_trailer(message);
+	MailMessage rest = *message;
+
+	rest.text = text;
+	rest.html = html;
+	if (rest.is_plain)
+		rest.manifest = NULL;
+	mime_init();
+	for (;;) {
+		g_autofree char *whole = render(&rest, trailer, error);
+
+		if (!whole || !rest.size_limit || strlen(whole) <= rest.size_limit)
+			return g_steal_pointer(&whole);
+		if (rest.html)
+			rest.html = NULL;
+		else if (rest.manifest)
+			rest.manifest = NULL;
+		else
+			return render_cut(&rest, trailer);
+	}
 }

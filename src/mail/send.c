@@ -64,12 +64,30 @@ static void set_login(CURL *curl, const MailRoute *route)
 	}
 }
 
+/* libcurl says EHLO with the URL's path, or else with a bare host name, which servers may refuse.
+ */
+static char *greeting_url(const MailRoute *route)
+{
+	const char *path = strchr(strstr(route->smtp, "://") + strlen("://"), '/');
+	const char *name = route->ehlo_name, *host = g_get_host_name();
+
+	if (!name && path && path[1])
+		return g_strdup(route->smtp);
+	if (!name)
+		name = strchr(host, '.') ? host : mail_address_domain(route->sender);
+
+	g_autofree char *server =
+		g_strndup(route->smtp, path ? (size_t)(path - route->smtp) : strlen(route->smtp));
+	return g_strconcat(server, "/", name, NULL);
+}
+
 static void converse(Session *session, curl_usessl tls)
 {
 	g_autoptr(GError) error = NULL;
 	g_autofree char *sender = g_strdup_printf("<%s>", session->route->sender);
 	g_autoptr(CurlList) recipients = NULL;
-	g_autoptr(CURL) curl = transfer_new(session->route->smtp, "smtp,smtps", &error);
+	g_autofree char *url = greeting_url(session->route);
+	g_autoptr(CURL) curl = transfer_new(url, "smtp,smtps", &error);
 
 	if (!curl) {
 		session->code = CURLE_URL_MALFORMAT;
@@ -142,6 +160,11 @@ static char *describe_failure(Session *session)
 	return text_clean_line(text, 2 * DETAIL_LIMIT);
 }
 
+static bool is_denial(const Session *session)
+{
+	return *session->refusal ? *session->refusal == '5' : *remedy_for(session->code) != '\0';
+}
+
 static SendOutcome send_by_smtp(const MailRoute *route, const char *recipient, const char *message,
 				char **detail)
 {
@@ -152,7 +175,9 @@ static SendOutcome send_by_smtp(const MailRoute *route, const char *recipient, c
 	if (session.code == CURLE_OK)
 		return SEND_DONE;
 	*detail = describe_failure(&session);
-	if (!session.status || session.status == LOGIN_REQUIRED || session.status == CLOSING)
+	if (session.status == LOGIN_REQUIRED || (!session.status && is_denial(&session)))
+		return SEND_DENIED;
+	if (!session.status || session.status == CLOSING)
 		return SEND_BLOCKED;
 	return session.status >= 500 ? SEND_REFUSED : SEND_LATER;
 }
@@ -170,7 +195,9 @@ static SendOutcome send_by_program(const MailRoute *route, const char *recipient
 
 	if (!command_run(&command, &result, &error)) {
 		*detail = g_strdup(error->message);
-		return SEND_BLOCKED;
+		return error_is(error, ERROR_TRANSIENT) || error_is(error, ERROR_INTERRUPTED)
+			       ? SEND_BLOCKED
+			       : SEND_DENIED;
 	}
 	if (command_succeeded(&result))
 		return SEND_DONE;
@@ -183,8 +210,10 @@ static SendOutcome send_by_program(const MailRoute *route, const char *recipient
 	case EX_NOUSER:
 	case EX_NOHOST:
 		return SEND_REFUSED;
-	default:
+	case EX_TEMPFAIL:
 		return SEND_LATER;
+	default:
+		return result.exit_status > 0 ? SEND_DENIED : SEND_LATER;
 	}
 }
 

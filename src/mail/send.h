@@ -4,9 +4,10 @@
 #include "sys/error.h"
 
 typedef struct {
-	const char *smtp;     /* an smtp:// or smtps:// URL, or NULL */
-	const char *sendmail; /* the program, if there is no URL */
-	const char *sender;   /* a valid address, for the envelope */
+	const char *smtp;      /* an smtp:// or smtps:// URL, or NULL */
+	const char *sendmail;  /* the program, if there is no URL */
+	const char *sender;    /* a valid address, for the envelope */
+	const char *ehlo_name; /* or NULL */
 	const char *user, *password;
 	const char *ca_file;
 	/* TLS is optional with this, or on a loopback address without a user. */
@@ -17,7 +18,8 @@ typedef enum {
 	SEND_DONE,
 	SEND_LATER,   /* this recipient cannot be served now */
 	SEND_REFUSED, /* for good */
-	SEND_BLOCKED, /* nothing can be sent now: the server, TLS, the login or the sender */
+	SEND_BLOCKED, /* nothing can be sent now: the server is down or busy */
+	SEND_DENIED,  /* not until somebody mends the settings, the login or the server */
 } SendOutcome;
 
 /*

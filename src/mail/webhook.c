@@ -46,5 +46,8 @@ SendOutcome webhook_send(const WebhookRoute *route, const char *id, const char *
 
 	g_autofree char *words = text_clean_line(shown_reply(&reply), REPLY_SHOWN);
 	*detail = g_strchomp(g_strdup_printf("webhook: HTTP status %ld %s", reply.status, words));
-	return refuses_event(reply.status) ? SEND_REFUSED : SEND_LATER;
+	if (refuses_event(reply.status))
+		return SEND_REFUSED;
+	return reply.status >= 500 || reply.status == 408 || reply.status == 429 ? SEND_LATER
+										 : SEND_DENIED;
 }

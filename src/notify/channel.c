@@ -1,10 +1,12 @@
 #include "notify/channel.h"
 
 #include "mail/address.h"
+#include "mail/chat.h"
 #include "mail/webhook.h"
 #include "state/paths.h"
 #include "sys/file.h"
 #include "sys/http.h"
+#include "sys/record.h"
 
 #include <string.h>
 
@@ -52,6 +54,7 @@ static bool relay_init(Relay *relay, const JobMail *mail, GError **error)
 	relay->route = (MailRoute){.smtp = mail->smtp,
 				   .sendmail = mail->sendmail,
 				   .sender = relay->sender.address,
+				   .ehlo_name = mail->ehlo_name,
 				   .user = mail->user,
 				   .password = relay->password,
 				   .ca_file = mail->ca_file,
@@ -61,8 +64,10 @@ static bool relay_init(Relay *relay, const JobMail *mail, GError **error)
 
 static bool hook_init(Hook *hook, const JobWebhook *webhook, GError **error)
 {
-	if (!webhook->enabled)
-		return error_set(error, "the job no longer has \"webhook\"");
+	if (!webhook->enabled) {
+		error_set(error, "the job no longer has \"webhook\"");
+		return false;
+	}
 	if (!read_secret(&webhook->secret_url, &hook->url, error) ||
 	    !read_secret(&webhook->secret, &hook->secret, error))
 		return false;
@@ -99,18 +104,34 @@ SendOutcome deliver_mail(const Job *job, const char *recipient, const char *mess
 	else if (relay_init(&relay, &job->mail, &error))
 		return mail_send(&relay.route, recipient, message, detail);
 	*detail = g_strdup(error->message);
-	return SEND_BLOCKED;
+	return job->mail.dry_run ? SEND_BLOCKED : SEND_DENIED;
 }
 
-SendOutcome deliver_webhook(const Job *job, const char *id, const char *event, char **detail)
+SendOutcome deliver_webhook(const Job *job, const char *id, const char *summary, const char *event,
+			    char **detail)
 {
 	g_auto(Hook) hook = {0};
 	g_autoptr(GError) error = NULL;
 
-	if (hook_init(&hook, &job->webhook, &error))
+	if (!hook_init(&hook, &job->webhook, &error)) {
+		*detail = g_strdup(error->message);
+		return SEND_DENIED;
+	}
+
+	WebhookFormat format = word_index(webhook_format_names, job->webhook.format);
+	if (format == WEBHOOK_JSON)
 		return webhook_send(&hook.route, id, event, detail);
-	*detail = g_strdup(error->message);
-	return SEND_BLOCKED;
+
+	g_autoptr(json_t) members = json_loads(event, 0, NULL);
+	g_autofree char *line = g_strdup_printf("%s: %s", job->name, summary);
+	g_autofree char *body = chat_body(format, line, json_get_text(members, "url"));
+	/* Otherwise Discord answers before it knows whether it can keep the message. */
+	g_autofree char *waiting = g_strconcat(
+		hook.route.url, strchr(hook.route.url, '?') ? "&" : "?", "wait=true", NULL);
+
+	if (format == WEBHOOK_DISCORD && !strstr(hook.route.url, "wait="))
+		hook.route.url = waiting;
+	return webhook_send(&hook.route, id, body, detail);
 }
 
 static bool check_addresses(char **addresses, GError **error)

@@ -11,8 +11,9 @@ SendOutcome deliver_mail(const Job *job, const char *recipient, const char *mess
 SendOutcome deliver_file(const char *state, const char *id, const char *message, char **detail);
 char *deliver_file_path(const char *state, const char *id);
 
-/* As webhook_send(). */
-SendOutcome deliver_webhook(const Job *job, const char *id, const char *event, char **detail);
+/* As webhook_send(). A chat service gets the summary, and the link that is in the event. */
+SendOutcome deliver_webhook(const Job *job, const char *id, const char *summary, const char *event,
+			    char **detail);
 
 /*
  * For a job with mail: checks its addresses, its opt-out file, its password and its server, and

@@ -1,9 +1,11 @@
 /* Empties the outbox: one delivery at a time for each job and channel. */
 #include "notify/deliver.h"
 
+#include "hunt/service.h"
 #include "notify/channel.h"
 #include "notify/notice.h"
 #include "store/outbox.h"
+#include "store/resend.h"
 #include "sys/log.h"
 
 #include <math.h>
@@ -53,7 +55,8 @@ static void start_if_due(Engine *engine, const DeliveryTurn *next)
 
 static bool plan(Engine *engine, GError **error)
 {
-	if (!notices_compose(engine, error))
+	store_resend_changed(engine_store(engine), service_is_daemon(engine));
+	if (!digests_schedule(engine, error) || !notices_compose(engine, error))
 		return false;
 
 	size_t count;
@@ -71,7 +74,8 @@ static SendOutcome send_request(const Work *work, char **detail)
 	if (delivery->channel == CHANNEL_FILE)
 		return deliver_file(work->state, delivery->message_id, delivery->body, detail);
 	if (delivery->channel == CHANNEL_WEBHOOK)
-		return deliver_webhook(work->job, delivery->message_id, delivery->body, detail);
+		return deliver_webhook(work->job, delivery->message_id, delivery->subject,
+				       delivery->body, detail);
 	return deliver_mail(work->job, delivery->recipient, delivery->body, detail);
 }
 
@@ -94,7 +98,7 @@ static void give_up(Engine *engine, const Delivery *delivery, const char *proble
 }
 
 static void try_later(Engine *engine, const Attempt *attempt, const char *problem,
-		      bool blocks_others)
+		      SendOutcome outcome)
 {
 	const Delivery *delivery = attempt->request;
 	double now = engine_now(engine), tries = (double)delivery->tries;
@@ -108,7 +112,7 @@ static void try_later(Engine *engine, const Attempt *attempt, const char *proble
 	store_delivery_delay(engine_store(engine), delivery->id,
 			     &(DeliveryDelay){problem, attempt->config,
 					      now + fmin(pow(2, tries + 1), LONGEST_PAUSE),
-					      blocks_others});
+					      outcome == SEND_BLOCKED, outcome == SEND_DENIED});
 }
 
 static void note_sent(Engine *engine, const Delivery *delivery)
@@ -136,7 +140,7 @@ static bool ingest(Engine *engine, const Attempt *attempt, const void *data,
 	else if (result->outcome == SEND_REFUSED)
 		give_up(engine, attempt->request, result->detail);
 	else
-		try_later(engine, attempt, result->detail, result->outcome == SEND_BLOCKED);
+		try_later(engine, attempt, result->detail, (SendOutcome)result->outcome);
 	return true;
 }
 
@@ -149,7 +153,7 @@ static void fail(Engine *engine, const Attempt *attempt, const GError *why)
 		store_delivery_delay(engine_store(engine), delivery->id,
 				     &(DeliveryDelay){why->message, attempt->config});
 	else
-		try_later(engine, attempt, why->message, false);
+		try_later(engine, attempt, why->message, SEND_LATER);
 }
 
 const WorkKind deliver_work = {

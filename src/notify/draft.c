@@ -9,6 +9,9 @@
 
 enum { EVENT_VERSION = 1 };
 
+/* Mailman holds mail above 40 KB, after relays have added their headers. */
+enum { LIST_SIZE_LIMIT = 36 << 10 };
+
 Channel draft_channel(const Notice *notice)
 {
 	return notice->job->mail.dry_run ? CHANNEL_FILE : CHANNEL_MAIL;
@@ -60,18 +63,22 @@ static char *sign_html(const char *html, const char *signed_by)
 
 static char *compose(const Notice *notice, const Draft *draft, MailMessage message, GError **error)
 {
+	const JobMail *mail = &notice->job->mail;
 	const Report *report = draft->author;
 	g_autofree char *signed_by = signature(notice, draft);
-	g_autofree char *text = g_strconcat(draft->text, "\n-- \n", signed_by, NULL);
 	g_autofree char *html = sign_html(draft->html, signed_by);
 
-	message.from = notice->job->mail.from;
+	message.from = mail->from;
 	message.to = draft->to;
 	message.author =
 		report ? &(Mailbox){(char *)report->author_name, (char *)report->author_email}
 		       : NULL;
 	message.date = g_get_real_time() / G_USEC_PER_SEC;
-	message.text = text;
+	message.text = draft->text;
+	message.signature = signed_by;
+	message.is_plain = g_str_equal(mail->format, "text");
+	message.size_limit =
+		!mail->size_limit && message.is_plain ? LIST_SIZE_LIMIT : mail->size_limit;
 	message.html = html;
 	message.manifest = draft->manifest;
 	return mail_compose(&message, error);
@@ -89,13 +96,26 @@ static void add_recipients(Store *store, int64_t message, const Draft *draft)
 		store_message_add_recipient(store, message, draft->author->author_email, true);
 }
 
-int64_t draft_queue(const Notice *notice, const Draft *draft, GError **error)
+static int64_t add_message(const Notice *notice, const Draft *draft, OutboxMessage message)
+{
+	message.notice = notice->row->id;
+	message.config = notice->row->config;
+	message.thread = draft->thread;
+
+	int64_t id = store_message_add(notice->store, &message);
+	for (size_t i = 0; notice->row->kind == EVENT_REGRESSION && i < draft->about->finding_count;
+	     i++)
+		store_message_add_finding(notice->store, id, draft->about->findings[i]->id);
+	return id;
+}
+
+static bool queue_mail(const Notice *notice, const Draft *draft, GError **error)
 {
 	Channel channel = draft_channel(notice);
 	g_auto(Mailbox) sender = {0};
 
 	if (!mailbox_parse(&sender, notice->job->mail.from, error))
-		return 0;
+		return false;
 
 	const ThreadStart *start =
 		store_thread_start(notice->store, notice->arena, draft->thread, channel);
@@ -105,14 +125,42 @@ int64_t draft_queue(const Notice *notice, const Draft *draft, GError **error)
 		.subject = subject, .id = id, .thread = start ? start->message_id : NULL};
 	g_autofree char *body = compose(notice, draft, headers, error);
 	if (!body)
-		return 0;
+		return false;
 
-	int64_t message = store_message_add(notice->store,
-					    &(OutboxMessage){notice->row->job, notice->row->config,
-							     channel, notice->row->kind,
-							     draft->thread, id, subject, body});
+	int64_t message = add_message(
+		notice, draft,
+		(OutboxMessage){
+			.channel = channel, .message_id = id, .subject = subject, .body = body});
 	add_recipients(notice->store, message, draft);
-	return store_check(notice->store, error) ? message : 0;
+	return store_check(notice->store, error);
+}
+
+static bool was_sent(const Notice *notice, const Draft *draft, Channel channel,
+		     const char *recipient)
+{
+	return store_event_was_sent(notice->store, notice->row->event, draft->thread, channel,
+				    recipient);
+}
+
+bool draft_queue(const Notice *notice, const Draft *draft, GError **error)
+{
+	const char **to =
+		arena_array(notice->arena, const char *, g_strv_length((char **)draft->to));
+	Draft rest = *draft;
+
+	rest.to = to;
+	for (const char *const *each = draft->to; *each; each++) {
+		g_auto(Mailbox) mailbox = {0};
+
+		if (!mailbox_parse(&mailbox, *each, error))
+			return false;
+		if (!was_sent(notice, draft, draft_channel(notice), mailbox.address))
+			*to++ = *each;
+	}
+	if (rest.author &&
+	    was_sent(notice, draft, draft_channel(notice), rest.author->author_email))
+		rest.author = NULL;
+	return (!rest.to[0] && !rest.author) || queue_mail(notice, &rest, error);
 }
 
 /* Chat services show "text", in which <!here> and @here would call everybody. */
@@ -129,23 +177,39 @@ static char *chat_text(const Notice *notice, const char *summary)
 	return g_string_free(text, FALSE);
 }
 
-int64_t draft_queue_event(const Notice *notice, const char *thread, const char *summary,
-			  json_t *details)
+static char *dashboard_url(const Job *job, const Report *about)
 {
+	if (!job->dashboard_url || !about)
+		return g_strdup(job->dashboard_url);
+	return g_build_path("/", job->dashboard_url, "finding", about->commit.id, NULL);
+}
+
+void draft_queue_event(const Notice *notice, const Draft *draft, json_t *details)
+{
+	const Job *job = notice->job;
 	g_autofree char *id = text_unique_id();
-	g_autofree char *text = chat_text(notice, summary);
+	g_autofree char *text = chat_text(notice, draft->subject);
+	g_autofree char *url = dashboard_url(job, draft->about);
 	g_autoptr(json_t) event =
-		json_pack("{s:i, s:s, s:s, s:o, s:s?, s:o}", "version", EVENT_VERSION, "id", id,
-			  "event", event_names[notice->row->kind], "job",
-			  json_text(notice->job->name), "thread", thread, "text", json_text(text));
+		json_pack("{s:i, s:s, s:s, s:o, s:s?, s:o, s:o}", "version", EVENT_VERSION, "id",
+			  id, "event", event_names[notice->row->kind], "job", json_text(job->name),
+			  "thread", draft->thread, "text", json_text(text), "url", json_text(url));
 
 	json_object_update_new(event, details);
+	if (!job->webhook.enabled || was_sent(notice, draft, CHANNEL_WEBHOOK, job->name))
+		return;
 
 	g_autofree char *body = json_to_text(event);
-	int64_t message = store_message_add(notice->store,
-					    &(OutboxMessage){notice->row->job, notice->row->config,
-							     CHANNEL_WEBHOOK, notice->row->kind,
-							     thread, id, summary, body});
-	store_message_add_recipient(notice->store, message, notice->job->name, false);
-	return message;
+	int64_t message = add_message(notice, draft,
+				      (OutboxMessage){.channel = CHANNEL_WEBHOOK,
+						      .message_id = id,
+						      .subject = draft->subject,
+						      .body = body});
+	store_message_add_recipient(notice->store, message, job->name, false);
+}
+
+bool draft_queue_both(const Notice *notice, const Draft *draft, json_t *details, GError **error)
+{
+	draft_queue_event(notice, draft, details);
+	return !notice->job->mail.enabled || draft_queue(notice, draft, error);
 }

@@ -13,6 +13,7 @@ typedef struct {
 	const char *html;     /* or NULL */
 	const char *manifest; /* or NULL */
 	const char *remark;   /* a sentence for the signature, or NULL */
+	const Report *about;  /* the regression that a link leads to, or NULL */
 } Draft;
 
 /* The channel that the job's mail takes. */
@@ -20,9 +21,11 @@ Channel draft_channel(const Notice *notice);
 
 char *draft_thread(const Report *report);
 
-/* Gives the message's id, or 0 with an error. */
-int64_t draft_queue(const Notice *notice, const Draft *draft, GError **error);
+/* Both of these leave out whoever has been sent the event before, and queue nothing for nobody. */
+bool draft_queue(const Notice *notice, const Draft *draft, GError **error);
 
-/* `details` is an object, which is taken. Gives the message's id. */
-int64_t draft_queue_event(const Notice *notice, const char *thread, const char *summary,
-			  json_t *details);
+/* Of the draft it takes the subject, the thread and `about`. `details` is taken. */
+void draft_queue_event(const Notice *notice, const Draft *draft, json_t *details);
+
+/* As mail and as an event, as far as the job has them. */
+bool draft_queue_both(const Notice *notice, const Draft *draft, json_t *details, GError **error);

@@ -20,6 +20,12 @@ static bool notify(Engine *engine, const NoticeRow *row, GError **error)
 		return notify_recovery(&notice, error);
 	case EVENT_STALL:
 		return notify_stall(&notice, error);
+	case EVENT_SET_ASIDE:
+		return notify_set_aside(&notice, error);
+	case EVENT_BROKEN_BUILD:
+		return notify_broken_build(&notice, error);
+	case EVENT_DIGEST:
+		return notify_digest(&notice, error);
 	}
 	g_assert_not_reached();
 }

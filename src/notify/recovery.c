@@ -110,7 +110,7 @@ static bool queue_mail(const Recovery *recovery, const char *thread, GError **er
 	g_autofree char *text = describe(recovery, title);
 	Draft draft = {to, to_author ? report : NULL, thread, title, text};
 
-	return (!to[0] && !to_author) || draft_queue(recovery->notice, &draft, error);
+	return draft_queue(recovery->notice, &draft, error);
 }
 
 static void queue_event(const Recovery *recovery, const char *thread)
@@ -133,7 +133,8 @@ static void queue_event(const Recovery *recovery, const char *thread)
 			json_array_append_new(entries, entry);
 		}
 	}
-	draft_queue_event(recovery->notice, thread, title,
+	draft_queue_event(recovery->notice,
+			  &(Draft){.thread = thread, .subject = title, .about = report},
 			  json_pack("{s:o}", "regressions", entries));
 }
 

@@ -93,7 +93,8 @@ static char *follow_up_note(const Regression *regression)
 {
 	const Notice *notice = regression->notice;
 
-	if (!store_thread_start(notice->store, notice->arena, regression->thread,
+	if (notice->row->is_repeat ||
+	    !store_thread_start(notice->store, notice->arena, regression->thread,
 				draft_channel(notice)))
 		return NULL;
 	return g_strdup_printf("There is more, from job %s. All that is known so far is listed "
@@ -108,15 +109,6 @@ static bool all_have_commit(const Regression *regression, const Draft *draft)
 
 	return !newcomers[0] &&
 	       (!draft->author || earlier_messages(regression, draft->author->author_email));
-}
-
-static void note_findings(const Regression *regression, int64_t message)
-{
-	const Report *report = &regression->culprit.report;
-
-	for (size_t i = 0; i < report->finding_count; i++)
-		store_message_add_finding(regression->notice->store, message,
-					  report->findings[i]->id);
 }
 
 static bool post_report(const Regression *regression, Draft draft, GError **error)
@@ -135,18 +127,14 @@ static bool post_report(const Regression *regression, Draft draft, GError **erro
 	draft.text = text;
 	draft.html = html;
 	draft.manifest = manifest;
-
-	int64_t message = draft_queue(regression->notice, &draft, error);
-	if (message)
-		note_findings(regression, message);
-	return message != 0;
+	return draft_queue(regression->notice, &draft, error);
 }
 
 static bool queue_mail(const Regression *regression, GError **error)
 {
 	const Report *report = &regression->culprit.report;
 	g_autofree const char **to = audience_choose(regression->notice, needs_mail, regression);
-	Draft draft = {.to = to, .thread = regression->thread};
+	Draft draft = {.to = to, .thread = regression->thread, .about = report};
 
 	if (report->status == SEARCH_CONFIRMED) {
 		draft.remark = excludes_author(regression);
@@ -167,8 +155,9 @@ static void queue_event(const Regression *regression)
 
 	for (size_t i = 0; i < report->finding_count; i++)
 		json_array_append_new(entries, report_finding_to_json(report, report->findings[i]));
-	note_findings(regression, draft_queue_event(regression->notice, regression->thread, title,
-						    json_pack("{s:o}", "regressions", entries)));
+	draft_queue_event(regression->notice,
+			  &(Draft){.thread = regression->thread, .subject = title, .about = report},
+			  json_pack("{s:o}", "regressions", entries));
 }
 
 static bool notify_culprit(const Notice *notice, const CulpritRow *row, GError **error)

@@ -4,12 +4,33 @@
 
 static RECORD_DEFINE(NoticeRow,
 		     FIELDS(NoticeRow, id, job, config, hunt, mails_authors, sha, due_at),
+		     FIELDS(NoticeRow, is_repeat, event, benchmark, cause, since, until),
 		     FIELD_WORD(NoticeRow, kind, event_names));
 static RECORD_DEFINE(CulpritRow, FIELD_WORD(CulpritRow, status, status_names),
 		     FIELD(CulpritRow, first_bad));
 static RECORD_DEFINE(ThreadStart, FIELDS(ThreadStart, message_id, subject));
 static RECORD_DEFINE(RecoveryRow, FIELDS(RecoveryRow, finding, component, sha, subject));
 static RECORD_DEFINE(StallRow, FIELDS(StallRow, progressed_at, behind, problem));
+static RECORD_DEFINE(CommitRow, FIELDS(CommitRow, subject, author_name));
+
+void store_notice_set_aside(Store *store, int64_t hunt, const char *cause)
+{
+	store_exec(
+		store,
+		"INSERT INTO news (kind, job, hunt, cause, event) SELECT 'set_aside', job, id, ?,"
+		" 'hunt/' || id FROM hunt WHERE id = ? ON CONFLICT DO NOTHING",
+		sql_text(cause), sql_int(hunt));
+}
+
+void store_notice_broken_build(Store *store, int64_t job, const char *benchmark, const char *sha,
+			       const char *cause)
+{
+	store_exec(
+		store,
+		"INSERT INTO news (kind, job, benchmark, sha, cause, event) VALUES ('broken_build',"
+		" ?1, ?2, ?3, ?4, format('build/%d/%s/%s', ?1, ?2, ?3)) ON CONFLICT DO NOTHING",
+		sql_int(job), sql_text(benchmark), sql_text(sha), sql_text(cause));
+}
 
 NoticeRow *store_next_notices(Store *store, Arena *arena, size_t *count)
 {
@@ -17,8 +38,10 @@ NoticeRow *store_next_notices(Store *store, Arena *arena, size_t *count)
 		store, arena, RECORD(NoticeRow), count,
 		"SELECT min(news.id) AS id, news.kind, news.job, news.hunt, mails_authors, sha,"
 		" iif(tried_config IS job.config, news.retry_at, 0) AS due_at,"
-		" iif(is_requested AND news.problem IS NULL, hunt.config,"
-		" coalesce(job.config, hunt.config)) AS config"
+		" event, benchmark, cause, since, until, repeat_config NOT NULL AS is_repeat,"
+		" coalesce(iif(news.problem IS NULL,"
+		" coalesce(repeat_config, iif(is_requested, hunt.config, NULL)), NULL),"
+		" job.config, hunt.config) AS config"
 		" FROM news CROSS JOIN job ON job.id = news.job"
 		" LEFT JOIN hunt ON hunt.id = news.hunt"
 		" LEFT JOIN hunt_kind ON hunt_kind.name = hunt.kind"
@@ -78,21 +101,33 @@ bool store_was_told(Store *store, int64_t finding, Channel channel, const char *
 			 sql_text(recipient));
 }
 
+bool store_event_was_sent(Store *store, const char *event, const char *thread, Channel channel,
+			  const char *recipient)
+{
+	return store_int(store,
+			 "SELECT 1 FROM message CROSS JOIN delivery ON message = message.id"
+			 " WHERE event = ? AND +thread IS ? AND channel = ? AND recipient = ?",
+			 sql_text(event), sql_text(thread), sql_text(channel_names[channel]),
+			 sql_text(recipient));
+}
+
 ThreadStart *store_thread_start(Store *store, Arena *arena, const char *thread, Channel channel)
 {
 	return store_record(
 		store, arena, RECORD(ThreadStart),
 		"SELECT message_id, subject FROM message WHERE thread = ? AND channel = ?"
-		" ORDER BY id LIMIT 1",
+		" AND EXISTS (SELECT 1 FROM delivery WHERE message = message.id"
+		" AND state != 'failed') ORDER BY id LIMIT 1",
 		sql_text(thread), sql_text(channel_names[channel]));
 }
 
 int64_t store_thread_count(Store *store, const char *thread, Channel channel, const char *recipient)
 {
-	return store_int(store,
-			 "SELECT count(*) FROM message CROSS JOIN delivery ON message = message.id"
-			 " WHERE thread = ? AND channel = ? AND recipient = ?",
-			 sql_text(thread), sql_text(channel_names[channel]), sql_text(recipient));
+	return store_int(
+		store,
+		"SELECT count(*) FROM message CROSS JOIN delivery ON message = message.id"
+		" WHERE thread = ? AND channel = ? AND recipient = ? AND state != 'failed'",
+		sql_text(thread), sql_text(channel_names[channel]), sql_text(recipient));
 }
 
 int64_t store_author_messages_today(Store *store, int64_t job, Channel channel)
@@ -126,6 +161,13 @@ RecoveryRow *store_recovered(Store *store, Arena *arena, int64_t hunt, const cha
 			     " LEFT JOIN revision ON sha = fix.first_bad"
 			     " WHERE old.first_bad = ? AND old.fixed_by = ? ORDER BY old.id",
 			     sql_text(sha), sql_int(hunt));
+}
+
+CommitRow *store_commit_named(Store *store, Arena *arena, const char *sha)
+{
+	return store_record(store, arena, RECORD(CommitRow),
+			    "SELECT subject, author_name FROM revision WHERE sha = ?",
+			    sql_text(sha));
 }
 
 StallRow *store_stall(Store *store, Arena *arena, int64_t job)

@@ -13,9 +13,19 @@ typedef struct {
 			   own */
 	int64_t hunt;   /* or 0 */
 	bool mails_authors;
-	const char *sha; /* of a recovery's culprit */
+	bool is_repeat;                              /* its first messages were not accepted */
+	const char *event, *sha, *benchmark, *cause; /* as the table describes them */
+	int64_t since, until;
 	double due_at;
 } NoticeRow;
+
+/* Has the maintainers told, once for a hunt, that it cannot go on. */
+void store_notice_set_aside(Store *store, int64_t hunt, const char *cause);
+
+/* Has the list told, once, of the commit from which a benchmark (NULL: a component) fails to build.
+ */
+void store_notice_broken_build(Store *store, int64_t job, const char *benchmark, const char *sha,
+			       const char *cause);
 
 /* The oldest of each job. */
 NoticeRow *store_next_notices(Store *store, Arena *arena, size_t *count);
@@ -33,11 +43,15 @@ CulpritRow *store_hunt_culprits(Store *store, Arena *arena, int64_t hunt, size_t
 /* True if a message has told the recipient of this finding, or of one that says the same. */
 bool store_was_told(Store *store, int64_t finding, Channel channel, const char *recipient);
 
+/* True if the recipient has been sent a message of this event in this thread, which may be NULL. */
+bool store_event_was_sent(Store *store, const char *event, const char *thread, Channel channel,
+			  const char *recipient);
+
 typedef struct {
 	const char *message_id, *subject;
 } ThreadStart;
 
-/* A thread's first message, or NULL. */
+/* A thread's first message that has not failed, or NULL. */
 ThreadStart *store_thread_start(Store *store, Arena *arena, const char *thread, Channel channel);
 
 /* How many messages of a thread were addressed to the recipient. */
@@ -58,6 +72,13 @@ typedef struct {
 /* The findings of a culprit from which a hunt saw a recovery. */
 RecoveryRow *store_recovered(Store *store, Arena *arena, int64_t hunt, const char *sha,
 			     size_t *count);
+
+typedef struct {
+	const char *subject, *author_name;
+} CommitRow;
+
+/* NULL if the commit is not known. */
+CommitRow *store_commit_named(Store *store, Arena *arena, const char *sha);
 
 typedef struct {
 	int64_t progressed_at, behind;

@@ -1,7 +1,8 @@
 #include "store/outbox.h"
 
 const char *const channel_names[] = {"mail", "file", "webhook", NULL};
-const char *const event_names[] = {"regression", "recovery", "stall", NULL};
+const char *const event_names[] = {"regression",   "recovery", "stall", "set_aside",
+				   "broken_build", "digest",   NULL};
 
 static RECORD_DEFINE(DeliveryTurn, FIELDS(DeliveryTurn, id, config, job, due_at),
 		     FIELD_WORD(DeliveryTurn, channel, channel_names));
@@ -11,15 +12,17 @@ RECORD_DEFINE(Delivery,
 
 int64_t store_message_add(Store *store, const OutboxMessage *message)
 {
-	return store_int(store,
-			 "INSERT INTO message (job, config, channel, kind, thread, message_id,"
-			 " subject, body, composed_at)"
-			 " VALUES (?, ?, ?, ?, ?, ?, ?, ?, strftime('%s')) RETURNING id",
-			 sql_int(message->job), sql_int(message->config),
-			 sql_text(channel_names[message->channel]),
-			 sql_text(event_names[message->kind]), sql_text(message->thread),
-			 sql_text(message->message_id), sql_text(message->subject),
-			 sql_text(message->body));
+	return store_int(
+		store,
+		"INSERT INTO message (config, channel, thread, message_id, subject, body,"
+		" composed_at, job, kind, event, notice, job_config)"
+		" SELECT ?, ?, ?, ?, ?, ?, unixepoch(), job.id, kind, event,"
+		" json_object('hunt', hunt, 'sha', sha, 'benchmark', benchmark, 'cause', cause,"
+		" 'since', since, 'until', until), job.config"
+		" FROM news JOIN job ON job.id = job WHERE news.id = ? RETURNING id",
+		sql_int(message->config), sql_text(channel_names[message->channel]),
+		sql_text(message->thread), sql_text(message->message_id),
+		sql_text(message->subject), sql_text(message->body), sql_int(message->notice));
 }
 
 void store_message_add_recipient(Store *store, int64_t message, const char *recipient,
@@ -81,16 +84,28 @@ void store_delivery_sent(Store *store, int64_t delivery)
 void store_delivery_failed(Store *store, int64_t delivery, const char *problem)
 {
 	end_delivery(store, delivery, "failed", problem);
+	store_exec(store,
+		   "WITH thread AS (SELECT other.id, other.state, same.job = message.job AS is_own"
+		   " FROM delivery CROSS JOIN message ON message.id = delivery.message"
+		   " CROSS JOIN message AS same USING (thread, channel)"
+		   " CROSS JOIN delivery AS other ON other.message = same.id"
+		   " AND other.recipient = delivery.recipient WHERE delivery.id = ?)"
+		   " UPDATE delivery SET state = 'failed', ended_at = unixepoch(),"
+		   " problem = 'the report that it follows was not accepted'"
+		   " WHERE id IN (SELECT id FROM thread WHERE state = 'waiting' AND is_own)"
+		   " AND NOT EXISTS (SELECT 1 FROM thread WHERE state = 'sent')",
+		   sql_int(delivery));
 }
 
 void store_delivery_delay(Store *store, int64_t delivery, const DeliveryDelay *delay)
 {
 	store_exec(store,
 		   "UPDATE delivery SET tries = tries + (id = ?1), problem = ?2, tried_config = ?3,"
-		   " retry_at = ?4 WHERE state = 'waiting' AND (id = ?1 OR ?5 AND"
+		   " retry_at = ?4, is_denied = ?6 WHERE state = 'waiting' AND (id = ?1 OR ?5 AND"
 		   " (SELECT job, channel FROM message WHERE id = delivery.message) ="
 		   " (SELECT job, channel FROM message"
 		   " WHERE id = (SELECT message FROM delivery WHERE id = ?1)))",
 		   sql_int(delivery), sql_text(delay->problem), sql_int(delay->config),
-		   sql_real(delay->retry_at), sql_int(delay->blocks_others));
+		   sql_real(delay->retry_at), sql_int(delay->blocks_others),
+		   sql_int(delay->is_denied));
 }

@@ -4,15 +4,21 @@
 #include "store/db.h"
 
 typedef enum { CHANNEL_MAIL, CHANNEL_FILE /* mail of a dry run */, CHANNEL_WEBHOOK } Channel;
-typedef enum { EVENT_REGRESSION, EVENT_RECOVERY, EVENT_STALL } EventKind;
+typedef enum {
+	EVENT_REGRESSION,
+	EVENT_RECOVERY,
+	EVENT_STALL,
+	EVENT_SET_ASIDE,
+	EVENT_BROKEN_BUILD,
+	EVENT_DIGEST
+} EventKind;
 
 extern const char *const channel_names[], *const event_names[];
 
 /* Texts are as in sql/004-outbox.sql. */
 typedef struct {
-	int64_t job, config;
+	int64_t notice, config;
 	Channel channel;
-	EventKind kind;
 	const char *thread, *message_id, *subject, *body;
 } OutboxMessage;
 
@@ -44,6 +50,8 @@ RECORD_DECLARE(Delivery);
 Delivery *store_delivery(Store *store, Arena *arena, int64_t delivery);
 
 void store_delivery_sent(Store *store, int64_t delivery);
+
+/* If the recipient has nothing of the thread yet, its follow-ups fail with it. */
 void store_delivery_failed(Store *store, int64_t delivery, const char *problem);
 
 typedef struct {
@@ -51,6 +59,7 @@ typedef struct {
 	int64_t config; /* with which it was tried */
 	double retry_at;
 	bool blocks_others; /* all else of its job and channel would meet the same problem */
+	bool is_denied;     /* waiting alone will not cure it */
 } DeliveryDelay;
 
 void store_delivery_delay(Store *store, int64_t delivery, const DeliveryDelay *delay);

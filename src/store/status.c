@@ -38,28 +38,20 @@ StatusHunt *store_status_of_hunt(Store *store, Arena *arena, int64_t hunt)
 			    sql_int(hunt));
 }
 
-static unsigned count_ended(Store *store, const char *state, const char *since)
-{
-	return store_int(store,
-			 "SELECT count(*) FROM delivery WHERE state = ?"
-			 " AND ended_at > CAST(strftime('%s', 'now', ?) AS INTEGER)",
-			 sql_text(state), sql_text(since));
-}
-
 static void read_outbox(Store *store, Arena *arena, StatusOutbox *outbox)
 {
 	outbox->waiting =
 		store_int(store, "SELECT (SELECT count(*) FROM delivery WHERE state = 'waiting')"
 				 " + (SELECT count(*) FROM news WHERE problem IS NOT NULL)");
-	outbox->failed = count_ended(store, "failed", "-7 days");
-	outbox->sent = count_ended(store, "sent", "-1 day");
+	outbox->failed =
+		store_int(store, "SELECT count(*) FROM undelivered WHERE state = 'failed'");
+	outbox->sent = store_int(store, "SELECT count(*) FROM delivery WHERE state = 'sent'"
+					" AND ended_at > unixepoch('now', '-1 day')");
 	outbox->messages = store_records(
 		store, arena, RECORD(StatusMessage), &outbox->message_count,
 		"SELECT job.name AS job, channel, recipient, subject, state, tries, problem,"
-		" retry_at, composed_at FROM delivery"
+		" retry_at, composed_at FROM undelivered"
 		" CROSS JOIN message ON message.id = message JOIN job ON job.id = message.job"
-		" WHERE state = 'waiting' OR (state = 'failed'"
-		" AND ended_at > CAST(strftime('%s', 'now', '-7 days') AS INTEGER))"
 		" UNION ALL SELECT name, NULL, NULL, 'News of a ' || kind, 'waiting', 0, problem,"
 		" retry_at, NULL FROM news JOIN job ON job.id = job WHERE problem IS NOT NULL"
 		" ORDER BY state DESC, composed_at, recipient LIMIT ?",

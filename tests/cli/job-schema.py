@@ -54,6 +54,10 @@ CASES = [
     ("mail.dry_run", [], [MISSING, False]),
     ("mail.from", ["CI <ci@example.org>"], ["ci", "a@example.org, b@example.org"]),
     ("mail.user", [], ["without a password"]),
+    ("mail.format", ["text"], ["plain"]),
+    ("mail.size_limit", ["100K"], ["big"]),
+    ("mail.ehlo_name", ["ci.example.org"], ["a b"]),
+    ("webhook", [{"url_env": "U", "format": "teams"}], [{"url_env": "U", "format": "irc"}]),
     ("webhook", [{"url_env": "U"}], [{}, {"url_env": "U", "url_file": "u"}]),
 ]
 

@@ -2,11 +2,12 @@
 
 import hashlib
 import hmac
+import html
 import json
 import unittest
 
 import servers
-from service import AUTHOR, LIST, ServiceTest, wait_until
+from service import AUTHOR, LIST, ServiceTest, text_of, wait_until
 
 
 class DeliveryTest(ServiceTest):
@@ -15,9 +16,9 @@ class DeliveryTest(ServiceTest):
         self.culprit = self.commit("Inline less", find_class=1.3)
         return self.hunt().stderr.decode()
 
-    def retry(self):
+    def retry(self, status=0):
         self.sql("UPDATE delivery SET retry_at = 0")
-        self.follow()
+        return self.follow(status)
 
     def assert_waiting(self, count, problem):
         outbox = self.outbox()
@@ -60,6 +61,49 @@ class Mail(DeliveryTest):
         self.retry()
         self.assertEqual((self.server.recipients(), self.server.refused), ([LIST], 1))
         self.assertEqual((self.outbox()["waiting"], self.outbox()["failed"]), (0, 1))
+        self.bisect("resend")
+        self.follow()
+        self.assertEqual((self.server.recipients(), self.server.refused), ([LIST], 2))
+
+    def test_a_refused_report_fails_each_visit_until_it_is_sent_on_command(self):
+        self.mail_server(tls=None, login=False).refusals["DATA"] = "554 Spam"
+        self.regress(mail=self.mail())
+        self.sql("UPDATE delivery SET ended_at = ended_at - 30 * 24 * 3600")
+        self.assertIn("554 Spam", self.follow(status=2))
+        self.assertEqual((self.outbox()["failed"], self.server.refused), (2, 2))
+        self.assertEqual(self.sql("SELECT * FROM told"), [])
+        self.server.refusals = {}
+        self.assert_refused('no job is named "cc"', "resend", "cc")
+        self.assertEqual(self.bisect_json("resend", "cc-O2"), {"queued": 2})
+        self.assertEqual(self.follow(), "")
+        self.assert_all_arrived()
+        self.assertNotIn("Re:", self.server.messages(LIST)[0]["Subject"])
+
+    def test_a_corrected_address_gets_the_report_and_its_follow_up_and_the_author_no_copy(self):
+        self.mail_server(started=False, tls=None, login=False)
+        self.server.refusals["typo@example.org"] = "550 No such list"
+        self.regress(mail=self.mail(to="typo@example.org"))
+        self.follow()
+        self.commit("Inline again", find_class=1 / 1.3)
+        self.follow()
+        self.server.start()
+        self.retry(status=2)
+        self.assertEqual((self.server.recipients(), self.server.refused), ([AUTHOR] * 2, 1))
+        self.write_job(mail=self.mail())
+        self.assertEqual(self.follow(), "")
+        self.assertEqual(self.server.recipients(), [AUTHOR] * 2 + [LIST] * 2)
+        self.assertIn("Recovered", text_of(self.server.messages(LIST)[1]))
+
+    def test_a_denied_sender_fails_the_visit_until_the_message_is_dropped(self):
+        self.mail_server(tls=None, login=False).refusals["MAIL"] = "553 Not your domain"
+        self.regress(mail=self.mail(authors=False))
+        self.assertIn("553 Not your domain", self.follow(status=2))
+        self.assertIn(".", self.server.greeted_as)
+        self.assertEqual(self.bisect_json("resend", "--drop"), {"dropped": 1})
+        self.server.refusals = {}
+        self.write_job(mail=self.mail(authors=False, subject_prefix="[ci]"))
+        self.assertEqual(self.retry(), "")
+        self.assertEqual((self.server.deliveries, self.outbox()["messages"]), ([], []))
 
     def test_a_lost_reply_brings_a_copy_with_the_same_id(self):
         self.mail_server().before_final_reply = lambda connection: connection.abort()
@@ -107,7 +151,7 @@ class Mail(DeliveryTest):
         self.mail_server(started=False)
         self.regress(mail=self.mail(authors=False))
         self.sql("UPDATE message SET composed_at = composed_at - 31 * 24 * 3600")
-        self.retry()
+        self.assertIn("did not arrive", self.retry(status=2))
         self.assertEqual((self.outbox()["waiting"], self.outbox()["failed"]), (0, 1))
 
     def test_tls_from_the_start_with_a_password_from_the_environment(self):
@@ -166,6 +210,43 @@ class Webhook(DeliveryTest):
         recovery = json.loads(hook.posts[-1][2])
         self.assertEqual((recovery["event"], recovery["thread"]), ("recovery", event["thread"]))
         self.assertEqual(recovery["regressions"][0]["fixed_by"], fix)
+
+    def test_each_chat_service_gets_the_body_that_it_takes(self):
+        hook = self.web_server()
+        hook.status = 400
+        symbol = "f_<users/all>_`@everyone`"
+        self.costs[symbol] = 300000
+        good = self.commit("Add a function")
+        culprit = self.commit("Slow it", **{symbol: 1.3})
+        link = f"https://ci.example.org/finding/{culprit}"
+        self.write_job(webhook={"url": hook.url})
+        self.hunt(good=good)
+
+        # Each change of the job sends the refused event again.
+        bodies = {}
+        for service in ("slack", "mattermost", "discord", "teams", "google_chat"):
+            self.write_job(webhook={"url": hook.url + "/hook?key=1", "format": service},
+                           dashboard="https://ci.example.org")
+            hook.status = 204 if service == "google_chat" else 400
+            self.follow(status=0 if service == "google_chat" else 2)
+            path, _, body = hook.posts[-1]
+            self.assertEqual(path, "/hook?key=1" + "&wait=true" * (service == "discord"))
+            bodies[service] = json.loads(body)
+        self.assertEqual(len(hook.posts), 6)
+
+        line = (f"cc-O2: f_<\u200busers/all>_`@\u200beveryone` is 30% slower in regex "
+                f"after cc {culprit[:12]}")
+        code = "`" + line.replace("`", "'") + "`\n" + link
+        self.assertEqual(bodies["slack"], {"text": f"{html.escape(line)}\n{link}", "mrkdwn": False})
+        self.assertEqual(bodies["mattermost"], {"text": code})
+        self.assertEqual(bodies["google_chat"], {"text": code})
+        self.assertEqual(bodies["discord"], {"content": code, "allowed_mentions": {"parse": []}})
+        attachment, = bodies["teams"]["attachments"]
+        card = attachment["content"]
+        self.assertEqual((bodies["teams"]["type"], attachment["contentType"], card["type"]),
+                         ("message", "application/vnd.microsoft.card.adaptive", "AdaptiveCard"))
+        self.assertEqual(card["body"][0]["inlines"], [{"type": "TextRun", "text": line}])
+        self.assertEqual(card["actions"][0]["url"], link)
 
     def test_a_symbol_calls_nobody_in_a_chat(self):
         hook = self.web_server()

@@ -39,6 +39,8 @@ class MailServer:
         self.deliveries = []
         self.refusals = {}  # a recipient, "MAIL" or "DATA", and the reply to it
         self.refused = 0
+        self.greeted_as = None
+        self.filter = None  # given the bytes of a message, gives a refusal or None
         self.before_final_reply = None  # called with the connection
         self.controller = None
         self.options = {}
@@ -92,6 +94,7 @@ class MailServer:
 
     async def handle_MAIL(self, server, session, envelope, address, options):
         envelope.mail_from = address
+        self.greeted_as = session.host_name
         return self.reply_to("MAIL")
 
     async def handle_RCPT(self, server, session, envelope, address, options):
@@ -99,7 +102,7 @@ class MailServer:
         return self.reply_to(address)
 
     async def handle_DATA(self, server, session, envelope):
-        reply = self.reply_to("DATA")
+        reply = (self.filter and self.filter(envelope.original_content)) or self.reply_to("DATA")
         if reply.startswith("250"):
             self.deliveries += [(to, envelope.original_content) for to in envelope.rcpt_tos]
         if self.before_final_reply:

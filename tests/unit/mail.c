@@ -1,7 +1,9 @@
+#include "mail/armor.h"
 #include "mail/extract.h"
 #include "mail/message.h"
 #include "mail/mime.h"
 #include "support/unit.h"
+#include "sys/json.h"
 
 #include <signal.h>
 #include <string.h>
@@ -43,9 +45,10 @@ static void assert_holds_manifests(const char *bytes, size_t size, unsigned coun
 	g_auto(GStrv) found = mail_extract_manifests(bytes, size, &error);
 
 	assert_no_error(error);
-	assert_int_equal(g_strv_length(found), count);
+	/* The attachments come first, and then their copies in the text. */
 	for (unsigned i = 0; i < count; i++)
 		assert_string_equal(found[i], manifest);
+	assert_true(!found[count] || g_strv_length(found) == 2 * count);
 }
 
 static void assert_holds_manifest(char *owned)
@@ -242,6 +245,105 @@ TEST(the_manifest_is_found_after_a_gateway_rewrote_it)
 			 "{\"version\": 1, =\n\"job\": \"caf=E9 =3D 1\"}\n\n--=_a b--\n"));
 }
 
+static char *only_manifest(const char *text)
+{
+	g_autoptr(GError) error = NULL;
+	g_auto(GStrv) found = mail_extract_manifests(text, strlen(text), &error);
+
+	assert_no_error(error);
+	assert_int_equal(g_strv_length(found), 1);
+	return g_strdup(found[0]);
+}
+
+static void assert_text_holds_manifest(char *owned)
+{
+	g_autofree char *found = only_manifest(owned);
+	g_autoptr(json_t) expected = json_loads(manifest, 0, NULL),
+			  actual = json_loads(found, 0, NULL);
+
+	assert_true(json_equal(actual, expected));
+	g_free(owned);
+}
+
+TEST(the_manifest_in_the_text_survives_lists_replies_and_archives)
+{
+	MailMessage message = sample();
+
+	message.is_plain = true;
+	g_autofree char *whole = compose(message);
+	g_autofree char *text = replace(strstr(whole, "\r\n\r\n"), "\r\n", "\n");
+	g_autofree char *encoded = g_base64_encode((const guchar *)text, strlen(text));
+	assert_null(strstr(whole, "multipart"));
+	assert_text_holds_manifest(g_strconcat(whole, "____\r\nA list's footer\r\n", NULL));
+	assert_text_holds_manifest(
+		g_strconcat("Content-Transfer-Encoding: base64\n\n", encoded, NULL));
+	assert_text_holds_manifest(g_strconcat("Content-Type: multipart/mixed; boundary=b\n\n--b\n",
+					       text,
+					       "\n--b\nContent-Type: text/plain; "
+					       "name=bisect-manifest.json.txt\n\nRemoved.\n--b--\n",
+					       NULL));
+	assert_text_holds_manifest(replace(text, "\n", "\n> > "));
+	assert_text_holds_manifest(replace(text, "\n", "\n JD> "));
+	assert_text_holds_manifest(replace(text, "\n", " "));
+	assert_text_holds_manifest(replace(text, "\n", "<br>\n<span class=\"q\">&gt;&nbsp;"));
+	assert_text_holds_manifest(g_strdup(strstr(text, "-----BEGIN")));
+
+	memset(strstr(text, "-----END") - 40, '>', 8);
+	assert_refused(text, "cut short or damaged");
+}
+
+TEST(a_commit_cannot_bring_a_manifest_of_its_own)
+{
+	g_autofree char *forged = armor_write("{\"job\": \"forged\"}", 1000);
+	MailMessage message = sample();
+
+	message.text = message.html = forged;
+	message.manifest = NULL;
+	g_autofree char *whole = compose(message);
+	assert_refused(whole, "no manifest");
+}
+
+TEST(a_size_limit_costs_the_html_then_the_attachment_then_the_end_of_the_text)
+{
+	g_autoptr(GString) lines = g_string_new(NULL);
+	MailMessage message = sample();
+
+	for (int i = 0; i < 1000; i++)
+		g_string_append_printf(lines, "\u5185\u8054 %d\n", i);
+	message.text = message.html = lines->str;
+	message.signature = "Signed\n";
+	g_autofree char *whole = compose(message);
+	message.size_limit = strlen(whole) - 1;
+	g_autofree char *no_html = compose(message);
+	assert_true(!strstr(no_html, "text/html") && strstr(no_html, "application/json"));
+	message.size_limit = strlen(no_html) - 1;
+	g_autofree char *bare = compose(message);
+	assert_true(!strstr(bare, "application/json") && strstr(bare, " 999\r\n"));
+	message.size_limit = 10240;
+	g_autofree char *cut = compose(message);
+	assert_in_range(strlen(cut), 10200, 10240);
+	assert_contains(cut, "[Cut here");
+	assert_contains(cut, "Signed");
+	assert_text_holds_manifest(g_strdup(cut));
+}
+
+TEST(large_files_make_way_in_the_manifest_of_the_text)
+{
+	g_autoptr(GString) noise = g_string_new(NULL);
+	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+
+	for (int i = 0; i < 2000; i++)
+		g_string_append_printf(noise, "%x", g_rand_int(random));
+	g_autofree char *large = g_strdup_printf(
+		"{\"files\": [{\"path\": \"a\", \"base64\": \"%s\"}, {\"text\": \"b\"}]}",
+		noise->str);
+	g_autofree char *block = armor_write(large, 4000);
+	assert_contains(block, "no room for 1 of the job's files");
+	g_autofree char *rest = only_manifest(block);
+	assert_string_equal(rest, "{\"files\":[{\"path\":\"a\"},{\"text\":\"b\"}]}");
+	assert_null(armor_write(large, 20));
+}
+
 TEST(a_file_without_a_manifest_is_refused_with_the_remedy)
 {
 	g_autoptr(GString) deep = g_string_new(NULL);
@@ -269,6 +371,11 @@ int main(void)
 		cmocka_unit_test(the_manifest_is_found_in_mbox_and_emlx_files),
 		cmocka_unit_test(the_manifest_is_found_in_a_forward),
 		cmocka_unit_test(the_manifest_is_found_after_a_gateway_rewrote_it),
+		cmocka_unit_test(the_manifest_in_the_text_survives_lists_replies_and_archives),
+		cmocka_unit_test(a_commit_cannot_bring_a_manifest_of_its_own),
+		cmocka_unit_test(
+			a_size_limit_costs_the_html_then_the_attachment_then_the_end_of_the_text),
+		cmocka_unit_test(large_files_make_way_in_the_manifest_of_the_text),
 		cmocka_unit_test(a_file_without_a_manifest_is_refused_with_the_remedy),
 	};
 
