@@ -8,18 +8,22 @@
 #define WIDEST_MARGIN 10.0
 
 typedef enum {
-	EFFECT_SLOWER, /* the slowdown that is the group's own, and not shared by all functions */
-	EFFECT_FASTER, /* the same for a speed-up, which then reads as positive */
-	EFFECT_PLAIN,  /* the best guess at the change, shared or not */
+	EFFECT_PLAIN,  /* the best guess at the change */
 	EFFECT_RAW,    /* with no allowance for the board's speed */
-	EFFECT_OTHERS, /* the change of the reference, without the group */
+	EFFECT_OTHERS, /* the change of its control */
 } EffectMode;
+
+typedef enum {
+	PAIRS_ALL,
+	PAIRS_FRESH,  /* made to confirm or to size, from number `from` on */
+	PAIRS_SIZING, /* made after the conviction */
+} PairChoice;
 
 /* Two payloads, and those of their pairs that a question is judged on. */
 typedef struct {
 	const PairSet *set;
-	bool fresh; /* only those that may confirm, between `from` and `to` */
-	size_t from, to;
+	PairChoice pairs;
+	size_t from;
 } Comparison;
 
 #define ALL_PAIRS(of) ((Comparison){.set = (of)})
@@ -35,8 +39,9 @@ typedef struct {
 	double mean, count;
 	double variance; /* of the mean, by the noise model; infinite without pairs */
 	Scatter scatter;
-	double shared; /* the chance that the other functions' cost changed */
-	bool whole;
+	double lent; /* the degrees of freedom that the noise model is worth */
+	double bias; /* the variance of an error that more pairs do not reduce */
+	bool steady; /* the board is exact */
 } Effect;
 
 /* Costs far below the hot share all read alike, so that a function that appears has a ratio. */

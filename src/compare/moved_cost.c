@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "compare/control.h"
 #include "stats/run_table.h"
 
 /* All constants here are tuned in tests/sim. */
@@ -26,31 +27,19 @@ typedef struct {
 /* The board's speed is judged without the function in question, which may be all there is. */
 static Way way_to(const PairSet *set, int to, Name name)
 {
-	Way way = {set,
-		   !to,
-		   to,
-		   set->sides[!to],
-		   set->sides[to],
-		   1,
-		   set->n_pairs ? set->pairs[0].noise.common : 0};
-	double own_weight = pair_set_weight(set, name), weight = set->reference.weight - own_weight;
-	double shift = 0;
+	Group alone = group_of(name);
+	Control control = control_for(set, &alone);
+	Variances noise = set->n_pairs ? set->pairs[0].noise : (Variances){0};
+	double taken = control_taken(&control);
 
-	if (weight <= 1e-6 * set->reference.weight)
-		return way;
-	for (size_t r = 0; r < set->n_pairs; r++) {
-		const Pair *pair = &set->pairs[r];
-		double own = own_weight > 0 ? own_weight * pair_log_ratio(pair, name) : 0;
-
-		shift += pair->repeat * (set->reference.sums[r] - own) / (weight * set->repeats);
-	}
-
-	Shift guess = reference_shift(shift, set->repeats, 1 / weight, set->pairs[0].noise.common);
-	double taken = guess.noise * (1 - guess.real);
-
-	way.speed = exp((to ? shift : -shift) * taken);
-	way.speed_variance = taken * taken / weight + pow(1 - taken, 2) * way.speed_variance;
-	return way;
+	return (Way){set,
+		     !to,
+		     to,
+		     set->sides[!to],
+		     set->sides[to],
+		     exp((to ? control.shift : -control.shift) * taken),
+		     taken * taken * loadings_variance(control.loadings, noise) +
+			     pow(1 - taken, 2) * noise.common};
 }
 
 static double before(const Way *way, Name name)
@@ -82,7 +71,8 @@ static double gain_error(const Way *way, Name name)
 
 	if (set->exact || !set->n_pairs)
 		return 0;
-	return sqrt((a + b + a * b * (set->pairs[0].noise.own + way->speed_variance)) /
+	return sqrt(((1 - set->pairs[0].noise.steadiness) * (a + b) +
+		     a * b * (set->pairs[0].noise.own + way->speed_variance)) /
 		    set->repeats);
 }
 
@@ -135,14 +125,6 @@ static bool callers_account_for(const Way *way, const Payload *payload, Name nam
 	return theirs / gain(way, name) < -0.5;
 }
 
-static bool same_code(const Way *way, Name old_name, Name new_name)
-{
-	const Symbol *old = payload_symbol(way->old, old_name);
-	const Symbol *new = payload_symbol(way->new, new_name);
-
-	return old && new && old->fingerprint && old->fingerprint == new->fingerprint;
-}
-
 /* Whether a caller may hold, in payload `inner`, what it called for in payload `outer`. */
 static Tie inlining_tie(const Payload *outer, const Payload *inner, Name caller, Name callee)
 {
@@ -156,11 +138,39 @@ static Tie inlining_tie(const Payload *outer, const Payload *inner, Name caller,
 										      : TIE_WEAK;
 }
 
+/* Whether code that called `lost` in payload `with` has changed, and calls `kept` in the other. */
+static bool calls_instead(const Payload *with, const Payload *without, Name lost, Name kept)
+{
+	Name caller;
+
+	for (size_t i = 0; (caller = payload_caller(with, lost, i)) != NO_NAME; i++)
+		if (payload_calls(without, caller, kept) && !payload_calls(without, caller, lost) &&
+		    payload_code(with, without, caller) != SEARCH_CODE_IDENTICAL &&
+		    payload_code(with, without, caller) != SEARCH_CODE_MOVED)
+			return true;
+	return false;
+}
+
+/* Two functions were folded into one, or the other way round. Neither's code need have changed. */
+static bool were_folded(const Way *way, Name giver, Name taker)
+{
+	return payload_folds(way->old, giver, taker) || payload_folds(way->new, giver, taker) ||
+	       (went(way, giver) && calls_instead(way->old, way->new, giver, taker) &&
+		!callers_account_for(way, way->old, giver)) ||
+	       (came(way, taker) && calls_instead(way->new, way->old, taker, giver) &&
+		!callers_account_for(way, way->new, taker));
+}
+
 static Tie tie(const Way *way, Name giver, Name taker)
 {
 	bool taker_changed = may_have_changed(way, taker);
 	bool giver_changed = may_have_changed(way, giver);
 
+	if (were_folded(way, giver, taker))
+		return TIE_STRONG;
+	/* Siblings whose code does not tell them apart may have changed places. */
+	if (taker_changed && giver_changed && catalog_are_siblings(way->old->catalog, giver, taker))
+		return TIE_WEAK;
 	if (taker_changed && payload_calls(way->old, taker, giver))
 		return went(way, giver) ? TIE_STRONG
 					: inlining_tie(way->old, way->new, taker, giver);
@@ -233,23 +243,12 @@ static void add_relatives(const Way *way, Name giver, Group *group, Group *wide)
 	}
 }
 
-static bool add_old_name(const Way *way, Group *group)
-{
-	Name name = group->members[0];
-
-	for (Name old = 0; came(way, name) && old < way->set->n_names; old++)
-		if (went(way, old) && same_code(way, old, name))
-			group_add(group, old);
-	return group->count > 1;
-}
-
 Group group_find(const PairSet *set, Name name, int to, Group *wide)
 {
 	Group group = group_of(name), possible = group;
 	Way way = way_to(set, to, name);
 
-	if (name != NO_NAME && gain(&way, name) > gain_error(&way, name) &&
-	    !add_old_name(&way, &group)) {
+	if (name != NO_NAME && gain(&way, name) > gain_error(&way, name)) {
 		add_givers(&way, name, &group, &possible);
 		for (size_t i = 1; i < group.count; i++)
 			add_relatives(&way, group.members[i], &group, &possible);
@@ -260,4 +259,17 @@ Group group_find(const PairSet *set, Name name, int to, Group *wide)
 			group_add(wide, possible.members[i]);
 	}
 	return group;
+}
+
+bool group_is_a_guess(const PairSet *set, const Group *group)
+{
+	Way way = way_to(set, 1, group->members[0]);
+	Name taker = group->members[0];
+
+	for (size_t i = 1; i < group->count && !came(&way, taker); i++)
+		if (tie(&way, group->members[i], taker) == TIE_STRONG &&
+		    (payload_calls(way.old, taker, group->members[i]) ||
+		     were_folded(&way, group->members[i], taker)))
+			return false;
+	return !came(&way, taker);
 }

@@ -51,7 +51,7 @@ typedef struct {
 	size_t n_calls;
 } SearchRun;
 
-typedef enum { SEARCH_DETECT, SEARCH_LOCATE, SEARCH_CONFIRM } SearchPurpose;
+typedef enum { SEARCH_DETECT, SEARCH_LOCATE, SEARCH_CONFIRM, SEARCH_SIZE } SearchPurpose;
 
 /* Two runs, back to back on one board. Add it after the builds of both payloads. */
 typedef struct {

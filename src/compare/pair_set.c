@@ -10,7 +10,11 @@
 
 /* What a profile that has weights alone is taken to hold. The runs' scatter corrects the guess. */
 static const double NOTIONAL_SAMPLES = 10000;
-static const double CHANGED_CODE_TRUST = 0.4;
+
+static const double ODDS_OF_A_CHANGE[] = {[SEARCH_CODE_UNKNOWN] = 0.3,
+					  [SEARCH_CODE_CHANGED] = 0.6,
+					  [SEARCH_CODE_MOVED] = 0.05,
+					  [SEARCH_CODE_IDENTICAL] = 0.05};
 
 PairSet *pair_set_new(Payload *before, Payload *after, Thresholds thresholds)
 {
@@ -60,7 +64,7 @@ static void update_means(PairSet *set)
 {
 	const Pair *pair = &set->pairs[set->n_pairs - 1];
 	size_t n = pair->n_names;
-	double *block = NEW(double, 3 * n + set->n_pairs);
+	double *block = NEW(double, 4 * n + set->n_pairs);
 	double share = pair->repeat / (set->repeats += pair->repeat);
 
 	for (int side = 0; side < 2; side++) {
@@ -73,7 +77,7 @@ static void update_means(PairSet *set)
 	set->n_names = n;
 	set->means[0] = block;
 	set->means[1] = block + n;
-	set->reference = (Reference){block + 2 * n, block + 3 * n};
+	set->reference = (Reference){block + 2 * n, block + 4 * n, block + 3 * n};
 }
 
 bool pair_set_shows_noise(const PairSet *set, Name name)
@@ -88,29 +92,40 @@ bool pair_set_shows_noise(const PairSet *set, Name name)
 	return true;
 }
 
-static void choose_reference(PairSet *set, const Panel *panel, const Name *columns, double own)
+double pair_set_odds(const PairSet *set, Name name)
 {
-	double *trust = NEW(double, 2 * panel->columns), *weights = trust + panel->columns;
+	return ODDS_OF_A_CHANGE[payload_code(set->sides[0], set->sides[1], name)];
+}
+
+static void choose_reference(PairSet *set, const Panel *panel, const Name *columns, Variances noise)
+{
+	double *odds = NEW(double, 2 * panel->columns), *weights = odds + panel->columns;
 	Reference *reference = &set->reference;
 
+	for (size_t c = 0; c < panel->columns; c++)
+		odds[c] = pair_set_odds(set, columns[c]);
+	panel_reference(panel, noise, odds, weights);
 	for (size_t c = 0; c < panel->columns; c++) {
-		SearchCode code = payload_code(set->sides[0], set->sides[1], columns[c]);
+		if (weights[c] == 0)
+			continue;
+		for (size_t r = 0; r < panel->rows; r++) {
+			double ratio = panel->values[r * panel->columns + c];
 
-		trust[c] = code == SEARCH_CODE_CHANGED ? CHANGED_CODE_TRUST : 1;
-	}
-	panel_reference(panel, own, trust, weights);
-	for (size_t c = 0; c < panel->columns; c++) {
+			reference->sums[r] += weights[c] * ratio;
+			reference->ratios[columns[c]] += panel->repeats[r] * ratio / set->repeats;
+		}
 		reference->weights[columns[c]] = weights[c];
 		reference->weight += weights[c];
 		reference->square_weight += weights[c] * weights[c];
 		reference->counting += weights[c] * weights[c] * panel->counting[c];
-		for (size_t r = 0; r < panel->rows; r++)
-			reference->sums[r] += weights[c] * panel->values[r * panel->columns + c];
+		reference->sum += weights[c] * reference->ratios[columns[c]];
+		reference->log_odds += log(odds[c]);
+		reference->count++;
 	}
-	free(trust);
+	free(odds);
 }
 
-static void analyse(PairSet *set, double own)
+static void analyse(PairSet *set, Variances noise)
 {
 	Name *columns = NEW(Name, set->n_names);
 	size_t n = 0, pairs = set->n_pairs;
@@ -131,10 +146,10 @@ static void analyse(PairSet *set, double own)
 		for (size_t c = 0; c < n; c++)
 			values[r * n + c] = pair_log_ratio(&set->pairs[r], columns[c]);
 	}
-	panel_squares(&panel, own, squares);
+	panel_squares(&panel, noise.own, squares);
 	for (size_t r = 0; r < pairs; r++)
 		set->pairs[r].squares = squares[r];
-	choose_reference(set, &panel, columns, own);
+	choose_reference(set, &panel, columns, noise);
 	free(squares);
 	free(values);
 	free(columns);
@@ -161,7 +176,7 @@ static double sample_weight(const SearchRun *const runs[2])
 	return weight > 0 ? weight / (samples > 0 ? samples : 2 * NOTIONAL_SAMPLES) : 1;
 }
 
-void pair_set_add_costs(PairSet *set, Pair pair, const double *const costs[2], double own)
+void pair_set_add_costs(PairSet *set, Pair pair, const double *const costs[2], Variances noise)
 {
 	pair.costs[0] = NEW(float, 2 * pair.n_names);
 	pair.costs[1] = pair.costs[0] + pair.n_names;
@@ -175,51 +190,56 @@ void pair_set_add_costs(PairSet *set, Pair pair, const double *const costs[2], d
 	APPEND(set->pairs, set->n_pairs, pair);
 	update_means(set);
 	if (!set->exact)
-		analyse(set, own);
+		analyse(set, noise);
 }
 
-void pair_set_add_pair(PairSet *set, const SearchPair *observed, size_t board, double own,
-		       Names *names)
+void pair_set_add_pair(PairSet *set, const SearchPair *observed, size_t board, Variances noise)
 {
 	const SearchRun *const runs[2] = {&observed->a, &observed->b};
-	Pair pair = {observed->id, board, observed->earlier,
-		     observed->purpose == SEARCH_CONFIRM && !observed->earlier,
-		     fmax(observed->repeat, 1)};
-	FailedPair failure = {pair.id,
-			      pair.confirms,
-			      {runs[0]->outcome != SEARCH_RAN, runs[1]->outcome != SEARCH_RAN}};
+	Pair pair = {observed->id,
+		     board,
+		     observed->earlier,
+		     observed->earlier ? SEARCH_DETECT : observed->purpose,
+		     fmax(observed->repeat, 1),
+		     .n_names = set->sides[0]->catalog->names.count};
 
-	if (failure.failed[0] || failure.failed[1]) {
-		APPEND(set->failures, set->n_failures, failure);
+	if (runs[0]->outcome != SEARCH_RAN || runs[1]->outcome != SEARCH_RAN) {
+		APPEND(set->failures, set->n_failures,
+		       ((FailedPair){pair.id,
+				     pair.purpose == SEARCH_CONFIRM,
+				     {runs[0]->outcome, runs[1]->outcome}}));
 		return;
 	}
 
-	size_t room = names->count + runs[0]->n_counts + runs[1]->n_counts;
-	double *costs = NEW(double, 2 * room), unit = sample_weight(runs) * pair.repeat;
+	double *costs = NEW(double, 2 * pair.n_names), unit = sample_weight(runs) * pair.repeat;
 
-	for (int side = 0; side < 2; side++)
-		for (size_t i = 0; i < runs[side]->n_counts; i++)
-			costs[side * room + names_add(names, runs[side]->counts[i].name)] +=
-				weight_of(&runs[side]->counts[i]) / unit;
-	pair.n_names = names->count;
-	pair_set_add_costs(set, pair, (const double *[]){costs, costs + room}, own);
+	for (int side = 0; side < 2; side++) {
+		for (size_t i = 0; i < runs[side]->n_counts; i++) {
+			const SearchCount *count = &runs[side]->counts[i];
+
+			costs[side * pair.n_names +
+			      payload_function(set->sides[side], count->name)] +=
+				weight_of(count) / unit;
+		}
+	}
+	pair_set_add_costs(set, pair, (const double *[]){costs, costs + pair.n_names}, noise);
 	free(costs);
 }
 
-void pair_set_add_sizes(PairSet *set, const Names *names)
+void pair_set_add_sizes(PairSet *set)
 {
-	Pair pair = {.confirms = true, .repeat = 1, .n_names = names->count};
-	double *sizes = NEW(double, 2 * names->count);
+	size_t count = set->sides[0]->catalog->names.count;
+	Pair pair = {.purpose = SEARCH_SIZE, .repeat = 1, .n_names = count};
+	double *sizes = NEW(double, 2 * count);
 
 	for (int side = 0; side < 2; side++) {
 		const Payload *payload = set->sides[side];
 
 		for (size_t i = 0; i < payload->n_symbols; i++)
-			sizes[side * names->count + payload->symbols[i].name] +=
-				payload->symbols[i].size;
+			sizes[side * count + payload->symbols[i].name] += payload->symbols[i].size;
 		pair.totals[side] = payload->code_size;
 	}
 	set->exact = true;
-	pair_set_add_costs(set, pair, (const double *[]){sizes, sizes + names->count}, 0);
+	pair_set_add_costs(set, pair, (const double *[]){sizes, sizes + count}, (Variances){0});
 	free(sizes);
 }

@@ -9,7 +9,8 @@
 typedef struct {
 	int64_t id;
 	size_t board;
-	bool earlier, confirms;
+	bool earlier;
+	SearchPurpose purpose; /* SEARCH_DETECT for one of an earlier hunt */
 	double repeat;
 	float *costs[2]; /* by Name */
 	size_t n_names;
@@ -21,14 +22,18 @@ typedef struct {
 /* One pair in which a side did not run. */
 typedef struct {
 	int64_t id;
-	bool confirms, failed[2];
+	bool confirms;
+	SearchOutcome outcomes[2];
 } FailedPair;
 
 /* The functions that moved together, and so show how fast the board was. */
 typedef struct {
 	double *weights;                        /* by Name; 0 for those left out */
 	double *sums;                           /* by pair: the weighted sum of log ratios */
+	double *ratios;                         /* by Name: the mean log ratio */
 	double weight, square_weight, counting; /* sums of w, w * w and w * w * counting variance */
+	double sum, log_odds; /* sums of w * ratio, and of the log odds of a change */
+	size_t count;
 } Reference;
 
 typedef struct {
@@ -53,13 +58,13 @@ typedef struct {
 PairSet *pair_set_new(Payload *before, Payload *after, Thresholds thresholds);
 void pair_set_free(PairSet *set);
 
-/* `own` is a first guess at the board's Variances.own. The caller then sets each pair's noise. */
-void pair_set_add_pair(PairSet *set, const SearchPair *observed, size_t board, double own,
-		       Names *names);
+/* `noise` is a first guess at the board's; the caller then sets each pair's. The payloads have had
+ * the two runs. */
+void pair_set_add_pair(PairSet *set, const SearchPair *observed, size_t board, Variances noise);
 
 /* The same from costs by Name, which are copied. */
-void pair_set_add_costs(PairSet *set, Pair pair, const double *const costs[2], double own);
-void pair_set_add_sizes(PairSet *set, const Names *names);
+void pair_set_add_costs(PairSet *set, Pair pair, const double *const costs[2], Variances noise);
+void pair_set_add_sizes(PairSet *set);
 
 static inline double pair_cost(const Pair *pair, int side, Name name)
 {
@@ -84,3 +89,6 @@ double pair_set_counting(const PairSet *set, Name name);
 /* Whether a function has enough samples on both sides to tell of the board. */
 bool pair_set_shows_noise(const PairSet *set, Name name);
 bool pair_set_is_hot(const PairSet *set, Name name);
+
+/* The odds of a function's cost having changed, from its code alone. */
+double pair_set_odds(const PairSet *set, Name name);

@@ -27,7 +27,7 @@ static void average_runs(const RunTable *table, double unit, size_t pair, size_t
 }
 
 /* Runs that were not made in pairs are matched up in order, which cancels nothing. */
-static void add_runs(PairSet *set, const RunTable *before, const RunTable *after, double own)
+static void add_runs(PairSet *set, const RunTable *before, const RunTable *after, Variances noise)
 {
 	size_t pairs = before->runs < after->runs ? before->runs : after->runs;
 	double unit = (runs_unit(before) + runs_unit(after)) / 2;
@@ -37,7 +37,7 @@ static void add_runs(PairSet *set, const RunTable *before, const RunTable *after
 		average_runs(before, unit, p, pairs, old);
 		average_runs(after, unit, p, pairs, new);
 		pair_set_add_costs(set, (Pair){.repeat = 1, .n_names = before->functions},
-				   (const double *[]){old, new}, own);
+				   (const double *[]){old, new}, noise);
 	}
 	free(old);
 }
@@ -118,7 +118,7 @@ bool compare_runs(const RunTable *before, const RunTable *after, bool paired, Th
 	size_t intervals = 1;
 
 	set->no_floor = true;
-	add_runs(set, before, after, noise.own);
+	add_runs(set, before, after, noise);
 	if (!repeated)
 		noise.own = scatter_among_functions(set);
 	else if (paired)

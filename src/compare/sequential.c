@@ -25,8 +25,11 @@ static const double CHECK_ERRORS = 3;
 static const double OVER_ERRORS = 0.5;
 static const double UNDER_ERRORS = 2;
 
+/* Chosen: a size is known once its interval is within this part of it, or within these points. */
+static const double SIZE_PART = 0.25, SIZE_POINTS = 0.03;
+
 /* A strict test takes two pairs in each order, so that no one burst decides. */
-enum { FEWEST_TO_SCREEN = 3, FEWEST_TO_TEST = 4 };
+enum { FEWEST_TO_SCREEN = 3, FEWEST_TO_TEST = 4, FEWEST_TO_SIZE = 3 };
 
 const char COST_ONLY_MOVED[] =
 	"Cost moved between functions; together they stay under the threshold.";
@@ -72,7 +75,7 @@ double comparison_pairs_to_clear(Estimate change, double cut)
 static Ruling slower_alone(const Test *test, double threshold)
 {
 	Group alone = group_of(test->name);
-	Estimate change = comparison_estimate(test->comparison, &alone, EFFECT_SLOWER);
+	Estimate change = comparison_estimate(test->comparison, &alone, EFFECT_PLAIN);
 
 	if (change.mean > threshold && change.mean > CHECK_ERRORS * change.error)
 		return RULING_YES;
@@ -103,7 +106,7 @@ static Ruling more_than_moved(const Test *test, const TestResult *result, const 
 		return RULING_YES;
 
 	const PairSet *set = test->comparison.set;
-	Estimate net = comparison_estimate(test->comparison, wide, EFFECT_SLOWER);
+	Estimate net = comparison_estimate(test->comparison, wide, EFFECT_PLAIN);
 	double gained = -group_mean(&result->group, set, 1) * expm1(-result->change.mean);
 	double expected = log1p(gained / fmax(group_mean(wide, set, 0), 1));
 
@@ -145,8 +148,8 @@ TestResult comparison_test(const Test *test)
 	const PairSet *set = test->comparison.set;
 	Group wide;
 	TestResult result = {.group = group_find(set, test->name, 1, &wide)};
-	Effect effect = effect_read(test->comparison, &result.group, EFFECT_SLOWER);
-	Estimate change = result.change = effect_estimate(effect, test->elsewhere);
+	Estimate change = result.change = effect_estimate(
+		effect_read(test->comparison, &result.group, EFFECT_PLAIN), test->elsewhere);
 	double threshold = group_threshold(&result.group, &set->thresholds);
 	double cut = fmax(test->cut, threshold);
 	double unsettled = change.count < test->patience ? change.error : 0;
@@ -162,13 +165,21 @@ TestResult comparison_test(const Test *test)
 		result.ruling = test->name == NO_NAME
 					? RULING_YES
 					: rule_on_function(test, &result, &wide, threshold);
-
-	Estimate plain = effect_estimate(effect_read(test->comparison, &result.group, EFFECT_PLAIN),
-					 test->elsewhere);
-
-	/* Where everything got slower, the function's change is reported in full. */
-	if (result.ruling == RULING_YES && effect.shared > 0.95 && plain.mean > change.mean &&
-	    evidence_above_zero(plain) > test->level)
-		result.change = plain;
 	return result;
+}
+
+double size_margin(Estimate size)
+{
+	return size.error == 0 ? 0 : size.error * student_quantile(0.025, size.dof);
+}
+
+double comparison_pairs_to_size(Estimate size)
+{
+	if (size.count < FEWEST_TO_SIZE)
+		return size.count && size.error == 0 ? 0 : FEWEST_TO_SIZE - size.count;
+
+	double half = exp(size.mean) * sinh(size_margin(size));
+	double excess = half / fmax(SIZE_PART * fabs(expm1(size.mean)), SIZE_POINTS);
+
+	return excess > 1 ? ceil(size.count * (excess * excess - 1)) : 0;
 }

@@ -37,3 +37,9 @@ typedef struct {
 extern const char COST_ONLY_MOVED[];
 
 TestResult comparison_test(const Test *test);
+
+/* Sizing, on pairs that had no part in a verdict. Half the 95% interval, as a log: Student's. */
+double size_margin(Estimate size);
+
+/* How many more pairs would make that interval narrow enough. */
+double comparison_pairs_to_size(Estimate size);

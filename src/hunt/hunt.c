@@ -204,8 +204,8 @@ static void feed_branch(Engine *engine, Hunt *hunt, int64_t merge)
 {
 	g_autoptr(GArray) line = store_line_load(engine_store(engine), hunt->row.id, merge);
 
-	search_add_expansion(hunt->search, merge, (const SearchPoint *)(void *)line->data,
-			     line->len);
+	search_add_expansion(hunt->search, merge,
+			     &(SearchLine){(const SearchPoint *)(void *)line->data, line->len}, 1);
 }
 
 bool hunt_catch_up(Engine *engine, Hunt *hunt)

@@ -2,8 +2,9 @@
 
 #include <math.h>
 
-#include "search/confirm.h"
 #include "search/lead.h"
+#include "search/posterior.h"
+#include "search/sizing.h"
 
 /* All constants here are tuned in tests/sim. */
 
@@ -14,24 +15,26 @@ static const double NOTE_LEVEL = 5;
 static const double EXPLAINED = 0.6;
 static const double OPEN_DOUBT = 0.02;
 
+/* In standard errors: what no finding accounts for is reported from here on. */
+static const double REMAINDER_ERRORS = 4;
+
 /* Adds the other functions that a verdict's runs show to be slower. Returns their gain. */
 static double write_companions(const Writer *writer, const Line *line, const Verdict *verdict)
 {
-	const Search *search = writer->search;
 	const PairSet *set = verdict->comparison.set;
 	double gained = 0;
 
-	for (Name name = 0; name < set->n_names && !search->settings.n_claims; name++) {
+	for (Name name = 0; name < set->n_names && !writer->search->settings.n_claims; name++) {
+		TestResult result =
+			pair_set_is_hot(set, name) ? sizing_test(verdict, name) : (TestResult){0};
 		Verdict more = *verdict;
 
-		if (!pair_set_is_hot(set, name) || !confirmation_also_shows(search, name, &more))
+		if (result.ruling != RULING_YES)
 			continue;
-		gained += group_mean(&more.group, set, 0) * expm1(more.change.mean);
-		more.reason = verdict->reason;
-
-		/* Over several commits, a function that has a lead may have a culprit of its own.
-		 */
-		if (!finding_names(writer, name, line->points[verdict->high].id) &&
+		more.group = result.group;
+		gained += group_mean(&result.group, set, 0) * expm1(result.change.mean);
+		/* Over several commits, a function with a lead may have a culprit of its own. */
+		if (!finding_names(writer, line, verdict, name) &&
 		    (verdict->status != SEARCH_GRADUAL ||
 		     !benchmark_has_lead(writer->benchmark, name)))
 			finding_add_cost(writer, line, &more);
@@ -39,15 +42,31 @@ static double write_companions(const Writer *writer, const Line *line, const Ver
 	return gained;
 }
 
-/* A merge is blamed only when its branch has been searched and holds no culprit. */
-static bool branch_answers(const Verdict *verdict)
+/* Whether the whole benchmark led to a step in a function, within what had looked like creep. */
+static bool holds_a_step(const Benchmark *benchmark, const Lead *lead, const Verdict *creep)
 {
-	return verdict->branch && (!verdict->branch->done || lead_found(verdict->branch));
+	for (size_t i = 0; i < benchmark->n_leads && creep->status == SEARCH_GRADUAL; i++) {
+		const Lead *other = benchmark->leads[i];
+
+		for (size_t v = 0; v < other->n_verdicts && other->line == lead->line; v++) {
+			const Verdict *step = &other->verdicts[v];
+
+			if (step->status == SEARCH_CONFIRMED && !other->failure &&
+			    creep->group.count && creep->low <= step->low &&
+			    step->high <= creep->high &&
+			    creep->change.mean - lead_effect(lead, step->comparison.set).mean <
+				    lead->cut)
+				return true;
+		}
+	}
+	return false;
 }
 
 static void write_verdict(const Writer *writer, const Lead *lead, Verdict verdict, bool companions)
 {
-	if (verdict.status == SEARCH_DISMISSED || branch_answers(&verdict))
+	if (verdict.status == SEARCH_DISMISSED || verdict.status == SEARCH_IMPROVED ||
+	    lead_branches_answer(writer->benchmark, lead, &verdict) ||
+	    holds_a_step(writer->benchmark, lead, &verdict))
 		return;
 	if (verdict.awaits_expansion) {
 		verdict.status = SEARCH_INCONCLUSIVE;
@@ -80,7 +99,7 @@ static Verdict view_from_ends(const Writer *writer, const Lead *lead, SearchStat
 		verdict.comparison.set =
 			benchmark_set_between(writer->benchmark, lead->line, lead->from, lead->to);
 		verdict.change =
-			comparison_estimate(verdict.comparison, &lead->group, EFFECT_SLOWER);
+			comparison_estimate(verdict.comparison, &lead->group, EFFECT_PLAIN);
 	}
 	return verdict;
 }
@@ -91,6 +110,16 @@ static void write_unproven(const Writer *writer, const Lead *lead, const Verdict
 		finding_add_failure(writer, lead, verdict);
 	else
 		finding_add_cost(writer, lead->line, verdict);
+}
+
+static bool is_unexplained(const Writer *writer, const Lead *lead, double errors)
+{
+	if (lead->failure || lead->parent)
+		return false;
+
+	Estimate left = lead_remainder(writer->benchmark, lead);
+
+	return left.count && left.mean > lead->cut && left.mean > errors * left.error;
 }
 
 static void write_open_lead(const Writer *writer, const Lead *lead)
@@ -111,11 +140,11 @@ static void write_open_lead(const Writer *writer, const Lead *lead)
 
 	/* Checks that follow a finding, or wait for one, are mentioned only if they saw something.
 	 */
-	bool minor = lead->routine || lead_found(lead) ||
-		     (!lead->failure && !lead->group.count && !lead->branched &&
+	bool minor = lead->routine || (!lead->failure && writer->benchmark->has_culprit) ||
+		     (!lead->failure && !lead->group.count && !lead->parent &&
 		      lead_functions_pending(writer->benchmark));
 
-	if (!minor || doubt > 0.5)
+	if (!minor || doubt > 0.5 || is_unexplained(writer, lead, 2))
 		write_unproven(writer, lead, &verdict);
 }
 
@@ -134,7 +163,15 @@ static void write_dismissal(const Writer *writer, const Lead *lead)
 	Verdict verdict =
 		view_from_ends(writer, lead, SEARCH_DISMISSED, dismissal_reason(writer, lead));
 
-	if (lead->routine || lead->branched)
+	if (!writer->search->settings.n_claims && is_unexplained(writer, lead, REMAINDER_ERRORS) &&
+	    (lead->group.count || !benchmark_has_creep(writer->benchmark, lead))) {
+		verdict.status = SEARCH_INCONCLUSIVE;
+		verdict.reason =
+			"The ends differ by more than the commits that were found account for.";
+		write_unproven(writer, lead, &verdict);
+		return;
+	}
+	if (lead->routine || lead->parent)
 		return;
 	for (size_t v = 0; v < lead->n_verdicts; v++) {
 		if (lead->verdicts[v].status != SEARCH_DISMISSED)
@@ -142,9 +179,8 @@ static void write_dismissal(const Writer *writer, const Lead *lead)
 		verdict = lead->verdicts[v];
 	}
 
-	/* The whole need not be dismissed where something else explains it. */
-	for (size_t i = 0;
-	     i < writer->benchmark->n_leads && !lead->group.count && !lead->n_verdicts; i++)
+	/* Nothing is dismissed that another lead's culprit explains. */
+	for (size_t i = 0; i < writer->benchmark->n_leads && !lead->n_verdicts; i++)
 		if (lead_found(writer->benchmark->leads[i]))
 			return;
 	write_unproven(writer, lead, &verdict);
@@ -159,29 +195,29 @@ static void write_aside(const Writer *writer, const PairSet *ends, Name name)
 			   .comparison = ALL_PAIRS(ends),
 			   .group = group_of(name)};
 	double threshold = search_threshold(search, &verdict.group);
-	Estimate alone = comparison_estimate(verdict.comparison, &verdict.group, EFFECT_SLOWER);
+	Estimate alone = comparison_estimate(verdict.comparison, &verdict.group, EFFECT_PLAIN);
 
 	if (alone.mean > 0 && (alone.mean <= threshold || evidence_above_zero(alone) < NOTE_LEVEL))
 		return;
 	verdict.group = group_find(ends, name, alone.mean > 0, NULL);
 	if (alone.mean > 0) {
 		verdict.change =
-			comparison_estimate(verdict.comparison, &verdict.group, EFFECT_SLOWER);
+			comparison_estimate(verdict.comparison, &verdict.group, EFFECT_PLAIN);
 		verdict.status = SEARCH_DISMISSED;
 		verdict.reason = COST_ONLY_MOVED;
 		if (verdict.group.count < 2 || benchmark_has_lead(writer->benchmark, name))
 			return;
 	} else {
 		verdict.change =
-			comparison_estimate(verdict.comparison, &verdict.group, EFFECT_FASTER);
+			comparison_estimate(verdict.comparison, &verdict.group, EFFECT_PLAIN);
+		verdict.change.mean = -verdict.change.mean;
 		if (verdict.change.mean <= threshold ||
 		    evidence_above_zero(verdict.change) < IMPROVEMENT_LEVEL)
 			return;
-		verdict.change.mean = -verdict.change.mean;
 		verdict.status = SEARCH_IMPROVED;
 		verdict.reason = "The bad end does better than the good end.";
 	}
-	if (name == NO_NAME || !finding_names(writer, name, line->points[verdict.high].id))
+	if (name == NO_NAME || !finding_names(writer, line, &verdict, name))
 		finding_add_cost(writer, line, &verdict);
 }
 
@@ -205,7 +241,8 @@ void account_for_benchmark(const Writer *writer, const PairSet *ends)
 	}
 	if (!ends || search->settings.n_claims)
 		return;
-	if (benchmark->want.kind != WANT_NOTHING && writer->results->n_findings == written)
+	if (benchmark->want.kind != WANT_NOTHING && !search->thorough &&
+	    writer->results->n_findings == written)
 		write_open_lead(writer, &(Lead){search->lines[0], 0, benchmark->end});
 	for (Name name = 0; name < ends->n_names; name++)
 		if (pair_set_is_hot(ends, name))

@@ -5,11 +5,15 @@
 #include "search/lead.h"
 #include "search/locate.h"
 #include "search/screen.h"
+#include "search/sizing.h"
 
 #include <stdlib.h>
 
 /* How many points to try when an end of a merged branch is of no use. */
 enum { SPARE_ENDS = 8 };
+
+/* Tuned in tests/sim. Leads often share a culprit, so the plainest go first and the rest wait. */
+enum { ACTIVE_LEADS = 2 };
 
 /* Asks for the lead's ends to be built, and moves them inwards past points of no use. */
 static bool ends_are_ready(const Benchmark *benchmark, Lead *lead)
@@ -28,7 +32,7 @@ static bool ends_are_ready(const Benchmark *benchmark, Lead *lead)
 			if (product.payload &&
 			    (lead->failure || !payload_is_unusable(product.payload)))
 				break;
-			if (!lead->branched || lead->from == lead->to ||
+			if (!lead->parent || lead->from == lead->to ||
 			    lead->ends_given_up == SPARE_ENDS)
 				break;
 			lead->ends_given_up++;
@@ -46,13 +50,34 @@ static void retest_claim(const Search *search, Benchmark *benchmark, Lead *lead)
 		confirmation_judge(search, benchmark, lead, lead_status_for(&lead->confirmation));
 }
 
+static bool has_turn(const Benchmark *benchmark, const Lead *lead)
+{
+	size_t ahead = 0;
+	bool passed = false;
+
+	if (!lead->group.count)
+		return !lead_functions_pending(benchmark);
+	for (size_t i = 0; i < benchmark->n_leads && ahead < ACTIVE_LEADS; i++) {
+		const Lead *other = benchmark->leads[i];
+
+		passed |= other == lead;
+		ahead += !other->done && other->group.count &&
+			 (other->strength > lead->strength ||
+			  (other->strength == lead->strength && !passed));
+	}
+	return ahead < ACTIVE_LEADS || lead->confirmation.set;
+}
+
 static void lead_update(const Search *search, Benchmark *benchmark, Lead *lead)
 {
 	lead->want = (Want){0};
-	if (lead->done || !ends_are_ready(benchmark, lead))
+	if (!lead->done)
+		belief_deinit(&lead->belief);
+	if (lead->done ||
+	    (!lead->failure && !search->settings.n_claims && !has_turn(benchmark, lead)) ||
+	    !ends_are_ready(benchmark, lead))
 		return;
 	free(lead->segments.all);
-	belief_deinit(&lead->belief);
 	lead->segments =
 		segments_new(lead->line, lead->from, lead->to, benchmark->index, lead->failure);
 	if (lead->segments.count < 2)
@@ -61,7 +86,7 @@ static void lead_update(const Search *search, Benchmark *benchmark, Lead *lead)
 		failure_update(search, benchmark, lead);
 	else if (search->settings.n_claims)
 		retest_claim(search, benchmark, lead);
-	else if (lead->group.count || !lead_functions_pending(benchmark))
+	else
 		locate_update(search, benchmark, lead);
 }
 
@@ -70,18 +95,19 @@ static void lead_branch_out(const Search *search, Benchmark *benchmark, Lead *le
 {
 	for (size_t v = 0; v < lead->n_verdicts; v++) {
 		Verdict *verdict = &lead->verdicts[v];
+		bool awaits = verdict->awaits_expansion;
 
-		for (size_t i = 1; i < search->n_lines && verdict->awaits_expansion; i++) {
+		for (size_t i = 1; i < search->n_lines && awaits; i++) {
 			const Line *line = search->lines[i];
 
 			if (line->merge != lead->line->points[verdict->high].id)
 				continue;
 			verdict->awaits_expansion = false;
 			if (line->length >= 2)
-				verdict->branch = lead_open(
-					benchmark, (Lead){line, 0, line->length - 1, lead->failure,
-							  .branched = true, .group = verdict->group,
-							  .cut = lead->cut});
+				lead_open(benchmark,
+					  (Lead){line, 0, line->length - 1, lead->failure,
+						 .parent = lead, .group = verdict->group,
+						 .cut = lead->cut, .strength = lead->strength});
 		}
 	}
 }
@@ -96,7 +122,20 @@ static size_t milestones(const Benchmark *benchmark)
 	return count;
 }
 
-void benchmark_advance(const Search *search, Benchmark *benchmark)
+static void advance_leads(const Search *search, Benchmark *benchmark)
+{
+	size_t reached;
+
+	do {
+		reached = milestones(benchmark);
+		for (size_t i = 0; i < benchmark->n_leads; i++) {
+			lead_update(search, benchmark, benchmark->leads[i]);
+			lead_branch_out(search, benchmark, benchmark->leads[i]);
+		}
+	} while (milestones(benchmark) != reached);
+}
+
+static void benchmark_advance(const Search *search, Benchmark *benchmark)
 {
 	const Line *line = search->lines[0];
 	size_t reached;
@@ -107,9 +146,45 @@ void benchmark_advance(const Search *search, Benchmark *benchmark)
 	do {
 		reached = milestones(benchmark);
 		screen_update(search, benchmark);
-		for (size_t i = 0; i < benchmark->n_leads; i++) {
-			lead_update(search, benchmark, benchmark->leads[i]);
-			lead_branch_out(search, benchmark, benchmark->leads[i]);
-		}
+		advance_leads(search, benchmark);
 	} while (milestones(benchmark) != reached);
+	sizing_update(search, benchmark);
+}
+
+static unsigned count_culprits(const Benchmark *benchmark)
+{
+	unsigned count = 0;
+
+	for (size_t i = 0; i < benchmark->n_leads; i++)
+		for (size_t v = 0; v < benchmark->leads[i]->n_verdicts; v++)
+			count += verdict_is_real(&benchmark->leads[i]->verdicts[v]);
+	return count;
+}
+
+static bool is_at_rest(const Search *search, const Benchmark *benchmark)
+{
+	const Line *line = search->lines[0];
+
+	for (size_t i = 0; i < benchmark->n_leads; i++)
+		if (!benchmark->leads[i]->done)
+			return false;
+	return !benchmark->want.kind && line_product(line, 0, benchmark->index).known &&
+	       line_product(line, line->length - 1, benchmark->index).known;
+}
+
+void search_advance(Search *search, Benchmark *benchmark)
+{
+	search->culprits -= count_culprits(benchmark);
+	benchmark_advance(search, benchmark);
+	search->culprits += count_culprits(benchmark);
+	if (search->thorough || search->culprits || search->settings.n_claims)
+		return;
+	for (size_t b = 0; b < search->settings.benchmarks; b++)
+		if (!is_at_rest(search, &search->benchmarks[b]))
+			return;
+	search->thorough = true;
+	for (size_t b = 0; b < search->settings.benchmarks; b++) {
+		benchmark_advance(search, &search->benchmarks[b]);
+		search->culprits += count_culprits(&search->benchmarks[b]);
+	}
 }

@@ -3,5 +3,5 @@
 
 #include "search/state.h"
 
-/* Leaves each of them with a `want`, or done. */
-void benchmark_advance(const Search *search, Benchmark *benchmark);
+/* After news of that benchmark. Leaves each lead with a `want`, waiting its turn, or done. */
+void search_advance(Search *search, Benchmark *benchmark);

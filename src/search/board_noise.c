@@ -39,6 +39,10 @@ Variances board_noise_variances(const Search *search, const Benchmark *benchmark
 {
 	SumsOfSquares squares = UNKNOWN_BOARD, on_board = {0}, on_others = {0};
 
+	double steadiness = squares_steadiness(squares_of(benchmark, board));
+
+	if (steadiness > 0)
+		return (Variances){.steadiness = steadiness};
 	squares_add(&squares, squares_of(benchmark, board), INFINITY);
 	squares_add(&on_board, search->boards[board].known, BORROWED_DOF);
 	for (size_t b = 0; b < search->settings.benchmarks; b++)

@@ -6,7 +6,6 @@
 
 /* Tuned in tests/sim. Under its model, an innocent commit reaches E once in 2 E tests at most. */
 static const double LEVEL = 2000;
-static const double COMPANION_LEVEL = 100;
 
 void confirmation_begin(const Search *search, Benchmark *benchmark, Lead *lead, size_t low,
 			size_t high)
@@ -43,7 +42,7 @@ bool confirmation_judge(const Search *search, Benchmark *benchmark, Lead *lead, 
 {
 	const Confirmation *confirmation = &lead->confirmation;
 	PairSet *set = confirmation->set;
-	Test test = {{set, true, confirmation->from, set->n_pairs},
+	Test test = {{set, PAIRS_FRESH, confirmation->from},
 		     suspect(lead),
 		     confirmation->level,
 		     lead->cut,
@@ -53,7 +52,7 @@ bool confirmation_judge(const Search *search, Benchmark *benchmark, Lead *lead, 
 	Verdict verdict = {SEARCH_DISMISSED, result.reason, confirmation->low, confirmation->high,
 			   test.comparison,  result.group,  result.change,     confirmation->level};
 
-	if (result.ruling == RULING_OPEN && result.change.count < 2 * search_pair_limit(search)) {
+	if (result.ruling == RULING_OPEN && result.change.count < search_pair_share(search)) {
 		lead->want = (Want){WANT_MEASURE,
 				    "confirm on fresh runs",
 				    {confirmation->low, confirmation->high},
@@ -63,27 +62,16 @@ bool confirmation_judge(const Search *search, Benchmark *benchmark, Lead *lead, 
 		return false;
 	}
 	if (result.ruling == RULING_YES) {
-		set->proven = true;
+		set->proven = benchmark->has_culprit = true;
 		set->proven_from = confirmation->from;
 		lead_convict(search, lead, verdict, status);
 		return true;
 	}
 	if (result.ruling == RULING_OPEN) {
 		verdict.status = SEARCH_INCONCLUSIVE;
-		verdict.reason = "The runs that the budget allows did not settle it.";
+		verdict.reason = "A benchmark's whole share of the budget did not settle it.";
 	}
 	lead_record(lead, verdict);
 	confirmation_drop(benchmark, lead);
 	return true;
-}
-
-bool confirmation_also_shows(const Search *search, Name name, Verdict *verdict)
-{
-	TestResult result = comparison_test(&(Test){verdict->comparison, name, COMPANION_LEVEL,
-						    .patience = search_pair_limit(search) / 2});
-
-	verdict->level = COMPANION_LEVEL;
-	verdict->group = result.group;
-	verdict->change = result.change;
-	return result.ruling == RULING_YES;
 }

@@ -14,7 +14,3 @@ void confirmation_drop(Benchmark *benchmark, Lead *lead);
  * `want` and returns false. */
 bool confirmation_judge(const Search *search, Benchmark *benchmark, Lead *lead,
 			SearchStatus status);
-
-/* Whether pairs that have convicted a commit show this function too to be slower. Fills in the
- * verdict's group and change if so. */
-bool confirmation_also_shows(const Search *search, Name name, Verdict *verdict);

@@ -2,31 +2,64 @@
 
 #include "search/lead.h"
 
+#include <math.h>
+
 typedef enum { HEALTH_UNSURE, HEALTH_SOUND, HEALTH_FAILING } Health;
 
 /* All constants here are tuned in tests/sim. */
 
-/* Fresh pairs in which only the newer side fails, with none in which the older does. */
-enum { STEADY_PROOF = 6, FLAKY_PROOF = 14 };
-/* Runs without failure that clear a payload, once failures are known to come and go. */
+/* Fresh pairs in which only the newer side fails, where no payload both runs and fails. */
+enum { STEADY_PROOF = 6 };
+
+/* The Bayes factor that it takes otherwise: 14 such pairs, if none goes the other way. */
+static const double FLAKY_LEVEL = 2000;
+
+/* Passes without failure that clear a payload, once failures are known to come and go. */
 enum { FLAKY_RUNS = 6 };
 
-static bool is_flaky(const Benchmark *benchmark)
+/* A payload fails if it does so this often, and this many times as often as the good end. */
+static const double FAILING_RATE = 1.0 / 9;
+static const double FAILING_MULTIPLE = 2.5;
+
+static bool is_flaky(const Benchmark *benchmark, SearchOutcome failure)
 {
-	for (size_t i = 0; i < benchmark->n_payloads; i++)
-		if (benchmark->payloads[i]->failed && benchmark->payloads[i]->ran)
+	for (size_t i = 0; i < benchmark->n_payloads; i++) {
+		unsigned failed = payload_failures(benchmark->payloads[i], failure);
+
+		if (failed && failed < payload_passes(benchmark->payloads[i]))
 			return true;
+	}
 	return false;
 }
 
-static Health health(const Payload *payload, bool flaky)
+static double failure_rate(const Payload *payload, SearchOutcome failure)
 {
-	if (payload->failed >= 2)
-		return 8 * payload->failed > payload->ran ? HEALTH_FAILING : HEALTH_SOUND;
-	if (payload->failed == 1 && !flaky)
-		return HEALTH_FAILING;
-	return payload->ran >= (flaky ? FLAKY_RUNS * (1 + payload->failed) : 1) ? HEALTH_SOUND
-										: HEALTH_UNSURE;
+	return payload_failures(payload, failure) / fmax(payload_passes(payload), 1);
+}
+
+static Health health(const Lead *lead, size_t segment, bool flaky)
+{
+	const Payload *payload = lead->segments.all[segment].payload;
+	unsigned failed = payload_failures(payload, lead->failure),
+		 passes = payload_passes(payload);
+	double usual = failure_rate(lead->segments.all[0].payload, lead->failure);
+
+	if (!flaky)
+		return failed ? HEALTH_FAILING : passes ? HEALTH_SOUND : HEALTH_UNSURE;
+	if (failed < 2 || (usual > 0 && passes < 2 * FLAKY_RUNS))
+		return passes - failed >= FLAKY_RUNS * (1 + failed) ? HEALTH_SOUND : HEALTH_UNSURE;
+	return failure_rate(payload, lead->failure) > fmax(FAILING_RATE, FAILING_MULTIPLE * usual)
+		       ? HEALTH_FAILING
+		       : HEALTH_SOUND;
+}
+
+/* McNemar's question, of the pairs in which one side alone failed: the Bayes factor of a chance
+ * that is uniform above a half against a half, to within its tail below a half. */
+static bool only_newer_fails(unsigned newer, unsigned older)
+{
+	double log_beta = lgamma(newer + 1.0) + lgamma(older + 1.0) - lgamma(newer + older + 2.0);
+
+	return newer > older && (newer + older + 1) * M_LN2 + log_beta >= log(FLAKY_LEVEL);
 }
 
 static void want_runs(const Benchmark *benchmark, Lead *lead, size_t older, size_t newer)
@@ -46,49 +79,66 @@ static void confirm(const Search *search, Benchmark *benchmark, Lead *lead, size
 {
 	const Segment *sides = &lead->segments.all[gap];
 	PairSet *set = benchmark_set(search, benchmark, sides[0].payload, sides[1].payload);
-	Confirmation *confirmation = &lead->confirmation;
-	unsigned shown = 0, needed = flaky ? FLAKY_PROOF : STEADY_PROOF;
+	Confirmation *test = &lead->confirmation;
+	unsigned alone[2] = {0};
 
-	*confirmation =
-		(Confirmation){set, sides[0].last, sides[1].first,
-			       confirmation->set == set ? confirmation->from : set->n_failures};
-	for (size_t i = confirmation->from; i < set->n_failures; i++) {
-		if (set->failures[i].failed[0]) {
-			confirmation->from = i + 1;
-			shown = 0;
-		} else {
-			shown += set->failures[i].confirms;
-		}
+	*test = (Confirmation){set, sides[0].last, sides[1].first,
+			       test->set == set ? test->from : set->n_failures};
+	for (size_t i = test->from; i < set->n_failures; i++) {
+		bool older = outcome_is_as_bad(set->failures[i].outcomes[0], lead->failure);
+		bool newer = outcome_is_as_bad(set->failures[i].outcomes[1], lead->failure);
+
+		alone[newer] += older != newer && (older || set->failures[i].confirms);
 	}
-	if (shown < needed) {
+	if (flaky ? !only_newer_fails(alone[1], alone[0]) : alone[1] < STEADY_PROOF) {
 		lead->want = (Want){WANT_MEASURE,
 				    "confirm the failure",
-				    {confirmation->low, confirmation->high},
+				    {test->low, test->high},
 				    SEARCH_CONFIRM,
 				    set->n_pairs + set->n_failures,
-				    needed - shown};
+				    alone[1] < STEADY_PROOF ? STEADY_PROOF - alone[1] : 2};
 		return;
 	}
-
-	/* What ran before the failure may have got slower too. */
-	if (!lead->branched && lead->to == benchmark->end &&
+	/* What came before the failure may fail in another way, or have got slower. */
+	if (!lead->parent && lead->to == benchmark->end &&
 	    payload_is_unusable(lead->segments.all[lead->segments.count - 1].payload))
-		benchmark->end = confirmation->low;
+		benchmark->end = test->low;
 	lead_convict(search, lead,
-		     (Verdict){.low = confirmation->low,
-			       .high = confirmation->high,
-			       .comparison = {set, true, confirmation->from, set->n_failures}},
-		     lead_status_for(confirmation));
+		     (Verdict){.low = test->low,
+			       .high = test->high,
+			       .comparison = {set, PAIRS_FRESH, test->from}},
+		     lead_status_for(test));
 	lead->done = true;
+}
+
+/* A suspect that was reverted is the culprit only if its revert still fails. */
+static bool revert_is_unknown(const Benchmark *benchmark, Lead *lead, size_t gap, bool flaky)
+{
+	size_t at = line_find_revert(lead->line, gap_high(&lead->segments, gap));
+
+	if (at > lead->to)
+		return false;
+	if (!line_product(lead->line, at, benchmark->index).known) {
+		lead->want = (Want){WANT_BUILD, "build the revert", {at}};
+		return true;
+	}
+	for (size_t s = gap + 1; s < lead->segments.count; s++) {
+		if (lead->segments.all[s].first <= at && at <= lead->segments.all[s].last &&
+		    health(lead, s, flaky) == HEALTH_UNSURE) {
+			want_runs(benchmark, lead, gap, s);
+			return true;
+		}
+	}
+	return false;
 }
 
 void failure_update(const Search *search, Benchmark *benchmark, Lead *lead)
 {
 	const Segments *segments = &lead->segments;
-	bool flaky = is_flaky(benchmark);
+	bool flaky = is_flaky(benchmark, lead->failure);
 	size_t last = segments->count - 1, sound = 0, failing = last;
-	Health first_health = health(segments->all[0].payload, flaky);
-	Health last_health = health(segments->all[last].payload, flaky);
+	Health first_health = health(lead, 0, flaky);
+	Health last_health = health(lead, last, flaky);
 
 	if (first_health == HEALTH_FAILING || last_health == HEALTH_SOUND) {
 		lead->done = true;
@@ -99,10 +149,10 @@ void failure_update(const Search *search, Benchmark *benchmark, Lead *lead)
 		return;
 	}
 	for (size_t r = 1; r < last; r++)
-		if (health(segments->all[r].payload, flaky) == HEALTH_SOUND)
+		if (health(lead, r, flaky) == HEALTH_SOUND)
 			sound = r;
 	for (size_t r = last; r > sound; r--)
-		if (health(segments->all[r].payload, flaky) == HEALTH_FAILING)
+		if (health(lead, r, flaky) == HEALTH_FAILING)
 			failing = r;
 
 	belief_init(&lead->belief, last);
@@ -110,6 +160,7 @@ void failure_update(const Search *search, Benchmark *benchmark, Lead *lead)
 		lead->belief.odds[gap].passes = 1.0 / (failing - sound);
 	if (failing - sound > 1)
 		want_runs(benchmark, lead, sound, (sound + failing) / 2);
-	else if (!lead_split(benchmark, lead, sound))
+	else if (!lead_split(benchmark, lead, sound) &&
+		 !revert_is_unknown(benchmark, lead, sound, flaky))
 		confirm(search, benchmark, lead, sound, flaky);
 }

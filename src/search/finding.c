@@ -2,35 +2,61 @@
 
 #include <math.h>
 
+#include "search/sizing.h"
 #include "stats/memory.h"
 
-SearchChange finding_change(Estimate estimate, double level)
+/* Derived: the e-value whose interval holds 95 times in 100, whenever it is looked at. */
+static const double PLAIN_LEVEL = 20;
+
+static const char UNDER_THRESHOLD[] = "Further runs showed that the change is under the threshold.";
+
+/* A function as one side spells it, or else as the other does. */
+static const char *spell(const Writer *writer, const PairSet *set, Name name, int side)
 {
-	if (estimate.count == 0)
-		return (SearchChange){0};
+	const Catalog *catalog = &writer->benchmark->catalog;
+	const char *text = NULL;
 
-	double margin = fmin(evidence_margin(estimate, level), WIDEST_MARGIN);
-
-	return (SearchChange){expm1(estimate.mean), expm1(estimate.mean - margin),
-			      expm1(estimate.mean + margin)};
+	for (int turn = 0; set && turn < 2 && !text; turn++)
+		text = catalog_spelling(catalog, &set->sides[side ^ turn]->meanings, name);
+	return text ? text : catalog->names.texts[name];
 }
 
-static const char *function_of(const Writer *writer, const Group *group)
+static const char *function_of(const Writer *writer, const Verdict *verdict)
 {
-	return group->count ? writer->benchmark->names.texts[group->members[0]] : NULL;
+	return verdict->group.count
+		       ? spell(writer, verdict->comparison.set, verdict->group.members[0], 1)
+		       : NULL;
+}
+
+/* Old spellings too, by which the older side's counts are found. */
+static void add_group(const Writer *writer, SearchFinding *finding, const Verdict *verdict)
+{
+	for (size_t i = 0; i < verdict->group.count; i++) {
+		const char *new =
+			spell(writer, verdict->comparison.set, verdict->group.members[i], 1);
+		const char *old =
+			spell(writer, verdict->comparison.set, verdict->group.members[i], 0);
+
+		if (i > 0)
+			APPEND(finding->group, finding->n_group, new);
+		if (old != new)
+			APPEND(finding->group, finding->n_group, old);
+	}
 }
 
 static SearchFinding *add_finding(const Writer *writer, const Line *line, const Verdict *verdict,
 				  SearchKind kind)
 {
 	SearchResults *results = writer->results;
-	SearchFinding finding = {verdict->status,
-				 kind,
-				 writer->benchmark->index,
-				 function_of(writer, &verdict->group),
-				 .last_good = line->points[verdict->low].id,
-				 .first_bad = line->points[verdict->high].id,
-				 .reason = verdict->reason};
+	SearchFinding finding = {
+		verdict->status,
+		kind,
+		writer->benchmark->index,
+		function_of(writer, verdict),
+		.last_good = line->points[verdict->low].id,
+		.first_bad = line->points[verdict->high].id,
+		.undone_by = verdict->undone_at ? line->points[verdict->undone_at].id : 0,
+		.reason = verdict->reason};
 
 	for (size_t i = 0; i < results->n_findings; i++) {
 		const SearchFinding *other = &results->findings[i];
@@ -48,64 +74,87 @@ static SearchFinding *add_finding(const Writer *writer, const Line *line, const 
 	return &results->findings[results->n_findings - 1];
 }
 
-static void add_evidence(SearchFinding *finding, const Verdict *verdict)
+static void add_evidence(SearchFinding *finding, const Verdict *verdict, Comparison measured)
 {
 	const PairSet *set = verdict->comparison.set;
-	const Group *group = &verdict->group;
 	double sums[2] = {0}, runs = 0;
 
 	for (size_t r = 0; r < set->n_pairs; r++) {
 		const Pair *pair = &set->pairs[r];
 
-		if (!comparison_includes(verdict->comparison, r))
-			continue;
-		if (!set->exact)
+		if (!set->exact && comparison_includes(verdict->comparison, r))
 			APPEND(finding->evidence, finding->n_evidence, pair->id);
+		if (!comparison_includes(measured, r))
+			continue;
 		runs += pair->repeat;
 		for (int side = 0; side < 2; side++)
-			sums[side] += pair->repeat * group_cost(group, pair, side);
+			sums[side] += pair->repeat * group_cost(&verdict->group, pair, side);
 	}
 	finding->before = sums[0] / fmax(runs, 1);
 	finding->after = sums[1] / fmax(runs, 1);
 }
 
-void finding_add_cost(const Writer *writer, const Line *line, const Verdict *verdict)
+static SearchChange change_within(Estimate estimate, double margin)
+{
+	margin = fmin(margin, WIDEST_MARGIN);
+	return (SearchChange){expm1(estimate.mean), expm1(estimate.mean - margin),
+			      expm1(estimate.mean + margin)};
+}
+
+SearchChange finding_change(Estimate estimate)
+{
+	return estimate.count ? change_within(estimate, evidence_margin(estimate, PLAIN_LEVEL))
+			      : (SearchChange){0};
+}
+
+/* Pairs that decided a verdict stopped when they looked good, so theirs is the wider interval. */
+static SearchChange change_over(Comparison comparison, const Group *group)
+{
+	Estimate change = comparison_estimate(comparison, group, EFFECT_PLAIN);
+
+	return comparison.pairs == PAIRS_SIZING ? change_within(change, size_margin(change))
+						: finding_change(change);
+}
+
+void finding_add_cost(const Writer *writer, const Line *line, const Verdict *given)
 {
 	const Search *search = writer->search;
-	const Group *group = &verdict->group;
-	const PairSet *set = verdict->comparison.set;
+	Verdict verdict = *given;
+	const PairSet *set = verdict.comparison.set;
+	Comparison measured = verdict.comparison;
+
+	if (verdict_is_real(&verdict) && sizing_estimate(&verdict, &verdict.group).count > 1)
+		measured.pairs = PAIRS_SIZING;
+
+	SearchChange change = change_over(measured, &verdict.group);
+
+	if (measured.pairs == PAIRS_SIZING &&
+	    log1p(change.high) < search_threshold(search, &verdict.group)) {
+		verdict.status = SEARCH_DISMISSED;
+		verdict.reason = UNDER_THRESHOLD;
+	}
+
 	SearchFinding *finding = add_finding(
-		writer, line, verdict,
-		!metric_needs_runs(search->settings.metric) ? SEARCH_BIGGER : SEARCH_SLOWER);
+		writer, line, &verdict,
+		metric_needs_runs(search->settings.metric) ? SEARCH_SLOWER : SEARCH_BIGGER);
 
 	if (!finding || !set)
 		return;
-	for (size_t i = 1; i < group->count; i++)
-		APPEND(finding->group, finding->n_group,
-		       writer->benchmark->names.texts[group->members[i]]);
-	finding->change = finding_change(verdict->change,
-					 verdict_is_real(verdict) ? verdict->level : PLAIN_LEVEL);
-	finding->benchmark_change = finding->change;
-	add_evidence(finding, verdict);
-	if (!group->count)
+	add_group(writer, finding, &verdict);
+	add_evidence(finding, &verdict, measured);
+	finding->change = change;
+	finding->benchmark_change = change_over(measured, &(Group){0});
+	if (!verdict.group.count)
 		return;
-
-	SearchChange whole = finding_change(
-		comparison_estimate(verdict->comparison, &(Group){0}, EFFECT_RAW), PLAIN_LEVEL);
-
-	finding->benchmark_change = whole;
-	finding->hidden =
-		whole.change < search->settings.thresholds.benchmark_threshold || whole.low <= 0;
-	finding->code = payload_code(set->sides[0], set->sides[1], group->members[0]);
+	finding->hidden = finding->benchmark_change.change <
+				  search->settings.thresholds.benchmark_threshold ||
+			  finding->benchmark_change.low <= 0;
+	finding->code = payload_code(set->sides[0], set->sides[1], verdict.group.members[0]);
 }
 
 void finding_add_failure(const Writer *writer, const Lead *lead, const Verdict *verdict)
 {
-	const Payload *payload =
-		line_product(lead->line, verdict->comparison.set ? verdict->high : lead->to,
-			     writer->benchmark->index)
-			.payload;
-	SearchOutcome outcome = payload ? payload->failure : SEARCH_CRASHED;
+	SearchOutcome outcome = lead->failure;
 	SearchKind kind = outcome == SEARCH_TIMED_OUT      ? SEARCH_TIMES_OUT
 			  : outcome == SEARCH_WRONG_OUTPUT ? SEARCH_ANSWERS_WRONGLY
 							   : SEARCH_CRASHES;
@@ -113,23 +162,23 @@ void finding_add_failure(const Writer *writer, const Lead *lead, const Verdict *
 
 	if (!finding || !verdict->comparison.set)
 		return;
-	for (size_t i = verdict->comparison.from; i < verdict->comparison.to; i++)
+	for (size_t i = verdict->comparison.from; i < verdict->comparison.set->n_failures; i++)
 		if (verdict->comparison.set->failures[i].confirms)
 			APPEND(finding->evidence, finding->n_evidence,
 			       verdict->comparison.set->failures[i].id);
 }
 
-bool finding_names(const Writer *writer, Name name, int64_t first_bad)
+bool finding_names(const Writer *writer, const Line *line, const Verdict *verdict, Name name)
 {
-	const char *text = writer->benchmark->names.texts[name];
+	const char *text = spell(writer, verdict->comparison.set, name, 1);
 
 	for (size_t i = 0; i < writer->results->n_findings; i++) {
 		const SearchFinding *finding = &writer->results->findings[i];
 		bool named = finding->function == text;
 
-		for (size_t m = 0; m < finding->n_group; m++)
+		for (size_t m = 0; m < finding->n_group && finding->status == verdict->status; m++)
 			named |= finding->group[m] == text;
-		if (named && finding->first_bad == first_bad)
+		if (named && finding->first_bad == line->points[verdict->high].id)
 			return true;
 	}
 	return false;

@@ -90,3 +90,26 @@ bool benchmark_has_lead(const Benchmark *benchmark, Name name)
 			return true;
 	return false;
 }
+
+bool lead_branches_answer(const Benchmark *benchmark, const Lead *lead, const Verdict *verdict)
+{
+	for (size_t i = 0; i < benchmark->n_leads && verdict->status == SEARCH_CONFIRMED; i++) {
+		const Lead *branch = benchmark->leads[i];
+
+		if (branch->parent == lead &&
+		    branch->line->merge == lead->line->points[verdict->high].id &&
+		    (!branch->done || lead_found(branch)))
+			return true;
+	}
+	return false;
+}
+
+bool benchmark_has_creep(const Benchmark *benchmark, const Lead *lead)
+{
+	for (size_t i = 0; i < benchmark->n_leads; i++)
+		for (size_t v = 0; v < benchmark->leads[i]->n_verdicts; v++)
+			if (benchmark->leads[i] != lead &&
+			    benchmark->leads[i]->verdicts[v].status == SEARCH_GRADUAL)
+				return true;
+	return false;
+}

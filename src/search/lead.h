@@ -24,3 +24,9 @@ bool lead_functions_pending(const Benchmark *benchmark);
 /* Whether a lead follows this function's cost, or with NO_NAME that of the whole. */
 bool lead_follows(const Lead *lead, Name name);
 bool benchmark_has_lead(const Benchmark *benchmark, Name name);
+
+/* A merge is blamed only when its branches have been searched and hold no culprit. */
+bool lead_branches_answer(const Benchmark *benchmark, const Lead *lead, const Verdict *verdict);
+
+/* Whether creep was found by a lead other than this one. */
+bool benchmark_has_creep(const Benchmark *benchmark, const Lead *lead);

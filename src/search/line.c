@@ -62,6 +62,15 @@ Product line_product(const Line *line, size_t at, size_t benchmark)
 	return (Product){0};
 }
 
+size_t line_find_revert(const Line *line, size_t at)
+{
+	for (size_t later = at + 1; later < line->length; later++)
+		if (line->points[later].reverts &&
+		    line->points[later].reverts == line->points[at].id)
+			return later;
+	return NOWHERE;
+}
+
 static size_t hinted_point(const Line *line, size_t low, size_t high, size_t benchmark)
 {
 	for (size_t i = 0; i < line->n_hints; i++) {

@@ -38,6 +38,9 @@ void line_free(Line *line);
 void line_add_build(Line *line, const Build *build);
 Product line_product(const Line *line, size_t at, size_t benchmark);
 
+/* The point whose message says that it undoes the one at `at`, or NOWHERE. */
+size_t line_find_revert(const Line *line, size_t at);
+
 /* The point between `low` and `high` to build next, or NOWHERE if none is worth trying. Those
  * between them that are built already are taken to be of no use. */
 size_t line_split(const Line *line, size_t low, size_t high, size_t benchmark);

@@ -5,6 +5,7 @@
 #include "search/confirm.h"
 #include "search/lead.h"
 #include "search/posterior.h"
+#include "search/revert.h"
 
 /* All constants here are tuned in tests/sim. */
 
@@ -17,6 +18,9 @@ static const double ACTING_DOUBT = 0.4;
 static const double DROPPING_DOUBT = 0.05;
 /* What the culprits leave unexplained is tested for creep from this many standard errors. */
 static const double CREEP_ERRORS = 2.5;
+/* A group with under this part of its cost before a commit began there. */
+static const double NEWCOMER = 0.1;
+
 enum { MOST_PAIRS_AT_ONCE = 4 };
 
 /* A build in the wrong gap is wasted, so the dearer builds are, the surer the search must be. */
@@ -58,51 +62,63 @@ static void follow_time_outs(Benchmark *benchmark, const Lead *lead, const Verdi
 		const Payload *payload = mark.build->products[benchmark->index].payload;
 
 		if (mark.at > verdict->low && mark.at < verdict->high && payload &&
-		    payload->failure == SEARCH_TIMED_OUT) {
+		    payload_is_unusable(payload) &&
+		    payload_usual_failure(payload) == SEARCH_TIMED_OUT) {
 			lead_open(benchmark, (Lead){lead->line, verdict->low, mark.at,
-						    .failure = true, .routine = true});
+						    .failure = SEARCH_TIMED_OUT, .routine = true});
 			return;
 		}
 	}
+}
+
+/* A function that only begins here has a past under the names of those that it took over from. */
+static void follow_old_names(Lead *lead, const Verdict *verdict)
+{
+	const PairSet *set = verdict->comparison.set;
+
+	if (group_mean(&lead->group, set, 0) > NEWCOMER * group_mean(&lead->group, set, 1))
+		return;
+	for (size_t i = 0; i < verdict->group.count; i++)
+		group_add(&lead->group, verdict->group.members[i]);
 }
 
 static bool is_blamed(const Benchmark *benchmark, const Lead *lead, size_t gap)
 {
 	const Verdict *verdict = lead_verdict_at(benchmark, lead, gap);
 
-	return verdict && verdict->status != SEARCH_DISMISSED;
+	/* Another function's culprit does not cut this one's creep in two. */
+	return verdict && verdict_explains(verdict) &&
+	       (!lead->group.count || !verdict_is_real(verdict) ||
+		group_has(&verdict->group, lead->group.members[0]) ||
+		fabs(lead_effect(lead, verdict->comparison.set).mean) > lead->cut / 2);
 }
 
 /* Whether the ends differ by clearly more than the blamed gaps account for. */
 static bool much_is_left(const Search *search, Benchmark *benchmark, const Lead *lead)
 {
-	const Segment *sides = lead->segments.all;
-	size_t last = lead->segments.count - 1;
+	Payload *good = lead->segments.all[0].payload;
+	Payload *bad = lead->segments.all[lead->segments.count - 1].payload;
 
-	if (sides[0].payload == sides[last].payload)
+	if (good == bad)
 		return false;
+	benchmark_set(search, benchmark, good, bad);
 
-	Effect left = lead_effect(
-		lead, benchmark_set(search, benchmark, sides[0].payload, sides[last].payload));
+	Estimate left = lead_remainder(benchmark, lead);
 
-	for (size_t g = 0; g < last; g++) {
-		if (!is_blamed(benchmark, lead, g))
-			continue;
-
-		Effect part = lead_effect(lead, benchmark_find_set(benchmark, sides[g].payload,
-								   sides[g + 1].payload));
-
-		left.mean -= part.mean;
-		left.variance += part.variance;
-	}
-	return left.mean > lead->cut &&
-	       left.mean > CREEP_ERRORS * effect_estimate(left, (Scatter){0}).error;
+	return left.mean > lead->cut && left.mean > CREEP_ERRORS * left.error;
 }
 
 /* These return false once the lead has a `want` or is done. */
 
 static bool continue_confirmation(const Search *search, Benchmark *benchmark, Lead *lead)
 {
+	for (size_t g = 0; g < lead->belief.gaps; g++) {
+		if (lead->belief.odds[g].settled &&
+		    gap_high(&lead->segments, g) == lead->confirmation.high) {
+			lead->confirmation.set = NULL;
+			return true;
+		}
+	}
 	if (!confirmation_is_worthwhile(lead)) {
 		confirmation_drop(benchmark, lead);
 		return true;
@@ -114,8 +130,25 @@ static bool continue_confirmation(const Search *search, Benchmark *benchmark, Le
 
 	if (verdict->status == SEARCH_NARROWED)
 		follow_time_outs(benchmark, lead, verdict);
+	if (verdict->reason == COST_ONLY_MOVED)
+		follow_old_names(lead, verdict);
+	if (!reverts_are_checked(search, benchmark, lead))
+		return false;
 	posterior_update(search, benchmark, lead);
 	return true;
+}
+
+/* Where the board cannot resolve the threshold, no commit has been shown to stay under it. */
+static void qualify_creep(const Search *search, Lead *lead)
+{
+	Verdict *verdict = &lead->verdicts[lead->n_verdicts - 1];
+
+	if (verdict->status == SEARCH_GRADUAL &&
+	    lead->cut > search_threshold(search, &lead->group)) {
+		verdict->status = SEARCH_NARROWED;
+		verdict->reason = "The change is real over the range, but the board is too noisy "
+				  "to tell its commits apart.";
+	}
 }
 
 /* Tests, one by one, the stretches of several gaps that lie between blamed ones. */
@@ -127,6 +160,7 @@ static bool seek_creep(const Search *search, Benchmark *benchmark, Lead *lead)
 	if (lead->confirmation.set) {
 		if (!confirmation_judge(search, benchmark, lead, SEARCH_GRADUAL))
 			return false;
+		qualify_creep(search, lead);
 		lead->creep_from = lead->confirmation.high;
 	}
 	for (size_t first = 0, end; first < gaps; first = end + 1) {
@@ -135,7 +169,8 @@ static bool seek_creep(const Search *search, Benchmark *benchmark, Lead *lead)
 		if (end - first < 2 || gap_low(segments, first) < lead->creep_from ||
 		    segments->all[first].payload == segments->all[end].payload)
 			continue;
-		if (!lead->creep_from && !much_is_left(search, benchmark, lead))
+		if ((!lead->creep_from && !much_is_left(search, benchmark, lead)) ||
+		    (!lead->group.count && benchmark_has_creep(benchmark, lead)))
 			break;
 		confirmation_begin(search, benchmark, lead, gap_low(segments, first),
 				   gap_high(segments, end - 1));
@@ -144,6 +179,15 @@ static bool seek_creep(const Search *search, Benchmark *benchmark, Lead *lead)
 	}
 	lead->done = true;
 	return false;
+}
+
+static bool wind_up(const Search *search, Benchmark *benchmark, Lead *lead)
+{
+	Fall fall = follow_fall(search, benchmark, lead);
+
+	if (fall == FALL_SETTLED)
+		posterior_update(search, benchmark, lead);
+	return fall == FALL_NONE ? seek_creep(search, benchmark, lead) : fall == FALL_SETTLED;
 }
 
 static bool narrow_down(const Search *search, Benchmark *benchmark, Lead *lead)
@@ -164,15 +208,19 @@ static bool narrow_down(const Search *search, Benchmark *benchmark, Lead *lead)
 		doubt += belief_doubt(&lead->belief.odds[g]);
 	if (doubt < CLOSING_DOUBT_BEFORE_CREEP ||
 	    (doubt < CLOSING_DOUBT && !much_is_left(search, benchmark, lead)))
-		return seek_creep(search, benchmark, lead);
-	lead->want = (Want){WANT_MEASURE, "tell which part is slower", .purpose = SEARCH_LOCATE,
-			    .done = lead->scatter.dof, .depth = MOST_PAIRS_AT_ONCE};
+		return wind_up(search, benchmark, lead);
+	lead->want = (Want){WANT_MEASURE,
+			    "tell which part is slower",
+			    .purpose = SEARCH_LOCATE,
+			    .done = lead->scatter.dof,
+			    .depth = MOST_PAIRS_AT_ONCE,
+			    .by_belief = true};
 	return false;
 }
 
 void locate_update(const Search *search, Benchmark *benchmark, Lead *lead)
 {
-	bool more = true;
+	bool more = reverts_are_checked(search, benchmark, lead);
 
 	posterior_update(search, benchmark, lead);
 	while (more)

@@ -192,18 +192,12 @@ static int64_t payload_at(const Series *series, size_t at)
 	return line_product(series->line, at, series->benchmark->index).payload->id;
 }
 
-/* A lead that is locating a cost leaves the choice of points to its belief. */
-static bool follows_belief(const Series *series)
-{
-	return series->want->purpose == SEARCH_LOCATE && !series->lead->failure;
-}
-
 static bool serves(const SearchStep *step, const Series *series)
 {
 	if (step->action != SEARCH_MEASURE || step->benchmark != series->benchmark->index ||
 	    step->purpose != series->want->purpose)
 		return false;
-	return follows_belief(series) ||
+	return series->want->by_belief ||
 	       (step->payload_a == payload_at(series, series->want->at[0]) &&
 		step->payload_b == payload_at(series, series->want->at[1]));
 }
@@ -264,7 +258,7 @@ static void plan_pair(Plan *plan, const Series *series, unsigned under_way)
 	Want want = *series->want;
 
 	want.done += under_way;
-	if (follows_belief(series))
+	if (series->want->by_belief)
 		want = choose_span(plan, series);
 	plan->steps[plan->count++] = (SearchStep){
 		.action = SEARCH_MEASURE,
@@ -278,6 +272,7 @@ static void plan_pair(Plan *plan, const Series *series, unsigned under_way)
 		/* The Thue-Morse order cancels steady drift and keeps in step with no rhythm. */
 		.b_first = __builtin_parity(want.done),
 		.repeat = series->benchmark->repeat,
+		.dither = want.done % 8,
 	};
 	plan->boards--;
 	plan->runs += 2;
@@ -290,6 +285,10 @@ static size_t list_all_series(const Search *search, Series **all_series)
 	for (size_t b = 0; b < search->settings.benchmarks; b++) {
 		const Benchmark *benchmark = &search->benchmarks[b];
 
+		if (benchmark->sizing.kind)
+			APPEND(*all_series, count,
+			       ((Series){benchmark, NULL, benchmark->sizing_line,
+					 &benchmark->sizing}));
 		if (benchmark->want.kind == WANT_MEASURE)
 			APPEND(*all_series, count,
 			       ((Series){benchmark, NULL, search->lines[0], &benchmark->want}));
@@ -313,6 +312,9 @@ static double rank(const Plan *plan, const Series *series, unsigned under_way)
 	bool farm = plan->boards + (plan->runs - plan->search->runs_spent) / 2 > 1;
 	double turn = 1 - 1.0 / (2 + series->want->done);
 
+	/* Sizes tell the leads how much is left to find, but a tight budget goes to the finding. */
+	if (series->want->purpose == SEARCH_SIZE)
+		return under_way + (2 * plan->runs < search_max_runs(plan->search) ? 0 : 1e6);
 	if (!series->lead && farm && series->benchmark->suspicious && under_way < 2)
 		return 0;
 	return under_way + (series->lead ? turn / 4 : turn);
@@ -324,7 +326,7 @@ static void plan_pairs(Plan *plan)
 	size_t count = list_all_series(plan->search, &all_series);
 
 	while (plan->boards && plan->count < plan->max &&
-	       plan->runs + 2 <= plan->search->settings.max_runs) {
+	       plan->runs + 2 <= search_max_runs(plan->search)) {
 		const Series *best = NULL;
 		unsigned best_under_way = 0;
 

@@ -22,29 +22,75 @@ static const double SLACK_OF_MEAN = 0.03;
 
 Effect lead_effect(const Lead *lead, const PairSet *set)
 {
-	return effect_read(ALL_PAIRS(set), &lead->group, EFFECT_SLOWER);
+	return effect_read(ALL_PAIRS(set), &lead->group, EFFECT_PLAIN);
+}
+
+/*
+ * All functions are looked at after a conviction, so it settles its gap for every lead. But each
+ * follows a merge by itself, and creep in one function says nothing of a step in another.
+ */
+static bool speaks_for(const Lead *owner, const Verdict *verdict, const Lead *lead)
+{
+	if (owner == lead)
+		return true;
+	if (owner->line != lead->line || owner->failure)
+		return false;
+	if (verdict->status == SEARCH_CONFIRMED)
+		return !lead->group.count || !lead->line->points[verdict->high].merge;
+	return verdict->status == SEARCH_NARROWED || verdict->status == SEARCH_IMPROVED;
 }
 
 const Verdict *lead_verdict_at(const Benchmark *benchmark, const Lead *lead, size_t gap)
 {
 	size_t low = gap_low(&lead->segments, gap), high = gap_high(&lead->segments, gap);
+	const Verdict *found = NULL;
 
 	for (size_t i = 0; i < benchmark->n_leads; i++) {
-		const Lead *other = benchmark->leads[i];
+		const Lead *owner = benchmark->leads[i];
 
-		/* A slower function explains a slower benchmark. */
-		if (other != lead &&
-		    (lead->group.count || !other->group.count || other->line != lead->line))
-			continue;
-		for (size_t v = 0; v < other->n_verdicts; v++) {
-			const Verdict *verdict = &other->verdicts[v];
+		for (size_t v = 0; v < owner->n_verdicts; v++) {
+			const Verdict *verdict = &owner->verdicts[v];
 
 			if (verdict->low <= low && high <= verdict->high &&
-			    (other == lead || verdict_is_real(verdict)))
-				return verdict;
+			    speaks_for(owner, verdict, lead) &&
+			    (!found || verdict->status < found->status))
+				found = verdict;
 		}
 	}
-	return NULL;
+	return found;
+}
+
+bool verdict_explains(const Verdict *verdict)
+{
+	return verdict->status != SEARCH_DISMISSED || verdict->reason == COST_ONLY_MOVED;
+}
+
+Estimate lead_remainder(const Benchmark *benchmark, const Lead *lead)
+{
+	Effect left = lead_effect(
+		lead, benchmark_set_between(benchmark, lead->line, lead->from, lead->to));
+	bool *counted = NEW(bool, lead->line->length);
+
+	for (size_t i = 0; i < benchmark->n_leads; i++) {
+		const Lead *owner = benchmark->leads[i];
+
+		for (size_t v = 0; v < owner->n_verdicts; v++) {
+			const Verdict *verdict = &owner->verdicts[v];
+
+			if (!speaks_for(owner, verdict, lead) || !verdict_explains(verdict) ||
+			    counted[verdict->high])
+				continue;
+
+			Effect part = lead_effect(lead, verdict->comparison.set);
+
+			counted[verdict->high] = true;
+			left.mean -= part.mean;
+			left.variance += part.variance;
+			left.bias += part.bias;
+		}
+	}
+	free(counted);
+	return effect_estimate(left, (Scatter){0});
 }
 
 static void weigh_sizes(const Search *search, Benchmark *benchmark, Lead *lead)
@@ -67,6 +113,7 @@ static size_t read_pair_sets(const Benchmark *benchmark, Lead *lead, Measurement
 	size_t count = 0;
 
 	lead->scatter = (Scatter){0};
+	lead->lent = 1;
 	for (size_t d = 0; d < benchmark->n_sets; d++) {
 		const PairSet *set = benchmark->sets[d];
 		size_t a = segments_find(&lead->segments, 0, set->sides[0]);
@@ -79,7 +126,9 @@ static size_t read_pair_sets(const Benchmark *benchmark, Lead *lead, Measurement
 
 		measurements[count++] = (Measurement){
 			a < b ? (Span){a, b} : (Span){b, a}, a < b ? effect.mean : -effect.mean,
-			effect.variance * (1 + BURST_ALLOWANCE / effect.count)};
+			effect.variance * (1 + BURST_ALLOWANCE / effect.count) + effect.bias};
+		lead->lent = effect.lent;
+		lead->steady = effect.steady;
 		pairs += effect.count;
 		precision += 1 / effect.variance;
 		if (set != lead->confirmation.set) {
@@ -96,7 +145,10 @@ static void weigh_runs(const Benchmark *benchmark, Lead *lead, double none)
 	const Segments *segments = &lead->segments;
 	Measurement *measurements = NEW(Measurement, benchmark->n_sets + segments->count);
 	size_t count = read_pair_sets(benchmark, lead, measurements);
-	Effect unit = {.variance = 1, .scatter = lead->scatter, .whole = !lead->group.count};
+	Effect unit = {.variance = 1,
+		       .scatter = lead->scatter,
+		       .lent = lead->lent,
+		       .steady = lead->steady};
 	double scale = pow(effect_estimate(unit, (Scatter){0}).error, 2);
 	double slack = pow(SLACK_OF_CUT * lead->cut, 2);
 
@@ -116,13 +168,20 @@ static void weigh_runs(const Benchmark *benchmark, Lead *lead, double none)
 	free(measurements);
 }
 
-static double odds_against(const Lead *lead)
+static double odds_against(const Search *search, const Benchmark *benchmark, const Lead *lead)
 {
+	size_t branches = 0, found = 0;
+
 	if (lead->routine)
 		return NONE_IN_ROUTINE;
-	if (lead_found(lead))
-		return NONE_MORE;
-	return lead->branched ? NONE_IN_BRANCH : NONE_AT_FIRST;
+	for (size_t g = 0; g < lead->belief.gaps; g++)
+		found += lead->belief.odds[g].settled &&
+			 verdict_is_real(lead_verdict_at(benchmark, lead, g));
+	if (found)
+		return NONE_MORE / (found * found);
+	for (size_t i = 1; i < search->n_lines; i++)
+		branches += search->lines[i]->merge == lead->line->merge;
+	return lead->parent ? NONE_IN_BRANCH * branches * branches : NONE_AT_FIRST;
 }
 
 void posterior_update(const Search *search, Benchmark *benchmark, Lead *lead)
@@ -140,5 +199,5 @@ void posterior_update(const Search *search, Benchmark *benchmark, Lead *lead)
 	if (search->settings.metric->noise == METRIC_NOISE_NONE)
 		weigh_sizes(search, benchmark, lead);
 	else
-		weigh_runs(benchmark, lead, odds_against(lead));
+		weigh_runs(benchmark, lead, odds_against(search, benchmark, lead));
 }

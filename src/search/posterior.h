@@ -12,3 +12,9 @@ Effect lead_effect(const Lead *lead, const PairSet *set);
 
 /* The verdict, this lead's or one that speaks for it, that covers a gap; or NULL. */
 const Verdict *lead_verdict_at(const Benchmark *benchmark, const Lead *lead, size_t gap);
+
+/* Whether the change across a verdict's points is accounted for, and not merely small. */
+bool verdict_explains(const Verdict *verdict);
+
+/* The change between the lead's ends, less that of all verdicts that explain some of it. */
+Estimate lead_remainder(const Benchmark *benchmark, const Lead *lead);

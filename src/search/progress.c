@@ -3,7 +3,7 @@
 #include "search/state.h"
 
 /* For estimates only. */
-enum { PAIRS_PER_HALVING = 1, PAIRS_TO_CONFIRM = 5, PAIRS_TO_SCREEN = 4 };
+enum { PAIRS_PER_HALVING = 1, PAIRS_TO_CONFIRM = 10, PAIRS_TO_SCREEN = 4 };
 
 static bool find_fault(const Search *search, const Benchmark *benchmark, SearchProgress *progress)
 {
@@ -17,7 +17,7 @@ static bool find_fault(const Search *search, const Benchmark *benchmark, SearchP
 		progress->state = SEARCH_BAD_END_BROKEN;
 	} else if (good.payload && payload_is_unusable(good.payload)) {
 		progress->state = SEARCH_GOOD_END_FAILS;
-		progress->outcome = good.payload->failure;
+		progress->outcome = payload_usual_failure(good.payload);
 	} else {
 		return false;
 	}
@@ -44,6 +44,10 @@ static bool add_work(const Search *search, const Benchmark *benchmark, SearchPro
 	unsigned builds = 0;
 
 	progress->runs_left += busy ? 2 * benchmark->want.depth : 0;
+	if (search_affords(search, benchmark->sizing_line, &benchmark->sizing)) {
+		progress->runs_left += 2 * benchmark->sizing.depth;
+		busy = true;
+	}
 	for (size_t i = 0; i < benchmark->n_leads; i++) {
 		const Lead *lead = benchmark->leads[i];
 

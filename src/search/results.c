@@ -6,6 +6,7 @@
 #include "search/lead.h"
 #include "search/screen.h"
 #include "stats/memory.h"
+#include "stats/run_table.h"
 
 /* All constants here are chosen, and were not tuned. */
 
@@ -14,26 +15,34 @@ static const double RECOVERED = 0.6;
 static const double RECOVERY_LEVEL = 5;
 static const double RESOLVING_ERRORS = 3;
 
-/* As a log. The sequential tests stop as soon as they have ruled their target out. */
-static double resolution(const Writer *writer, const PairSet *ends, Name name)
+/* How well the ends' pairs resolve one question. */
+typedef struct {
+	double size;  /* as a log: the smallest slowdown that they rule out or would have shown */
+	double pairs; /* that would settle it; 0 if it is settled */
+} Resolution;
+
+static Resolution resolve(const Writer *writer, const PairSet *ends, Name name)
 {
 	const Benchmark *benchmark = writer->benchmark;
 	Group group = group_of(name);
-	Estimate change = comparison_estimate(ALL_PAIRS(ends), &group, EFFECT_SLOWER);
-	double cut = search_threshold(writer->search, &group);
+	Estimate change = comparison_estimate(ALL_PAIRS(ends), &group, EFFECT_PLAIN);
+	double cut = search_threshold(writer->search, &group), target = comparison_target(cut);
 	double size = fmin(RESOLVING_ERRORS * change.error, WIDEST_MARGIN);
+	Sign sign = comparison_sign(change, cut);
 
-	if (comparison_sign(change, cut) == SIGN_CLEAR)
-		return fmin(size, comparison_target(cut));
-	for (size_t i = 0; i < benchmark->n_leads; i++)
-		if (benchmark->leads[i]->done && lead_follows(benchmark->leads[i], name))
-			size = fmin(size, comparison_target(benchmark->leads[i]->cut));
-	return size;
-}
-
-static bool misses_target(const Search *search, double size, Group group)
-{
-	return size > comparison_target(search_threshold(search, &group));
+	/* The sequential test stops as soon as it has ruled its target out. */
+	if (sign == SIGN_CLEAR)
+		return (Resolution){fmin(size, target)};
+	/* Beside a culprit the ends must differ, and it is a lead's pairs that rule out more. */
+	for (size_t i = 0; i < benchmark->n_leads && benchmark->has_culprit; i++)
+		if (benchmark->leads[i]->done && lead_follows(benchmark->leads[i], name) &&
+		    benchmark->leads[i]->cut <= cut)
+			return (Resolution){target};
+	if (sign == SIGN_WORSE && size <= target)
+		return (Resolution){size};
+	return (Resolution){
+		fmax(size, sign == SIGN_WORSE ? 0 : fmin(change.mean + size, WIDEST_MARGIN)),
+		fmax(comparison_pairs_to_clear(change, cut), 2 * change.count)};
 }
 
 static SearchSummary summarise(const Writer *writer, const PairSet *ends)
@@ -42,24 +51,32 @@ static SearchSummary summarise(const Writer *writer, const PairSet *ends)
 	const Line *line = search->lines[0];
 	const Payload *good = line_product(line, 0, writer->benchmark->index).payload;
 	const Payload *bad = line_product(line, line->length - 1, writer->benchmark->index).payload;
-	SearchSummary summary = {.identical = good && good == bad};
+	unsigned passes;
+	SearchSummary summary = {.identical = good && good == bad,
+				 .failed_runs = benchmark_flaky_passes(writer->benchmark, &passes)};
 
 	if (!ends || !ends->n_pairs)
 		return summary;
+
+	Resolution whole = resolve(writer, ends, NO_NAME), worst = {0};
+
+	for (Name name = 0; name < ends->n_names; name++) {
+		if (!pair_set_is_hot(ends, name) || group_find(ends, name, 1, NULL).count > 1 ||
+		    group_find(ends, name, 0, NULL).count > 1)
+			continue;
+
+		Resolution own = resolve(writer, ends, name);
+
+		worst = (Resolution){fmax(worst.size, own.size), fmax(worst.pairs, own.pairs)};
+	}
 	summary.pairs = ends->exact ? 0 : ends->n_pairs;
-	summary.change = finding_change(
-		comparison_estimate(ALL_PAIRS(ends), &(Group){0}, EFFECT_RAW), PLAIN_LEVEL);
-
-	double whole = resolution(writer, ends, NO_NAME), worst = 0;
-
-	for (Name name = 0; name < ends->n_names; name++)
-		if (pair_set_is_hot(ends, name) && group_find(ends, name, 1, NULL).count == 1 &&
-		    group_find(ends, name, 0, NULL).count == 1)
-			worst = fmax(worst, resolution(writer, ends, name));
-	summary.resolution = expm1(whole);
-	summary.function_resolution = expm1(worst);
-	summary.too_noisy = misses_target(search, whole, (Group){0}) ||
-			    misses_target(search, worst, (Group){.count = 1});
+	summary.change =
+		finding_change(comparison_estimate(ALL_PAIRS(ends), &(Group){0}, EFFECT_RAW));
+	summary.resolution = expm1(whole.size);
+	summary.function_resolution = expm1(worst.size);
+	summary.too_noisy = whole.pairs > 0 || worst.pairs > 0;
+	if (ends->totals[1] >= FEWEST_SAMPLES)
+		summary.runs_needed = 2 * ceil(fmin(fmax(whole.pairs, worst.pairs), 1e8));
 	return summary;
 }
 
@@ -108,7 +125,7 @@ bool search_recovered(const Search *search, size_t index, const char *function, 
 	const Benchmark *benchmark = &search->benchmarks[index];
 	const Line *line = search->lines[0];
 	const PairSet *ends = benchmark_set_between(benchmark, line, 0, line->length - 1);
-	Name name = function ? names_find(&benchmark->names, function) : NO_NAME;
+	Name name = function ? catalog_find(&benchmark->catalog, function) : NO_NAME;
 
 	if (!ends || (function && name == NO_NAME))
 		return false;

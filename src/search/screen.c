@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "search/lead.h"
+#include "stats/run_table.h"
 
 /* All are tuned in tests/sim. */
 static const double LAST_CHANCE_LEVEL = 3;
@@ -10,13 +11,26 @@ static const double SUSPICIOUS_ERRORS = 2.5;
 
 /* A group may hide one member's slowdown, so it is held to a lower cut, but no lower than this. */
 static const double MOST_DILUTION = 0.5;
+/* Without a budget of the job's own, the part of a benchmark's that its all-clear may take. */
+static const double THOROUGH_PART = 1.0 / 3;
+
+/* The chance of a failure in one run that repeats may bring about, where a benchmark is flaky. */
+static const double TOLERABLE_FAILURES = 0.15;
+
 /* Runs are repeated until each hot function has this many samples. */
 static const double ENOUGH_SAMPLES = 100;
 enum { MOST_REPEATS = 16, FEWEST_PAIRS = 3, USUAL_PAIRS = 4 };
 
-static bool out_of_pairs(const Search *search, const PairSet *ends)
+/* A question that the budget cannot settle is given only a fair try. */
+static bool out_of_pairs(const Search *search, const PairSet *ends, Estimate change, double cut)
 {
-	return ends->n_pairs + ends->n_failures >= search_pair_limit(search);
+	size_t pairs = ends->n_pairs + ends->n_failures;
+
+	if (search->settings.max_runs && search->thorough && ends->totals[1] >= FEWEST_SAMPLES)
+		return false;
+	return pairs >= search_pair_share(search) ||
+	       (pairs >= search_pair_limit(search) &&
+		comparison_pairs_to_clear(change, cut) > search_pair_share(search));
 }
 
 /* Opens a lead if one is due. Returns how many more pairs the question is likely to take. */
@@ -25,15 +39,17 @@ static double decide(const Search *search, Benchmark *benchmark, const PairSet *
 {
 	Sign sign = comparison_sign(change, cut);
 
-	if (sign == SIGN_UNSURE && out_of_pairs(search, ends)) {
+	if (sign == SIGN_UNSURE && out_of_pairs(search, ends, change, cut)) {
 		bool suspect =
 			change.mean > cut && evidence_above_zero(change) >= LAST_CHANCE_LEVEL;
 
 		sign = suspect ? SIGN_WORSE : SIGN_CLEAR;
 	}
-	if (sign == SIGN_WORSE)
+	if (sign == SIGN_WORSE &&
+	    !benchmark_has_lead(benchmark, group->count ? group->members[0] : NO_NAME))
 		lead_open(benchmark,
-			  (Lead){search->lines[0], 0, benchmark->end, .group = *group, .cut = cut});
+			  (Lead){search->lines[0], 0, benchmark->end, .group = *group, .cut = cut,
+				 .strength = change.mean / fmax(change.error, 1e-3)});
 	if (sign != SIGN_UNSURE)
 		return 0;
 	benchmark->suspicious |=
@@ -42,6 +58,18 @@ static double decide(const Search *search, Benchmark *benchmark, const PairSet *
 		return USUAL_PAIRS - change.count;
 
 	return fmax(comparison_pairs_to_clear(change, cut) - change.count, 1);
+}
+
+/* A lead that came to nothing clears nothing: the ends are screened on. */
+static bool is_being_followed(const Benchmark *benchmark, Name name)
+{
+	for (size_t i = 0; i < benchmark->n_leads; i++) {
+		const Lead *lead = benchmark->leads[i];
+
+		if (lead_follows(lead, name) && (!lead->done || benchmark->has_culprit))
+			return true;
+	}
+	return false;
 }
 
 static double dilution(const PairSet *ends, const Group *group)
@@ -58,7 +86,7 @@ static double screen_function(const Search *search, Benchmark *benchmark, const 
 {
 	Group group = group_of(name);
 	double cut = search_threshold(search, &group);
-	Estimate change = comparison_estimate(ALL_PAIRS(ends), &group, EFFECT_SLOWER);
+	Estimate change = comparison_estimate(ALL_PAIRS(ends), &group, EFFECT_PLAIN);
 	Sign alone = comparison_sign(change, cut);
 
 	if (alone == SIGN_CLEAR)
@@ -66,8 +94,11 @@ static double screen_function(const Search *search, Benchmark *benchmark, const 
 
 	/* A function is worse only if it is so both by itself and with its group. */
 	group = group_find(ends, name, 1, NULL);
+	/* Over many commits amounts can match by chance, so then the commit itself is to tell. */
+	if (group.count > 1 && benchmark->end > 1 && group_is_a_guess(ends, &group))
+		group = group_of(name);
 	if (group.count > 1) {
-		Estimate together = comparison_estimate(ALL_PAIRS(ends), &group, EFFECT_SLOWER);
+		Estimate together = comparison_estimate(ALL_PAIRS(ends), &group, EFFECT_PLAIN);
 		double group_cut = cut * dilution(ends, &group);
 
 		if (alone == SIGN_WORSE || comparison_sign(together, group_cut) == SIGN_CLEAR)
@@ -84,7 +115,12 @@ static double affordable_cut(const Search *search, Estimate change)
 	double limit = search_pair_limit(search);
 	double needed = comparison_pairs_to_clear(change, threshold);
 
-	if (change.count == 0 || needed <= limit / 2)
+	/* Only an all-clear hangs on the finer threshold, so only that gets many pairs. */
+	double worth = !search->thorough           ? limit / 2
+		       : search->settings.max_runs ? INFINITY
+						   : THOROUGH_PART * search_pair_share(search);
+
+	if (change.count == 0 || needed <= worth)
 		return threshold;
 
 	double resolved = threshold * sqrt(needed / (limit / 6));
@@ -97,36 +133,38 @@ static double screen_whole(const Search *search, Benchmark *benchmark, const Pai
 	Group whole = {0};
 	Estimate change = comparison_estimate(ALL_PAIRS(ends), &whole, EFFECT_RAW);
 	double cut = affordable_cut(search, change);
-	bool explained = false;
 
 	for (size_t i = 0; i < benchmark->n_leads; i++) {
 		Lead *lead = benchmark->leads[i];
 
-		explained |= !lead->failure && lead_found(lead);
 		/* The board may have proved noisier than it looked when the lead was opened. */
 		if (!lead->group.count)
 			lead->cut = fmax(lead->cut, cut);
 	}
-	if (benchmark_has_lead(benchmark, NO_NAME) || lead_functions_pending(benchmark))
+	if (is_being_followed(benchmark, NO_NAME) || lead_functions_pending(benchmark))
 		return 0;
-	if (!explained)
+	if (!benchmark->has_culprit)
 		return decide(search, benchmark, ends, &whole, change, cut);
 
 	/* The ends differ for a known reason, so only what is left of the difference can tell. */
-	lead_open(benchmark,
-		  (Lead){search->lines[0], 0, benchmark->end, .routine = true, .cut = cut});
+	if (!benchmark_has_lead(benchmark, NO_NAME))
+		lead_open(benchmark,
+			  (Lead){search->lines[0], 0, benchmark->end, .routine = true, .cut = cut});
 	return 0;
 }
 
-static unsigned choose_repeat(const PairSet *ends)
+static unsigned choose_repeat(const Benchmark *benchmark, const PairSet *ends)
 {
-	double fewest = fmax(ends->totals[0], ends->totals[1]);
+	double fewest = fmax(ends->totals[0], ends->totals[1]), most = MOST_REPEATS;
+	unsigned passes, failed = benchmark_flaky_passes(benchmark, &passes);
 
 	for (Name name = 0; name < ends->n_names; name++)
 		if (pair_set_is_hot(ends, name))
 			fewest = fmin(fewest, fmax(ends->means[0][name], ends->means[1][name]));
-	return fewest * MOST_REPEATS < ENOUGH_SAMPLES ? MOST_REPEATS
-						      : ceil(ENOUGH_SAMPLES / fewest);
+	/* One pass that fails spoils the whole run. */
+	if (failed)
+		most = fmin(most, fmax(1, floor(TOLERABLE_FAILURES * passes / (failed + 1))));
+	return fewest * most < ENOUGH_SAMPLES ? most : ceil(ENOUGH_SAMPLES / fewest);
 }
 
 static double screen_costs(const Search *search, Benchmark *benchmark, const PairSet *ends)
@@ -135,7 +173,7 @@ static double screen_costs(const Search *search, Benchmark *benchmark, const Pai
 
 	benchmark->suspicious = false;
 	for (Name name = 0; name < ends->n_names; name++)
-		if (pair_set_is_hot(ends, name) && !benchmark_has_lead(benchmark, name))
+		if (pair_set_is_hot(ends, name) && !is_being_followed(benchmark, name))
 			pairs = fmax(pairs, screen_function(search, benchmark, ends, name));
 	return fmax(pairs, screen_whole(search, benchmark, ends));
 }
@@ -152,19 +190,21 @@ void screen_update(const Search *search, Benchmark *benchmark)
 
 	const PairSet *ends = benchmark_set(search, benchmark, good, bad);
 
-	if (!benchmark->failure_seen && bad->failed >= 2 && 4 * bad->failed > bad->ran) {
-		benchmark->failure_seen = true;
-		lead_open(benchmark, (Lead){line, 0, benchmark->end, .failure = true});
+	unsigned ran = bad->passes[SEARCH_RAN], failed = payload_passes(bad) - ran;
+
+	if (benchmark->failing_end != benchmark->end && failed >= 2 && 4 * failed > ran) {
+		benchmark->failing_end = benchmark->end;
+		lead_open(benchmark, (Lead){line, 0, benchmark->end, payload_usual_failure(bad)});
 	}
 	if (ends->n_pairs)
-		benchmark->repeat = choose_repeat(ends);
+		benchmark->repeat = choose_repeat(benchmark, ends);
 	if (search->settings.n_claims || payload_is_unusable(bad))
 		return;
 
 	double pairs = screen_costs(search, benchmark, ends);
 
 	/* One failure settles nothing, either way. */
-	if (bad->failed == 1 && bad->ran < 2 * USUAL_PAIRS)
+	if (failed == 1 && ran < 2 * USUAL_PAIRS)
 		pairs = fmax(pairs, 1);
 	if (pairs > 0)
 		benchmark->want = (Want){WANT_MEASURE,

@@ -7,7 +7,7 @@
 #include "search/lead.h"
 #include "stats/memory.h"
 
-enum { DEFAULT_RUNS = 400, DEFAULT_BUILD_COST = 4 };
+enum { DEFAULT_BUILD_COST = 4 };
 
 static Line *add_line(Search *search, const SearchPoint *points, size_t length)
 {
@@ -19,11 +19,18 @@ static Line *add_line(Search *search, const SearchPoint *points, size_t length)
 	return line;
 }
 
+/* A claim names a function as the newer side does. */
 static void add_claim(Search *search, const SearchClaim *claim)
 {
 	Benchmark *benchmark = &search->benchmarks[claim->benchmark];
-	Group group =
-		group_of(claim->function ? names_add(&benchmark->names, claim->function) : NO_NAME);
+	Mention mention = {claim->function, .function = NO_NAME};
+	Meanings scratch = {0};
+
+	if (claim->function)
+		catalog_identify(&benchmark->catalog, &scratch, &mention, 1);
+	free(scratch.functions);
+
+	Group group = group_of(mention.function);
 
 	benchmark->wanted = true;
 	lead_open(benchmark, (Lead){search->lines[0], 0, benchmark->end, .group = group,
@@ -38,8 +45,7 @@ Search *search_new(const SearchSettings *settings, const SearchPoint *line, size
 		.metric = settings->metric ? settings->metric : &metric_time,
 		.thresholds = settings->thresholds,
 		.benchmarks = settings->benchmarks,
-		.max_runs = settings->max_runs ? settings->max_runs
-					       : DEFAULT_RUNS * settings->benchmarks,
+		.max_runs = settings->max_runs,
 		.max_builds = settings->max_builds,
 		.build_cost = settings->build_cost > 0 ? settings->build_cost : DEFAULT_BUILD_COST,
 		.hints = COPY(settings->hints, settings->n_hints),
@@ -71,7 +77,7 @@ static void benchmark_deinit(Benchmark *benchmark)
 	free(benchmark->sets);
 	free(benchmark->leads);
 	free(benchmark->squares);
-	names_deinit(&benchmark->names);
+	catalog_deinit(&benchmark->catalog);
 }
 
 void search_free(Search *search)
@@ -120,7 +126,7 @@ void search_add_build(Search *search, const SearchBuild *build)
 	Payload *payload = build->broken ? NULL : benchmark_payload(benchmark, build->payload);
 
 	if (!build->broken && !payload) {
-		payload = payload_new(build, &benchmark->names);
+		payload = payload_new(build, &benchmark->catalog);
 		APPEND(benchmark->payloads, benchmark->n_payloads, payload);
 	}
 	if (product->known)
@@ -128,7 +134,7 @@ void search_add_build(Search *search, const SearchBuild *build)
 	*product = (Product){true, payload};
 	search->builds_spent += !build->earlier && !site->charged;
 	site->charged |= !build->earlier;
-	benchmark_advance(search, benchmark);
+	search_advance(search, benchmark);
 }
 
 void search_add_pair(Search *search, const SearchPair *pair)
@@ -148,20 +154,23 @@ void search_add_pair(Search *search, const SearchPair *pair)
 
 	size_t board = board_noise_board(search, pair->board);
 
-	payload_add_run(a, &pair->a, &benchmark->names);
-	payload_add_run(b, &pair->b, &benchmark->names);
+	payload_add_run(a, &pair->a, pair->repeat);
+	payload_add_run(b, &pair->b, pair->repeat);
 	pair_set_add_pair(benchmark_set(search, benchmark, a, b), pair, board,
-			  board_noise_variances(search, benchmark, board).own, &benchmark->names);
+			  board_noise_variances(search, benchmark, board));
 	board_noise_update(search, benchmark);
-	benchmark_advance(search, benchmark);
+	search_advance(search, benchmark);
 }
 
-void search_add_expansion(Search *search, int64_t merge, const SearchPoint *line, size_t length)
+void search_add_expansion(Search *search, int64_t merge, const SearchLine *branches, size_t count)
 {
-	add_line(search, line, length)->merge = merge;
+	if (!count)
+		add_line(search, NULL, 0)->merge = merge;
+	for (size_t i = 0; i < count; i++)
+		add_line(search, branches[i].points, branches[i].length)->merge = merge;
 	for (size_t b = 0; b < search->settings.benchmarks; b++)
 		if (search->benchmarks[b].n_leads)
-			benchmark_advance(search, &search->benchmarks[b]);
+			search_advance(search, &search->benchmarks[b]);
 }
 
 bool search_knows_payload(const Search *search, size_t benchmark, int64_t payload)

@@ -23,8 +23,14 @@ typedef struct Search Search;
 
 typedef struct {
 	int64_t id;
-	bool merge; /* the step from the previous point is a merge, which can be expanded */
+	bool merge;      /* the step from the previous point is a merge, which can be expanded */
+	int64_t reverts; /* the earlier point that its message says it undoes; or 0 */
 } SearchPoint;
+
+typedef struct {
+	const SearchPoint *points;
+	size_t length;
+} SearchLine;
 
 typedef struct {
 	size_t benchmark;
@@ -39,8 +45,8 @@ typedef struct {
 typedef struct {
 	const Metric *metric;
 	Thresholds thresholds;
-	size_t benchmarks; /* numbered from 0; at most SEARCH_MAX_BENCHMARKS */
-	unsigned max_runs; /* for the whole hunt, a side of a pair being one; 0: 400 a benchmark */
+	size_t benchmarks;    /* numbered from 0; at most SEARCH_MAX_BENCHMARKS */
+	unsigned max_runs;    /* for the whole hunt, a side of a pair being one; 0: see state.c */
 	unsigned max_builds;  /* points built; 0: no limit */
 	double build_cost;    /* how many runs one build is worth; 0: 4 */
 	const int64_t *hints; /* points known as culprits elsewhere, to try first */
@@ -61,9 +67,9 @@ void search_free(Search *search);
 void search_add_build(Search *search, const SearchBuild *build);
 void search_add_pair(Search *search, const SearchPair *pair);
 
-/* Answers SEARCH_EXPAND. `line` runs along the merged branch, from the point where it forked to
- * its tip, without the merge itself. Its ids may be known already. Length 0: cannot expand. */
-void search_add_expansion(Search *search, int64_t merge, const SearchPoint *line, size_t length);
+/* Answers SEARCH_EXPAND. Each branch runs from the point where it forked to its tip, without the
+ * merge itself. Its ids may be known already. Without branches: cannot expand. */
+void search_add_expansion(Search *search, int64_t merge, const SearchLine *branches, size_t count);
 
 bool search_knows_payload(const Search *search, size_t benchmark, int64_t payload);
 
@@ -86,6 +92,7 @@ typedef struct {
 	SearchPurpose purpose;
 	bool b_first;
 	unsigned repeat; /* run each side this many times and sum the counts; at least 1 */
+	unsigned dither; /* under 8: how far to move both sides' sampling period off its value */
 } SearchStep;
 
 static inline bool search_step_builds(const SearchStep *step, size_t benchmark)
@@ -162,13 +169,14 @@ typedef struct {
 	int64_t *
 		candidates; /* oldest first, ending in first_bad; none when dismissed or improved */
 	size_t n_candidates;
-	SearchChange change; /* of the function with its group; zeros for a failure */
+	int64_t undone_by;   /* the revert at which the slowdown was seen to go; or 0 */
+	SearchChange change; /* of the function with its group; zeros for a failure. 95% */
 	SearchChange benchmark_change;
 	bool hidden;
 	SearchCode code;
 	double before, after; /* mean samples a run, or bytes */
 	const char *reason;   /* a static sentence; never NULL */
-	int64_t *evidence;    /* ids of the pairs behind `change` */
+	int64_t *evidence;    /* ids of the pairs behind the verdict and `change` */
 	size_t n_evidence;
 } SearchFinding;
 
@@ -180,6 +188,8 @@ typedef struct {
 	double resolution; /* the smallest slowdown of the whole that these runs would have shown */
 	double function_resolution; /* the same for the noisiest hot function */
 	bool too_noisy;             /* a slowdown of 1.5 times a threshold could have been missed */
+	unsigned runs_needed; /* if so: the runs of this benchmark that would settle it; or 0 */
+	unsigned failed_runs; /* of payloads that otherwise run: the benchmark is flaky */
 } SearchSummary;
 
 typedef struct {

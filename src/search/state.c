@@ -4,7 +4,8 @@
 
 #include "stats/memory.h"
 
-enum { LEAST_PAIR_LIMIT = 12 };
+/* Chosen. Unless the job sets a budget, each culprit adds what another takes on a noisy board. */
+enum { DEFAULT_RUNS = 400, RUNS_A_CULPRIT = 100, LEAST_PAIR_LIMIT = 12 };
 
 Payload *benchmark_payload(const Benchmark *benchmark, int64_t id)
 {
@@ -37,7 +38,7 @@ PairSet *benchmark_set(const Search *search, Benchmark *benchmark, Payload *befo
 		return set;
 	set = pair_set_new(before, after, search->settings.thresholds);
 	if (search->settings.metric->source == METRIC_FROM_PAYLOAD)
-		pair_set_add_sizes(set, &benchmark->names);
+		pair_set_add_sizes(set);
 	APPEND(benchmark->sets, benchmark->n_sets, set);
 	return set;
 }
@@ -47,11 +48,26 @@ double search_threshold(const Search *search, const Group *group)
 	return group_threshold(group, &search->settings.thresholds);
 }
 
+static unsigned first_budget(const Search *search)
+{
+	return search->settings.max_runs ? search->settings.max_runs
+					 : DEFAULT_RUNS * search->settings.benchmarks;
+}
+
+unsigned search_max_runs(const Search *search)
+{
+	return first_budget(search) +
+	       (search->settings.max_runs ? 0 : RUNS_A_CULPRIT * search->culprits);
+}
+
+unsigned search_pair_share(const Search *search)
+{
+	return fmax(first_budget(search) / 2.0 / search->settings.benchmarks, 2 * LEAST_PAIR_LIMIT);
+}
+
 unsigned search_pair_limit(const Search *search)
 {
-	unsigned pairs = search->settings.max_runs / 2 / search->settings.benchmarks;
-
-	return pairs / 4 > LEAST_PAIR_LIMIT ? pairs / 4 : LEAST_PAIR_LIMIT;
+	return fmax(search_pair_share(search) / 4.0, LEAST_PAIR_LIMIT);
 }
 
 static bool is_built(const Line *line, size_t at)
@@ -66,9 +82,25 @@ bool search_affords(const Search *search, const Line *line, const Want *want)
 {
 	const SearchSettings *settings = &search->settings;
 
-	if (want->kind == WANT_NOTHING ||
-	    (metric_needs_runs(settings->metric) && search->runs_spent + 2 > settings->max_runs))
+	if (want->kind == WANT_NOTHING || (metric_needs_runs(settings->metric) &&
+					   search->runs_spent + 2 > search_max_runs(search)))
 		return false;
 	return want->kind == WANT_MEASURE || !settings->max_builds ||
 	       search->builds_spent < settings->max_builds || is_built(line, want->at[0]);
+}
+
+unsigned benchmark_flaky_passes(const Benchmark *benchmark, unsigned *passes)
+{
+	unsigned failed = 0;
+
+	*passes = 0;
+	for (size_t i = 0; i < benchmark->n_payloads; i++) {
+		const Payload *payload = benchmark->payloads[i];
+
+		if (payload->passes[SEARCH_RAN] && !payload_is_unusable(payload)) {
+			*passes += payload_passes(payload);
+			failed += payload_passes(payload) - payload->passes[SEARCH_RAN];
+		}
+	}
+	return failed;
 }

@@ -19,6 +19,7 @@ typedef struct {
 	SearchPurpose purpose;
 	unsigned done;  /* pairs of this series so far */
 	unsigned depth; /* how many pairs are worth making at once */
+	bool by_belief; /* the lead's belief chooses the points */
 } Want;
 
 /* A test, on fresh runs, of one point against another. */
@@ -39,16 +40,18 @@ typedef struct {
 	Estimate change;
 	double level;
 	bool awaits_expansion;
-	const Lead *branch; /* follows it into the merged branch */
+	bool revert_checked, sized;
+	size_t undone_at; /* the point at which a revert took it away; or 0 */
 } Verdict;
 
 /* Something that got worse along a stretch of line, and the search for where. */
 struct Lead {
 	const Line *line;
 	size_t from, to;
-	bool failure;  /* the benchmark stopped running; else `group` got costlier */
-	bool routine;  /* opened as a precaution, and not worth a word if nothing is found */
-	bool branched; /* it follows another lead's verdict */
+	SearchOutcome
+		failure;    /* how the benchmark began to fail; SEARCH_RAN: `group` got costlier */
+	bool routine;       /* opened as a precaution, and not worth a word if nothing is found */
+	const Lead *parent; /* whose verdict on a merge it follows into a branch; or NULL */
 	Group group;
 	double cut; /* the log of the smallest slowdown that it looks for */
 
@@ -56,6 +59,9 @@ struct Lead {
 	Belief belief;
 	double pair_variance; /* of one more pair's effect */
 	Scatter scatter;
+	double lent; /* these two as in an Effect */
+	bool steady;
+	double strength; /* in standard errors, when it was opened */
 	unsigned ends_given_up;
 
 	size_t creep_from; /* stretches before this point have been tested for creep */
@@ -70,7 +76,7 @@ struct Lead {
 typedef struct {
 	size_t index;
 	bool wanted;
-	Names names;
+	Catalog catalog;
 	Payload **payloads;
 	size_t n_payloads;
 	PairSet **sets;
@@ -80,8 +86,11 @@ typedef struct {
 
 	size_t end; /* the bad end, or the last point before a failure */
 	Want want;
-	bool suspicious; /* the ends look different, though no lead is due yet */
-	bool failure_seen;
+	bool suspicious;    /* the ends look different, though no lead is due yet */
+	size_t failing_end; /* the last `end` whose failure has had a lead */
+	Want sizing;
+	const Line *sizing_line;
+	bool has_culprit; /* a slowdown has been proved */
 	unsigned repeat;
 	unsigned acquittals;
 	Lead **leads;
@@ -103,6 +112,8 @@ struct Search {
 	Board *boards;
 	size_t n_boards;
 	unsigned builds_spent, runs_spent;
+	unsigned culprits;
+	bool thorough; /* nothing was found, so what is left to do is to earn the all-clear */
 };
 
 /* NULL if there is none. */
@@ -117,7 +128,11 @@ PairSet *benchmark_set(const Search *search, Benchmark *benchmark, Payload *befo
 
 double search_threshold(const Search *search, const Group *group);
 
-/* The most pairs that one question may take of a benchmark's part of the budget. */
+/* The budget, and each benchmark's part of it in pairs. */
+unsigned search_max_runs(const Search *search);
+unsigned search_pair_share(const Search *search);
+
+/* How many pairs a question is given while others may wait. */
 unsigned search_pair_limit(const Search *search);
 
 /* Whether the budget allows it. */
@@ -128,3 +143,6 @@ static inline bool verdict_is_real(const Verdict *verdict)
 	return verdict->status == SEARCH_CONFIRMED || verdict->status == SEARCH_NARROWED ||
 	       verdict->status == SEARCH_GRADUAL;
 }
+
+/* The passes of payloads that both run and fail: how many failed, and of how many. */
+unsigned benchmark_flaky_passes(const Benchmark *benchmark, unsigned *passes);

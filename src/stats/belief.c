@@ -234,9 +234,11 @@ void belief_update(Belief *belief, const Measurement *measurements, size_t count
 			add_sparse(belief, means, &sparse[i],
 				   exp(sparse[i].log_weight - best) / total, cut);
 	add_dense(belief, means, &dense, exp(dense.log_weight - best) / total, cut);
-	for (size_t g = 0; g < n; g++)
+	for (size_t g = 0; g < n; g++) {
+		belief->odds[g].mean = means[g];
 		for (size_t h = 0; h < n; h++)
 			belief->covariance[g * n + h] -= means[g] * means[h];
+	}
 
 	free(means);
 	free(dense.mean);

@@ -23,6 +23,7 @@ typedef struct {
 
 	/* The chance that its jump exceeds half the cut, the cut, and the cut by far. */
 	double some, passes, clear;
+	double mean; /* of its jump */
 } Odds;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "stats/panel.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -8,14 +9,26 @@
 
 /* All are tuned in tests/sim. */
 
-/* Added to each column's variance when weighing, so that no one function outvotes the others. */
+/* Added to each column's variance when weighing, so that no one function outweighs the others. */
 static const double EVENING_VARIANCE = 0.03 * 0.03;
 static const double INLIER_DEVIATIONS = 2.5;
 /* A single residual counts for at most this many variances. */
 static const double RESIDUAL_CAP = 25;
 /* How often, and by how much, a change shifts most functions of a benchmark at once. */
 static const double SHIFT_ODDS = 0.05;
-static const double SHIFT_VARIANCE = 0.12 * 0.12;
+static const double SHIFT_VARIANCE = 0.2 * 0.2;
+
+/* The density of a changed function's log ratio, and the chance that two change by the same. */
+static const double CHANGE_DENSITY = 1;
+static const double COINCIDENCE = 0.4;
+
+/* A board is exact if it scatters under this part of what counting would, and if counting gives
+ * that little with a chance under this. It is then credited with that scatter, times a margin. */
+static const double EXACT_SCATTER = 0.03;
+static const double EXACT_CHANCE = 1e-6;
+static const double EXACT_MARGIN = 3;
+
+enum { MOST_CENTRES = 32 };
 
 void squares_add(SumsOfSquares *squares, SumsOfSquares more, double most_dof)
 {
@@ -26,6 +39,8 @@ void squares_add(SumsOfSquares *squares, SumsOfSquares more, double most_dof)
 	squares->common_dof += common * more.common_dof;
 	squares->own_sum += own * more.own_sum;
 	squares->own_dof += own * more.own_dof;
+	squares->all_sum += more.all_sum;
+	squares->all_dof += more.all_dof;
 }
 
 /* A lone function has no noise of its own to see: its sums then hold rounding errors alone. */
@@ -38,6 +53,18 @@ Variances squares_variances(SumsOfSquares squares)
 {
 	return (Variances){mean_square(squares.common_sum, squares.common_dof),
 			   mean_square(squares.own_sum, squares.own_dof)};
+}
+
+/* By Chernoff's bound, a chi-square of d degrees is under s d with a chance of (e s)^(d/2) at most.
+ */
+double squares_steadiness(SumsOfSquares squares)
+{
+	double scatter = mean_square(squares.all_sum, squares.all_dof);
+
+	return scatter > 0 && scatter < EXACT_SCATTER &&
+			       pow(M_E * scatter, squares.all_dof / 2) < EXACT_CHANCE
+		       ? 1 - EXACT_MARGIN * scatter
+		       : 0;
 }
 
 static double repeats_of(const Panel *panel, size_t row)
@@ -96,57 +123,81 @@ void panel_squares(const Panel *panel, double own, SumsOfSquares *rows)
 			rows[r].own_sum +=
 				clarity * clarity * (square - free_part * panel->counting[c]);
 			rows[r].own_dof += clarity * clarity * free_part;
+			/* Whole numbers can agree by rounding, which has a variance of 1/12. */
+			rows[r].all_sum +=
+				repeats * pow(values[c] - means[c], 2) / panel->counting[c] +
+				dof * panel->counting[c] / (24 * repeats);
+			rows[r].all_dof += dof;
 		}
 	}
 	free(means);
 }
 
-/* The value with the least weighted distance to the others. */
-static double weighted_median(const double *values, const double *weights, size_t count)
+static double normal_density(double value, double variance)
 {
-	double best = 0, least = INFINITY;
-
-	for (size_t i = 0; i < count; i++) {
-		double distance = 0;
-
-		for (size_t j = 0; j < count; j++)
-			distance += weights[j] * fabs(values[j] - values[i]);
-		if (distance < least) {
-			least = distance;
-			best = values[i];
-		}
-	}
-	return best;
+	return exp(-value * value / (2 * variance)) / sqrt(2 * M_PI * variance);
 }
 
-void panel_reference(const Panel *panel, double own, const double *trust, double *weights)
+/* The log of the evidence for unchanged columns lying at that of number `centre`. */
+static double cluster_score(const double *means, const double *variances, const double *odds,
+			    size_t count, size_t centre, double common)
 {
-	double *means = NEW(double, panel->columns);
-	double runs = column_means(panel, means), precision = 0;
+	double score = 0, precision = 0, sum = 0;
 
-	for (size_t c = 0; c < panel->columns; c++) {
-		weights[c] = trust[c] / (panel->counting[c] + own + EVENING_VARIANCE);
-		precision += 1 / (panel->counting[c] + own + 1e-12);
+	for (size_t c = 0; c < count; c++) {
+		double variance = variances[c] + (c == centre ? 0 : variances[centre] / 2);
+		double distance = means[c] - means[centre];
+
+		score += log1p(normal_density(distance, variance) / (odds[c] * CHANGE_DENSITY));
+		if (distance * distance <= INLIER_DEVIATIONS * INLIER_DEVIATIONS * variance) {
+			precision += 1 / variances[c];
+			sum += means[c] / variances[c];
+		}
 	}
 
-	double centre = weighted_median(means, weights, panel->columns);
+	double shift = sum / precision, by_chance = common + 1 / precision;
 
-	for (size_t c = 0; c < panel->columns; c++) {
-		double variance = panel->counting[c] + own + 1e-12;
-		double reach = INLIER_DEVIATIONS * sqrt((variance + 2 / precision) / runs);
+	return score +
+	       log(DBL_MIN +
+		   sqrt(2 * M_PI / precision) *
+			   (normal_density(shift, by_chance) +
+			    SHIFT_ODDS * normal_density(shift, by_chance + SHIFT_VARIANCE)));
+}
 
-		weights[c] = fabs(means[c] - centre) <= reach ? 1 / variance : 0;
+void panel_reference(const Panel *panel, Variances noise, const double *odds, double *weights)
+{
+	size_t count = panel->columns, centre = 0;
+	double *means = NEW(double, 2 * count), *variances = means + count;
+	double runs = column_means(panel, means), precision = 0, best = -INFINITY;
+
+	for (size_t c = 0; c < count; c++) {
+		weights[c] = 1 / (panel->counting[c] + noise.own + 1e-12);
+		variances[c] = 1 / (weights[c] * runs);
+		precision += 1 / variances[c];
 	}
+	for (size_t c = 0; c < count; c += 1 + count / MOST_CENTRES) {
+		double score = cluster_score(means, variances, odds, count, c, noise.common / runs);
+
+		centre = score > best ? c : centre;
+		best = fmax(best, score);
+	}
+	for (size_t c = 0; c < count; c++)
+		if (fabs(means[c] - means[centre]) >
+		    INLIER_DEVIATIONS * sqrt(variances[c] + 2 / precision))
+			weights[c] = 0;
 	free(means);
+}
+
+double reference_odds(double log_odds, size_t count)
+{
+	return SHIFT_ODDS + exp(log_odds) * pow(COINCIDENCE, count - 1.0);
 }
 
 /* Bayes' rule between two normal densities: of the board's noise, and of that plus a real shift. */
-Shift reference_shift(double shift, double count, double variance, double common)
+double reference_is_real(double shift, double by_chance, double odds)
 {
-	double by_chance = (variance + common) / count;
 	double if_real = by_chance + SHIFT_VARIANCE;
-	double odds_against = sqrt(if_real / by_chance) / SHIFT_ODDS *
-			      exp(shift * shift / 2 * (1 / if_real - 1 / by_chance));
 
-	return (Shift){.noise = common / (common + variance), .real = 1 / (1 + odds_against)};
+	return 1 / (1 + sqrt(if_real / by_chance) / odds *
+				exp(shift * shift / 2 * (1 / if_real - 1 / by_chance)));
 }

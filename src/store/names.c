@@ -33,6 +33,7 @@ const char *const purpose_names[] = {
 	[SEARCH_DETECT] = "detect",
 	[SEARCH_LOCATE] = "locate",
 	[SEARCH_CONFIRM] = "confirm",
+	[SEARCH_SIZE] = "size",
 	NULL,
 };
 

@@ -8,6 +8,7 @@ const BoardModel BOARD_MODELS[N_BOARD_MODELS] = {
 	{"steady", 0.004, 0.008, 0.004, 0.005, 0.2, 0.005, 0.2},
 	{"shared", 0.06, 0.03, 0.03, 0.03, 0.3, 0.02, 0.2},
 	{"stormy", 0.10, 0.05, 0.05, 0.08, 0.6, 0.05, 0.4},
+	{"exact", .exact = true},
 };
 
 SimBoard sim_board_new(const BoardModel *model, Random *random)
@@ -51,7 +52,7 @@ SearchOutcome sim_board_run(SimBoard *board, const Program *program, bool first,
 			mean *= 1 + random_between(random, 0, model->burst_size);
 		if (f == board->shift_function && board->runs > board->shift_run)
 			mean *= 1 + model->shift;
-		samples[f] += random_count(random, mean);
+		samples[f] += model->exact ? round(mean) : random_count(random, mean);
 	}
 	return random_chance(random, program->failure_rate) ? program->failure : SEARCH_RAN;
 }

@@ -12,9 +12,10 @@ typedef struct {
 	double burst_rate, burst_size; /* a burst lasts two runs on average, and hits unevenly */
 	double cold_start;             /* what the first run of a pair pays */
 	double shift; /* at some run, one function gets this much slower for good */
+	bool exact;   /* a payload always gives the same counts */
 } BoardModel;
 
-enum { N_BOARD_MODELS = 3 };
+enum { N_BOARD_MODELS = 4 };
 extern const BoardModel BOARD_MODELS[N_BOARD_MODELS];
 
 typedef struct {

@@ -16,13 +16,14 @@ typedef struct {
 typedef struct {
 	double samples[MAX_FUNCTIONS];
 	SearchCount counts[MAX_FUNCTIONS];
+	char names[MAX_FUNCTIONS][NAME_SIZE];
 } Profile;
 
 static bool trades_cost(const History *history, int function)
 {
 	for (const Edit *edit = history->edits; edit < history->edits + history->n_edits; edit++)
 		if ((edit->kind == EDIT_INLINE || edit->kind == EDIT_OUTLINE ||
-		     edit->kind == EDIT_RENAME) &&
+		     edit->kind == EDIT_RENAME || edit->kind == EDIT_FOLD) &&
 		    (edit->function == function || edit->other == function))
 			return true;
 	return false;
@@ -53,6 +54,9 @@ void farm_start(Farm *farm)
 
 	for (size_t id = 0; id <= history->length; id++)
 		line[id] = (SearchPoint){id, id && id == history->merge};
+	for (size_t e = 0; e < history->n_edits; e++)
+		if (history->edits[e].reverts)
+			line[history->edits[e].commit].reverts = history->edits[e].reverts;
 	farm->search = search_new(&farm->settings, line, history->length + 1);
 	free(line);
 }
@@ -62,19 +66,23 @@ void farm_build(Farm *farm, int64_t point, size_t benchmark)
 	const Commit *commit = &farm->history->commits[point];
 	const Program *program = &farm->history->programs[commit->programs[benchmark]];
 	SearchFunction functions[MAX_FUNCTIONS];
+	char names[MAX_FUNCTIONS][NAME_SIZE];
 	size_t callees[MAX_FUNCTIONS][MAX_FUNCTIONS], places[MAX_FUNCTIONS];
 	SearchBuild build = {
 		point, benchmark, commit->broken, false, commit->programs[benchmark], functions};
 
 	for (int f = 0; f < MAX_FUNCTIONS; f++) {
-		const Function *function = &program->functions[f];
+		int body = program->functions[f].folded_into ? program->functions[f].folded_into - 1
+							     : f;
+		const Function *function = &program->functions[body];
 
 		if (function->cost == 0)
 			continue;
 		places[f] = build.n_functions++;
-		functions[places[f]] = (SearchFunction){
-			FUNCTION_NAMES[f], (uint64_t)function->code << 8 | (f + 1),
-			0x10000 * f + 16 * program->padding, function->size, callees[places[f]]};
+		functions[places[f]] = (SearchFunction){program_name(program, f, names[f]),
+							(uint64_t)function->code << 8 | (body + 1),
+							0x10000 * body + 16 * program->padding,
+							function->size, callees[places[f]]};
 		build.code_size += function->size;
 	}
 	for (int f = 0; f < MAX_FUNCTIONS && !farm->history->hide_calls; f++) {
@@ -84,6 +92,8 @@ void farm_build(Farm *farm, int64_t point, size_t benchmark)
 		    program->functions[caller].cost > 0)
 			callees[places[caller]][functions[places[caller]].n_callees++] = places[f];
 	}
+	if (farm->history->hide_symbols)
+		build.n_functions = 0;
 	search_add_build(farm->search, &build);
 }
 
@@ -104,8 +114,10 @@ void farm_measure(Farm *farm, const SearchStep *step, unsigned board, bool earli
 		run->counts = profile->counts;
 		for (int f = 0; f < MAX_FUNCTIONS; f++)
 			if (profile->samples[f] > 0)
-				profile->counts[run->n_counts++] =
-					(SearchCount){FUNCTION_NAMES[f], profile->samples[f]};
+				profile->counts[run->n_counts++] = (SearchCount){
+					program_name(&farm->history->programs[run->payload], f,
+						     profile->names[f]),
+					profile->samples[f]};
 	}
 	search_add_pair(farm->search,
 			&(SearchPair){++farm->pairs, step->benchmark, board, step->purpose,
@@ -119,8 +131,13 @@ static void expand(Farm *farm)
 
 	for (size_t i = 0; i <= history->branch_length; i++)
 		line[i].id = i ? history->length + i : history->fork;
-	search_add_expansion(farm->search, history->merge, line,
-			     history->branch_length ? history->branch_length + 1 : 0);
+	/* Every other merge is an octopus, whose first branch brings nothing of note. */
+	SearchLine branches[] = {{(SearchPoint[]){{history->fork}, {history->fork + 1}}, 2},
+				 {line, history->branch_length + 1}};
+	bool octopus = history->merge % 2 && history->fork + 1 < history->merge;
+
+	search_add_expansion(farm->search, history->merge, branches + !octopus,
+			     history->branch_length ? 1 + octopus : 0);
 	free(line);
 }
 

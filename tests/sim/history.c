@@ -1,6 +1,7 @@
 #include "sim/history.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "stats/memory.h"
@@ -11,6 +12,19 @@ const char *const FUNCTION_NAMES[MAX_FUNCTIONS] = {"f0",  "f1",  "f2",  "f3", "f
 
 /* The rest of the slots are for functions that edits add. */
 enum { FIRST_FUNCTIONS = 14 };
+
+const char *program_name(const Program *program, int function, char name[NAME_SIZE])
+{
+	int number = function + program->functions[function].shift;
+
+	if (program->lambdas)
+		snprintf(name, NAME_SIZE, "main::{lambda()#%d}::operator()", number);
+	else if (program->version)
+		snprintf(name, NAME_SIZE, "lib::v%u::f%d", program->version, number);
+	else
+		return FUNCTION_NAMES[number];
+	return name;
+}
 
 double program_cost(const Program *program)
 {
@@ -96,6 +110,18 @@ static void apply(Program *program, const Edit *edit)
 	case EDIT_GROW:
 		function->code++;
 		function->size *= edit->amount;
+		break;
+	case EDIT_NAMESPACE:
+		program->version++;
+		break;
+	case EDIT_SWAP:
+		function->shift = edit->other - edit->function;
+		program->functions[edit->other].shift = -function->shift;
+		break;
+	case EDIT_FOLD:
+		program->functions[edit->other].cost += function->cost;
+		function->cost = 0;
+		function->folded_into = 1 + edit->other;
 		break;
 	case EDIT_FAIL:
 		program->failure = edit->other;

@@ -4,7 +4,7 @@
 #include "search/search.h"
 #include "sim/random.h"
 
-enum { MAX_BENCHMARKS = 8, MAX_FUNCTIONS = 16, MAX_EDITS = 64, NOBODY = -1 };
+enum { MAX_BENCHMARKS = 8, MAX_FUNCTIONS = 16, MAX_EDITS = 128, NOBODY = -1 };
 
 extern const char *const FUNCTION_NAMES[MAX_FUNCTIONS];
 
@@ -12,26 +12,33 @@ typedef struct {
 	double cost; /* expected samples a run; 0 if the function does not exist */
 	uint32_t code, size;
 	int caller;
+	int shift;       /* from its slot to the number in its name */
+	int folded_into; /* with a cost of 0: one more than the function whose alias it is */
 } Function;
 
 typedef struct {
 	Function functions[MAX_FUNCTIONS];
 	uint32_t padding;
+	unsigned version; /* of the namespace of all functions; 0 for none */
+	bool lambdas;     /* functions are named by their order */
 	SearchOutcome failure;
 	double failure_rate;
 } Program;
 
 typedef enum {
-	EDIT_CODE,    /* a function is rewritten, and its cost multiplied by `amount` */
-	EDIT_DATA,    /* the same cost, with the code left alone */
-	EDIT_LAYOUT,  /* the same cost, with all functions moved */
-	EDIT_ALL_BUT, /* the cost of all other functions is multiplied */
-	EDIT_INLINE,  /* `other` takes over the part `amount` of the function's cost */
-	EDIT_OUTLINE, /* the function passes that part to `other`, which is new */
-	EDIT_RENAME,  /* to `other` */
-	EDIT_ADD,     /* `other` is new, and called by the function; it costs `amount` */
-	EDIT_GROW,    /* a function's size is multiplied */
-	EDIT_FAIL,    /* the part `amount` of all runs ends in the outcome `other` */
+	EDIT_CODE,      /* a function is rewritten, and its cost multiplied by `amount` */
+	EDIT_DATA,      /* the same cost, with the code left alone */
+	EDIT_LAYOUT,    /* the same cost, with all functions moved */
+	EDIT_ALL_BUT,   /* the cost of all other functions is multiplied */
+	EDIT_INLINE,    /* `other` takes over the part `amount` of the function's cost */
+	EDIT_OUTLINE,   /* the function passes that part to `other`, which is new */
+	EDIT_RENAME,    /* to `other` */
+	EDIT_ADD,       /* `other` is new, and called by the function; it costs `amount` */
+	EDIT_GROW,      /* a function's size is multiplied */
+	EDIT_NAMESPACE, /* all functions get a new one */
+	EDIT_SWAP,      /* the function and `other` swap names */
+	EDIT_FOLD,      /* `other` does the function's work too, with the code that it had */
+	EDIT_FAIL,      /* the part `amount` of all runs ends in the outcome `other` */
 } EditKind;
 
 typedef struct {
@@ -42,6 +49,8 @@ typedef struct {
 	int other;
 	bool guilty;
 	size_t commit;
+	bool excused;   /* guilty, but it need not be found */
+	size_t reverts; /* the commit that its message says it undoes; or 0 */
 } Edit;
 
 typedef struct {
@@ -54,7 +63,7 @@ typedef struct {
 	size_t length, benchmarks;
 	double codegen_rate; /* the share of commits that change a benchmark's code at no cost */
 	double churn;        /* the chance that such a commit rewrites any one function */
-	bool hide_calls;
+	bool hide_calls, hide_symbols;
 	Program start[MAX_BENCHMARKS];
 	Edit edits[MAX_EDITS];
 	size_t n_edits;
@@ -68,6 +77,7 @@ typedef struct {
 	bool accused;
 	SearchClaim claim;
 
+	bool is_world;         /* guilt follows from the costs: see worlds.h */
 	SearchStatus expected; /* for the guilty edits */
 
 	Commit *commits;
@@ -82,4 +92,8 @@ History history_plan(size_t length, size_t benchmarks, Random *random);
 void history_write(History *history, Random *random);
 void history_deinit(History *history);
 
+enum { NAME_SIZE = 48 };
+
+/* Every name ends with "f" and a number, or holds "#" and a number. */
+const char *program_name(const Program *program, int function, char name[NAME_SIZE]);
 double program_cost(const Program *program);

@@ -1,5 +1,7 @@
 #include "sim/scenarios.h"
 
+#include "sim/worlds.h"
+
 enum { LENGTH = 256, BENCHMARKS = 3, NEW_FUNCTION = MAX_FUNCTIONS - 1 };
 
 static size_t free_commit(const History *history, Random *random)
@@ -313,6 +315,47 @@ static void flaky(History *history, Random *random)
 	one_function(history, random);
 }
 
+static void folded(History *history, Random *random)
+{
+	int function = hot_function(history, random);
+
+	add(history, random, (Edit){EDIT_FOLD, 0, function + 1, .other = function});
+}
+
+/* Two lambdas swap their numbers, and a third may get slower. */
+static void renumbered(History *history, Random *random)
+{
+	history->start[0].lambdas = true;
+	history->hide_symbols = random_chance(random, 0.3);
+	add(history, random, (Edit){EDIT_SWAP, 0, 0, .other = 2 + random_below(random, 3)});
+	if (random_chance(random, 0.5))
+		slow_down(history, random, EDIT_CODE, 1);
+}
+
+static void versioned(History *history, Random *random)
+{
+	history->start[0].version = 9;
+	history->hide_symbols = random_chance(random, 0.5);
+	add(history, random, (Edit){EDIT_NAMESPACE});
+	one_function(history, random);
+}
+
+/* A culprit is mended without a word in the log, and a smaller one follows. */
+static void mended(History *history, Random *random)
+{
+	int function = hot_function(history, random);
+	size_t commit = 0;
+
+	for (int i = 0; i < 3; i++) {
+		Edit *edit = slow_down(history, random, EDIT_CODE, function);
+
+		edit->commit = commit += 1 + random_below(random, LENGTH / 3);
+		edit->amount = (double[]){1.8, 1 / 1.8, 1.25}[i];
+		edit->guilty = i != 1;
+		edit->excused = i == 0;
+	}
+}
+
 const Scenario SCENARIOS[] = {
 	{"tests-only", tests_only},
 	{"harmless", harmless},
@@ -346,6 +389,11 @@ const Scenario SCENARIOS[] = {
 	{"creep", creep},
 	{"fails", fails},
 	{"flaky", flaky},
+	{"folded", folded},
+	{"renumbered", renumbered},
+	{"versioned", versioned},
+	{"mended", mended},
+	{"world", world_plan},
 };
 const size_t N_SCENARIOS = sizeof SCENARIOS / sizeof *SCENARIOS;
 

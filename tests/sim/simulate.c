@@ -8,6 +8,7 @@
 
 #include "sim/farm.h"
 #include "sim/scenarios.h"
+#include "sim/score.h"
 
 static const char USAGE[] =
 	"usage: simulate [-n HISTORIES] [-s SEED] [-o SCENARIO] [-b BOARD] [-v]\n"
@@ -18,7 +19,7 @@ static const char *const STATUS_NAMES[] = {"confirmed",    "narrowed",  "gradual
 					   "inconclusive", "dismissed", "improved"};
 /* The rates that docs/method.md promises. */
 static const double MOST_WRONG = 1e-4, MOST_ALARMS = 1e-4;
-static const double MOST_MISSED[N_BOARD_MODELS] = {0.002, 0.003, 0.005};
+static const double MOST_MISSED[N_BOARD_MODELS] = {0.002, 0.003, 0.005, 0.002};
 
 typedef struct {
 	unsigned long histories, seed;
@@ -26,87 +27,18 @@ typedef struct {
 	bool verbose;
 } Options;
 
-typedef struct {
-	unsigned long histories, planted, found, builds, runs;
-	unsigned long wrong;  /* an innocent commit was confirmed */
-	unsigned long alarms; /* a stretch without a culprit was called narrowed or gradual */
-	unsigned long open;   /* something was inconclusive */
-} Score;
-
-static bool holds(const SearchFinding *finding, size_t commit)
-{
-	for (size_t i = 0; i < finding->n_candidates; i++)
-		if (finding->candidates[i] == (int64_t)commit)
-			return true;
-	return false;
-}
-
-static bool names(const SearchFinding *finding, const Edit *edit)
-{
-	int function = edit->kind == EDIT_ADD ? edit->other : edit->function;
-
-	if (function == NOBODY || !finding->function)
-		return function == NOBODY && !finding->function;
-
-	bool named = strcmp(finding->function, FUNCTION_NAMES[function]) == 0;
-
-	for (size_t i = 0; i < finding->n_group; i++)
-		named |= strcmp(finding->group[i], FUNCTION_NAMES[function]) == 0;
-	return named;
-}
-
-static bool is_found(const History *history, const SearchResults *results, const Edit *edit)
-{
-	for (size_t i = 0; i < results->n_findings; i++) {
-		const SearchFinding *finding = &results->findings[i];
-
-		if (finding->status == history->expected && finding->benchmark == edit->benchmark &&
-		    (finding->status == SEARCH_GRADUAL ||
-		     (holds(finding, edit->commit) && names(finding, edit))))
-			return true;
-	}
-	return false;
-}
-
-static Score judge(const History *history, const SearchResults *results, SearchProgress progress)
-{
-	Score score = {1, .builds = progress.builds, .runs = progress.runs};
-	bool creep = history->expected == SEARCH_GRADUAL;
-
-	for (size_t e = 0; e < history->n_edits; e++) {
-		if (history->edits[e].guilty || (creep && e == 0)) {
-			score.planted++;
-			score.found += is_found(history, results, &history->edits[e]);
-		}
-	}
-	for (size_t i = 0; i < results->n_findings; i++) {
-		const SearchFinding *finding = &results->findings[i];
-		bool just = creep && finding->status == SEARCH_GRADUAL;
-
-		/* A merge that brings the culprit in is slower than its first parent too. */
-		for (size_t e = 0; e < history->n_edits; e++)
-			just |= history->edits[e].guilty &&
-				(holds(finding, history->edits[e].commit) ||
-				 holds(finding, history->merge));
-		score.wrong |= !just && finding->status == SEARCH_CONFIRMED;
-		score.alarms |= !just && (finding->status == SEARCH_NARROWED ||
-					  finding->status == SEARCH_GRADUAL);
-		score.open |= finding->status == SEARCH_INCONCLUSIVE;
-	}
-	return score;
-}
-
 static void explain(const History *history, const SearchResults *results)
 {
 	for (const Edit *edit = history->edits; edit < history->edits + history->n_edits; edit++)
-		if (edit->guilty)
-			printf("  planted: commit %zu, benchmark %zu, f%d (%.0f samples) by %.2f\n",
+		if (edit->guilty || history->is_world)
+			printf("  planted: commit %zu, benchmark %zu, f%d (%.0f samples) by %.2f, "
+			       "kind %d\n",
 			       edit->commit, edit->benchmark, edit->function,
 			       edit->function == NOBODY ? 0
 							: history->start[edit->benchmark]
 								  .functions[edit->function]
 								  .cost,
-			       edit->amount);
+			       edit->amount, edit->kind);
 	for (size_t i = 0; i < results->n_findings; i++) {
 		const SearchFinding *f = &results->findings[i];
 
@@ -140,7 +72,7 @@ static Score play(const Options *options, size_t scenario, size_t model, unsigne
 
 	SearchProgress progress = farm_hunt(&farm);
 	SearchResults *results = search_results(farm.search);
-	Score score = judge(&history, results, progress);
+	Score score = score_hunt(&history, results, progress);
 
 	if (score.wrong || (options->verbose && (score.alarms || score.found < score.planted))) {
 		printf("%s: %s on %s, history %lu, %u builds, %u runs\n",
@@ -154,18 +86,6 @@ static Score play(const Options *options, size_t scenario, size_t model, unsigne
 	return score;
 }
 
-static void add_score(Score *sum, Score more)
-{
-	sum->histories += more.histories;
-	sum->planted += more.planted;
-	sum->found += more.found;
-	sum->builds += more.builds;
-	sum->runs += more.runs;
-	sum->wrong += more.wrong;
-	sum->alarms += more.alarms;
-	sum->open += more.open;
-}
-
 static void show(const char *scenario, const char *board, Score score)
 {
 	double histories = fmax(score.histories, 1);
@@ -174,6 +94,10 @@ static void show(const char *scenario, const char *board, Score score)
 	       score.histories, score.wrong, score.alarms, score.open, score.planted,
 	       score.planted ? 100.0 * score.found / score.planted : 100, score.builds / histories,
 	       score.runs / histories);
+	if (score.listed && strcmp(scenario, "all") != 0)
+		printf("  listed %.1f%%, covered %.1f%%, sharp %.1f%%\n",
+		       100.0 * score.listed / score.functions, 100.0 * score.covered / score.listed,
+		       100.0 * score.sharp / score.listed);
 }
 
 static Score play_board(const Options *options, size_t model)
@@ -186,9 +110,9 @@ static Score play_board(const Options *options, size_t model)
 		if (options->scenario && strcmp(options->scenario, SCENARIOS[s].name) != 0)
 			continue;
 		for (unsigned long i = 0; i < options->histories; i++)
-			add_score(&score, play(options, s, model, i));
+			score_add(&score, play(options, s, model, i));
 		show(SCENARIOS[s].name, BOARD_MODELS[model].name, score);
-		add_score(&total, score);
+		score_add(&total, score);
 	}
 	show("all", BOARD_MODELS[model].name, total);
 	return total;
@@ -240,7 +164,7 @@ int main(int argc, char **argv)
 
 		kept &= keeps_to("missed culprits", score.planted - score.found,
 				 MOST_MISSED[c] * score.planted);
-		add_score(&total, score);
+		score_add(&total, score);
 	}
 	show("all", "all", total);
 	kept &= keeps_to("false narrowed or gradual verdicts", total.alarms,

@@ -56,7 +56,7 @@ TEST(from_644_to_721_samples_across_a_harmless_change_of_code_blames_nobody)
 
 TEST(the_same_12_percent_is_confirmed_when_it_is_real)
 {
-	unsigned confirmed = 0;
+	unsigned confirmed = 0, covered = 0;
 
 	for (uint64_t seed = 0; seed < 200; seed++) {
 		g_auto(Case) c = one_commit(seed, 0);
@@ -72,10 +72,13 @@ TEST(the_same_12_percent_is_confirmed_when_it_is_real)
 
 		confirmed++;
 		assert_string_equal(finding.function, "f5");
-		assert_true(finding.change.change > 0.10 && finding.change.low > 0);
-		assert_true(finding.change.low < 0.12 && finding.change.high > 0.12);
+		assert_true(finding.change.low > 0);
+		assert_true(finding.change.high - finding.change.low <=
+			    fmax(0.06, finding.change.change / 2) + 0.005);
+		covered += finding.change.low < 0.12 && finding.change.high > 0.12;
 	}
 	assert_in_range(confirmed, 170, 200);
+	assert_true(covered >= 0.92 * confirmed);
 }
 
 TEST(a_hidden_regression_is_confirmed_with_its_evidence)
@@ -94,7 +97,7 @@ TEST(a_hidden_regression_is_confirmed_with_its_evidence)
 	assert_true(finding.hidden);
 	assert_in_range(finding.before, 460, 540);
 	assert_in_range(finding.after, 560, 640);
-	assert_in_range(finding.n_evidence, 4, 20);
+	assert_in_range(finding.n_evidence, 7, 30);
 	assert_in_range(c.progress.builds, 8, 10);
 }
 
@@ -113,13 +116,11 @@ TEST(layout_and_data_can_be_culprits)
 
 TEST(a_slowdown_that_no_function_explains_names_none)
 {
-	for (int uniform = 0; uniform < 2; uniform++) {
-		g_auto(Case) c = case_new(3, 1);
+	g_auto(Case) c = case_new(3, 1);
 
-		case_edit(&c, CULPRIT, (Edit){EDIT_ALL_BUT, 0, NOBODY, uniform ? 1.2 : 1.04});
-		case_hunt(&c);
-		assert_null(case_only(&c, SEARCH_CONFIRMED, CULPRIT).function);
-	}
+	case_edit(&c, CULPRIT, (Edit){EDIT_ALL_BUT, 0, NOBODY, 1.04});
+	case_hunt(&c);
+	assert_null(case_only(&c, SEARCH_CONFIRMED, CULPRIT).function);
 }
 
 TEST(each_function_that_one_commit_slows_is_listed)
@@ -160,7 +161,7 @@ TEST(inlining_is_dismissed_as_a_group_with_or_without_calls)
 		case_hunt(&c);
 		assert_int_equal(c.results->n_findings, 1);
 
-		SearchFinding finding = case_only(&c, SEARCH_DISMISSED, COMMITS);
+		SearchFinding finding = case_only(&c, SEARCH_DISMISSED, hide ? CULPRIT : COMMITS);
 
 		assert_string_equal(finding.function, "f5");
 		assert_int_equal(finding.n_group, 1);

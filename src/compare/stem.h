@@ -1,0 +1,12 @@
+/* The parts of a demangled name that outlive a rename. Results are to be freed. */
+#pragma once
+
+/*
+ * Without the versions of namespaces (`v10::`, `icu_72::`), the ordinals of lambdas and closures
+ * (`#2`, `$_1`), and what stands in square brackets, such as ABI tags and the
+ * file of a static function.
+ */
+char *name_stem(const char *name);
+
+/* The last component, without template arguments and parameters: `copy` of `a::copy<b::c>(int)`. */
+char *name_leaf(const char *name);

@@ -1,0 +1,87 @@
+#include "search/sizing.h"
+
+#include "search/lead.h"
+
+#include <math.h>
+
+/* Tuned in tests/sim. The commit is guilty already, so less evidence will do. */
+static const double COMPANION_LEVEL = 100;
+
+/* A function that is not listed yet gets more pairs while it is this close to a clear slowdown. */
+static const double PLAUSIBLE_ERRORS = 2;
+
+TestResult sizing_test(const Verdict *verdict, Name name)
+{
+	return comparison_test(&(Test){verdict->comparison, name, COMPANION_LEVEL});
+}
+
+Estimate sizing_estimate(const Verdict *verdict, const Group *group)
+{
+	return comparison_estimate((Comparison){verdict->comparison.set, PAIRS_SIZING}, group,
+				   EFFECT_PLAIN);
+}
+
+static double pairs_for_function(const Search *search, const Verdict *verdict, Name name)
+{
+	TestResult result = sizing_test(verdict, name);
+	double target = comparison_target(search_threshold(search, &result.group));
+
+	if (result.ruling == RULING_YES)
+		return comparison_pairs_to_size(sizing_estimate(verdict, &result.group));
+	return result.ruling == RULING_OPEN &&
+	       result.change.mean + PLAUSIBLE_ERRORS * result.change.error > target;
+}
+
+static double pairs_for_verdict(const Search *search, const Verdict *verdict)
+{
+	const PairSet *set = verdict->comparison.set;
+	Estimate size = sizing_estimate(verdict, &verdict->group);
+	double pairs = comparison_pairs_to_size(size);
+
+	/* What has been reverted is worth an honest figure, but not a sharp one. */
+	if (verdict->undone_at)
+		return comparison_pairs_to_size((Estimate){.count = size.count});
+	for (Name name = 0; name < set->n_names && !search->settings.n_claims; name++)
+		if (pair_set_is_hot(set, name))
+			pairs = fmax(pairs, pairs_for_function(search, verdict, name));
+	return fmin(pairs, search_pair_limit(search) - size.count);
+}
+
+static bool is_due(const Benchmark *benchmark, const Lead *lead, const Verdict *verdict)
+{
+	return verdict_is_real(verdict) && !lead->failure && !verdict->sized &&
+	       !verdict->comparison.set->exact && !verdict->awaits_expansion &&
+	       (verdict->revert_checked || lead->done) &&
+	       !lead_branches_answer(benchmark, lead, verdict) &&
+	       !payload_is_unusable(verdict->comparison.set->sides[0]) &&
+	       !payload_is_unusable(verdict->comparison.set->sides[1]);
+}
+
+void sizing_update(const Search *search, Benchmark *benchmark)
+{
+	benchmark->sizing = (Want){0};
+	for (size_t i = 0; i < benchmark->n_leads; i++) {
+		Lead *lead = benchmark->leads[i];
+
+		for (size_t v = 0; v < lead->n_verdicts; v++) {
+			Verdict *verdict = &lead->verdicts[v];
+
+			if (!is_due(benchmark, lead, verdict))
+				continue;
+
+			double pairs = pairs_for_verdict(search, verdict);
+
+			verdict->sized = pairs <= 0;
+			if (verdict->sized)
+				continue;
+			benchmark->sizing_line = lead->line;
+			benchmark->sizing = (Want){WANT_MEASURE,
+						   "measure the size",
+						   {verdict->low, verdict->high},
+						   SEARCH_SIZE,
+						   sizing_estimate(verdict, &verdict->group).count,
+						   fmin(pairs, fmax(pairs / 2, 3))};
+			return;
+		}
+	}
+}

@@ -1,0 +1,13 @@
+/* After a conviction: which functions the culprit slowed, and by how much. */
+#pragma once
+
+#include "search/state.h"
+
+/* Whether the fresh pairs of a real verdict show this function too to be slower. */
+TestResult sizing_test(const Verdict *verdict, Name name);
+
+/* From the pairs made after the conviction. */
+Estimate sizing_estimate(const Verdict *verdict, const Group *group);
+
+/* Sets the benchmark's `sizing`. */
+void sizing_update(const Search *search, Benchmark *benchmark);
