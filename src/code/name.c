@@ -74,6 +74,32 @@ static const char *version_start(const char *name, const char *end)
 	return at;
 }
 
+/*
+ * Other demanglers keep what Rust derives from a crate's metadata, and so from its version: the
+ * "::h0123456789abcdef" that ends an older name, and the "crate[0123456789abcdef]" of a newer one.
+ */
+static void drop_rust_hashes(GString *name)
+{
+	enum { DIGITS = 16, FEWEST_DIGITS = 12 }; /* the second kind loses its leading zeros */
+	size_t hash = name->len - strlen("::h") - DIGITS;
+
+	if (name->len > strlen("::h") + DIGITS && g_str_has_prefix(name->str + hash, "::h") &&
+	    strspn(name->str + hash + strlen("::h"), "0123456789abcdef") == DIGITS)
+		g_string_truncate(name, hash);
+
+	char *to = name->str;
+	for (const char *from = name->str; *from;) {
+		size_t digits = *from == '[' ? strspn(from + 1, "0123456789abcdef") : 0;
+
+		if (digits >= FEWEST_DIGITS && digits <= DIGITS &&
+		    g_str_has_prefix(from + 1 + digits, "]::"))
+			from += digits + strlen("[]");
+		else
+			*to++ = *from++;
+	}
+	g_string_truncate(name, to - name->str);
+}
+
 static char *spell(const char *symbol, bool keep_clones)
 {
 	const char *end = symbol + strlen(symbol);
@@ -92,6 +118,7 @@ static char *spell(const char *symbol, bool keep_clones)
 
 	if (!is_mangled || !demangle(name, stem))
 		g_string_assign(name, stem);
+	drop_rust_hashes(name);
 	if (keep_clones)
 		g_string_append_len(name, symbol + stem_length, version - symbol - stem_length);
 	g_string_append(name, qualifier);
@@ -110,4 +137,42 @@ char *name_demangle(const char *symbol)
 char *name_canonical(const char *symbol)
 {
 	return spell(symbol, false);
+}
+
+/* Whether digits at `at` count lambdas, closures or unnamed types: "#2", "$_1" or "'lambda0'". */
+static bool is_ordinal(const char *name, const char *at)
+{
+	static const char *const marks[] = {"#", "$_", "'lambda", "'unnamed"};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
+		size_t length = strlen(marks[i]);
+
+		if ((size_t)(at - name) >= length && memcmp(at - length, marks[i], length) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* Whether they are the version of a namespace: "v10::", "_V2::", "__1::" or "abi_v3_11_2::". */
+static bool is_version(const char *name, const char *at, const char *end)
+{
+	if (at == name || !g_str_has_prefix(end, "::"))
+		return false;
+	return at[-1] == '_' ||
+	       (g_ascii_tolower(at[-1]) == 'v' && (at - 1 == name || !g_ascii_isalnum(at[-2])));
+}
+
+char *name_unnumbered(const char *symbol)
+{
+	g_autofree char *name = name_canonical(symbol);
+	GString *kept = g_string_new(NULL);
+
+	for (const char *at = name; *at;) {
+		const char *end = at + (g_ascii_isdigit(*at) ? strspn(at, "0123456789_") : 1);
+
+		if (!g_ascii_isdigit(*at) || !(is_ordinal(name, at) || is_version(name, at, end)))
+			g_string_append_len(kept, at, end - at);
+		at = end;
+	}
+	return g_string_free(kept, false);
 }

@@ -3,8 +3,9 @@
 
 /*
  * A C++ or Rust symbol as its source spells it; any other name is copied. C++ keeps its parameter
- * types, so that overloads differ, and Rust loses its hash. Clone suffixes, "@plt" and the
- * " [file.c]" of a static function are kept, and "@VERSION" is dropped. Free with g_free().
+ * types, so that overloads differ, and Rust loses its hashes, demangled or not. Clone suffixes,
+ * "@plt" and the " [file.c]" of a static function are kept, and "@VERSION" is dropped. Free with
+ * g_free().
  */
 char *name_demangle(const char *symbol);
 
@@ -14,3 +15,6 @@ char *name_demangle(const char *symbol);
  * maps. A canonical name is its own canonical name.
  */
 char *name_canonical(const char *symbol);
+
+/* The canonical name without the numbers of its lambdas and the versions of its namespaces. */
+char *name_unnumbered(const char *symbol);

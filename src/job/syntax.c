@@ -14,6 +14,9 @@ static const char *remedy(const json_error_t *failure, const char *text)
 
 	while (before > 0 && g_ascii_isspace(text[before - 1]))
 		before--;
+	if (!strchr("{/", text[strspn(text, " \t\r\n")]))
+		return " (the file must be a JSON object, in { } and without comments; convert "
+		       "YAML or TOML first)";
 	if (strstr(failure->text, "newline") || strstr(failure->text, "control character"))
 		return " (close the string, or write a line break as \\n and a tab as \\t)";
 	if (strstr(failure->text, "invalid escape"))
@@ -29,7 +32,7 @@ static const char *remedy(const json_error_t *failure, const char *text)
 	if (g_str_has_prefix(failure->text, "'}' expected") ||
 	    g_str_has_prefix(failure->text, "']' expected"))
 		return " (is a comma missing, or the backslash before a quote in a string?)";
-	return "";
+	return " (the file must be JSON, with keys and strings in double quotes)";
 }
 
 json_t *syntax_parse_file(const char *path, char **text, GError **error)

@@ -50,6 +50,18 @@ class Layouts(unittest.TestCase):
                 self.check_two_events(two_events(**options).as_file())
                 self.check_two_events(two_events(**options).as_pipe())
 
+    def test_text_in_a_pipe_is_left_out_wherever_it_was_printed(self):
+        for order in "<", ">":
+            for text in b"[ perf record: Woken up 1 times to write data ]\n", b"ok\n\n", b"\n":
+                data = two_events(order=order)
+                data.records.insert(-2, text)
+                leading = text if order == "<" else b""
+                with self.subTest(order=order, text=text):
+                    document = top(leading + data.as_pipe() + text)
+                    self.assertEqual(counts(document), {"app": 2, "library.so": 1})
+                    self.assertEqual(document["warnings"],
+                                     ["text between its records was left out"])
+
     def test_records_may_straddle_compressed_records(self):
         for padded_records in False, True:
             data = two_events()
@@ -183,7 +195,7 @@ class Damage(unittest.TestCase):
     def test_each_unreadable_file_is_refused_with_its_cause(self):
         mixed, stray = two_events(), PerfData(((0, 0), (0, 1)))
         trace, packed = PerfData(), PerfData()
-        mixed.records.insert(3, b"Hello, world\n")
+        mixed.records.insert(3, b"\x89PNG\x01 is no text\n")
         stray.sample(0x1000, event=5)
         trace.add(71, trace.pack("Q", 0))
         packed.add(81, b"this is not zstd")

@@ -145,6 +145,36 @@ test_what_is_no_profile_is_refused_with_the_cause() {
 	expect_refusal missing 'No such file'
 }
 
+test_rows_pasted_from_perfs_screen_are_read() {
+	cat >screen <<-'END'
+		Samples: 200  of event 'cycles:u', 4000 Hz, Event count (approx.): 2000000
+		  Children      Self  Command  Shared Object  Symbol
+		-  100.00%    10.00%  app      app            [.] main        ◆
+		   - 90.00% main                                              ▒
+		      + 60.00% copy                                           ▒
+		        30.00% load                                           ▒
+		+   60.00%    60.00%  app      libc.so.6      [.] copy        ▒
+		    30.00%    30.00%  app      app            [.] load        ▒
+		Tip: press ? for help
+	END
+	expect_rows screen 'copy=120 load=60 main=20'
+	expect_json out '.events[0].event == "cycles:u"'
+	{ echo 'After my patch:' && tail -n +3 screen; } >rows
+	expect_status 0 bisect top --json rows
+	expect_json out '[.events[0].functions[] | .name, .share] == ["copy", 0.6, "load", 0.3, "main", 0.1]'
+}
+
+test_rust_hashes_are_dropped_from_demangled_names_in_every_format() {
+	local name=demo::scan::h0123456789abcdef file
+	echo "main;$name 5" >folded
+	printf 'demo 1 1.0: 1000 cycles:\n\t10 %s+0x4 (/bin/demo)\n\n' "$name" >script
+	echo "   100.00%  demo  demo  [.] $name" >report
+	for file in folded script report; do
+		expect_status 0 bisect top --json "$file"
+		expect_json out '.events[0].functions[0].name == "demo::scan"'
+	done
+}
+
 test_a_recording_of_version_1_still_opens() {
 	expect_rows "$fixtures/recording-1.rec" 'in_main=60 in_thread=42 in_child=30' --limit 3
 	expect_json out '.events[0] | .event == "cpu-clock" and .samples == 149'

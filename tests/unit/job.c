@@ -83,6 +83,10 @@ TEST(mistakes_name_their_cause_and_no_secret)
 {
 	static const char *const cases[][2] = {
 		{"", "the file is empty"},
+		{"name: j\ncomponents:\n  - name: cc\n", "must be a JSON object"},
+		{"# A job\n---\nname: j\n", "must be a JSON object"},
+		{"[job]\nname = 1\n", "must be a JSON object"},
+		{"{name: j}", "must be JSON"},
 		{"[]", "must be an object"},
 		{"{" LEAST ",}", "remove the comma"},
 		{"{// why\n" LEAST "}", "JSON has no comments"},

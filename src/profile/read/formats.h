@@ -15,6 +15,7 @@ bool read_check_limits(const Profile *profile, GError **error);
 /* Adds one sample, and keeps the event's period for as long as all samples have the same. */
 void read_add_sample(ProfileEvent *event, const ProfileStack *stack, uint64_t period);
 
+/* Text before it is passed over. */
 bool perf_data_is_next(Input *input);
 bool perf_data_read(Profile *profile, Input *input, bool with_chains, GError **error);
 

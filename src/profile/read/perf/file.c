@@ -23,8 +23,25 @@ typedef struct {
 	bool features[FEATURE_COUNT];
 } FileHeader;
 
+/* Passes over what perf or its command printed before the header of a pipe. */
+static void skip_leading_text(Input *input)
+{
+	static const char header[PIPE_HEADER_SIZE] = "PERFILE2\x10";
+
+	input_want(input, UINT16_MAX);
+	const uint8_t *start = input->available
+				       ? memmem(input->next, MIN(input->available, UINT16_MAX),
+						header, sizeof header)
+				       : NULL;
+	if (start && !memchr(input->next, '\0', start - input->next)) {
+		input_advance(input, start - input->next);
+		input->position = 0;
+	}
+}
+
 bool perf_data_is_next(Input *input)
 {
+	skip_leading_text(input);
 	return input_starts_with(input, "PERFILE2", MAGIC_SIZE) ||
 	       input_starts_with(input, "2ELIFREP", MAGIC_SIZE) ||
 	       input_starts_with(input, "PERFFILE", MAGIC_SIZE);

@@ -118,6 +118,38 @@ static bool only_zeros_follow(Input *input)
 	return true;
 }
 
+/* Of the whole lines of text that come next. */
+static size_t message_size(Input *input, bool big_endian)
+{
+	size_t size = 0;
+
+	input_want(input, UINT16_MAX);
+	for (size_t i = 0; i < MIN(input->available, UINT16_MAX); i++) {
+		uint8_t byte = input->next[i];
+
+		if (byte < ' ' && (!byte || !strchr("\t\n\r\033", byte)))
+			break;
+		/* The type of a record can read as a line end, but then a zero follows. */
+		if (byte == '\n' && (big_endian || i + 1 == input->available || input->next[i + 1]))
+			size = i + 1;
+	}
+	return size;
+}
+
+/*
+ * A pipe carries whatever else is written to it, such as perf's own words after 2>&1. They come
+ * between records, whose types are small numbers and so never text.
+ */
+static bool skip_message(PerfReader *reader, Input *input)
+{
+	size_t size = message_size(input, reader->big_endian);
+
+	if (size > 0)
+		profile_warn(reader->profile, "text between its records was left out");
+	input_advance(input, size);
+	return size > 0;
+}
+
 static void judge_damage(PerfReader *reader, Input *input)
 {
 	uint64_t position = input->position;
@@ -146,6 +178,11 @@ void perf_read_stream(PerfReader *reader, Input *input, uint64_t size)
 			read_record(reader, &unpacker, record);
 		used = bytes.next - input->next;
 		input_advance(input, used);
+		if (size == PERF_UNTIL_END && (framing.damaged || used == 0) && !framing.skip &&
+		    !reader->error && skip_message(reader, input)) {
+			framing.damaged = false;
+			used = 1;
+		}
 	}
 	bool ended_early = size == PERF_UNTIL_END ? input->available > 0 : left > 0;
 

@@ -1,4 +1,4 @@
-/* The text of `perf report --stdio`: for each event, comments, a heading and rows. */
+/* The text of `perf report`, from --stdio or its screen: for each event, a heading and rows. */
 #include "profile/read/formats.h"
 #include "profile/read/report/rows.h"
 #include "profile/read/report/section.h"
@@ -17,6 +17,7 @@ typedef struct {
 	const char *command, *object, *symbol;
 	size_t top_indent; /* of a hierarchy */
 	bool after_row;
+	bool from_screen;
 } Reader;
 
 static void end_section(Reader *reader)
@@ -214,12 +215,57 @@ static bool starts_like_row(char *line)
 	return scan_percentage(&text, &value) && g_str_has_prefix(text, "  ");
 }
 
+/* Blanks the + or - that folds a row on perf's screen, and cuts off the scroll bar. */
+static bool strip_screen_marks(char *line)
+{
+	char *sign = skip_space(line);
+
+	if (g_str_has_suffix(line, "\u25c6") || g_str_has_suffix(line, "\u2592")) {
+		line[strlen(line) - strlen("\u25c6")] = '\0';
+		g_strchomp(line);
+	}
+	if ((*sign != '+' && *sign != '-') || sign[1] != ' ' || !starts_like_row(sign + 1))
+		return false;
+	*sign = ' ';
+	return true;
+}
+
+/* The screen has no "#" before "Samples: 4K of event 'cycles', Event count (approx.): 123". */
+static bool is_screen_title(const char *text)
+{
+	return g_str_has_prefix(text, "Samples: ") && strstr(text, " of event");
+}
+
+static bool is_screen_heading(const char *text)
+{
+	ReportLayout layout;
+
+	return (g_str_has_prefix(text, "Overhead  ") || g_str_has_prefix(text, "Children  ")) &&
+	       report_layout_parse(&layout, text, 1);
+}
+
+static bool read_screen_title(Reader *reader, char *text, GError **error)
+{
+	const char *count = strstr(text, "Event count");
+	g_autofree char *rest = g_strdup(count ? count : "");
+
+	return read_comment(reader, text, error) && read_comment(reader, rest, error);
+}
+
 static bool read_line(Reader *reader, char *line, unsigned number, GError **error)
 {
 	Section *section = &reader->section;
 
 	if (*skip_space(line) == '#')
 		return read_comment(reader, skip_space(skip_space(line) + 1), error);
+	reader->from_screen |= strip_screen_marks(line);
+	if (is_screen_title(skip_space(line)) || is_screen_heading(skip_space(line))) {
+		reader->from_screen = true;
+		return read_screen_title(reader, skip_space(line), error);
+	}
+	/* Its unfolded chains are not those of --stdio, and are left out. */
+	if (reader->from_screen && !starts_like_row(line))
+		return true;
 	if (!*line ||
 	    (reader->after_row && graph_read_line(&section->graph, reader->profile, line)))
 		return true;
@@ -260,8 +306,12 @@ bool perf_report_is_line(char *line)
 	ReportLayout layout;
 	char *text = skip_space(line);
 
-	if (*text != '#')
-		return report_row_is_evident(line);
+	if (*text != '#') {
+		g_autofree char *row = g_strdup(line);
+
+		strip_screen_marks(row);
+		return report_row_is_evident(row) || is_screen_heading(text);
+	}
 	text = skip_space(text + 1);
 	return !strstr(text, " : ") && report_layout_parse(&layout, text, 1);
 }
