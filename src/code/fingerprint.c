@@ -64,6 +64,12 @@ static uint64_t describe_reference(Walk *walk, const ElfFunction *part,
 		instruction->target - part->address < part->size
 			? part
 			: elf_functions_find(walk->image->functions, instruction->target);
+	const ElfFunction *through_got = image_got_function(walk->image, instruction->target);
+
+	/* Rust and -fno-plt call that way. */
+	if (through_got && image_function_name(walk->image, through_got) != walk->name)
+		g_ptr_array_add(walk->callees,
+				(char *)image_function_name(walk->image, through_got));
 	if (!owner || instruction->width)
 		return image_describe(walk->image, instruction->target, instruction->width);
 
@@ -112,13 +118,48 @@ static const char **distinct_names(GPtrArray *names, GStringChunk *strings)
 	return result;
 }
 
+/* What stands before a function's first instruction to mark it as a target: endbr64 or bti c. */
+static bool is_landing_mark(const Image *image, const Instruction *instruction)
+{
+	const uint8_t *bytes = elf_file_bytes_at(image->file, instruction->address, 4);
+
+	return bytes && instruction->size == 4 &&
+	       memcmp(bytes,
+		      image->file->machine == EM_X86_64 ? "\xf3\x0f\x1e\xfa" : "\x5f\x24\x03\xd5",
+		      4) == 0;
+}
+
+/* "jmp" or "b", where a call or a conditional branch would go on. */
+static bool is_jump(const Image *image, const Instruction *instruction)
+{
+	const uint8_t *bytes =
+		elf_file_bytes_at(image->file, instruction->address, instruction->size);
+
+	if (!bytes || instruction->reference != REFERENCE_BRANCH)
+		return false;
+	if (image->file->machine == EM_X86_64)
+		return bytes[0] == 0xe9 || bytes[0] == 0xeb;
+	return bytes[instruction->size - 1] >> 2 == 5;
+}
+
+static bool only_jumps(const Image *image, const GArray *instructions)
+{
+	if (!instructions || instructions->len < 1 || instructions->len > 2)
+		return false;
+
+	const Instruction *first = (const Instruction *)instructions->data;
+	return is_jump(image, first + instructions->len - 1) &&
+	       (instructions->len == 1 || is_landing_mark(image, first));
+}
+
 CodeFunction fingerprint_function(const Image *image, Parts parts, GStringChunk *strings)
 {
 	g_autoptr(GArray) instructions = decode_function(image, parts);
 	g_autoptr(GPtrArray) callees = g_ptr_array_new();
 	Walk walk = {image, image_function_name(image, parts.items[0]), instructions, callees};
 	CodeFunction function = {.name = g_string_chunk_insert_const(strings, walk.name),
-				 .address = parts_main(parts)->address};
+				 .address = parts_main(parts)->address,
+				 .version = CODE_MAP_VERSION};
 
 	for (size_t i = 0; i < parts.count; i++) {
 		if (instructions)
@@ -126,5 +167,6 @@ CodeFunction fingerprint_function(const Image *image, Parts parts, GStringChunk 
 		function.size += part_size(parts.items[i], instructions);
 	}
 	function.callees = distinct_names(callees, strings);
+	function.only_jumps = function.callees[0] && only_jumps(image, instructions);
 	return function;
 }

@@ -148,6 +148,7 @@ Image *image_new(const ElfFile *file)
 	*image = (Image){
 		.file = file,
 		.functions = functions,
+		.hashes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 		.strings = g_string_chunk_new(1 << 16),
 		.sections = g_array_new(false, false, sizeof(Span)),
 		.variables = g_array_new(false, false, sizeof(Span)),
@@ -170,6 +171,7 @@ void image_free(Image *image)
 		return;
 	elf_functions_free(image->functions);
 	g_free(image->names);
+	g_hash_table_unref(image->hashes);
 	g_string_chunk_free(image->strings);
 	g_array_unref(image->sections);
 	g_array_unref(image->variables);
@@ -215,16 +217,32 @@ bool image_is_data_in_code(const Image *image, uint64_t address)
 	return marker && marker->value;
 }
 
-/* Leaves out what unrelated code can change: "count.3" is numbered, "init [a.c]" told apart. */
-static uint64_t hash_name(const char *name)
+/*
+ * Leaves out what unrelated code can change: "count.3" and lambdas are numbered, "init [a.c]" is
+ * told apart, and namespaces have versions. `symbol` belongs to the image or its file.
+ */
+static uint64_t hash_name(const Image *image, const char *symbol)
 {
-	size_t length = elf_name_length(name);
-	const char *end = memchr(name, '.', length);
-	const char *qualifier = memchr(name, '[', end ? (size_t)(end - name) : length);
+	const uint64_t *known = g_hash_table_lookup(image->hashes, symbol);
 
-	if (qualifier && qualifier > name && qualifier[-1] == ' ')
-		end = qualifier - 1;
-	return hash_bytes(0, name, end ? (size_t)(end - name) : length);
+	if (known)
+		return *known;
+
+	g_autofree char *stem = g_strndup(symbol, elf_name_length(symbol));
+	/* Rust's older mangling has dots of its own; a suffix follows its last letter. */
+	char *suffix = g_str_has_prefix(stem, "_Z") ? g_strrstr(stem, "E.") : NULL;
+	if (suffix)
+		suffix[1] = '\0';
+	else if (!strstr(stem, ".."))
+		stem[strcspn(stem, ".")] = '\0';
+
+	g_autofree char *name = name_unnumbered(stem);
+	const char *qualifier = strstr(name, " [");
+	size_t length = qualifier ? (size_t)(qualifier - name) : strlen(name);
+	uint64_t hash = hash_bytes(0, name, MIN(length, strcspn(name, ".")));
+
+	g_hash_table_insert(image->hashes, (char *)symbol, g_memdup2(&hash, sizeof hash));
+	return hash;
 }
 
 static uint64_t describe_by_name(const Image *image, uint64_t address)
@@ -233,10 +251,10 @@ static uint64_t describe_by_name(const Image *image, uint64_t address)
 	uint64_t offset;
 
 	if (function)
-		return hash_name(image_function_name(image, function));
+		return hash_name(image, image_function_name(image, function));
 
 	const char *name = image_data_name(image, address, &offset);
-	return name ? hash_mix(hash_name(name), offset) : 0;
+	return name ? hash_mix(hash_name(image, name), offset) : 0;
 }
 
 static bool is_got(const Span *section)
@@ -257,6 +275,18 @@ static bool read_pointer(const Image *image, uint64_t address, bool in_got, uint
 	else
 		return false;
 	return pointer || in_got || image_is_absolute_address(image, *target);
+}
+
+const ElfFunction *image_got_function(const Image *image, uint64_t address)
+{
+	const Span *section = find_span(image->sections, address);
+	uint64_t target;
+
+	if (!section || !is_got(section) || !read_pointer(image, address, true, &target))
+		return NULL;
+
+	const ElfFunction *function = elf_functions_find(image->functions, target);
+	return function && function->address == target ? function : NULL;
 }
 
 uint64_t image_describe(const Image *image, uint64_t address, unsigned width)

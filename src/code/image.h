@@ -7,6 +7,7 @@ typedef struct {
 	const ElfFile *file;
 	ElfFunctions *functions;
 	const char **names; /* of each function, canonical; for a stub, of where it leads */
+	GHashTable *hashes; /* of names, made when first needed */
 	GStringChunk *strings;
 	GArray *sections, *variables, *pointers, *markers; /* each sorted by address */
 } Image;
@@ -17,6 +18,9 @@ void image_free(Image *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Image, image_free)
 
 const char *image_function_name(const Image *image, const ElfFunction *function);
+
+/* The function of this file that a slot of the GOT points to, or NULL. */
+const ElfFunction *image_got_function(const Image *image, uint64_t address);
 
 /* Whether a number in an instruction is likely to be an address that the linker filled in. */
 bool image_is_absolute_address(const Image *image, uint64_t number);

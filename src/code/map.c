@@ -1,6 +1,7 @@
 #include "code/map.h"
 
 #include "code/fingerprint.h"
+#include "code/name.h"
 #include "code/program.h"
 
 #include <stdlib.h>
@@ -28,6 +29,23 @@ static void read_functions(CodeObject *object, const Image *image, GStringChunk 
 		      compare_functions);
 }
 
+static void read_aliases(CodeObject *object, const Image *image, GStringChunk *strings)
+{
+	object->aliases = g_new(CodeAlias, image->functions->alias_count);
+	for (size_t i = 0; i < image->functions->alias_count; i++) {
+		const ElfFunction *alias = &image->functions->aliases[i];
+		const ElfFunction *function = elf_functions_find(image->functions, alias->address);
+		g_autofree char *name = name_canonical(alias->name);
+
+		if (function && !function->is_stub &&
+		    !g_str_equal(name, image_function_name(image, function)))
+			object->aliases[object->alias_count++] =
+				(CodeAlias){g_string_chunk_insert_const(strings, name),
+					    g_string_chunk_insert_const(
+						    strings, image_function_name(image, function))};
+	}
+}
+
 CodeMap *code_map_from_payload(const char *folder, GError **error)
 {
 	g_autoptr(GPtrArray) programs = programs_open(folder, error);
@@ -37,6 +55,7 @@ CodeMap *code_map_from_payload(const char *folder, GError **error)
 
 	g_autoptr(CodeMap) map = g_new0(CodeMap, 1);
 	map->strings = g_string_chunk_new(1 << 16);
+	map->version = CODE_MAP_VERSION;
 	map->objects = g_new0(CodeObject, programs->len);
 	for (size_t i = 0; i < programs->len; i++) {
 		const Program *program = programs->pdata[i];
@@ -52,6 +71,7 @@ CodeMap *code_map_from_payload(const char *folder, GError **error)
 		object->code_size = program->code_size;
 		map->code_size += object->code_size;
 		read_functions(object, image, map->strings);
+		read_aliases(object, image, map->strings);
 	}
 	return g_steal_pointer(&map);
 }
@@ -64,6 +84,7 @@ void code_map_free(CodeMap *map)
 		for (size_t n = 0; n < map->objects[i].function_count; n++)
 			g_free(map->objects[i].functions[n].callees);
 		g_free(map->objects[i].functions);
+		g_free(map->objects[i].aliases);
 	}
 	g_free(map->objects);
 	g_string_chunk_free(map->strings);
@@ -105,7 +126,7 @@ CodeChange code_compare(const CodeFunction *before, const CodeFunction *after)
 	if (!before->fingerprint || !after->fingerprint)
 		return CODE_UNKNOWN;
 	if (before->fingerprint != after->fingerprint)
-		return CODE_CHANGED;
+		return before->version == after->version ? CODE_CHANGED : CODE_UNKNOWN;
 	return before->address == after->address && before->placement == after->placement
 		       ? CODE_IDENTICAL
 		       : CODE_MOVED;

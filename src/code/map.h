@@ -5,6 +5,9 @@
 
 #include <stdint.h>
 
+/* Of code.json. Raise it with any change to fingerprints. */
+enum { CODE_MAP_VERSION = 2 };
+
 typedef enum { CODE_UNKNOWN, CODE_IDENTICAL, CODE_MOVED, CODE_CHANGED } CodeChange;
 
 /* A function together with its clones. */
@@ -14,8 +17,15 @@ typedef struct {
 	uint64_t size;        /* bytes, of all its parts */
 	uint64_t fingerprint; /* of its instructions, whatever their placement; 0: unknown */
 	uint64_t placement;   /* a hash of the addresses of its instructions */
-	const char **callees; /* called or jumped to directly; sorted, NULL-terminated */
+	const char **callees; /* called or jumped to; sorted, NULL-terminated */
+	bool only_jumps;      /* to its one callee, as when a compiler folds two equal functions */
+	unsigned version;     /* of the map that gave the fingerprint */
 } CodeFunction;
+
+/* Another name for the code of a function, or for one of its parts. */
+typedef struct {
+	const char *name, *function; /* canonical */
+} CodeAlias;
 
 /* An executable or shared library. */
 typedef struct {
@@ -24,6 +34,8 @@ typedef struct {
 	uint64_t code_size;      /* bytes of executable sections */
 	CodeFunction *functions; /* sorted by name; no stubs */
 	size_t function_count;
+	CodeAlias *aliases;
+	size_t alias_count;
 } CodeObject;
 
 /* Read-only for callers. */
@@ -31,6 +43,7 @@ typedef struct {
 	CodeObject *objects; /* sorted by path */
 	size_t object_count;
 	uint64_t code_size; /* of all objects */
+	unsigned version;
 	GStringChunk *strings;
 } CodeMap;
 

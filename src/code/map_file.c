@@ -1,15 +1,15 @@
 /*
  * code.json. C++ names are long and often called, so they are stored once, in "names", and
  * referred to by index. Numbers of 64 bits are hexadecimal strings.
+ *
+ * Version 1 lacks "aliases" and "only_jumps", and its fingerprints hold the names of callees and
+ * variables with all their numbers.
  */
 #include "code/map.h"
 
 #include "sys/json.h"
 
 #include <inttypes.h>
-
-/* Fingerprints of different versions cannot be compared: raise it with any change to them. */
-#define MAP_VERSION 1
 
 typedef struct {
 	json_t *list;
@@ -42,11 +42,12 @@ static json_t *function_to_json(const CodeFunction *function, Names *names)
 
 	for (const char **callee = function->callees; *callee; callee++)
 		json_array_append_new(callees, name_index(names, *callee));
-	return json_pack("{so so sI so so so}", "name", name_index(names, function->name),
+	return json_pack("{so so sI so so so so*}", "name", name_index(names, function->name),
 			 "address", hexadecimal(function->address), "size",
 			 (json_int_t)function->size, "fingerprint",
 			 function->fingerprint ? hexadecimal(function->fingerprint) : json_null(),
-			 "placement", hexadecimal(function->placement), "callees", callees);
+			 "placement", hexadecimal(function->placement), "callees", callees,
+			 "only_jumps", function->only_jumps ? json_true() : NULL);
 }
 
 bool code_map_save(const CodeMap *map, const char *path, GError **error)
@@ -57,18 +58,24 @@ bool code_map_save(const CodeMap *map, const char *path, GError **error)
 
 	for (size_t i = 0; i < map->object_count; i++) {
 		const CodeObject *object = &map->objects[i];
-		json_t *functions = json_array();
+		json_t *functions = json_array(), *aliases = json_array();
 
 		for (size_t n = 0; n < object->function_count; n++)
 			json_array_append_new(functions,
 					      function_to_json(&object->functions[n], &names));
-		json_array_append_new(objects, json_pack("{ss ss sI so}", "path", object->path,
-							 "architecture", object->architecture,
-							 "code_size", (json_int_t)object->code_size,
-							 "functions", functions));
+		for (size_t n = 0; n < object->alias_count; n++)
+			json_array_append_new(
+				aliases,
+				json_pack("[oo]", name_index(&names, object->aliases[n].name),
+					  name_index(&names, object->aliases[n].function)));
+		json_array_append_new(objects,
+				      json_pack("{ss ss sI so so}", "path", object->path,
+						"architecture", object->architecture, "code_size",
+						(json_int_t)object->code_size, "functions",
+						functions, "aliases", aliases));
 	}
 	g_autoptr(json_t) root =
-		json_pack("{si sI so so}", "version", MAP_VERSION, "code_size",
+		json_pack("{si sI so so}", "version", CODE_MAP_VERSION, "code_size",
 			  (json_int_t)map->code_size, "names", names.list, "objects", objects);
 	return json_write_file(path, root, error);
 }
@@ -104,6 +111,8 @@ static bool load_function(CodeMap *map, CodeFunction *function, const json_t *js
 		.fingerprint = get_hexadecimal(json, "fingerprint"),
 		.placement = get_hexadecimal(json, "placement"),
 		.callees = g_new0(const char *, json_array_size(callees) + 1),
+		.only_jumps = json_get_flag(json, "only_jumps"),
+		.version = map->version,
 	};
 	for (size_t i = 0; i < json_array_size(callees); i++) {
 		function->callees[i] = name_at(map, names, json_array_get(callees, i));
@@ -111,6 +120,22 @@ static bool load_function(CodeMap *map, CodeFunction *function, const json_t *js
 			return false;
 	}
 	return function->name != NULL;
+}
+
+static bool load_aliases(CodeMap *map, CodeObject *object, const json_t *aliases,
+			 const json_t *names)
+{
+	object->aliases = g_new(CodeAlias, json_array_size(aliases));
+	for (size_t i = 0; i < json_array_size(aliases); i++) {
+		const json_t *pair = json_array_get(aliases, i);
+		CodeAlias alias = {name_at(map, names, json_array_get(pair, 0)),
+				   name_at(map, names, json_array_get(pair, 1))};
+
+		if (!alias.name || !alias.function)
+			return false;
+		object->aliases[object->alias_count++] = alias;
+	}
+	return true;
 }
 
 static bool load_object(CodeMap *map, CodeObject *object, const json_t *json, const json_t *names)
@@ -129,7 +154,8 @@ static bool load_object(CodeMap *map, CodeObject *object, const json_t *json, co
 			return false;
 	}
 	map->code_size += object->code_size;
-	return object->path && object->architecture && json_is_array(functions);
+	return object->path && object->architecture && json_is_array(functions) &&
+	       load_aliases(map, object, json_object_get(json, "aliases"), names);
 }
 
 CodeMap *code_map_load(const char *path, GError **error)
@@ -138,15 +164,19 @@ CodeMap *code_map_load(const char *path, GError **error)
 
 	if (!root)
 		return NULL;
-	if (json_get_integer(root, "version") != MAP_VERSION) {
-		error_set(error, "%s: not a code map of version %d; use the bisect that wrote it",
-			  path, MAP_VERSION);
+
+	json_int_t version = json_get_integer(root, "version");
+	if (version < 1 || version > CODE_MAP_VERSION) {
+		error_set(error,
+			  "%s: not a code map of version 1 to %d; use the bisect that wrote it",
+			  path, CODE_MAP_VERSION);
 		return NULL;
 	}
 	const json_t *objects = json_object_get(root, "objects");
 	g_autoptr(CodeMap) map = g_new0(CodeMap, 1);
 	bool intact = json_is_array(objects);
 
+	map->version = version;
 	map->strings = g_string_chunk_new(1 << 16);
 	map->objects = g_new0(CodeObject, json_array_size(objects));
 	for (size_t i = 0; intact && i < json_array_size(objects); i++)

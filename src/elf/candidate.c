@@ -1,5 +1,6 @@
 #include "elf/candidate.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -80,15 +81,71 @@ static void tell_namesakes_apart(Candidate *group, size_t count)
 	}
 }
 
-void candidates_tell_apart(Candidates *candidates)
+static void find_neighbors(Candidates *candidates, bool look_back)
+{
+	const Candidate *global = NULL;
+
+	for (size_t i = 0; i < candidates->count; i++) {
+		Candidate *candidate =
+			&candidates->items[look_back ? i : candidates->count - 1 - i];
+
+		if (candidate->binding == STB_GLOBAL && candidate->stem_length <= NAME_MAX &&
+		    !memchr(candidate->name, '[', candidate->stem_length))
+			global = candidate;
+		if (candidate->unit && global) {
+			candidate->neighbor = global->name;
+			candidate->neighbor_length = global->stem_length;
+		}
+	}
+}
+
+static bool have_own_neighbors(const Candidate *files, size_t count)
+{
+	enum { MOST_COMPARED = 256 };
+
+	if (count > MOST_COMPARED || files[0].unit == files[count - 1].unit)
+		return false;
+	for (const Candidate *a = files; a < files + count; a++) {
+		if (!a->neighbor)
+			return false;
+		for (const Candidate *b = files; b < a; b++)
+			if (a->unit != b->unit && a->neighbor == b->neighbor)
+				return false;
+	}
+	return true;
+}
+
+/* Link order tells files of one name apart too, but another order would swap their functions. */
+static void tell_files_apart(Candidate *group, size_t count)
+{
+	/* The first of a unit has the shortest name, and so is no cold part far away. */
+	for (size_t i = 1; i < count; i++) {
+		if (group[i].unit == group[i - 1].unit) {
+			group[i].neighbor = group[i - 1].neighbor;
+			group[i].neighbor_length = group[i - 1].neighbor_length;
+		}
+	}
+	for (size_t first = 0, end; first < count; first = end) {
+		end = first + 1;
+		while (end < count && !compare_sources(&group[first], &group[end]))
+			end++;
+		if (have_own_neighbors(group + first, end - first))
+			for (size_t i = first; i < end; i++)
+				group[i].shows_neighbor = group[i].shows_source;
+	}
+}
+
+void candidates_tell_apart(Candidates *candidates, bool callers_come_first)
 {
 	Candidate *items = candidates->items;
 
+	find_neighbors(candidates, callers_come_first);
 	candidates_sort(candidates, compare_namesakes);
 	for (size_t first = 0, end; first < candidates->count; first = end) {
 		end = first + 1;
 		while (end < candidates->count && !compare_stems(&items[first], &items[end]))
 			end++;
 		tell_namesakes_apart(items + first, end - first);
+		tell_files_apart(items + first, end - first);
 	}
 }

@@ -15,7 +15,9 @@ typedef struct {
 	const char *source; /* that file's name, or NULL if it may differ from build to build */
 
 	/* What tells it from its namesakes. */
-	bool shows_source;
+	const char *neighbor; /* a global function that its file seems to define, or NULL */
+	size_t neighbor_length;
+	bool shows_source, shows_neighbor;
 	unsigned ordinal; /* 0: none */
 } Candidate;
 
@@ -31,7 +33,10 @@ void candidates_sort(Candidates *candidates, int (*compare)(const void *, const 
 /* Adds the entries of the PLT. The candidates so far must be sorted by address. */
 void candidates_add_plt(Candidates *candidates, const ElfFile *file);
 
-/* Sets `shows_source` and `ordinal`, and leaves the candidates in no particular order. */
-void candidates_tell_apart(Candidates *candidates);
+/*
+ * Sets what tells namesakes apart. Takes the candidates by address, and leaves them in no order.
+ * GCC emits a static function before its callers, and Clang after: `callers_come_first`.
+ */
+void candidates_tell_apart(Candidates *candidates, bool callers_come_first);
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

@@ -9,7 +9,7 @@
 
 /* Symbols may share the bytes of their names, so a small file could ask for any amount. */
 #define NAME_BYTES_LIMIT ((size_t)512 << 20)
-#define QUALIFIER_SIZE (NAME_MAX + 32)
+#define QUALIFIER_SIZE (2 * NAME_MAX + 32)
 
 static bool starts_with(const char *text, const char *prefix)
 {
@@ -43,6 +43,16 @@ static bool is_code_symbol(const ElfSymbol *symbol)
 	       !starts_with(symbol->name, ".L");
 }
 
+/* Its hash tells it apart already, and the unit in which it lands changes from build to build. */
+static bool is_rust_symbol(const char *name)
+{
+	size_t length = elf_name_stem_length(name, elf_name_length(name));
+	size_t hash = strlen("17h0123456789abcdefE");
+
+	return starts_with(name, "_R") || (starts_with(name, "_ZN") && length > hash &&
+					   starts_with(name + length - hash, "17h"));
+}
+
 static void add_symbol(Candidates *candidates, const ElfFile *file, const ElfSymbol *symbol,
 		       unsigned unit, const char *source)
 {
@@ -51,7 +61,8 @@ static void add_symbol(Candidates *candidates, const ElfFile *file, const ElfSym
 	uint64_t start = unlinked ? symbol->section->offset : symbol->section->address;
 	uint64_t end = start + symbol->section->size;
 	uint64_t address = symbol->value + (unlinked ? start : 0);
-	bool is_static = symbol->binding == STB_LOCAL && symbol->visibility == STV_DEFAULT && unit;
+	bool is_static = symbol->binding == STB_LOCAL && symbol->visibility == STV_DEFAULT &&
+			 unit && !is_rust_symbol(symbol->name);
 
 	if (file->machine == EM_ARM)
 		address &= ~UINT64_C(1); /* marks Thumb code */
@@ -117,23 +128,50 @@ static int compare_places(const void *left, const void *right)
 	return order ? order : COMPARE(a->unit, b->unit);
 }
 
-/* Keeps one name for each address, and drops the labels inside functions of known size. */
-static void drop_aliases_and_labels(Candidates *candidates)
+/* Drops the labels inside functions of known size. All names of an address get its largest size. */
+static void drop_labels(Candidates *candidates)
 {
 	size_t kept = 0;
 
 	candidates_sort(candidates, compare_places);
-	for (size_t i = 0; i < candidates->count; i++) {
-		const Candidate *next = &candidates->items[i];
-		Candidate *last = kept ? &candidates->items[kept - 1] : NULL;
+	for (size_t first = 0, end; first < candidates->count; first = end) {
+		const Candidate *last = kept ? &candidates->items[kept - 1] : NULL;
+		uint64_t address = candidates->items[first].address, size = 0;
 
-		if (last && last->address == next->address) {
-			if (next->size > last->size)
-				last->size = next->size;
-		} else if (!last || next->address - last->address >= last->size ||
-			   next->address + next->size > last->address + last->size) {
-			candidates->items[kept++] = *next;
+		for (end = first;
+		     end < candidates->count && candidates->items[end].address == address; end++)
+			size = candidates->items[end].size > size ? candidates->items[end].size
+								  : size;
+		if (last && address - last->address < last->size &&
+		    address + size <= last->address + last->size)
+			continue;
+		for (size_t i = first; i < end; i++) {
+			/* A bare label at the start of a function is no name for it. */
+			if (i > first && !candidates->items[i].is_typed)
+				break;
+			candidates->items[kept] = candidates->items[i];
+			candidates->items[kept++].size = size;
 		}
+	}
+	candidates->count = kept;
+}
+
+/* Keeps the first name of each address. .dynsym repeats .symtab, which makes no alias. */
+static void take_aliases(Candidates *candidates, Candidates *aliases)
+{
+	size_t kept = 0;
+	Candidate previous = {0};
+
+	candidates_sort(candidates, compare_places);
+	for (size_t i = 0; i < candidates->count; i++) {
+		Candidate next = candidates->items[i];
+
+		if (i == 0 || next.address != previous.address)
+			candidates->items[kept++] = next;
+		else if (next.length != previous.length || next.unit != previous.unit ||
+			 memcmp(next.name, previous.name, next.length))
+			candidates_add(aliases, next);
+		previous = next;
 	}
 	candidates->count = kept;
 }
@@ -156,6 +194,9 @@ static size_t write_qualifier(const Candidate *candidate, char text[QUALIFIER_SI
 {
 	if (candidate->is_plt_entry)
 		return snprintf(text, QUALIFIER_SIZE, "@plt");
+	if (candidate->shows_neighbor)
+		return snprintf(text, QUALIFIER_SIZE, " [%s near %.*s]", candidate->source,
+				(int)candidate->neighbor_length, candidate->neighbor);
 	if (candidate->shows_source && candidate->ordinal)
 		return snprintf(text, QUALIFIER_SIZE, " [%s#%u]", candidate->source,
 				candidate->ordinal);
@@ -181,8 +222,8 @@ static bool is_veneer(const Candidate *candidate)
 	       starts_with(name, "__AArch64AbsLongThunk_");
 }
 
-/* The table, its items and their names are one allocation. */
-static ElfFunctions *make_table(const Candidates *candidates)
+/* The table, its items and their names are one allocation. The first `count` are no aliases. */
+static ElfFunctions *make_table(const Candidates *candidates, size_t count)
 {
 	char qualifier[QUALIFIER_SIZE];
 	size_t name_bytes = 0;
@@ -199,7 +240,10 @@ static ElfFunctions *make_table(const Candidates *candidates)
 	} *block = malloc(sizeof *block + candidates->count * sizeof(ElfFunction) + name_bytes);
 	if (!block)
 		return NULL;
-	block->table = (ElfFunctions){.items = block->items, .count = candidates->count};
+	block->table = (ElfFunctions){.items = block->items,
+				      .count = count,
+				      .aliases = block->items + count,
+				      .alias_count = candidates->count - count};
 
 	char *name = (char *)(block->items + candidates->count);
 	for (size_t i = 0; i < candidates->count; i++) {
@@ -220,25 +264,42 @@ static ElfFunctions *make_table(const Candidates *candidates)
 	return &block->table;
 }
 
+static bool is_from_clang(const ElfFile *file)
+{
+	const ElfSection *comment = elf_file_section(file, ".comment");
+
+	return comment && comment->bytes &&
+	       memmem(comment->bytes, comment->size, "clang", strlen("clang"));
+}
+
 ElfFunctions *elf_functions_read(const ElfFile *file, const ElfFile *debug)
 {
 	const ElfSection *own_symtab = elf_symbol_table(file, SHT_SYMTAB);
 	const ElfSection *debug_symtab = debug ? elf_symbol_table(debug, SHT_SYMTAB) : NULL;
-	Candidates candidates = {0};
+	Candidates candidates = {0}, aliases = {0};
 
 	if (debug_symtab)
 		add_table(&candidates, debug, debug_symtab);
 	else
 		add_table(&candidates, file, own_symtab);
 	add_table(&candidates, file, elf_symbol_table(file, SHT_DYNSYM));
-	drop_aliases_and_labels(&candidates);
-	candidates_tell_apart(&candidates);
-	candidates_sort(&candidates, compare_places);
+	drop_labels(&candidates);
+	/* With the aliases, so that folding a function does not rename its namesakes. */
+	candidates_tell_apart(&candidates, is_from_clang(file));
+	take_aliases(&candidates, &aliases);
 	candidates_add_plt(&candidates, file);
-	drop_aliases_and_labels(&candidates);
+	drop_labels(&candidates);
+	take_aliases(&candidates, &aliases);
 	settle_sizes(&candidates);
 
-	ElfFunctions *functions = make_table(&candidates);
+	size_t count = candidates.count;
+	for (size_t i = 0; i < aliases.count; i++)
+		if (!aliases.items[i].is_plt_entry && !aliases.items[i].is_plt_section)
+			candidates_add(&candidates, aliases.items[i]);
+	candidates.out_of_memory |= aliases.out_of_memory;
+	free(aliases.items);
+
+	ElfFunctions *functions = make_table(&candidates, count);
 	if (functions)
 		functions->has_symtab = own_symtab || debug_symtab;
 	free(candidates.items);

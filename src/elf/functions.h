@@ -6,8 +6,10 @@
 typedef struct {
 	/*
 	 * As in the symbol table (mangled, with any clone suffix), but without a version. Static
-	 * functions that share a name are told apart by their source file, as "init [list.c]", or
-	 * else by link order, as "init [2]". A stub is "memcpy@plt", or bears its section's name.
+	 * functions that share a name are told apart by their source file, as "init [list.c]";
+	 * where files share a name too, by a global function beside them, as "init [list.c near
+	 * sort]"; and else by link order, as "init [list.c#2]" or "init [2]". A stub is
+	 * "memcpy@plt", or bears its section's name.
 	 */
 	const char *name;
 	uint64_t address, size;
@@ -19,6 +21,8 @@ typedef struct {
 typedef struct {
 	ElfFunction *items;
 	size_t count;
+	ElfFunction *aliases; /* the other names of those addresses, without sizes */
+	size_t alias_count;
 	bool has_symtab; /* false: stripped, so only exported functions and stubs are named */
 } ElfFunctions;
 

@@ -5,8 +5,12 @@
 
 _Static_assert((int)JOB_MAX_ITEMS <= (int)SEARCH_MAX_BENCHMARKS, "the search must hold any job");
 
+/* Objects are linked at the same addresses, so their number goes above any that they use. */
+enum { OBJECT_SHIFT = 48, MOST_JUMPS = 8 };
+
 /* The search knows a function by its name alone, so namesakes in several objects become one. */
-static void add_function(Functions *functions, GHashTable *by_name, const CodeFunction *code)
+static void add_function(Functions *functions, GHashTable *by_name, const CodeFunction *code,
+			 uint64_t object)
 {
 	SearchFunction *known = g_hash_table_lookup(by_name, code->name);
 
@@ -18,19 +22,20 @@ static void add_function(Functions *functions, GHashTable *by_name, const CodeFu
 		return;
 	}
 	SearchFunction *function = &functions->all[functions->count++];
-	*function = (SearchFunction){code->name, code->fingerprint, code->address, code->size};
+	*function = (SearchFunction){code->name, code->fingerprint,
+				     code->address + (object << OBJECT_SHIFT), code->size};
 	g_hash_table_insert(by_name, (char *)code->name, function);
 }
 
-static void add_callees(Functions *functions, GHashTable *by_name, const CodeFunction *code)
+static void add_callees(Functions *functions, GHashTable *by_name, const char *name,
+			const char *const *names)
 {
-	SearchFunction *caller = g_hash_table_lookup(by_name, code->name);
-	size_t room =
-		caller->n_callees + (code->callees ? g_strv_length((char **)code->callees) : 0);
-	size_t *callees = g_renew(size_t, (size_t *)caller->callees, room);
+	SearchFunction *caller = g_hash_table_lookup(by_name, name);
+	size_t *callees = g_renew(size_t, (size_t *)caller->callees,
+				  caller->n_callees + g_strv_length((char **)names));
 
-	for (const char **name = code->callees; name && *name; name++) {
-		const SearchFunction *callee = g_hash_table_lookup(by_name, *name);
+	for (; *names; names++) {
+		const SearchFunction *callee = g_hash_table_lookup(by_name, *names);
 
 		if (callee)
 			callees[caller->n_callees++] = callee - functions->all;
@@ -38,22 +43,69 @@ static void add_callees(Functions *functions, GHashTable *by_name, const CodeFun
 	caller->callees = callees;
 }
 
+/* A function that is only a jump gets the address of the code that does its work. */
+static void follow_jumps(const CodeMap *map, GHashTable *by_name, const CodeObject *object,
+			 const CodeFunction *code)
+{
+	SearchFunction *function = g_hash_table_lookup(by_name, code->name);
+
+	for (int i = 0; i < MOST_JUMPS && code && code->only_jumps; i++)
+		code = code_map_find(map, object->path, code->callees[0]);
+	if (code)
+		function->address =
+			((SearchFunction *)g_hash_table_lookup(by_name, code->name))->address;
+}
+
+/* An alias has no size, as it adds none. A name with code of its own shares only a part. */
+static void add_alias(Functions *functions, GHashTable *by_name, const CodeAlias *alias)
+{
+	const SearchFunction *owner = g_hash_table_lookup(by_name, alias->function);
+
+	if (!owner)
+		return;
+	if (g_hash_table_contains(by_name, alias->name)) {
+		add_callees(functions, by_name, alias->name,
+			    (const char *[]){alias->function, NULL});
+		return;
+	}
+	SearchFunction *function = &functions->all[functions->count++];
+	*function = (SearchFunction){
+		alias->name,
+		owner->fingerprint,
+		owner->address,
+		0,
+		g_memdup2(owner->callees, owner->n_callees * sizeof *owner->callees),
+		owner->n_callees};
+	g_hash_table_insert(by_name, (char *)alias->name, function);
+}
+
 Functions *functions_load(const char *state, const char *identity)
 {
 	g_autofree char *path = state_payload_map(state, identity);
 	g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-	g_autoptr(GPtrArray) code = g_ptr_array_new();
 	Functions *functions = g_new0(Functions, 1);
+	const CodeMap *map = functions->map = code_map_load(path, NULL);
+	size_t objects = map ? map->object_count : 0, room = 1;
 
-	functions->map = code_map_load(path, NULL);
-	for (size_t i = 0; functions->map && i < functions->map->object_count; i++)
-		for (size_t j = 0; j < functions->map->objects[i].function_count; j++)
-			g_ptr_array_add(code, &functions->map->objects[i].functions[j]);
-	functions->all = g_new0(SearchFunction, code->len + 1);
-	for (unsigned i = 0; i < code->len; i++)
-		add_function(functions, by_name, code->pdata[i]);
-	for (unsigned i = 0; i < code->len; i++)
-		add_callees(functions, by_name, code->pdata[i]);
+	for (size_t i = 0; i < objects; i++)
+		room += map->objects[i].function_count + map->objects[i].alias_count;
+	functions->all = g_new0(SearchFunction, room);
+	for (size_t i = 0; i < objects; i++)
+		for (size_t n = 0; n < map->objects[i].function_count; n++)
+			add_function(functions, by_name, &map->objects[i].functions[n], i);
+	for (size_t i = 0; i < objects; i++) {
+		const CodeObject *object = &map->objects[i];
+
+		for (size_t n = 0; n < object->function_count; n++) {
+			const CodeFunction *code = &object->functions[n];
+
+			add_callees(functions, by_name, code->name, code->callees);
+			if (code->only_jumps)
+				follow_jumps(map, by_name, object, code);
+		}
+		for (size_t n = 0; n < object->alias_count; n++)
+			add_alias(functions, by_name, &object->aliases[n]);
+	}
 	return functions;
 }
 

@@ -1,6 +1,9 @@
 #include "code/map.h"
+#include "hunt/functions.h"
+#include "state/paths.h"
 #include "support/toolchain.h"
 #include "support/unit.h"
+#include "sys/file.h"
 
 #include <stdio.h>
 
@@ -279,10 +282,158 @@ TEST(a_saved_map_loads_unchanged)
 	}
 }
 
+/* What the search is told of a folder. */
+static Functions *load_for_search(const char *folder)
+{
+	g_autoptr(CodeMap) map = read_map(folder);
+	g_autofree char *path = state_payload_map(scratch_path("state"), folder);
+	g_autofree char *parent = g_path_get_dirname(path);
+
+	assert_true(file_make_folder(parent, NULL) && code_map_save(map, path, NULL));
+	return functions_load(scratch_path("state"), folder);
+}
+
+static const SearchFunction *entry_of(const Functions *functions, const char *name)
+{
+	size_t i = 0;
+
+	while (i < functions->count && strcmp(functions->all[i].name, name) != 0)
+		i++;
+	assert_true(i < functions->count);
+	return &functions->all[i];
+}
+
+static void check_folding(const char *architecture, const char *flags)
+{
+	g_autofree char *script =
+		g_strdup_printf("mkdir -p fold; $CC -O2 -ffunction-sections -fno-ipa-icf %s "
+				"-fuse-ld=lld -Wl,--icf=all fold.c -o fold/a",
+				flags);
+
+	scratch_write(
+		"fold.c",
+		"#define F(f, k) __attribute__((noipa)) long f(long x) { return x * k + 1; }\n"
+		"F(one, 77) F(twin, 77) F(other, 79)\n"
+		"__attribute__((noipa)) long jump(long x) { return other(x); }\n"
+		"__attribute__((noipa)) long tail(long x) { return other(x + 1); }\n"
+		"int main(int n, char **v) { return one(n) + twin(n) + jump(n) + tail(n); }\n");
+	toolchain_shell(architecture, script);
+
+	g_autoptr(Functions) functions = load_for_search("fold");
+	const SearchFunction *one = entry_of(functions, "one"), *twin = entry_of(functions, "twin");
+	const SearchFunction *other = entry_of(functions, "other"),
+			     *tail = entry_of(functions, "tail");
+	assert_int_equal(twin->address, one->address);
+	assert_int_equal(twin->fingerprint, one->fingerprint);
+	assert_int_equal(twin->size, 0);
+	assert_int_not_equal(other->address, one->address);
+	assert_int_equal(entry_of(functions, "jump")->address, other->address);
+	assert_int_not_equal(tail->address, other->address);
+	assert_int_equal(tail->n_callees, 1);
+	assert_ptr_equal(functions->all + tail->callees[0], other);
+}
+
+TEST(folded_functions_and_bare_jumps_share_an_address)
+{
+	check_folding("x86_64", "-fcf-protection");
+	check_folding("aarch64", "-mbranch-protection=bti");
+}
+
+TEST(functions_of_two_objects_share_no_address)
+{
+	toolchain_shell(toolchain_native(),
+			"mkdir -p objects; for f in f g; do echo \"int $f(void) { return 1; }\" |"
+			" $CC -xc -shared - -o objects/$f.so; done");
+
+	g_autoptr(Functions) functions = load_for_search("objects");
+	assert_int_equal(code_map_find(functions->map, NULL, "f")->address,
+			 code_map_find(functions->map, NULL, "g")->address);
+	assert_int_not_equal(entry_of(functions, "f")->address, entry_of(functions, "g")->address);
+}
+
+TEST(a_call_through_the_got_has_a_callee)
+{
+	scratch_write("got.s", ".text\n.globl f, g\nf: call *g@GOTPCREL(%rip); ret\ng: ret\n");
+	toolchain_shell("x86_64", "mkdir -p got; $CC -nostdlib -pie -Wl,-ef,--no-relax "
+				  "-Wa,-mrelax-relocations=no got.s -o got/a");
+
+	g_autoptr(CodeMap) map = read_map("got");
+	assert_true(calls(code_map_find(map, "a", "f"), "g"));
+}
+
+TEST(renumbering_a_callee_or_a_variable_is_no_change)
+{
+	static const char *const cases[][3] = {
+		{"_ZN3fmt2v91gEv", "_ZN3fmt3v101gEv", "identical"},
+		{"_ZN4json11abi_v3_11_25tableE", "_ZN4json11abi_v3_12_05tableE", "identical"},
+		{"_ZZ4mainENKUlmE_clEm", "_ZZ4mainENKUlmE0_clEm", "identical"},
+		{"_ZZ4mainENK3$_0clEm", "_ZZ4mainENK3$_1clEm", "identical"},
+		{"_ZN4demo1g17h0123456789abcdefE", "_ZN4demo1g17hfedcba9876543210E.llvm.5",
+		 "identical"},
+		{"_RNvCs1234_4demo1g", "_RNvCs9876_4demo1g", "identical"},
+		{"_ZN4Vec31gEv", "_ZN4Vec41gEv", "changed"},
+		{"step_1", "step_2", "changed"},
+	};
+
+	for (int side = 0; side < 2; side++) {
+		g_autoptr(GString) source = g_string_new(NULL);
+
+		for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+			g_string_append_printf(source, "NAME f%zu, \"%s\"\n", i, cases[i][side]);
+		scratch_write(side ? "1.s" : "0.s", source->str);
+	}
+	scratch_write("code.s", ".macro NAME f, to\n.text\n\\f: lea \"\\to\"(%rip), %rax; "
+				"ret\n\"\\to\": ret\n.endm\n");
+	scratch_write(
+		"data.s",
+		".macro NAME f, to\n.text\n\\f: mov \"\\to\"(%rip), %rax; ret\n"
+		".data\n.type \"\\to\", @object\n\"\\to\": .skip 8\n.size \"\\to\", 8\n.endm\n");
+	toolchain_shell(
+		"x86_64",
+		"for kind in code data; do for n in 0 1; do mkdir -p $kind$n\n"
+		"cat $kind.s $n.s | $CC -xassembler -nostdlib -shared - -o $kind$n/a; done; done");
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+		g_autofree char *name = g_strdup_printf("f%zu", i);
+
+		assert_change("code0", "code1", name, cases[i][2]);
+		assert_change("data0", "data1", name, cases[i][2]);
+	}
+}
+
+TEST(namesakes_in_files_of_one_name_keep_their_names_in_any_link_order)
+{
+	toolchain_shell(toolchain_native(),
+			"mkdir -p 3 5 7; for n in 3 5 7; do echo \"static "
+			"__attribute__((noinline)) int work(int x) { return x * 1$n; }"
+			" int entry$n(int x) { return work(x) + 1; }\" >$n/util.c; done\n"
+			"mkdir -p few more; $CC -O2 -shared 3/util.c 5/util.c -o few/a; $CC -O2 "
+			"-shared 7/util.c 5/util.c 3/util.c -o more/a");
+	assert_change("few", "more", "work [util.c near entry3]", "moved");
+	assert_change("few", "more", "work [util.c near entry5]", "identical");
+}
+
+TEST(each_version_of_the_file_is_read)
+{
+	g_autofree char *old_path =
+		g_build_filename(g_getenv("BISECT_SOURCE"), "tests/fixtures/code-1.json", NULL);
+	g_autofree char *new_path =
+		g_build_filename(g_getenv("BISECT_SOURCE"), "tests/fixtures/code-2.json", NULL);
+	g_autoptr(CodeMap) old = code_map_load(old_path, NULL), new = code_map_load(new_path, NULL);
+
+	assert_non_null(old);
+	assert_non_null(new);
+	assert_true(calls(code_map_find(old, "a", "jump"), "lib::v1::work()"));
+	assert_true(code_map_find(new, "a", "jump")->only_jumps);
+	assert_string_equal(new->objects[0].aliases[0].name, "jump_too");
+	assert_string_equal(change_of(old, new, "lib::v1::work()"), "identical");
+	/* Both are of one program, but the versions hash the name of this callee differently. */
+	assert_string_equal(change_of(old, new, "jump"), "unknown");
+}
+
 TEST(a_newer_or_damaged_map_is_refused)
 {
 	static const char *const cases[][2] = {
-		{"{\"version\": 2, \"objects\": []}", "version 1"},
+		{"{\"version\": 3, \"objects\": []}", "version 1 to 2"},
 		{"{\"version\": 1}", "damaged"},
 		{"{\"version\": 1, \"names\": [], \"objects\": [{\"path\": \"a\", \"architecture\":"
 		 " \"arm\", \"functions\": [{\"name\": 3}]}]}",
@@ -319,6 +470,12 @@ int main(void)
 		cmocka_unit_test(a_page_that_only_a_landing_pad_uses_is_placement),
 		cmocka_unit_test(clones_count_as_their_function),
 		cmocka_unit_test(a_saved_map_loads_unchanged),
+		cmocka_unit_test(folded_functions_and_bare_jumps_share_an_address),
+		cmocka_unit_test(functions_of_two_objects_share_no_address),
+		cmocka_unit_test(a_call_through_the_got_has_a_callee),
+		cmocka_unit_test(renumbering_a_callee_or_a_variable_is_no_change),
+		cmocka_unit_test(namesakes_in_files_of_one_name_keep_their_names_in_any_link_order),
+		cmocka_unit_test(each_version_of_the_file_is_read),
 		cmocka_unit_test(a_newer_or_damaged_map_is_refused),
 		cmocka_unit_test(alignment_is_the_largest_power_of_two_up_to_a_page),
 	};
