@@ -34,7 +34,7 @@ static struct {
 
 void cache_open(const char *work_folder, uint64_t limit)
 {
-	cache.folder = base_format("%s/bisect-cache", work_folder);
+	cache.folder = base_format("%s/" WIRE_CACHE_FOLDER, work_folder);
 	cache.disk = work_folder;
 	cache.limit = limit;
 }

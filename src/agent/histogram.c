@@ -100,7 +100,7 @@ static uint32_t function_number(Location location, SentCounts *sent)
 	return *number;
 }
 
-void histogram_send(const Histogram *histogram)
+void histogram_send(const Histogram *histogram, const Objects *mapped)
 {
 	SentCounts sent = {0};
 	for (size_t i = 0; i < histogram->count; i++) {
@@ -112,6 +112,10 @@ void histogram_send(const Histogram *histogram)
 				     frame->samples};
 		host_send(&(WireMessage){WIRE_FRAME, .frame = message});
 	}
+	for (size_t i = 0; mapped && i < OBJECT_BUCKETS; i++)
+		for (Object *object = mapped->buckets[i]; object; object = object->next)
+			if (object->kind == OBJECT_FILE && object->number == 0)
+				send_object(object, &sent);
 }
 
 void histogram_clear(Histogram *histogram)

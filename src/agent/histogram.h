@@ -19,7 +19,8 @@ typedef struct {
 /* Counts one sample. `stack` has the sampled location first, then its callers. */
 void histogram_add(Histogram *histogram, const Location *stack, size_t depth);
 
-/* Sends the objects, functions and frames. Only once for a histogram. */
-void histogram_send(const Histogram *histogram);
+/* Sends the objects, functions and frames, once. Also the files in `mapped`, unless that is NULL.
+ */
+void histogram_send(const Histogram *histogram, const Objects *mapped);
 
 void histogram_clear(Histogram *histogram);

@@ -341,7 +341,8 @@ void sampler_report(Sampler *sampler)
 {
 	if (sampler->kernel->samples >= KERNEL_SAMPLES_WORTH_NAMING)
 		object_load(sampler->kernel, 0);
-	histogram_send(&sampler->histogram);
+	/* The host checks what a benchmark loaded, whether or not a sample fell there. */
+	histogram_send(&sampler->histogram, sampler->sends_notices ? NULL : &sampler->objects);
 	WireTotals totals = sampler->totals;
 	totals.samples = sampler->histogram.samples;
 	/* A loss is only reported with the next record, which may never come. */

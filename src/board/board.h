@@ -1,7 +1,7 @@
 /*
  * Runs, recordings and questions on a board, through its agent.
  *
- * An error is never the payload's fault. It is ERROR_TRANSIENT when the board is down, hangs,
+ * An error is never a commit's fault. It is ERROR_TRANSIENT when the board is down, hangs,
  * reboots, fills its disk or cuts a reply short; ERROR_FAILED when something must be changed first
  * (sampling is forbidden, no agent fits, an input is missing); ERROR_INTERRUPTED after a signal
  * (see sys/interrupt.h). Each names the board. After an error a session can only be closed.
@@ -54,6 +54,8 @@ typedef struct {
 	unsigned repeat;         /* passes over `run`, summed; 0 means 1 */
 	/* A folder on the host in which checksums of inputs are remembered. May be NULL. */
 	const char *checksum_folder;
+	/* The state folder, whose builds and payloads the run must not load. May be NULL. */
+	const char *state;
 } RunRequest;
 
 typedef struct {
@@ -76,7 +78,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunResult, run_result_clear)
 /*
  * Runs a fresh copy of the payload, always at the same path. A run that was throttled or lost
  * samples is repeated, and is ERROR_TRANSIENT if that persists. A "profile" run is never repeated;
- * if its file is missing or unreadable, the outcome is RUN_WRONG_OUTPUT.
+ * if its file is missing or unreadable, the outcome is RUN_WRONG_OUTPUT. Code that was loaded from
+ * the state folder or from another payload is ERROR_PAYLOAD.
  */
 bool board_run(BoardSession *session, const RunRequest *request, RunResult *result, GError **error);
 

@@ -3,6 +3,7 @@
 #include "board/stage.h"
 #include "profile/read.h"
 #include "profile/symbolize.h"
+#include "state/paths.h"
 #include "sys/log.h"
 #include "sys/process.h"
 #include "sys/text.h"
@@ -178,6 +179,35 @@ static bool was_slowed_by_heat(const Conditions *before, const Conditions *after
 	       after->frequency_cap_khz != before->frequency_cap_khz;
 }
 
+/* The cache holds other payloads, and the inputs, which may well be programs. */
+static bool is_cached_payload(const BoardSession *session, const char *path)
+{
+	const char *item = strstr(path, "/" WIRE_CACHE_FOLDER "/");
+	g_autoptr(GList) inputs = g_hash_table_get_values(session->input_keys);
+
+	for (const GList *key = inputs; item && key; key = key->next)
+		if (strstr(item, key->data))
+			return false;
+	return item != NULL;
+}
+
+static bool check_objects(const Run *run, const char *state, GError **error)
+{
+	const Profile *profile = run->result->profile;
+
+	for (unsigned i = 0; profile && i < profile->objects->len; i++) {
+		const char *path = ((const ProfileObject *)profile->objects->pdata[i])->path;
+
+		if ((state && state_holds_builds_at(state, path)) ||
+		    is_cached_payload(run->session, path))
+			return error_set_code(error, ERROR_PAYLOAD,
+					      "the run loaded %s, which is outside its payload and "
+					      "may be any commit's; " STATE_OUTSIDE_REMEDY,
+					      path);
+	}
+	return true;
+}
+
 static bool attempt(Run *run, const RunRequest *request, bool *was_hot, GError **error)
 {
 	RunResult *result = run->result;
@@ -189,8 +219,9 @@ static bool attempt(Run *run, const RunRequest *request, bool *was_hot, GError *
 	    !session_describe(run->session, &result->environment, &after, error))
 		return false;
 	*was_hot = is_sampled && was_slowed_by_heat(&before, &after);
-	if (is_going_well(run) && is_sampled &&
-	    !session_collect(run->session, result->profile, error))
+	/* After a failure too: another commit's library may be what crashed. */
+	if ((is_sampled && !session_collect(run->session, result->profile, error)) ||
+	    !check_objects(run, request->state, error))
 		return false;
 	return !is_going_well(run) || !run->spec->verify ||
 	       run_command(run, STEP_VERIFY, run->spec->verify, run->time_limit, error);

@@ -1,5 +1,6 @@
 #include "build/benchmark.h"
 
+#include "build/outside.h"
 #include "build/payload.h"
 #include "code/identity.h"
 
@@ -19,7 +20,7 @@ void built_benchmark_reset(BuiltBenchmark *built)
 static bool build_once(const BuildStep *step, const char *artifacts, BuiltBenchmark *built,
 		       GError **error)
 {
-	char *const *patterns = job_find_benchmark(step->job, step->benchmark)->artifacts;
+	const JobBenchmark *benchmark = job_find_benchmark(step->job, step->benchmark);
 	g_autofree char *folder = build_slot_empty_folder(step->slot, WORK_FOLDER, error);
 	g_autofree char *path =
 		artifacts ? g_build_filename(step->slot->state, artifacts, NULL) : NULL;
@@ -31,10 +32,13 @@ static bool build_once(const BuildStep *step, const char *artifacts, BuiltBenchm
 	built->reason = end.reason;
 	/* After a failure too: what made a compiler crash is worth having. */
 	if (!ran || !file_make_folder(folder, error) ||
-	    !build_artifacts_take(step->slot, folder, patterns, path, &packed, error))
+	    !build_artifacts_take(step->slot, folder, benchmark->artifacts, path, &packed, error))
 		return false;
 	built->artifacts = packed ? g_strdup(artifacts) : NULL;
-	return end.outcome != BUILD_OK || build_payload_detach(step->slot, folder, error);
+	return end.outcome != BUILD_OK || (build_payload_detach(step->slot, folder, error) &&
+					   (!metric_needs_runs(step->job->metric) ||
+					    build_check_outside(step->slot, &benchmark->spec,
+								folder, &built->warning, error)));
 }
 
 static bool compare_with_second_build(const BuildStep *step, const char *first, char **warning,
@@ -46,6 +50,7 @@ static bool compare_with_second_build(const BuildStep *step, const char *first, 
 	bool ran = build_log_note(step->log, error, "once more, to see that the result repeats") &&
 		   build_once(step, NULL, &again, error);
 	g_autofree char *failure = again.reason;
+	g_free(again.warning);
 	if (!ran)
 		return false;
 
@@ -55,6 +60,7 @@ static bool compare_with_second_build(const BuildStep *step, const char *first, 
 
 	g_autofree char *where = failure ? g_strconcat("the second time, ", failure, NULL)
 					 : g_strjoinv("; ", differences);
+	g_free(*warning);
 	*warning = g_strdup_printf("the build of %s is not reproducible (%s), so commits that "
 				   "change nothing in it still cost runs",
 				   step->benchmark, where);

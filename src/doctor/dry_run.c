@@ -65,13 +65,17 @@ static bool run_once(const Doctor *doctor, const Job *job, const BuiltBenchmark 
 	g_autofree char *payload = state_payload_files(doctor->state, built->identity);
 	const RunRequest request = {.spec = &job_find_benchmark(job, built->benchmark)->spec,
 				    .payload = payload,
-				    .payload_key = built->identity};
+				    .payload_key = built->identity,
+				    .state = doctor->state};
 	g_auto(RunResult) run = {0};
 
 	log_progress("running a benchmark");
-	if (!board_run(session, &request, &run, error))
-		return false;
-	if (run.outcome == RUN_OK)
+	if (!board_run(session, &request, &run, error)) {
+		if (!error_is(*error, ERROR_PAYLOAD))
+			return false;
+		doctor_fail(doctor, subject, *error);
+		g_clear_error(error);
+	} else if (run.outcome == RUN_OK)
 		report_profile(doctor, job, subject, &run);
 	else
 		doctor_say(doctor, CHECK_PROBLEM, subject, "%s", run.detail);

@@ -153,7 +153,8 @@ static bool run_side(const Work *work, BoardSession *session, const PairSide *si
 				    .payload = payload,
 				    .payload_key = side->identity,
 				    .repeat = pair->repeat,
-				    .checksum_folder = checksums};
+				    .checksum_folder = checksums,
+				    .state = work->state};
 
 	return board_run(session, &request, result, error);
 }
@@ -259,7 +260,10 @@ static bool ingest(Engine *engine, const Attempt *attempt, const void *message, 
 
 static void fail(Engine *engine, const Attempt *attempt, const GError *why)
 {
-	board_fail(engine, ((const PairRequest *)attempt->request)->board, why);
+	if (error_is(why, ERROR_PAYLOAD))
+		step_fail(engine, attempt, why);
+	else
+		board_fail(engine, ((const PairRequest *)attempt->request)->board, why);
 }
 
 const WorkKind measure_work = {

@@ -54,3 +54,20 @@ char *state_attempt_file(const char *state, int64_t attempt, const char *suffix)
 {
 	return state_entry(state, STATE_WORK, "%" G_GINT64_FORMAT ".%s", attempt, suffix);
 }
+
+bool state_holds_builds_at(const char *state, const char *path)
+{
+	static const StateFolder folders[] = {STATE_BUILDERS, STATE_PREFIXES, STATE_PAYLOADS};
+	bool holds = false;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+		g_autofree char *folder = state_folder(state, folders[i]);
+		/* The kernel names a mapped file without links. */
+		char real[PATH_MAX];
+		g_autofree char *start =
+			g_strconcat(realpath(folder, real) ? real : folder, "/", NULL);
+
+		holds |= g_str_has_prefix(path, start);
+	}
+	return holds;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Those up to STATE_BUILDERS are trimmed by gc, which lists them in this order. */
@@ -39,3 +40,9 @@ char *state_payload_map(const char *state, const char *identity);
 
 /* A worker's "lock", which holds its pid; its "log"; and, once it is done, its "result". */
 char *state_attempt_file(const char *state, int64_t attempt, const char *suffix);
+
+/* Whether an absolute path is in a checkout, a prefix or a payload of the state folder. */
+bool state_holds_builds_at(const char *state, const char *path);
+
+#define STATE_OUTSIDE_REMEDY                                                                       \
+	"copy it into the payload and reach it by a relative path, as with -Wl,-rpath,'$ORIGIN'"

@@ -10,6 +10,7 @@ typedef enum {
 	ERROR_FAILED,      /* trying again will not help until something is changed */
 	ERROR_TRANSIENT,   /* the network, a board or a full disk: try again later */
 	ERROR_INTERRUPTED, /* a signal asked this process to stop */
+	ERROR_PAYLOAD,     /* as ERROR_FAILED, in a run: the job is at fault, and not the board */
 } ErrorCode;
 
 bool error_set(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

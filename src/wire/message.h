@@ -19,6 +19,9 @@ enum { WIRE_HEADER_SIZE = 5, WIRE_BODY_LIMIT = 4 << 20, WIRE_CHUNK_SIZE = 64 << 
 
 #define WIRE_UNKNOWN UINT64_MAX
 
+/* In the work folder. It has a folder for each key that was offered. */
+#define WIRE_CACHE_FOLDER "bisect-cache"
+
 typedef enum {
 	/* From the agent. */
 	WIRE_HELLO = 1,
