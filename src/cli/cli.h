@@ -3,7 +3,7 @@
 
 #include "sys/json.h"
 
-enum { EXIT_OK = 0, EXIT_REGRESSION = 1, EXIT_TROUBLE = 2 };
+enum { EXIT_OK = 0, EXIT_REGRESSION = 1, EXIT_TROUBLE = 2, EXIT_UNPROVEN = 3 };
 
 typedef struct {
 	const char *name;

@@ -11,7 +11,7 @@
 
 typedef struct {
 	char *from, *job, *ssh, *fix, *build_only;
-	gboolean yes;
+	gboolean yes, strict;
 	BoardOption board;
 	Overrides overrides;
 	BoardSpec own_board; /* from --ssh, or this machine */
@@ -125,7 +125,7 @@ static int build_only(const Cli *cli, const Manifest *manifest, const Job *job, 
 }
 
 static int measure(const Cli *cli, const Manifest *manifest, const Job *job, const char *fix,
-		   GError **error)
+		   bool strict, GError **error)
 {
 	const RenderOptions render = {
 		.state = cli->state, .no_commit = true, .color = cli_wants_color()};
@@ -146,9 +146,12 @@ static int measure(const Cli *cli, const Manifest *manifest, const Job *job, con
 	}
 
 	TrialVerdict verdict = fix ? fixed.verdict : trial.verdict;
-	if (verdict == TRIAL_UNSURE)
-		log_warning("the result is inconclusive: the budget ran out first");
-	return verdict == TRIAL_PRESENT ? EXIT_REGRESSION : EXIT_OK;
+	if (verdict == TRIAL_PRESENT)
+		return EXIT_REGRESSION;
+	if (verdict == TRIAL_ABSENT)
+		return EXIT_OK;
+	log_warning("the result is inconclusive: these runs could not tell");
+	return strict ? EXIT_UNPROVEN : EXIT_OK;
 }
 
 static bool find_origin(Origin *origin, const Cli *cli, const Options *options, GError **error)
@@ -183,7 +186,7 @@ static int reproduce(const Cli *cli, Options *options, GError **error)
 	const Job job = job_to_run(&origin, board);
 	if (options->build_only)
 		return build_only(cli, origin.manifest, &job, fix, options->build_only, error);
-	return measure(cli, origin.manifest, &job, fix, error);
+	return measure(cli, origin.manifest, &job, fix, options->strict, error);
 }
 
 static int run_reproduce(int argc, char **argv)
@@ -210,6 +213,8 @@ static int run_reproduce(int argc, char **argv)
 		 "Change one of the job's variables", "NAME=VALUE"},
 		{"fix", 0, 0, G_OPTION_ARG_FILENAME, &options.fix,
 		 "Also measure first bad with this patch or commit on top", "FILE|REV"},
+		{"strict", 0, 0, G_OPTION_ARG_NONE, &options.strict,
+		 "Exit with 3 if the runs neither show it nor rule it out", NULL},
 		{"build-only", 0, 0, G_OPTION_ARG_FILENAME, &options.build_only,
 		 "Stop after building, and leave each side in this folder", "DIR"},
 		{0},
@@ -220,7 +225,7 @@ static int run_reproduce(int argc, char **argv)
 		"boards\n"
 		"are those of the state folder; with it, this machine is the board.\n\n"
 		"Exit status: 1 if the regression is there (with --fix: still there), 0 if it is\n"
-		"not, 2 for trouble.",
+		"not or the runs cannot tell (with --strict: 3 for that), 2 for trouble.",
 		1, 1};
 	g_auto(Cli) cli = {0};
 	g_autoptr(GError) error = NULL;

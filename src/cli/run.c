@@ -34,11 +34,14 @@ static int run_run(int argc, char **argv)
 	g_auto(RangeOptions) range = {0};
 	g_auto(Summaries) summaries = {0};
 	double patience = HUNT_DEFAULT_PATIENCE;
+	gboolean strict = FALSE;
 	const GOptionEntry entries[] = {
 		RANGE_OPTION_ENTRIES(range),
 		{"wait-for-boards", 0, 0, G_OPTION_ARG_DOUBLE, &patience,
 		 "When every board is lost, wait this long for one to return (default: 120)",
 		 "SECONDS"},
+		{"strict", 0, 0, G_OPTION_ARG_NONE, &strict,
+		 "Exit with 3 if nothing is real, but some benchmark could not be judged", NULL},
 		SUMMARY_OPTION_ENTRIES(summaries),
 		{0},
 	};
@@ -48,7 +51,8 @@ static int run_run(int argc, char **argv)
 		"finished,\n"
 		"it prints the same verdict again unless the job has changed or --fresh is "
 		"given.\n\n"
-		"Exit status: 1 if a regression is real, 0 if none is, 2 for trouble.",
+		"Exit status: 1 if a regression is real, 0 if none is, 2 for trouble.\n"
+		"With --strict, 0 only for the verdict \"clear\", and 3 for \"unproven\".",
 		1, 1};
 	g_auto(Cli) cli = {0};
 	g_autoptr(GError) error = NULL;
@@ -68,7 +72,7 @@ static int run_run(int argc, char **argv)
 		verdicts_print(&cli, reports);
 	if (!summaries_write(&summaries, reports))
 		return EXIT_TROUBLE;
-	return reports_any_real(reports) ? EXIT_REGRESSION : EXIT_OK;
+	return verdicts_exit_status(reports_verdict(reports), strict);
 }
 
 const CliCommand run_command = {"run", "JOB --good REV --bad REV",

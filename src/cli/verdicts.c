@@ -7,19 +7,21 @@
 
 void verdicts_warn(const Reports *reports)
 {
-	for (size_t i = 0; i < reports->count; i++) {
-		const Report *report = &reports->reports[i];
+	const ReportHunt *hunt = reports->whole;
 
-		for (size_t f = 0;
-		     f < report->finding_count && report->status == SEARCH_INCONCLUSIVE; f++) {
-			const ReportFinding *finding = report->findings[f];
+	for (size_t i = 0; i < hunt->benchmark_count; i++) {
+		g_autofree char *doubt = verdict_doubt(reports, hunt, &hunt->benchmarks[i]);
 
-			log_warning("%s%s%s is inconclusive: %s",
-				    finding->function ? finding->function : "",
-				    finding->function ? " in " : "", finding->benchmark->name,
-				    finding->reason);
-		}
+		if (doubt)
+			log_warning("%s", doubt);
 	}
+}
+
+int verdicts_exit_status(RangeVerdict verdict, bool strict)
+{
+	if (verdict == VERDICT_REGRESSED)
+		return EXIT_REGRESSION;
+	return strict && verdict == VERDICT_UNPROVEN ? EXIT_UNPROVEN : EXIT_OK;
 }
 
 void verdicts_print(const Cli *cli, const Reports *reports)

@@ -3,6 +3,7 @@
 #include "render/html.h"
 #include "report/phrase.h"
 #include "report/render.h"
+#include "report/verdict.h"
 #include "sys/text.h"
 
 static const char declaration[] = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
@@ -59,24 +60,12 @@ static bool add_failure(GString *out, const Reports *reports, const ReportHunt *
 	return failed;
 }
 
-static const char *reason_to_skip(const Reports *reports, const ReportHunt *hunt,
-				  const ReportBenchmark *benchmark)
-{
-	for (size_t i = 0; i < reports->count; i++) {
-		const ReportFinding *finding = finding_for(&reports->reports[i], hunt, benchmark);
-
-		if (finding && finding->status == SEARCH_INCONCLUSIVE)
-			return finding->reason;
-	}
-	return benchmark->compared ? NULL : "The benchmark was not compared.";
-}
-
 /* A case keeps its name whatever is found, so that its history can be followed. */
 static void add_case(GString *out, const Reports *reports, const ReportHunt *hunt,
 		     const ReportBenchmark *benchmark, Totals *totals)
 {
-	g_autofree char *coverage = phrase_coverage(hunt, benchmark);
-	const char *skip = reason_to_skip(reports, hunt, benchmark);
+	g_autofree char *coverage = verdict_coverage(reports, hunt, benchmark);
+	g_autofree char *skip = verdict_doubt(reports, hunt, benchmark);
 
 	html_add(out, "    <testcase classname=\"%s\" name=\"%s\" time=\"0\">\n", hunt->job,
 		 benchmark->name);

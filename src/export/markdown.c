@@ -1,6 +1,7 @@
 #include "export/summary.h"
 
 #include "report/phrase.h"
+#include "report/verdict.h"
 #include "sys/text.h"
 
 #include <string.h>
@@ -91,14 +92,17 @@ static void add_finding(GString *out, const ReportFinding *finding)
 {
 	g_autofree char *change = phrase_finding_change(finding);
 	g_autofree char *whole = format_percent(finding->benchmark_change.change);
+	g_autofree char *fix = phrase_fix(finding);
 
 	g_string_append(out, "| ");
 	add_code(out, finding->benchmark->name, true);
 	g_string_append(out, " | ");
 	add_code(out, finding->function, true);
+	if (fix)
+		g_string_append_printf(out, " (%s)", fix);
 	if (!report_finding_is_failure(finding))
 		g_string_append_printf(out, " | %s | %s%s | %s |\n", change, whole,
-				       finding->hidden ? " (hidden)" : "",
+				       report_finding_is_hidden(finding) ? " (hidden)" : "",
 				       report_code_name(finding->code));
 	else
 		g_string_append_printf(out, " | `%s` | | |\n", report_kind_name(finding->kind));
@@ -119,7 +123,7 @@ static void add_report(GString *out, const Report *report, const char *state)
 	}
 }
 
-static void add_hunt(GString *out, const ReportHunt *hunt)
+static void add_hunt(GString *out, const Reports *reports, const ReportHunt *hunt)
 {
 	g_autofree char *builds = format_count(hunt->builds, "build");
 	g_autofree char *runs = format_count(hunt->runs, "run");
@@ -128,10 +132,19 @@ static void add_hunt(GString *out, const ReportHunt *hunt)
 	add_code(out, hunt->job, false);
 	g_string_append_printf(out, ": %s, %s\n\n", builds, runs);
 	for (size_t i = 0; i < hunt->benchmark_count; i++) {
-		g_autofree char *coverage = phrase_coverage(hunt, &hunt->benchmarks[i]);
+		const ReportBenchmark *benchmark = &hunt->benchmarks[i];
+		g_autofree char *coverage = verdict_coverage(reports, hunt, benchmark);
+		g_autofree char *doubt = verdict_doubt(reports, hunt, benchmark);
 
 		g_string_append(out, "- ");
+		add_code(out, benchmark->name, false);
+		g_string_append(out, ": ");
 		add_prose(out, coverage);
+		if (doubt) {
+			/* It may quote a function's name or a build's log. */
+			g_string_append(out, " **Not judged:** ");
+			add_code(out, doubt, false);
+		}
 		g_string_append_c(out, '\n');
 	}
 	for (const char **warning = hunt->warnings; *warning; warning++) {
@@ -152,7 +165,10 @@ char *export_markdown(const Reports *reports)
 		open += reports->reports[i].status == SEARCH_INCONCLUSIVE;
 	}
 	g_autofree char *count = format_count(real, "regression");
-	g_string_append_printf(out, "## bisect: %s", real ? count : "no regression found");
+	const char *otherwise = reports_verdict(reports) == VERDICT_CLEAR
+					? "no regression found"
+					: "unproven, as not every benchmark could be judged";
+	g_string_append_printf(out, "## bisect: %s", real ? count : otherwise);
 	if (open)
 		g_string_append_printf(out, ", %zu inconclusive", open);
 	g_string_append(out, "\n\n");
@@ -163,7 +179,7 @@ char *export_markdown(const Reports *reports)
 			add_report(out, report, reports->state);
 	}
 	for (size_t i = 0; i < reports->hunt_count; i++)
-		add_hunt(out, reports->hunts[i]);
+		add_hunt(out, reports, reports->hunts[i]);
 	return g_string_free(out, false);
 }
 

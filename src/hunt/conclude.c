@@ -118,8 +118,8 @@ static void leave_out(Engine *engine, Hunt *hunt, size_t position, const char *p
 	log_warning("%s: %s", hunt->job->name, warning);
 	store_hunt_warn(engine_store(engine), hunt->row.id, warning);
 	store_watch_set_notice(engine_store(engine), hunt->row.job, warning);
-	store_hunt_drop_benchmark(engine_store(engine), hunt->row.id,
-				  hunt->benchmarks[position].id);
+	store_hunt_drop_benchmark(engine_store(engine), hunt->row.id, hunt->benchmarks[position].id,
+				  problem);
 	hunt_restart(engine, hunt);
 }
 

@@ -31,7 +31,8 @@ static Style badge_style(const char *status)
 {
 	if (g_str_equal(status, "confirmed"))
 		return (Style){"badge confirmed", BADGE "background:#b42318"};
-	if (g_str_equal(status, "narrowed") || g_str_equal(status, "gradual"))
+	if (g_str_equal(status, "narrowed") || g_str_equal(status, "gradual") ||
+	    g_str_equal(status, "unproven"))
 		return (Style){"badge unpinned", BADGE "background:#9a6700"};
 	return (Style){"badge", BADGE "background:#59636e"};
 }

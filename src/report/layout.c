@@ -1,6 +1,7 @@
 #include "report/layout.h"
 
 #include "report/phrase.h"
+#include "report/verdict.h"
 #include "sys/text.h"
 
 enum { MOST_EXPLAINED = 5, MOST_CANDIDATES = 20, LONGEST_SUBJECT = 200 };
@@ -27,17 +28,23 @@ static char *describe_function(const ReportFinding *finding)
 
 	if (finding->function)
 		g_string_printf(text, "%s, in benchmark %s", finding->function, benchmark);
-	else if (report_finding_is_failure(finding))
-		g_string_printf(text, "Benchmark %s", benchmark);
 	else
-		g_string_printf(text, "No one function explains it; benchmark %s", benchmark);
+		g_string_printf(text, "Benchmark %s", benchmark);
 	g_string_append_printf(text, " of job %s", finding->hunt->job);
+	if (!finding->function && !report_finding_is_failure(finding)) {
+		g_autofree char *spread = phrase_spread(finding);
+
+		g_string_append(text, ", as a whole");
+		if (spread)
+			g_string_append_printf(text, ". %s", spread);
+	}
 	for (const char **member = finding->group; member && *member; member++)
-		g_string_append_printf(text, "%s%s",
-				       member == finding->group
-					       ? ". Cost moved, so it is counted together with "
-					       : ", ",
-				       *member);
+		g_string_append_printf(
+			text, "%s%s",
+			member == finding->group
+				? ". Cost moved or a name changed, so it is counted with "
+				: ", ",
+			*member);
 	return g_string_free(text, FALSE);
 }
 
@@ -78,10 +85,14 @@ static void write_first_screen(Document *document, const Report *report,
 		table_take_fact(facts, "Author", CELL_PROSE,
 				g_strdup_printf("%s <%s>", report->author_name,
 						report->author_email ? report->author_email : ""));
+	if (first->fixed_by.id)
+		add_commit(facts, first->is_reverted ? "Reverted by" : "Fixed by", &first->fixed_by,
+			   options);
 	table_take_fact(facts, "Where", CELL_PROSE, describe_function(first));
 	table_take_fact(facts, "How much", CELL_PROSE, phrase_amount(first));
 	table_add_fact(facts, "Failure", CELL_PROSE, first->detail);
 	table_take_fact(facts, "How sure", CELL_PROSE, phrase_certainty(first));
+	table_take_fact(facts, "Flaky", CELL_PROSE, verdict_flakiness(first->benchmark));
 	table_take_fact(facts, "The code", CELL_PROSE, phrase_code(first));
 	table_take_fact(facts, "Triage", CELL_PROSE, describe_triage(first));
 	if (report_is_real(report) && first->hunt->is_triaged)
@@ -92,6 +103,8 @@ static void write_first_screen(Document *document, const Report *report,
 
 static void add_affected(Table *table, const ReportFinding *finding, bool with_job)
 {
+	g_autofree char *fix = phrase_fix(finding);
+
 	table_start_row(table);
 	if (with_job)
 		table_add(table, CELL_TEXT, finding->hunt->job);
@@ -109,8 +122,9 @@ static void add_affected(Table *table, const ReportFinding *finding, bool with_j
 		table_take(table, CELL_NUMBER, format_percent(finding->benchmark_change.change));
 	}
 	table_take(table, CELL_TEXT,
-		   g_strconcat(report_code_name(finding->code), finding->hidden ? ", hidden" : "",
-			       NULL));
+		   g_strconcat(report_code_name(finding->code),
+			       report_finding_is_hidden(finding) ? ", hidden" : "", fix ? ", " : "",
+			       fix, NULL));
 }
 
 static void write_affected(Document *document, const Report *report)

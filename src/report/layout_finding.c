@@ -111,7 +111,7 @@ void layout_why(Document *document, const ReportFinding *finding, bool is_first)
 static void write_pairs(Document *document, const ReportFinding *finding)
 {
 	g_autoptr(Table) table = table_new(
-		(const char *[]){"Pair", "Last good", "First bad", "Change", "Board", NULL});
+		(const char *[]){"Pair", "Last good", "First bad", "Change", "Board", "For", NULL});
 
 	for (unsigned i = 0; i < finding->pair_count; i++) {
 		const ReportPair *pair = &finding->pairs[i];
@@ -123,9 +123,10 @@ static void write_pairs(Document *document, const ReportFinding *finding)
 		table_take(table, CELL_NUMBER,
 			   format_percent(pair->before > 0 ? pair->after / pair->before - 1 : NAN));
 		table_add(table, CELL_TEXT, pair->board);
+		table_add(table, CELL_TEXT, pair->is_for_size ? "the size" : "the verdict");
 	}
-	write_sentence(document, g_strdup_printf("The runs behind the estimate, in %s:",
-						 finding->metric->unit));
+	write_sentence(document,
+		       g_strdup_printf("The runs behind it, in %s:", finding->metric->unit));
 	document->format->table(document, table);
 }
 

@@ -2,6 +2,7 @@
 #include "report/layout.h"
 
 #include "report/phrase.h"
+#include "report/verdict.h"
 #include "sys/text.h"
 
 static void add_listed(Table *table, const Report *report, const ReportFinding *finding)
@@ -9,7 +10,10 @@ static void add_listed(Table *table, const Report *report, const ReportFinding *
 	table_start_row(table);
 	table_take(table, CELL_CODE, g_strndup(report->commit.id, REPORT_SHORT_ID));
 	table_add(table, CELL_TEXT, report_status_name(finding->status));
-	table_add(table, CELL_TEXT, report_is_real(report) ? finding->triage : "-");
+	table_add(table, CELL_TEXT,
+		  finding->is_reverted     ? "reverted"
+		  : report_is_real(report) ? finding->triage
+					   : "-");
 	table_add(table, CELL_TEXT, finding->hunt->job);
 	table_add(table, CELL_TEXT, finding->benchmark->name);
 	table_take(table, CELL_CODE,
@@ -79,25 +83,6 @@ static char *describe_range(const ReportHunt *hunt)
 	return g_string_free(text, FALSE);
 }
 
-static bool fails(const Reports *reports, const ReportBenchmark *benchmark)
-{
-	for (size_t i = 0; i < reports->count; i++)
-		for (size_t f = 0; f < reports->reports[i].finding_count; f++)
-			if (reports->reports[i].findings[f]->benchmark == benchmark &&
-			    report_finding_is_failure(reports->reports[i].findings[f]))
-				return true;
-	return false;
-}
-
-static char *describe_coverage(const Reports *reports, const ReportHunt *hunt,
-			       const ReportBenchmark *benchmark)
-{
-	g_autofree char *coverage = phrase_coverage(hunt, benchmark);
-	bool is_partial = benchmark->ends.pairs && fails(reports, benchmark);
-
-	return g_strconcat(is_partial ? "Where it works: " : "", coverage, NULL);
-}
-
 static void write_hunt(Document *document, const Reports *reports, const ReportHunt *hunt,
 		       bool with_warnings)
 {
@@ -110,19 +95,26 @@ static void write_hunt(Document *document, const Reports *reports, const ReportH
 	table_take_fact(facts, "Cost", CELL_PROSE, g_strconcat(builds, " and ", runs, NULL));
 	for (size_t i = 0; i < hunt->benchmark_count; i++)
 		table_take_fact(facts, hunt->benchmarks[i].name, CELL_PROSE,
-				describe_coverage(reports, hunt, &hunt->benchmarks[i]));
+				verdict_coverage(reports, hunt, &hunt->benchmarks[i]));
 	for (const char **warning = hunt->warnings; with_warnings && warning && *warning; warning++)
 		table_add_fact(facts, "Warning", CELL_PROSE, *warning);
 	document->format->heading(document, heading);
 	document->format->table(document, facts);
 }
 
-static bool any_has_status(const Reports *reports, SearchStatus status)
+static void write_doubts(Document *document, const Reports *reports)
 {
-	for (size_t i = 0; i < reports->count; i++)
-		if (reports->reports[i].status == status)
-			return true;
-	return false;
+	const ReportHunt *hunt = reports->whole;
+	g_autoptr(Table) table = table_new(NULL);
+
+	for (size_t i = 0; hunt && i < hunt->benchmark_count; i++)
+		table_take_fact(table, hunt->benchmarks[i].name, CELL_PROSE,
+				verdict_doubt(reports, hunt, &hunt->benchmarks[i]));
+	/* Without a regression, the headline has the first. */
+	if (table->rows->len > (reports_any_real(reports) ? 0 : 1)) {
+		document->format->heading(document, "What could not be told");
+		document->format->table(document, table);
+	}
 }
 
 /* After a long commit, the verdicts have scrolled away: end on them. */
@@ -153,18 +145,18 @@ void layout_reports(Document *document, const Reports *reports, const RenderOpti
 {
 	bool any_real = reports_any_real(reports);
 
-	if (!any_real && any_has_status(reports, SEARCH_INCONCLUSIVE))
-		document->format->title(document, "inconclusive",
-					"No regression was proved, and one was not ruled out.");
-	else if (!any_real)
-		document->format->title(document, "clear", "No regression was found.");
+	if (!any_real) {
+		g_autofree char *headline = verdict_headline(reports);
 
+		document->format->title(document, verdict_name(reports_verdict(reports)), headline);
+	}
 	for (size_t i = 0; i < reports->count; i++)
 		if (report_is_real(&reports->reports[i]))
 			layout_report(document, &reports->reports[i], options);
 	write_other_findings(document, reports);
 	for (size_t i = 0; i < reports->hunt_count; i++)
 		write_hunt(document, reports, reports->hunts[i], !any_real);
+	write_doubts(document, reports);
 	if (any_real && !document->format->has_figures)
 		write_verdicts(document, reports, options);
 }

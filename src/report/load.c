@@ -63,7 +63,18 @@ static ReportFinding *read_finding(Loader *loader, const ReportHunt *hunt, const
 		.before = row->cost_before,
 		.after = row->cost_after,
 		.pair_count = row->pair_count,
+		/* One pair gives no interval, and some other pair must have decided. */
+		.size_pair_count =
+			row->size_pair_count > 1 && row->size_pair_count < row->pair_count
+				? row->size_pair_count
+				: 0,
+		.is_reverted = row->is_reverted,
+		.share = NAN,
+		.loss = NAN,
 	};
+	if (row->fixed_by)
+		finding->fixed_by = loader_commit(loader, hunt, row->component, row->fixed_by,
+						  row->fix_subject);
 	load_candidates(loader, finding);
 	return finding;
 }
@@ -89,16 +100,15 @@ static void load_published(Loader *loader, Report *report, ReportFinding *findin
 		report->commit_text = arena_keep(arena, text_clean(row->commit_text));
 }
 
-/* A failure, then changed code before code that only moved, then the larger added cost. */
+/* Failures, then functions, then whole benchmarks; and of each the largest loss first. */
 static int compare_findings(const void *one, const void *other)
 {
 	const ReportFinding *a = *(ReportFinding *const *)one, *b = *(ReportFinding *const *)other;
 	const double keys[][2] = {
 		{report_finding_is_failure(a), report_finding_is_failure(b)},
-		{a->code != SEARCH_CODE_MOVED, b->code != SEARCH_CODE_MOVED},
 		{a->function != NULL, b->function != NULL},
-		{a->code == SEARCH_CODE_CHANGED, b->code == SEARCH_CODE_CHANGED},
 		{fabs(a->after - a->before), fabs(b->after - b->before)},
+		{a->code == SEARCH_CODE_CHANGED, b->code == SEARCH_CODE_CHANGED},
 		{(double)b->id, (double)a->id},
 	};
 
@@ -190,7 +200,13 @@ static int rank_of(const Report *report, const char *commit)
 	return report->status == SEARCH_CONFIRMED ? RANK_CULPRIT : RANK_ENDS_THERE;
 }
 
-static Reports *finish(Loader *loader, const Gathered *all, const char *commit)
+static bool wants_whole_hunt(const ReportQuery *query)
+{
+	return query->hunt && !query->finding && !query->before && !query->commit && !query->job &&
+	       !query->status && !query->triage && !query->only_real && !query->limit;
+}
+
+static Reports *finish(Loader *loader, const Gathered *all, const ReportQuery *query)
 {
 	Reports *reports = arena_array(loader->arena, Reports, 0);
 	Report *each = arena_array(loader->arena, Report, all->drafts->len);
@@ -199,7 +215,7 @@ static Reports *finish(Loader *loader, const Gathered *all, const char *commit)
 		for (guint i = 0; i < all->drafts->len; i++) {
 			Draft *draft = all->drafts->pdata[i];
 
-			if (rank_of(&draft->report, commit) != rank)
+			if (rank_of(&draft->report, query->commit) != rank)
 				continue;
 			each[reports->count++] = finish_draft(loader->arena, draft);
 			reports->finding_count += draft->findings->len;
@@ -209,6 +225,7 @@ static Reports *finish(Loader *loader, const Gathered *all, const char *commit)
 	reports->reports = each;
 	reports->hunts = keep_vector(loader->arena, all->hunts);
 	reports->hunt_count = all->hunts->len;
+	reports->whole = wants_whole_hunt(query) ? reports->hunts[0] : NULL;
 	reports->arena = loader->arena;
 	return reports;
 }
@@ -260,7 +277,7 @@ Reports *reports_load(Store *store, const char *state, const ReportQuery *query,
 	Gathered all = {drafts, by_key, hunts};
 
 	if (gather(&loader, &all, query, error))
-		return finish(&loader, &all, query->commit);
+		return finish(&loader, &all, query);
 	arena_free(loader.arena);
 	return NULL;
 }

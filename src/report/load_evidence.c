@@ -188,6 +188,14 @@ static int compare_positions(const void *one, const void *other)
 	return (int)a->order - (int)b->order;
 }
 
+static void set_share(ReportFinding *finding, double before, double after, double total)
+{
+	if (!finding->function || !(total > 0))
+		return;
+	finding->share = before / total;
+	finding->loss = before > 0 ? finding->share * finding->change.change : after / total;
+}
+
 static void load_steps(Loader *loader, ReportFinding *finding, const FindingRow *row,
 		       const EvidencePair *pairs, size_t pair_count)
 {
@@ -212,6 +220,8 @@ static void load_steps(Loader *loader, ReportFinding *finding, const FindingRow 
 		step->order = all->len;
 		step->is_last_good = build->point == row->good_point;
 		step->is_first_bad = build->point == row->bad_point;
+		if (step->is_last_good && !metric_needs_runs(finding->metric))
+			set_share(finding, finding->before, finding->after, build->code_size);
 		if (build->point == ((const LoadedHunt *)finding->hunt)->good_point) {
 			good_payload = measured.payload;
 			good_size = step->cost;
@@ -234,16 +244,22 @@ void loader_add_evidence(Loader *loader, ReportFinding *finding, const FindingRo
 	const EvidencePair *all =
 		store_report_pairs(loader->store, loader->arena, finding->id, &count);
 	ReportPair *pairs = arena_array(loader->arena, ReportPair, count);
+	double before = 0, after = 0, total = 0;
 
 	finding->pairs = pairs;
 	finding->pair_count = 0;
 	for (const EvidencePair *pair = all; pair < all + count; pair++) {
 		if (!pair->is_evidence)
 			continue;
-		pairs[finding->pair_count++] = (ReportPair){pair->a.cost, pair->b.cost,
-							    arena_line(loader->arena, pair->board)};
+		pairs[finding->pair_count++] = (ReportPair){
+			pair->a.cost, pair->b.cost, arena_line(loader->arena, pair->board),
+			pair->is_for_size && finding->size_pair_count};
+		before += pair->a.cost;
+		after += pair->b.cost;
+		total += pair->a.total;
 		if (!finding->detail && report_finding_is_failure(finding))
 			finding->detail = arena_line(loader->arena, pair->detail);
 	}
+	set_share(finding, before, after, total);
 	load_steps(loader, finding, row, all, count);
 }

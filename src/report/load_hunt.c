@@ -1,7 +1,10 @@
 /* A hunt and its job, as a report describes them. */
+#include "compare/effect.h"
 #include "report/loader.h"
 #include "store/catalog.h"
 #include "sys/text.h"
+
+#include <math.h>
 
 const char **loader_lines(Loader *loader, const char *const *texts)
 {
@@ -82,6 +85,27 @@ static void describe_job(Arena *arena, ReportHunt *hunt, const Job *job)
 					job->thresholds.benchmark};
 }
 
+/* The search gives 0 where it had nothing to resolve, and its bound where it could not. */
+static double real_resolution(const ReportBenchmark *benchmark, double resolution)
+{
+	bool is_real = benchmark->ends.pairs && !benchmark->is_unsampled && resolution > 0 &&
+		       log1p(resolution) < WIDEST_MARGIN / 2;
+
+	return is_real ? resolution : NAN;
+}
+
+static void drop_false_resolutions(ReportBenchmark *benchmark, const Metric *metric)
+{
+	SearchSummary *ends = &benchmark->ends;
+
+	if (ends->identical || metric->noise == METRIC_NOISE_NONE)
+		return;
+	ends->resolution = real_resolution(benchmark, ends->resolution);
+	ends->function_resolution = report_lacks_symbols(benchmark)
+					    ? NAN
+					    : real_resolution(benchmark, ends->function_resolution);
+}
+
 static void load_benchmarks(Loader *loader, ReportHunt *hunt, const Job *job)
 {
 	Arena *arena = loader->arena;
@@ -94,6 +118,8 @@ static void load_benchmarks(Loader *loader, ReportHunt *hunt, const Job *job)
 		g_autofree char *run = recipe ? g_strjoinv("; ", recipe->spec.run) : NULL;
 
 		benchmark->name = arena_line(arena, benchmark->name);
+		benchmark->left_out = arena_line(arena, benchmark->left_out);
+		drop_false_resolutions(benchmark, hunt->metric);
 		if (recipe) {
 			benchmark->build = command_line(arena, recipe->build.command);
 			benchmark->run = command_line(arena, run);

@@ -68,6 +68,7 @@ char *phrase_title(const Report *report)
 {
 	const ReportFinding *first = report->findings[0];
 	g_autofree char *effect = phrase_effect(first);
+	g_autofree char *fix = report_fixed_by(report) ? phrase_fix(first) : NULL;
 	GString *title = g_string_new(effect);
 
 	if (report->status == SEARCH_CONFIRMED)
@@ -79,14 +80,9 @@ char *phrase_title(const Report *report)
 				       report->commit.id);
 	if (report->finding_count > 1)
 		g_string_append_printf(title, " (and %zu more)", report->finding_count - 1);
+	if (fix)
+		g_string_append_printf(title, ", since %s", fix);
 	return g_string_free(title, FALSE);
-}
-
-/* A finding is also hidden if its benchmark rose by more, but within the noise. */
-static bool stays_under_threshold(const ReportFinding *finding)
-{
-	return finding->hidden &&
-	       finding->benchmark_change.change < finding->hunt->thresholds.benchmark_threshold;
 }
 
 char *phrase_verdict(const Report *report)
@@ -95,10 +91,11 @@ char *phrase_verdict(const Report *report)
 	g_autofree char *title = phrase_title(report);
 	const char *ending = "";
 
+	if (report_fixed_by(report))
+		return g_strconcat(title, ".", NULL);
 	if (report->status == SEARCH_CONFIRMED && report_is_layout_effect(report))
 		ending = ", a layout effect: the commit only moved the code";
-	else if (report->status == SEARCH_CONFIRMED && first->function &&
-		 stays_under_threshold(first))
+	else if (report->status == SEARCH_CONFIRMED && report_finding_is_hidden(first))
 		ending = ", though the benchmark as a whole hides it";
 	else if (first->hunt->has_claims && report_is_real(report))
 		ending = "";
@@ -117,11 +114,26 @@ static void append_benchmark_change(GString *text, const ReportFinding *finding)
 	double threshold = finding->hunt->thresholds.benchmark_threshold;
 
 	g_string_append_printf(text, " The whole benchmark: %s", change);
-	if (stays_under_threshold(finding))
+	if (report_finding_is_hidden(finding))
 		g_string_append_printf(text, ", under its %g%% threshold", threshold * 100);
 	else if (finding->hidden)
-		g_string_append(text, ", which these runs cannot tell from noise");
+		g_string_append_printf(text, ", which may or may not pass its %g%% threshold",
+				       threshold * 100);
 	g_string_append_c(text, '.');
+}
+
+static void append_share(GString *text, const ReportFinding *finding)
+{
+	g_autofree char *share = format_magnitude(finding->share);
+	g_autofree char *loss = format_magnitude(finding->loss);
+
+	if (!(finding->loss > 0))
+		return;
+	if (finding->share > 0)
+		g_string_append_printf(text, " It was %s of the benchmark, so it adds %s to that.",
+				       share, loss);
+	else
+		g_string_append_printf(text, " It adds %s to the benchmark.", loss);
 }
 
 char *phrase_amount(const ReportFinding *finding)
@@ -141,15 +153,27 @@ char *phrase_amount(const ReportFinding *finding)
 				       finding->metric->unit_of_mean);
 	}
 	g_string_append_c(text, '.');
+	append_share(text, finding);
 	if (finding->function)
 		append_benchmark_change(text, finding);
 	return g_string_free(text, FALSE);
 }
 
+/* A test stops when its runs look bad enough, so those runs tend to overstate the change. */
+static char *origin_of_size(const ReportFinding *finding)
+{
+	if (!finding->size_pair_count)
+		return g_strdup("The change is from those same pairs, which tend to overstate it.");
+	return g_strdup_printf("The change and its 95%% interval are from %u further pairs, made "
+			       "after the verdict.",
+			       finding->size_pair_count);
+}
+
 static char *certainty_of_culprit(const ReportFinding *finding)
 {
 	const char *parent = finding->last_good.id;
-	g_autofree char *pairs = format_count(finding->pair_count, "fresh pair");
+	g_autofree char *pairs =
+		format_count(finding->pair_count - finding->size_pair_count, "fresh pair");
 
 	if (!metric_needs_runs(finding->metric))
 		return g_strdup_printf("Exact: read from the builds of this commit and of the one "
@@ -159,9 +183,11 @@ static char *certainty_of_culprit(const ReportFinding *finding)
 		return g_strdup_printf("Confirmed on %s of runs; the commit before it, %.*s, "
 				       "runs correctly.",
 				       pairs, REPORT_SHORT_ID, parent);
+
+	g_autofree char *size = origin_of_size(finding);
 	return g_strdup_printf("Confirmed on %s of runs against the commit before it, %.*s, each "
-			       "back to back on one board.",
-			       pairs, REPORT_SHORT_ID, parent);
+			       "back to back on one board. %s",
+			       pairs, REPORT_SHORT_ID, parent, size);
 }
 
 static char *as_sentence(const char *text)
@@ -183,54 +209,21 @@ char *phrase_certainty(const ReportFinding *finding)
 	if (!finding->pair_count)
 		return g_steal_pointer(&reason);
 
-	g_autofree char *pairs = format_count(finding->pair_count, "pair");
-	return g_strchug(g_strdup_printf("%s Measured on %s of runs.", reason, pairs));
+	g_autofree char *pairs =
+		format_count(finding->pair_count - finding->size_pair_count, "pair");
+	g_autofree char *size = finding->size_pair_count ? origin_of_size(finding) : NULL;
+	char *text =
+		g_strdup_printf("%s Measured on %s of runs. %s", reason, pairs, size ? size : "");
+
+	return g_strstrip(text);
 }
 
-static char *coverage_of_runs(const ReportHunt *hunt, const SearchSummary *ends)
+char *phrase_fix(const ReportFinding *finding)
 {
-	g_autofree char *change = phrase_change(ends->change);
-	g_autofree char *pairs = format_count(ends->pairs, "pair");
-	GString *text = g_string_new(NULL);
-
-	g_string_printf(text, "%s over the range, on %s of runs.", change, pairs);
-	if (isfinite(ends->resolution) && ends->resolution > 0) {
-		g_autofree char *whole = format_magnitude(ends->resolution);
-
-		g_string_append_printf(text, " These could have shown a slowdown of %s overall",
-				       whole);
-		if (isfinite(ends->function_resolution) && ends->function_resolution > 0) {
-			g_autofree char *function = format_magnitude(ends->function_resolution);
-
-			g_string_append_printf(text, ", or of %s in any hot function", function);
-		}
-		g_string_append_c(text, '.');
-	}
-	if (ends->too_noisy)
-		g_string_append_printf(
-			text,
-			" The job asks for %g%% and %g%%: use a quieter board, longer runs or a "
-			"larger budget.",
-			hunt->thresholds.benchmark_threshold * 100,
-			hunt->thresholds.function_threshold * 100);
-	return g_string_free(text, FALSE);
-}
-
-char *phrase_coverage(const ReportHunt *hunt, const ReportBenchmark *benchmark)
-{
-	const SearchSummary *ends = &benchmark->ends;
-
-	if (benchmark->compared && ends->identical)
-		return g_strdup("The same code and data at both ends, so nothing had to be run.");
-	if (benchmark->compared && hunt->metric->noise == METRIC_NOISE_NONE) {
-		g_autofree char *change = format_percent(ends->change.change);
-
-		return g_strdup_printf("%s of %s over the range; %ss are exact.", change,
-				       hunt->metric->quantity, hunt->metric->name);
-	}
-	if (!benchmark->compared || !ends->pairs)
-		return g_strdup_printf("Its %s was not compared.", hunt->metric->quantity);
-	return coverage_of_runs(hunt, ends);
+	if (!finding->fixed_by.id)
+		return NULL;
+	return g_strdup_printf("%s by %.*s", finding->is_reverted ? "reverted" : "fixed",
+			       REPORT_SHORT_ID, finding->fixed_by.id);
 }
 
 static void append_option(GString *command, const char *option, const char *value)

@@ -26,6 +26,12 @@ char *phrase_amount(const ReportFinding *finding);
 char *phrase_certainty(const ReportFinding *finding);
 char *phrase_code(const ReportFinding *finding);
 
+/* "reverted by 0123456789ab" or "fixed by" it; or NULL if nothing is known to undo it. */
+char *phrase_fix(const ReportFinding *finding);
+
+/* Of a whole benchmark: how much of it one function explains. NULL if that is not known. */
+char *phrase_spread(const ReportFinding *finding);
+
 /* The source line and the new instructions that took the added samples; NULL if none stands out. */
 char *phrase_growth(const ReportFinding *finding);
 
@@ -34,9 +40,6 @@ char *phrase_counters(const ReportFinding *finding);
 
 /* The caller whose share of a shared routine grew; NULL if there is nothing to tell. */
 char *phrase_caller(const ReportFinding *finding);
-
-/* What the runs at the ends of the range showed of a benchmark, and could have shown. */
-char *phrase_coverage(const ReportHunt *hunt, const ReportBenchmark *benchmark);
 
 /* The command that reproduces it, quoted for a shell. `state` and `from` may be NULL. */
 char *phrase_reproduce(const Report *report, const char *state, const char *from);

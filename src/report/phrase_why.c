@@ -175,6 +175,31 @@ static double total_of(const ReportFinding *finding, const char *name, size_t si
 	return json_number_value(json_array_get(pair, side));
 }
 
+char *phrase_spread(const ReportFinding *finding)
+{
+	const json_t *function, *largest = NULL;
+	double added = total_of(finding, "samples", 1) - total_of(finding, "samples", 0), most = 0;
+	size_t i;
+
+	json_array_foreach (json_object_get(finding->why, "functions"), i, function) {
+		double growth =
+			json_get_number(function, "after") - json_get_number(function, "before");
+
+		if (growth > most) {
+			most = growth;
+			largest = function;
+		}
+	}
+	if (!largest || !(added > 0))
+		return NULL;
+	if (most > added / 2)
+		return g_strdup_printf("Most of the added samples are in %s.",
+				       json_get_text(largest, "name"));
+	return g_strdup_printf(
+		"No one function explains it: %s has the most of the added samples, %.0f%%.",
+		json_get_text(largest, "name"), 100 * most / added);
+}
+
 char *phrase_counters(const ReportFinding *finding)
 {
 	double instructions[2], cycles[2];

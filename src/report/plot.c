@@ -81,7 +81,8 @@ void plot_runs(GString *out, const ReportFinding *finding)
 	for (unsigned i = 0; i < 2 * boards->len; i++)
 		draw_lane(out, finding, axis, boards->pdata[i / 2], i % 2, (int)i * LANE_HEIGHT);
 	html_add(out,
-		 "</svg><figcaption>%s in each run behind the estimate.</figcaption></figure>\n",
+		 "</svg><figcaption>%s in each run behind the verdict and the "
+		 "size.</figcaption></figure>\n",
 		 unit);
 }
 

@@ -3,6 +3,7 @@
 #include "render/html.h"
 #include "report/layout.h"
 #include "report/phrase.h"
+#include "report/verdict.h"
 
 char *report_to_text(const Report *report, const RenderOptions *options)
 {
@@ -55,7 +56,7 @@ char *report_to_mail_html(const Report *report, const RenderOptions *options)
 char *reports_to_html(const Reports *reports, const RenderOptions *options)
 {
 	g_autofree char *title =
-		reports->count ? phrase_title(reports->reports) : g_strdup("No regression");
+		reports->count ? phrase_title(reports->reports) : verdict_headline(reports);
 	Document document = {&document_page, start_page(title)};
 
 	g_string_append_printf(document.out,

@@ -1,6 +1,7 @@
 #include "report/render.h"
 
 #include "report/phrase.h"
+#include "report/verdict.h"
 #include "store/names.h"
 
 enum { JSON_VERSION = 1 };
@@ -43,7 +44,7 @@ static json_t *step_to_json(const ReportStep *step)
 			 json_finite(step->change));
 }
 
-RECORD_DEFINE(ReportPair, FIELDS(ReportPair, before, after, board));
+RECORD_DEFINE(ReportPair, FIELDS(ReportPair, before, after, board, is_for_size));
 
 static json_t *evidence_to_json(const ReportFinding *finding)
 {
@@ -58,6 +59,8 @@ static json_t *evidence_to_json(const ReportFinding *finding)
 
 static void add_details(json_t *entry, const Report *report, const ReportFinding *finding)
 {
+	set(entry, "share", json_finite(finding->share));
+	set(entry, "loss", json_finite(finding->loss));
 	set(entry, "detail", json_text(finding->detail));
 	set(entry, "evidence", evidence_to_json(finding));
 	set(entry, "why", finding->why ? json_deep_copy(finding->why) : json_null());
@@ -70,6 +73,7 @@ static void add_details(json_t *entry, const Report *report, const ReportFinding
 
 static void add_measurement(json_t *entry, const ReportFinding *finding)
 {
+	set(entry, "metric", json_text(finding->metric->name));
 	set(entry, "change", json_finite(finding->change.change));
 	set(entry, "interval", interval_to_json(finding->change));
 	set(entry, "benchmark_change", json_finite(finding->benchmark_change.change));
@@ -80,6 +84,7 @@ static void add_measurement(json_t *entry, const ReportFinding *finding)
 	set(entry, "before", json_finite(finding->before));
 	set(entry, "after", json_finite(finding->after));
 	set(entry, "pairs", json_integer(finding->pair_count));
+	set(entry, "size_pairs", json_integer(finding->size_pair_count));
 	set(entry, "group", json_from_strv(finding->group));
 	set(entry, "reason", json_text(finding->reason));
 }
@@ -110,6 +115,8 @@ json_t *report_finding_to_json(const Report *report, const ReportFinding *findin
 	set(entry, "hunt", json_integer(finding->hunt->id));
 	set(entry, "triage", json_text(finding->triage));
 	set(entry, "triage_note", json_text(finding->triage_note));
+	set(entry, "fixed_by", json_text(finding->fixed_by.id));
+	set(entry, "reverted", json_boolean(finding->is_reverted));
 	set(entry, "reproduce",
 	    report_is_real(report) ? text_taken(phrase_reproduce(report, NULL, NULL))
 				   : json_null());
@@ -132,6 +139,10 @@ static json_t *benchmark_to_json(const ReportBenchmark *benchmark)
 		set(entry, "resolution", json_finite(ends->resolution));
 		set(entry, "function_resolution", json_finite(ends->function_resolution));
 		set(entry, "too_noisy", json_boolean(ends->too_noisy));
+		set(entry, "runs_needed",
+		    ends->runs_needed ? json_integer(ends->runs_needed) : json_null());
+		set(entry, "failed_runs", json_integer(ends->failed_runs));
+		set(entry, "flaky", json_boolean(ends->failed_runs));
 	}
 	return entry;
 }
@@ -159,6 +170,23 @@ static json_t *hunt_to_json(const ReportHunt *hunt)
 	return entry;
 }
 
+static void add_verdict(json_t *document, const Reports *reports)
+{
+	const ReportHunt *hunt = reports->whole;
+	json_t *unjudged = json_array();
+
+	for (size_t i = 0; i < hunt->benchmark_count; i++) {
+		g_autofree char *doubt = verdict_doubt(reports, hunt, &hunt->benchmarks[i]);
+
+		if (doubt)
+			json_array_append_new(unjudged,
+					      json_pack("{s:s,s:s}", "benchmark",
+							hunt->benchmarks[i].name, "reason", doubt));
+	}
+	set(document, "verdict", json_string(verdict_name(reports_verdict(reports))));
+	set(document, "unjudged", unjudged);
+}
+
 json_t *reports_to_json(const Reports *reports)
 {
 	json_t *regressions = json_array(), *improvements = json_array(), *hunts = json_array();
@@ -173,6 +201,10 @@ json_t *reports_to_json(const Reports *reports)
 	}
 	for (size_t i = 0; i < reports->hunt_count; i++)
 		json_array_append_new(hunts, hunt_to_json(reports->hunts[i]));
-	return json_pack("{s:i,s:o,s:o,s:o}", "version", JSON_VERSION, "regressions", regressions,
-			 "improvements", improvements, "hunts", hunts);
+
+	json_t *document = json_pack("{s:i,s:o,s:o,s:o}", "version", JSON_VERSION, "regressions",
+				     regressions, "improvements", improvements, "hunts", hunts);
+	if (reports->whole)
+		add_verdict(document, reports);
+	return document;
 }

@@ -23,10 +23,31 @@ bool reports_any_real(const Reports *reports)
 	return false;
 }
 
+bool report_lacks_symbols(const ReportBenchmark *benchmark)
+{
+	return benchmark->unresolved > 0.5;
+}
+
 bool report_finding_is_failure(const ReportFinding *finding)
 {
 	return finding->kind == SEARCH_CRASHES || finding->kind == SEARCH_ANSWERS_WRONGLY ||
 	       finding->kind == SEARCH_TIMES_OUT;
+}
+
+bool report_finding_is_hidden(const ReportFinding *finding)
+{
+	return finding->function &&
+	       finding->benchmark_change.high < finding->hunt->thresholds.benchmark_threshold;
+}
+
+const ReportCommit *report_fixed_by(const Report *report)
+{
+	const ReportCommit *fix = &report->findings[0]->fixed_by;
+
+	for (size_t i = 0; i < report->finding_count; i++)
+		if (!fix->id || g_strcmp0(report->findings[i]->fixed_by.id, fix->id) != 0)
+			return NULL;
+	return fix;
 }
 
 bool report_is_layout_effect(const Report *report)

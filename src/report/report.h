@@ -49,6 +49,7 @@ typedef struct {
 typedef struct {
 	double before, after;
 	const char *board;
+	bool is_for_size; /* made after the verdict */
 } ReportPair;
 
 /* A commit that the search looked at for a finding's benchmark. */
@@ -85,13 +86,18 @@ typedef struct {
 	const ReportCommit *candidates;       /* oldest first */
 	size_t candidate_count;
 	SearchChange change, benchmark_change;
-	bool hidden;
+	bool hidden; /* the runs do not show the benchmark passing its threshold */
 	SearchCode code;
 	double before, after; /* in the metric's unit */
 	unsigned pair_count;
+	unsigned size_pair_count; /* of those, made after the verdict; if any, `change` is theirs */
+	ReportCommit fixed_by;    /* without an id unless a later commit is known to undo it */
+	bool is_reverted;         /* that commit is a revert of this one */
 
 	/* The rest is loaded at REPORT_FULL. */
-	const char *detail;      /* how the benchmark fails, if it does */
+	const char *detail; /* how the benchmark fails, if it does */
+	double share,
+		loss; /* a function's cost before, and what it added, over the benchmark's before */
 	const ReportPair *pairs; /* `pair_count` of them */
 	const ReportStep *steps; /* by position */
 	size_t step_count;
@@ -108,7 +114,7 @@ typedef struct {
 	ReportCommit commit; /* first bad */
 
 	const char *author_name, *author_email; /* NULL unless the status is SEARCH_CONFIRMED */
-	const ReportFinding **findings;         /* the most telling first; ends in NULL */
+	const ReportFinding **findings;         /* the largest loss first; ends in NULL */
 	size_t finding_count;
 	const ReportHunt **hunts; /* of those findings, each once */
 	size_t hunt_count;
@@ -124,7 +130,9 @@ typedef struct {
 	size_t count, finding_count;
 	const ReportHunt **hunts; /* of all findings, and the one asked for even if it has none */
 	size_t hunt_count;
-	Arena *arena; /* private */
+	const ReportHunt
+		*whole; /* the hunt, if these are all its findings; only it has a verdict */
+	Arena *arena;   /* private */
 } Reports;
 
 /* Loading */
@@ -142,8 +150,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reports, reports_free)
 bool report_is_real(const Report *report);
 bool reports_any_real(const Reports *reports);
 
+/* Most of its samples are in no named function, so its functions could not be judged. */
+bool report_lacks_symbols(const ReportBenchmark *benchmark);
+
 /* A crash, a wrong answer or a time-out, which has no size. */
 bool report_finding_is_failure(const ReportFinding *finding);
+
+/* A function's, where the benchmark's whole interval lies under its threshold. */
+bool report_finding_is_hidden(const ReportFinding *finding);
+
+/* The commit that undid every one of its findings, or NULL. */
+const ReportCommit *report_fixed_by(const Report *report);
 
 /* True if all that the commit did to the functions concerned was to move them. */
 bool report_is_layout_effect(const Report *report);

@@ -3,6 +3,7 @@
 #include "actions/request.h"
 #include "report/layout.h"
 #include "report/phrase.h"
+#include "report/verdict.h"
 
 void trial_clear(Trial *trial)
 {
@@ -51,12 +52,11 @@ static bool run_hunt(Trial *trial, Store *store, const char *state, const HuntRe
 	if (!reports)
 		return false;
 	g_ptr_array_add(trial->reports, reports);
-	for (size_t i = 0; i < reports->count; i++) {
-		if (report_is_real(&reports->reports[i]))
-			trial->verdict = TRIAL_PRESENT;
-		else if (reports->reports[i].status == SEARCH_INCONCLUSIVE)
-			trial->verdict = MAX(trial->verdict, TRIAL_UNSURE);
-	}
+
+	RangeVerdict verdict = reports_verdict(reports);
+	if (verdict != VERDICT_CLEAR)
+		trial->verdict = MAX(trial->verdict,
+				     verdict == VERDICT_REGRESSED ? TRIAL_PRESENT : TRIAL_UNSURE);
 	return true;
 }
 

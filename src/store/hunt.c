@@ -194,8 +194,10 @@ bool store_hunt_has_benchmarks(Store *store, int64_t hunt)
 	return store_int(store, "SELECT 1 FROM hunt_benchmark WHERE hunt = ?", sql_int(hunt));
 }
 
-void store_hunt_drop_benchmark(Store *store, int64_t hunt, int64_t benchmark)
+void store_hunt_drop_benchmark(Store *store, int64_t hunt, int64_t benchmark, const char *cause)
 {
+	store_exec(store, "REPLACE INTO left_out VALUES (?, ?, ?)", sql_int(hunt),
+		   sql_int(benchmark), sql_text(cause));
 	store_exec(store, "DELETE FROM hunt_benchmark WHERE hunt = ? AND benchmark = ?",
 		   sql_int(hunt), sql_int(benchmark));
 }
@@ -205,13 +207,15 @@ void store_hunt_summarize(Store *store, int64_t hunt, int64_t benchmark,
 {
 	store_exec(store,
 		   "UPDATE hunt_benchmark SET (identical, pairs, change, low, high, resolution,"
-		   " function_resolution, too_noisy) = (?, ?, ?, ?, ?, ?, ?, ?)"
+		   " function_resolution, too_noisy, runs_needed, failed_runs)"
+		   " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 		   " WHERE hunt = ? AND benchmark = ?",
 		   sql_int(summary->identical), sql_int(summary->pairs),
 		   sql_real(summary->change.change), sql_real(summary->change.low),
 		   sql_real(summary->change.high), sql_real(summary->resolution),
 		   sql_real(summary->function_resolution), sql_int(summary->too_noisy),
-		   sql_int(hunt), sql_int(benchmark));
+		   sql_int(summary->runs_needed), sql_int(summary->failed_runs), sql_int(hunt),
+		   sql_int(benchmark));
 }
 
 json_t *store_hunt_known_culprits(Store *store, int64_t hunt)

@@ -82,7 +82,10 @@ void store_hunt_set_settings(Store *store, int64_t hunt, const HuntSettings *set
 /* In the search's order. */
 const HuntBenchmark *store_hunt_benchmarks(Store *store, Arena *arena, int64_t hunt, size_t *count);
 bool store_hunt_has_benchmarks(Store *store, int64_t hunt);
-void store_hunt_drop_benchmark(Store *store, int64_t hunt, int64_t benchmark);
+
+/* The hunt goes on without it, and can no longer be an all-clear. */
+void store_hunt_drop_benchmark(Store *store, int64_t hunt, int64_t benchmark, const char *cause);
+
 void store_hunt_summarize(Store *store, int64_t hunt, int64_t benchmark,
 			  const SearchSummary *summary);
 

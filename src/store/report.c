@@ -60,7 +60,8 @@ RECORD_DEFINE(FindingRow, FIELDS(FindingRow, id, hunt, good_point, bad_point),
 	      FIELDS(FindingRow, change.change, change.low, change.high),
 	      FIELDS(FindingRow, benchmark_change.change, benchmark_change.low,
 		     benchmark_change.high),
-	      FIELDS(FindingRow, hidden, cost_before, cost_after, pair_count));
+	      FIELDS(FindingRow, hidden, cost_before, cost_after, pair_count, size_pair_count),
+	      FIELDS(FindingRow, fixed_by, fix_subject, is_reverted));
 
 FindingRow *store_report_findings(Store *store, Arena *arena, const ReportQuery *filter,
 				  size_t *count)
@@ -68,8 +69,8 @@ FindingRow *store_report_findings(Store *store, Arena *arena, const ReportQuery 
 	g_autoptr(GString) sql = g_string_new(
 		"SELECT finding.id, hunt, good_point, bad_point, status, finding.kind, code,"
 		" triage, metric, benchmark.name AS benchmark, function, reason, triage_note,"
-		" function_group, component, last_good, first_bad, subject, author_name,"
-		" author_email, hidden, cost_before, cost_after,"
+		" function_group, component, last_good, first_bad, revision.subject,"
+		" revision.author_name, revision.author_email, hidden, cost_before, cost_after,"
 		" change AS [change.change], low AS [change.low], high AS [change.high],"
 		" benchmark_change AS [benchmark_change.change],"
 		" benchmark_low AS [benchmark_change.low],"
@@ -77,7 +78,11 @@ FindingRow *store_report_findings(Store *store, Arena *arena, const ReportQuery 
 		" (SELECT commits FROM point WHERE id = good_point) AS good_commits,"
 		" (SELECT commits FROM point WHERE id = bad_point) AS bad_commits,"
 		" (SELECT subject FROM revision WHERE sha = last_good) AS good_subject,"
-		" (SELECT count(*) FROM finding_pair WHERE finding = finding.id) AS pair_count"
+		" (SELECT count(*) FROM finding_pair WHERE finding = finding.id) AS pair_count,"
+		" (SELECT count(*) FROM finding_pair CROSS JOIN pair ON pair.id = pair"
+		" WHERE finding = finding.id AND purpose = 'size') AS size_pair_count,"
+		" fix.sha AS fixed_by, fix.subject AS fix_subject,"
+		" instr(fix.subject, 'Revert \"' || revision.subject) = 1 AS is_reverted"
 		" FROM finding");
 
 	if (wants_all_open(filter))
@@ -85,7 +90,8 @@ FindingRow *store_report_findings(Store *store, Arena *arena, const ReportQuery 
 	g_string_append(sql, " CROSS JOIN hunt ON hunt.id = finding.hunt"
 			     " CROSS JOIN hunt_kind ON hunt_kind.name = hunt.kind"
 			     " CROSS JOIN benchmark ON benchmark.id = finding.benchmark"
-			     " CROSS JOIN revision ON revision.sha = first_bad WHERE TRUE");
+			     " CROSS JOIN revision ON revision.sha = first_bad"
+			     " LEFT JOIN revision AS fix ON fix.sha = fixed_by_commit WHERE TRUE");
 	append_conditions(sql, filter);
 	g_string_append(sql, " ORDER BY finding.id DESC LIMIT ?8");
 	return store_records(
@@ -132,18 +138,30 @@ HuntReportRow *store_report_hunt(Store *store, Arena *arena, int64_t hunt)
 
 RECORD_DEFINE(ReportBenchmark, FIELDS(ReportBenchmark, name, compared, ends.identical, ends.pairs),
 	      FIELDS(ReportBenchmark, ends.change.change, ends.change.low, ends.change.high),
-	      FIELDS(ReportBenchmark, ends.resolution, ends.function_resolution, ends.too_noisy));
+	      FIELDS(ReportBenchmark, ends.resolution, ends.function_resolution, ends.too_noisy),
+	      FIELDS(ReportBenchmark, ends.runs_needed, ends.failed_runs, left_out, unresolved,
+		     is_unsampled));
 
 ReportBenchmark *store_report_benchmarks(Store *store, Arena *arena, int64_t hunt, size_t *count)
 {
 	return store_records(
 		store, arena, RECORD(ReportBenchmark), count,
-		"SELECT name, identical IS NOT NULL AS compared, identical AS [ends.identical],"
+		"WITH asked AS (SELECT benchmark, NULL AS cause FROM hunt_benchmark WHERE hunt = ?1"
+		" UNION ALL SELECT benchmark, cause FROM left_out WHERE hunt = ?1),"
+		" sampled AS (SELECT benchmark, total(unresolved) / total(samples) AS unresolved,"
+		" total(samples) + total(weight) = 0 AS is_unsampled FROM observation"
+		" CROSS JOIN pair ON pair.id = pair CROSS JOIN run ON run.id IN (run_a, run_b)"
+		" WHERE observation.hunt = ?1 AND outcome = 'ok' GROUP BY benchmark)"
+		" SELECT name, cause AS left_out, unresolved, is_unsampled,"
+		" identical IS NOT NULL AS compared, identical AS [ends.identical],"
 		" pairs AS [ends.pairs], change AS [ends.change.change], low AS [ends.change.low],"
 		" high AS [ends.change.high], resolution AS [ends.resolution],"
-		" function_resolution AS [ends.function_resolution], too_noisy AS [ends.too_noisy]"
-		" FROM hunt_benchmark JOIN benchmark ON benchmark.id = benchmark"
-		" WHERE hunt = ? ORDER BY position",
+		" function_resolution AS [ends.function_resolution], too_noisy AS [ends.too_noisy],"
+		" runs_needed AS [ends.runs_needed], failed_runs AS [ends.failed_runs]"
+		" FROM asked CROSS JOIN benchmark ON benchmark.id = asked.benchmark"
+		" LEFT JOIN hunt_benchmark ON hunt = ?1 AND hunt_benchmark.benchmark = benchmark.id"
+		" LEFT JOIN sampled ON sampled.benchmark = benchmark.id"
+		" ORDER BY position NULLS LAST, name",
 		sql_int(hunt));
 }
 
@@ -170,12 +188,15 @@ EvidenceBuild *store_report_builds(Store *store, Arena *arena, int64_t finding, 
 	" THEN iif(" run ".samples, " run ".samples, " run ".weight)"                              \
 	" ELSE (SELECT total(iif(" run ".samples, count.samples, count.weight)) FROM count"        \
 	" WHERE count.run = " run ".id AND count.function IN counted) END"                         \
-	" / " run ".repeat AS [" run ".cost]"
+	" / " run ".repeat AS [" run ".cost],"                                                     \
+	" 1.0 * iif(" run ".samples, " run ".samples, " run ".weight)"                             \
+	" / " run ".repeat AS [" run ".total]"
 
-RECORD_DEFINE(EvidencePair, FIELDS(EvidencePair, a.payload, a.cost, b.payload, b.cost),
+RECORD_DEFINE(EvidencePair,
+	      FIELDS(EvidencePair, a.payload, a.cost, a.total, b.payload, b.cost, b.total),
 	      FIELD_WORD(EvidencePair, a.outcome, outcome_names),
 	      FIELD_WORD(EvidencePair, b.outcome, outcome_names),
-	      FIELDS(EvidencePair, board, detail, is_evidence));
+	      FIELDS(EvidencePair, board, detail, is_evidence, is_for_size));
 
 EvidencePair *store_report_pairs(Store *store, Arena *arena, int64_t finding, size_t *count)
 {
@@ -186,6 +207,7 @@ EvidencePair *store_report_pairs(Store *store, Arena *arena, int64_t finding, si
 		" AND name IN (SELECT value FROM json_each(function_group)"
 		" UNION SELECT finding.function))"
 		" SELECT board.name AS board, b.detail," SIDE_COLUMNS("a") "," SIDE_COLUMNS("b") ","
+		" purpose = 'size' AS is_for_size,"
 		" EXISTS (SELECT 1 FROM finding_pair WHERE finding_pair.finding = ?1"
 		" AND finding_pair.pair = pair.id) AS is_evidence FROM finding"
 		" CROSS JOIN observation ON observation.hunt = finding.hunt"

@@ -33,11 +33,13 @@ typedef struct {
 	const char **function_group;
 	const char *component, *last_good, *good_subject, *first_bad, *subject;
 	const char *author_name, *author_email;
+	const char *fixed_by, *fix_subject;
+	bool is_reverted;
 	const json_t *good_commits, *bad_commits;
 	SearchChange change, benchmark_change;
 	bool hidden;
 	double cost_before, cost_after;
-	unsigned pair_count;
+	unsigned pair_count, size_pair_count;
 } FindingRow;
 
 /* Newest first. */
@@ -71,9 +73,12 @@ HuntReportRow *store_report_hunt(Store *store, Arena *arena, int64_t hunt);
 /* A benchmark, and what the ends of a hunt's range showed of it. Its commands are the job's. */
 typedef struct {
 	const char *name, *build;
-	const char *run; /* its invocations, joined by "; " */
-	bool compared;   /* false if the hunt never got that far */
+	const char *run;      /* its invocations, joined by "; " */
+	bool compared;        /* false if the hunt never got that far */
+	const char *left_out; /* why the hunt went on without it; or NULL */
 	SearchSummary ends;
+	double unresolved; /* the share of its samples in no named function */
+	bool is_unsampled; /* it ran, and gave not one sample */
 } ReportBenchmark;
 
 ReportBenchmark *store_report_benchmarks(Store *store, Arena *arena, int64_t hunt, size_t *count);
@@ -91,13 +96,14 @@ EvidenceBuild *store_report_builds(Store *store, Arena *arena, int64_t finding, 
 typedef struct {
 	int64_t payload;
 	SearchOutcome outcome;
-	double cost; /* samples a pass in the finding's functions */
+	double cost, total; /* samples a pass in the finding's functions, and in all */
 } EvidenceRun;
 
 typedef struct {
 	EvidenceRun a, b;
 	const char *board, *detail; /* of b's failure */
-	bool is_evidence;           /* the finding's estimate rests on it */
+	bool is_evidence;           /* the finding rests on it */
+	bool is_for_size;           /* it was made after a verdict */
 } EvidencePair;
 
 /* The hunt's pairs of a finding's benchmark. */

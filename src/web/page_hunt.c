@@ -1,6 +1,7 @@
 /* One hunt: how far it is, what it found, and what it could have seen. */
 #include "report/phrase.h"
 #include "report/render.h"
+#include "report/verdict.h"
 #include "store/names.h"
 #include "web/overview.h"
 #include "web/parts.h"
@@ -44,6 +45,8 @@ static void write_progress(Page *page, const StatusHunt *progress)
 	part_age(page, progress->started_at);
 	html_add(page->out, "</span>");
 	part_state(page, hunt_state_names[progress->state]);
+	if (progress->state == HUNT_DONE)
+		part_state(page, verdict_name(reports_verdict(page->reports)));
 	html_add(page->out, "</div><div>");
 	if (is_unfinished(progress)) {
 		overview_write_progress(page, progress);
@@ -65,8 +68,12 @@ static void write_coverage(Page *page, const ReportHunt *hunt)
 		part_text_cell(&grid, "name", benchmark->name,
 			       page_url(page, "history", NULL, "job", hunt->job, "benchmark",
 					benchmark->name, NULL));
-		part_text_cell(&grid, "prose", page_keep(page, phrase_coverage(hunt, benchmark)),
+		part_text_cell(&grid, "prose",
+			       page_keep(page, verdict_coverage(page->reports, hunt, benchmark)),
 			       NULL);
+		if (hunt->state == HUNT_DONE)
+			part_remark(page,
+				    page_keep(page, verdict_doubt(page->reports, hunt, benchmark)));
 	}
 	part_grid_end(&grid);
 	for (const char **warning = hunt->warnings; warning && *warning; warning++)
@@ -85,8 +92,9 @@ static void write_hunt(Page *page, const void *view)
 	part_heading(page, "Findings", "Compare the ends",
 		     page_url(page, "compare", NULL, "before", progress->good, "after",
 			      progress->bad, "job", hunt->job, NULL));
-	part_reports(page, hunt->state == HUNT_DONE ? "It found no regression."
-						    : "It has reached no verdict.");
+	part_reports(page, hunt->state == HUNT_DONE
+				   ? page_keep(page, verdict_headline(page->reports))
+				   : "It has reached no verdict.");
 	write_coverage(page, hunt);
 }
 

@@ -49,14 +49,15 @@ void part_empty(Page *page, const char *text)
 static const char *tone_of(const char *state)
 {
 	static const struct {
-		const char *tone, *states[10];
+		const char *tone, *states[11];
 	} tones[] = {
 		{"red",
 		 {"confirmed", "slower", "failed", "set_aside", "stalled", "crashed", "timed_out",
-		  "wrong_output", "build_failed"}},
+		  "wrong_output", "build_failed", "regressed"}},
 		{"amber",
-		 {"narrowed", "gradual", "retrying", "blocked", "problem", "waiting", "new"}},
-		{"green", {"improved", "faster", "fixed", "up", "up to date", "ok"}},
+		 {"narrowed", "gradual", "retrying", "blocked", "problem", "waiting", "new",
+		  "unproven"}},
+		{"green", {"improved", "faster", "fixed", "up", "up to date", "ok", "clear"}},
 		{"blue", {"running", "hunting", "concluded", "acknowledged"}},
 	};
 
@@ -239,13 +240,15 @@ static void write_card(Page *page, const Report *report)
 			 page_keep(page, text_clean_line(report->commit.subject, 100)),
 			 page_keep(page, text_clean_line(report->author_name, 60)));
 	html_add(page->out, " &middot; %s</p></div><div class=\"states\">", first->hunt->job);
-	if (first->hidden && first->function && report_is_real(report))
+	if (report_finding_is_hidden(first) && report_is_real(report))
 		html_add(page->out, "<span class=\"state grey\" title=\"The benchmark as a whole "
 				    "does not show it\">hidden</span> ");
 	if (report_is_layout_effect(report))
 		html_add(page->out, "<span class=\"state grey\" title=\"The commit only moved the "
 				    "code\">layout</span> ");
-	if (!g_str_equal(first->triage, "open"))
+	if (report_fixed_by(report))
+		part_state(page, page_keep(page, phrase_fix(first)));
+	else if (!g_str_equal(first->triage, "open"))
 		part_state(page, first->triage);
 	part_state(page, report_status_name(report->status));
 	html_add(page->out, "</div></li>\n");

@@ -36,6 +36,16 @@ test_no_measurement_is_lost() {
 	expect_json out '.events[0].functions | map(.name) == ["optimize", "emit", "lex", "parse"]'
 }
 
+test_a_benchmark_that_was_left_out_stays_unjudged() {
+	unpack
+	query "INSERT INTO benchmark (job, name) VALUES (1, 'link');
+		INSERT INTO hunt_warning SELECT hunt, 'link was not judged, as it is broken' FROM finding
+		WHERE first_bad = '$culprit'"
+	expect_status 0 bisect show "$culprit" --html -
+	expect_text out 'Its speed was not compared'
+	expect_equal "$(query 'SELECT cause FROM left_out')" 'it is broken'
+}
+
 test_a_finding_is_listed_and_shown() {
 	unpack
 	expect_status 0 bisect list --triage acknowledged --json

@@ -95,6 +95,42 @@ test_a_clean_range_publishes_nothing() {
 	[ ! -e state/reports ] || fail 'it made reports'
 }
 
+test_strict_passes_only_what_was_judged() {
+	culprit=$(history_slow)
+	history_job >job.json
+	expect_status 0 bisect run job.json --good good --bad "$culprit^" --strict --json
+	expect_json out '.verdict == "clear" and .unjudged == []'
+	expect_status 1 bisect run job.json --good good --bad main --strict --json
+	expect_json out '.verdict == "regressed" and .regressions[0].fixed_by == null'
+	expect_status 1 bisect reproduce "$culprit" --strict
+	expect_status 3 bisect run job.json --good main --bad main --strict
+	expect_text err 'the range is empty'
+
+	history_job '.budget = {builds: 3}' >job.json
+	expect_status 3 bisect run job.json --good good --bad main --fresh --strict --json
+	expect_json out '.verdict == "unproven" and .unjudged[0].benchmark == "compile"'
+	expect_status 0 bisect run job.json --good good --bad main
+	expect_text out UNPROVEN
+}
+
+test_strict_fails_a_reproduction_that_could_not_tell() {
+	hunt
+	jq '.job.budget.runs = 2' "$published/manifest.json" >short.json
+	expect_status 3 bisect reproduce "$culprit" --from short.json --yes --strict --json
+	expect_json out '.verdict == "inconclusive"'
+	expect_status 0 bisect reproduce "$culprit" --from short.json --yes
+}
+
+test_a_benchmark_without_enough_samples_is_not_clear() {
+	history_new >/dev/null
+	good=$(history_commit 'Do little' parse=1 lex=1 emit=0 optimize=0)
+	history_pad 1
+	history_job '.budget = {runs: 12}' >job.json
+	expect_status 3 bisect run job.json --good "$good" --bad main --strict --junit out.xml
+	expect_no_text out CLEAR
+	expect_text out.xml '<skipped'
+}
+
 test_list_filters_and_shows_a_repeated_finding_once() {
 	hunt
 	history_commit 'Lex twice' lex=30000 >/dev/null

@@ -1,0 +1,208 @@
+#include "report/verdict.h"
+
+#include "report/phrase.h"
+
+#include <math.h>
+
+static bool is_inconclusive(const ReportFinding *finding)
+{
+	return finding->status == SEARCH_INCONCLUSIVE;
+}
+
+/* The first such finding about a benchmark, or with NULL about any. */
+static const ReportFinding *find(const Reports *reports, const ReportBenchmark *benchmark,
+				 bool (*is_wanted)(const ReportFinding *finding))
+{
+	for (size_t i = 0; i < reports->count; i++)
+		for (const ReportFinding **each = reports->reports[i].findings; *each; each++)
+			if ((!benchmark || (*each)->benchmark == benchmark) && is_wanted(*each))
+				return *each;
+	return NULL;
+}
+
+static char *doubt_of_noise(const ReportHunt *hunt, const ReportBenchmark *benchmark)
+{
+	GString *text = g_string_new(NULL);
+
+	g_string_printf(text, "%s is too noisy to judge at %g%% overall and %g%% in a function. ",
+			benchmark->name, hunt->thresholds.benchmark_threshold * 100,
+			hunt->thresholds.function_threshold * 100);
+	if (benchmark->ends.runs_needed)
+		g_string_append_printf(text,
+				       "About %u runs of it would resolve that; set budget.runs.",
+				       benchmark->ends.runs_needed);
+	else
+		g_string_append(text, "Give it more work in a run, or a quieter board.");
+	return g_string_free(text, FALSE);
+}
+
+static char *doubt_of_runs(const ReportHunt *hunt, const ReportBenchmark *benchmark)
+{
+	const char *name = benchmark->name;
+
+	if (benchmark->is_unsampled)
+		return g_strdup_printf("%s gave no samples. It is too short, or its work is done "
+				       "where it is not sampled.",
+				       name);
+	if (!benchmark->ends.pairs)
+		return g_strdup_printf("%s was not measured: no pair of runs compared the ends.",
+				       name);
+	if (benchmark->ends.too_noisy)
+		return doubt_of_noise(hunt, benchmark);
+	if (report_lacks_symbols(benchmark))
+		return g_strdup_printf("%s was judged only as a whole: %.0f%% of its samples are "
+				       "in no named function. Keep its symbols.",
+				       name, benchmark->unresolved * 100);
+	return NULL;
+}
+
+static bool range_is_empty(const ReportHunt *hunt)
+{
+	return g_strv_equal(hunt->good, hunt->bad);
+}
+
+char *verdict_doubt(const Reports *reports, const ReportHunt *hunt,
+		    const ReportBenchmark *benchmark)
+{
+	const ReportFinding *open = find(reports, benchmark, is_inconclusive);
+	const char *name = benchmark->name;
+
+	if (benchmark->left_out)
+		return g_strdup_printf("%s was left out, as %s.", name, benchmark->left_out);
+	if (!benchmark->compared)
+		return g_strdup_printf("%s was not compared: %s.", name,
+				       range_is_empty(hunt) ? "the range is empty"
+							    : "the hunt has not got that far");
+	if (open)
+		return g_strdup_printf("%s%s%s is inconclusive: %s",
+				       open->function ? open->function : "",
+				       open->function ? " in " : "", name, open->reason);
+	/* Claims are all that their hunt is asked about, and each has its finding. */
+	if (benchmark->ends.identical || hunt->has_claims || !metric_needs_runs(hunt->metric))
+		return NULL;
+	return doubt_of_runs(hunt, benchmark);
+}
+
+/* Gives the first of them. */
+static char *count_doubts(const Reports *reports, size_t *count)
+{
+	const ReportHunt *hunt = reports->whole;
+	char *first = NULL;
+
+	*count = 0;
+	for (size_t i = 0; hunt && i < hunt->benchmark_count; i++) {
+		g_autofree char *doubt = verdict_doubt(reports, hunt, &hunt->benchmarks[i]);
+
+		if (doubt && (*count)++ == 0)
+			first = g_steal_pointer(&doubt);
+	}
+	return first;
+}
+
+RangeVerdict reports_verdict(const Reports *reports)
+{
+	const ReportHunt *hunt = reports->whole;
+	size_t count;
+	g_autofree char *doubt = count_doubts(reports, &count);
+
+	if (reports_any_real(reports))
+		return VERDICT_REGRESSED;
+	if (doubt || !hunt || !hunt->benchmark_count || find(reports, NULL, is_inconclusive))
+		return VERDICT_UNPROVEN;
+	return hunt->state == HUNT_CONCLUDED || hunt->state == HUNT_DONE ? VERDICT_CLEAR
+									 : VERDICT_UNPROVEN;
+}
+
+const char *verdict_name(RangeVerdict verdict)
+{
+	static const char *const names[] = {
+		[VERDICT_CLEAR] = "clear",
+		[VERDICT_REGRESSED] = "regressed",
+		[VERDICT_UNPROVEN] = "unproven",
+	};
+
+	return names[verdict];
+}
+
+char *verdict_headline(const Reports *reports)
+{
+	size_t count;
+	g_autofree char *doubt = count_doubts(reports, &count);
+
+	if (reports_verdict(reports) == VERDICT_CLEAR)
+		return g_strdup("No regression was found.");
+	if (count > 1)
+		return g_strdup_printf("No regression was proved, but %zu of %zu benchmarks could "
+				       "not be judged. %s",
+				       count, reports->whole->benchmark_count, doubt);
+	if (doubt)
+		return g_strconcat("No regression was proved, but one was not ruled out. ", doubt,
+				   NULL);
+	return g_strdup("No regression was proved.");
+}
+
+/* Upwards, so as not to claim more than the runs could show. */
+static char *format_resolution(double fraction)
+{
+	double steps = fraction < 0.099 ? 1000 : 100;
+
+	return format_magnitude(ceil(fraction * steps - 1e-6) / steps);
+}
+
+static void append_runs(GString *text, const SearchSummary *ends)
+{
+	g_autofree char *change = phrase_change(ends->change);
+	g_autofree char *pairs = format_count(ends->pairs, "pair");
+	g_autofree char *whole = format_resolution(ends->resolution);
+	g_autofree char *function = format_resolution(ends->function_resolution);
+
+	if (isnan(ends->resolution)) {
+		g_string_append_printf(text, "Its %s of runs could not have shown a slowdown.",
+				       pairs);
+		return;
+	}
+	g_string_append_printf(
+		text,
+		"%s over the range, on %s of runs. These could have shown a slowdown of %s overall",
+		change, pairs, whole);
+	if (!isnan(ends->function_resolution))
+		g_string_append_printf(text, ", or of %s in any hot function", function);
+	g_string_append_c(text, '.');
+}
+
+char *verdict_flakiness(const ReportBenchmark *benchmark)
+{
+	g_autofree char *runs = format_count(benchmark->ends.failed_runs, "run");
+
+	if (!benchmark->ends.failed_runs)
+		return NULL;
+	return g_strdup_printf(
+		"%s is flaky: %s failed on builds that otherwise work. Nobody is blamed for that.",
+		benchmark->name, runs);
+}
+
+char *verdict_coverage(const Reports *reports, const ReportHunt *hunt,
+		       const ReportBenchmark *benchmark)
+{
+	const SearchSummary *ends = &benchmark->ends;
+	const Metric *metric = hunt->metric;
+	g_autofree char *change = format_percent(ends->change.change);
+	g_autofree char *flakiness = verdict_flakiness(benchmark);
+	GString *text = g_string_new(NULL);
+
+	if (ends->pairs && find(reports, benchmark, report_finding_is_failure))
+		g_string_append(text, "Where it works: ");
+	if (ends->identical)
+		g_string_append(text,
+				"The same code and data at both ends, so nothing had to be run.");
+	else if (benchmark->compared && metric->noise == METRIC_NOISE_NONE)
+		g_string_append_printf(text, "%s of %s over the range; %ss are exact.", change,
+				       metric->quantity, metric->name);
+	else if (!ends->pairs)
+		g_string_append_printf(text, "Its %s was not compared.", metric->quantity);
+	else
+		append_runs(text, ends);
+	if (flakiness)
+		g_string_append_printf(text, " %s", flakiness);
+	return g_string_free(text, FALSE);
+}
