@@ -115,6 +115,8 @@ test_a_benchmark_that_crashes_at_the_baseline_does_not_stop_the_others() {
 	culprit=$(history_commit 'Parse with more care' parse=6500)
 	pass 0
 	expect_text err 'compile was not judged'
+	expect_equal "$(sqlite3 state/bisect.db 'SELECT DISTINCT name FROM left_out
+		JOIN benchmark ON id = benchmark')" compile
 	expect_listed "confirmed:null:$crash" "confirmed:parse:$culprit"
 	history_commit 'Stop crashing' CRASH=0 >/dev/null
 	pass 0
