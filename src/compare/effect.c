@@ -14,6 +14,7 @@ static const double COLD_PART_OF_HOT = 0.25;
  * which is known. The board's speed is not. */
 static const double FUNCTION_LENT_DOF = 10;
 static const double COMMON_LENT_DOF = 4;
+static const double SCALAR_LENT_DOF = 2;
 static const double MOST_BORROWED_DOF = 16;
 /* A few pairs that agree by luck must not pass for a quiet board. */
 static const double LEAST_SCALE = 0.8;
@@ -128,6 +129,28 @@ static void read_runs(Effect *effect, Comparison comparison, const Group *group,
 	free(values);
 }
 
+static void read_scalar(Effect *effect, Comparison comparison, Name name)
+{
+	const PairSet *set = comparison.set;
+	const Scalar *scalar = scalars_at(&set->sides[0]->catalog->scalars, name);
+	double *values = NEW(double, 2 * set->n_pairs), *variances = values + set->n_pairs;
+	size_t count = 0;
+
+	for (size_t r = 0; r < set->n_pairs; r++) {
+		double before = pair_cost(&set->pairs[r], 0, name),
+		       after = pair_cost(&set->pairs[r], 1, name);
+
+		if (!comparison_includes(comparison, r) || before <= 0 || after <= 0)
+			continue;
+		values[count] = log(scalar->higher_is_better ? before / after : after / before);
+		variances[count++] = scalar->variance;
+	}
+	effect->lent = SCALAR_LENT_DOF;
+	if (count)
+		summarise(effect, values, variances, count);
+	free(values);
+}
+
 Effect effect_read(Comparison comparison, const Group *group, EffectMode mode)
 {
 	Effect effect = {.variance = INFINITY, .lent = FUNCTION_LENT_DOF};
@@ -139,7 +162,9 @@ Effect effect_read(Comparison comparison, const Group *group, EffectMode mode)
 				    ? 0
 				    : COLD_PART_OF_HOT * comparison.set->thresholds.hot_share;
 
-	if (comparison.set->exact)
+	if (group_is_scalar(group))
+		read_scalar(&effect, comparison, group->members[0]);
+	else if (comparison.set->exact)
 		effect = (Effect){group_log_ratio(comparison.set->pairs, group, cold_share), 1,
 				  .lent = 1};
 	else

@@ -42,8 +42,10 @@ double group_mean(const Group *group, const PairSet *set, int side)
 	return sum;
 }
 
-double group_threshold(const Group *group, const Thresholds *thresholds)
+double group_threshold(const Group *group, const Thresholds *thresholds, const Catalog *catalog)
 {
+	if (group_is_scalar(group))
+		return scalars_at(&catalog->scalars, group->members[0])->threshold;
 	return log1p(fmax(LEAST_THRESHOLD, group->count ? thresholds->function_threshold
 							: thresholds->benchmark_threshold));
 }

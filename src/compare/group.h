@@ -18,4 +18,10 @@ double group_cost(const Group *group, const Pair *pair, int side);
 double group_mean(const Group *group, const PairSet *set, int side);
 
 /* The log of the ratio from which the group's change matters. */
-double group_threshold(const Group *group, const Thresholds *thresholds);
+double group_threshold(const Group *group, const Thresholds *thresholds, const Catalog *catalog);
+
+/* A scalar is always alone in its group. */
+static inline bool group_is_scalar(const Group *group)
+{
+	return group->count && name_is_scalar(group->members[0]);
+}

@@ -207,6 +207,7 @@ void catalog_deinit(Catalog *catalog)
 	names_deinit(&catalog->names);
 	names_deinit(&catalog->keys);
 	names_deinit(&catalog->fingerprints);
+	scalars_deinit(&catalog->scalars);
 	free(catalog->spellings);
 	free(catalog->by_code);
 }

@@ -1,7 +1,7 @@
 /* Which names, in different payloads of one benchmark, mean the same function. */
 #pragma once
 
-#include "compare/names.h"
+#include "compare/scalar.h"
 
 #include <stdbool.h>
 
@@ -17,6 +17,7 @@ typedef struct {
 	Names names, keys, fingerprints;
 	Spelling *spellings; /* by Name */
 	Name *by_code;       /* by fingerprint: its function, or NO_NAME if several have it */
+	Scalars scalars;
 } Catalog;
 
 /* The function that each spelling means in one payload. */

@@ -6,11 +6,13 @@
 typedef enum {
 	METRIC_FROM_PROFILE, /* the samples of a run, by function */
 	METRIC_FROM_PAYLOAD, /* the symbols of a build: no run is needed */
+	METRIC_FROM_RUN,     /* one number for each run */
 } MetricSource;
 
 typedef enum {
 	METRIC_NOISE_NONE,     /* one value settles it */
 	METRIC_NOISE_COUNTING, /* Poisson counts, on top of the board's noise */
+	METRIC_NOISE_SCATTER,  /* known only from how its own values differ */
 } MetricNoise;
 
 typedef struct {
@@ -22,9 +24,12 @@ typedef struct {
 	const char *appeared;       /* what a function is that had no cost before */
 	MetricSource source;
 	MetricNoise noise;
+	bool is_duration;    /* it is a cost of the work done, and the samples may account for it */
+	double least_change; /* in its unit: less is overhead, whatever the threshold */
 } Metric;
 
-extern const Metric metric_time, metric_size;
+extern const Metric metric_time, metric_size, metric_elapsed, metric_memory, metric_build_time,
+	metric_score;
 
 /* All of them, ending with NULL. */
 extern const Metric *const metrics[];

@@ -248,7 +248,7 @@ Group group_find(const PairSet *set, Name name, int to, Group *wide)
 	Group group = group_of(name), possible = group;
 	Way way = way_to(set, to, name);
 
-	if (name != NO_NAME && gain(&way, name) > gain_error(&way, name)) {
+	if (name != NO_NAME && !name_is_scalar(name) && gain(&way, name) > gain_error(&way, name)) {
 		add_givers(&way, name, &group, &possible);
 		for (size_t i = 1; i < group.count; i++)
 			add_relatives(&way, group.members[i], &group, &possible);

@@ -1,6 +1,8 @@
 /* What builds and runs showed, as it is handed in. */
 #pragma once
 
+#include "compare/metric.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -42,6 +44,16 @@ typedef struct {
 	const char *caller, *callee;
 } SearchCall;
 
+/* A number that one pass gave, and by which the benchmark is judged. */
+typedef struct {
+	const Metric *metric;
+	const char *score; /* its name, or NULL */
+	double value;      /* above zero */
+	double threshold;  /* a fraction */
+	bool higher_is_better;
+	double sampled; /* of a duration: the seconds in the code that is sampled; 0 if not known */
+} SearchValue;
+
 typedef struct {
 	int64_t point, payload;
 	SearchOutcome outcome;
@@ -49,6 +61,9 @@ typedef struct {
 	size_t n_counts;
 	const SearchCall *calls; /* seen in call chains; optional */
 	size_t n_calls;
+	const SearchValue *values;
+	size_t n_values;
+	double work; /* summed over the repeats; 0 if it is not given */
 } SearchRun;
 
 typedef enum { SEARCH_DETECT, SEARCH_LOCATE, SEARCH_CONFIRM, SEARCH_SIZE } SearchPurpose;

@@ -28,8 +28,10 @@ PairSet *pair_set_new(Payload *before, Payload *after, Thresholds thresholds)
 
 void pair_set_free(PairSet *set)
 {
-	for (size_t r = 0; r < set->n_pairs; r++)
+	for (size_t r = 0; r < set->n_pairs; r++) {
 		free(set->pairs[r].costs[0]);
+		free(set->pairs[r].values);
+	}
 	free(set->pairs);
 	free(set->failures);
 	free(set->means[0]);
@@ -57,6 +59,21 @@ bool pair_set_is_hot(const PairSet *set, Name name)
 			return true;
 	}
 	return false;
+}
+
+Name *pair_set_judged(const PairSet *set)
+{
+	const Pair *last = set->n_pairs ? &set->pairs[set->n_pairs - 1] : &(Pair){0};
+	Name *names = NEW(Name, set->n_names + last->n_scalars + 1), *next = names;
+
+	for (Name name = 0; name < set->n_names; name++)
+		if (pair_set_is_hot(set, name))
+			*next++ = name;
+	for (Name s = 0; s < last->n_scalars; s++)
+		if (last->values[2 * (size_t)s] > 0 && last->values[2 * (size_t)s + 1] > 0)
+			*next++ = s | SCALAR_BIT;
+	*next = NO_NAME;
+	return names;
 }
 
 /* Takes the newest pair into the means, and leaves the reference empty. */
@@ -193,6 +210,25 @@ void pair_set_add_costs(PairSet *set, Pair pair, const double *const costs[2], V
 		analyse(set, noise);
 }
 
+static void take_values(Pair *pair, const SearchRun *const runs[2], Scalars *scalars)
+{
+	pair->values =
+		NEW(double, 2 * (scalars->keys.count + runs[0]->n_values + runs[1]->n_values));
+	for (int side = 0; side < 2; side++) {
+		for (size_t i = 0; i < runs[side]->n_values; i++) {
+			const SearchValue *value = &runs[side]->values[i];
+			size_t index = scalars_add(scalars, value) & ~SCALAR_BIT;
+			bool per_work = pair->has_work && value->metric->is_duration;
+
+			if (isfinite(value->value))
+				pair->values[2 * index + side] =
+					value->value /
+					(per_work ? runs[side]->work / pair->repeat : 1);
+		}
+	}
+	pair->n_scalars = scalars->keys.count;
+}
+
 void pair_set_add_pair(PairSet *set, const SearchPair *observed, size_t board, Variances noise)
 {
 	const SearchRun *const runs[2] = {&observed->a, &observed->b};
@@ -213,13 +249,19 @@ void pair_set_add_pair(PairSet *set, const SearchPair *observed, size_t board, V
 
 	double *costs = NEW(double, 2 * pair.n_names), unit = sample_weight(runs) * pair.repeat;
 
+	pair.has_work = runs[0]->work > 0 && runs[1]->work > 0;
+	take_values(&pair, runs, &set->sides[0]->catalog->scalars);
 	for (int side = 0; side < 2; side++) {
+		/* Both sides are brought to the work between theirs, so that they still count
+		 * samples. */
+		double scale = pair.has_work ? sqrt(runs[!side]->work / runs[side]->work) : 1;
+
 		for (size_t i = 0; i < runs[side]->n_counts; i++) {
 			const SearchCount *count = &runs[side]->counts[i];
 
 			costs[side * pair.n_names +
 			      payload_function(set->sides[side], count->name)] +=
-				weight_of(count) / unit;
+				scale * weight_of(count) / unit;
 		}
 	}
 	pair_set_add_costs(set, pair, (const double *[]){costs, costs + pair.n_names}, noise);

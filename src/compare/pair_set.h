@@ -15,6 +15,9 @@ typedef struct {
 	float *costs[2]; /* by Name */
 	size_t n_names;
 	double totals[2];
+	double *values; /* of scalar s at [2 * s + side]; 0 where the run gave none */
+	size_t n_scalars;
+	bool has_work;
 	SumsOfSquares squares; /* what it says of the noise */
 	Variances noise;       /* what is believed of its board, for the difference of two runs */
 } Pair;
@@ -68,6 +71,10 @@ void pair_set_add_sizes(PairSet *set);
 
 static inline double pair_cost(const Pair *pair, int side, Name name)
 {
+	if (name_is_scalar(name))
+		return (name & ~SCALAR_BIT) < pair->n_scalars
+			       ? pair->values[2 * (name & ~SCALAR_BIT) + side]
+			       : 0;
 	return name < pair->n_names ? pair->costs[side][name] : 0;
 }
 
@@ -89,6 +96,9 @@ double pair_set_counting(const PairSet *set, Name name);
 /* Whether a function has enough samples on both sides to tell of the board. */
 bool pair_set_shows_noise(const PairSet *set, Name name);
 bool pair_set_is_hot(const PairSet *set, Name name);
+
+/* The hot functions, then the scalars that both sides give. It ends with NO_NAME; free it. */
+Name *pair_set_judged(const PairSet *set);
 
 /* The odds of a function's cost having changed, from its code alone. */
 double pair_set_odds(const PairSet *set, Name name);

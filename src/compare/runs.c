@@ -99,7 +99,8 @@ static Difference compare_group(const PairSet *set, Name name, double tail, bool
 	if (row.hot && (row.before == 0 || row.after == 0))
 		row.verdict = row.before == 0 ? COMPARE_APPEARED : COMPARE_VANISHED;
 	else if (row.hot && repeated &&
-		 fabs(change.mean) >= fmax(margin, group_threshold(&group, &set->thresholds)) &&
+		 fabs(change.mean) >= fmax(margin, group_threshold(&group, &set->thresholds,
+								   set->sides[0]->catalog)) &&
 		 raw.mean * copysign(1, change.mean) > RAW_ERRORS * raw.error)
 		row.verdict = change.mean > 0 ? COMPARE_SLOWER : COMPARE_FASTER;
 	return row;

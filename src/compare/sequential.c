@@ -1,5 +1,6 @@
 #include "compare/sequential.h"
 
+#include "compare/fixed_time.h"
 #include "compare/moved_cost.h"
 
 #include <math.h>
@@ -34,6 +35,8 @@ enum { FEWEST_TO_SCREEN = 3, FEWEST_TO_TEST = 4, FEWEST_TO_SIZE = 3 };
 const char COST_ONLY_MOVED[] =
 	"Cost moved between functions; together they stay under the threshold.";
 static const char UNDER_THRESHOLD[] = "Fresh runs did not show a change above the threshold.";
+static const char WORK_NOT_FIXED[] =
+	"Its share grew, but the runs look fixed in time and may do other amounts of work.";
 static const char OTHERS_FASTER[] = "Its share grew only because other functions got faster.";
 
 double comparison_target(double cut)
@@ -130,7 +133,11 @@ static Ruling rule_on_function(const Test *test, TestResult *result, const Group
 	if (ruling != RULING_YES)
 		return ruling;
 	result->reason = COST_ONLY_MOVED;
-	return more_than_moved(test, result, wide);
+	ruling = more_than_moved(test, result, wide);
+	if (ruling != RULING_YES || !share_merely_grew(test->comparison.set, test->name))
+		return ruling;
+	result->reason = WORK_NOT_FIXED;
+	return RULING_CANNOT_TELL;
 }
 
 static unsigned pairs_to_go(Estimate change, double level)
@@ -150,7 +157,7 @@ TestResult comparison_test(const Test *test)
 	TestResult result = {.group = group_find(set, test->name, 1, &wide)};
 	Estimate change = result.change = effect_estimate(
 		effect_read(test->comparison, &result.group, EFFECT_PLAIN), test->elsewhere);
-	double threshold = group_threshold(&result.group, &set->thresholds);
+	double threshold = group_threshold(&result.group, &set->thresholds, set->sides[0]->catalog);
 	double cut = fmax(test->cut, threshold);
 	double unsettled = change.count < test->patience ? change.error : 0;
 
@@ -162,7 +169,7 @@ TestResult comparison_test(const Test *test)
 		result.ruling = RULING_NO;
 	else if (change.mean > threshold + OVER_ERRORS * unsettled &&
 		 evidence_above_zero(change) > test->level)
-		result.ruling = test->name == NO_NAME
+		result.ruling = test->name == NO_NAME || name_is_scalar(test->name)
 					? RULING_YES
 					: rule_on_function(test, &result, &wide, threshold);
 	return result;

@@ -24,7 +24,7 @@ typedef struct {
 	Scatter elsewhere;
 } Test;
 
-typedef enum { RULING_OPEN, RULING_YES, RULING_NO } Ruling;
+typedef enum { RULING_OPEN, RULING_YES, RULING_NO, RULING_CANNOT_TELL } Ruling;
 
 typedef struct {
 	Ruling ruling;

@@ -106,9 +106,10 @@ static const Metric *read_metric(Reader *reader, const Place *place)
 {
 	const Metric *metric = metric_find(json_string_value(place->value));
 
-	if (!metric)
-		reader_mistake(reader, place, "must be \"time\" or \"size\"");
-	return metric ? metric : &metric_time;
+	if (metric == &metric_time || metric == &metric_size)
+		return metric;
+	reader_mistake(reader, place, "must be \"time\" or \"size\"");
+	return &metric_time;
 }
 
 static char *suggest(const char *word, GPtrArray *candidates)

@@ -1,7 +1,9 @@
 #include "search/account.h"
 
 #include <math.h>
+#include <stdlib.h>
 
+#include "compare/fixed_time.h"
 #include "search/lead.h"
 #include "search/posterior.h"
 #include "search/sizing.h"
@@ -22,14 +24,15 @@ static const double REMAINDER_ERRORS = 4;
 static double write_companions(const Writer *writer, const Line *line, const Verdict *verdict)
 {
 	const PairSet *set = verdict->comparison.set;
+	Name *judged = pair_set_judged(set);
 	double gained = 0;
 
-	for (Name name = 0; name < set->n_names && !writer->search->settings.n_claims; name++) {
-		TestResult result =
-			pair_set_is_hot(set, name) ? sizing_test(verdict, name) : (TestResult){0};
+	for (size_t i = 0; judged[i] != NO_NAME && !writer->search->settings.n_claims; i++) {
+		Name name = judged[i];
+		TestResult result = sizing_test(verdict, name);
 		Verdict more = *verdict;
 
-		if (result.ruling != RULING_YES)
+		if (result.ruling != RULING_YES || samples_explain(verdict->comparison, name))
 			continue;
 		more.group = result.group;
 		gained += group_mean(&result.group, set, 0) * expm1(result.change.mean);
@@ -39,6 +42,7 @@ static double write_companions(const Writer *writer, const Line *line, const Ver
 		     !benchmark_has_lead(writer->benchmark, name)))
 			finding_add_cost(writer, line, &more);
 	}
+	free(judged);
 	return gained;
 }
 
@@ -71,6 +75,14 @@ static void write_verdict(const Writer *writer, const Lead *lead, Verdict verdic
 	if (verdict.awaits_expansion) {
 		verdict.status = SEARCH_INCONCLUSIVE;
 		verdict.reason = "The merged branch has not been searched.";
+	}
+	/* A duration that the samples explain is told as their change. */
+	if (verdict_is_real(&verdict) && verdict.group.count &&
+	    !writer->search->settings.n_claims &&
+	    samples_explain(verdict.comparison, verdict.group.members[0])) {
+		verdict.group = (Group){0};
+		verdict.change =
+			comparison_estimate(verdict.comparison, &verdict.group, EFFECT_PLAIN);
 	}
 
 	bool whole = !lead->failure && !verdict.group.count && verdict_is_real(&verdict);
@@ -164,7 +176,8 @@ static void write_dismissal(const Writer *writer, const Lead *lead)
 		view_from_ends(writer, lead, SEARCH_DISMISSED, dismissal_reason(writer, lead));
 
 	if (!writer->search->settings.n_claims && is_unexplained(writer, lead, REMAINDER_ERRORS) &&
-	    (lead->group.count || !benchmark_has_creep(writer->benchmark, lead))) {
+	    ((lead->group.count && !group_is_scalar(&lead->group)) ||
+	     !benchmark_has_creep(writer->benchmark, lead))) {
 		verdict.status = SEARCH_INCONCLUSIVE;
 		verdict.reason =
 			"The ends differ by more than the commits that were found account for.";
@@ -194,7 +207,7 @@ static void write_aside(const Writer *writer, const PairSet *ends, Name name)
 	Verdict verdict = {.high = writer->benchmark->end,
 			   .comparison = ALL_PAIRS(ends),
 			   .group = group_of(name)};
-	double threshold = search_threshold(search, &verdict.group);
+	double threshold = benchmark_threshold(writer->benchmark, &verdict.group);
 	Estimate alone = comparison_estimate(verdict.comparison, &verdict.group, EFFECT_PLAIN);
 
 	if (alone.mean > 0 && (alone.mean <= threshold || evidence_above_zero(alone) < NOTE_LEVEL))
@@ -244,8 +257,14 @@ void account_for_benchmark(const Writer *writer, const PairSet *ends)
 	if (benchmark->want.kind != WANT_NOTHING && !search->thorough &&
 	    writer->results->n_findings == written)
 		write_open_lead(writer, &(Lead){search->lines[0], 0, benchmark->end});
-	for (Name name = 0; name < ends->n_names; name++)
-		if (pair_set_is_hot(ends, name))
-			write_aside(writer, ends, name);
+
+	Name *judged = pair_set_judged(ends);
+	bool shares_mislead = looks_fixed_in_time(ends);
+
+	for (const Name *name = judged; *name != NO_NAME; name++)
+		if (name_is_scalar(*name) ? !samples_explain(ALL_PAIRS(ends), *name)
+					  : !shares_mislead)
+			write_aside(writer, ends, *name);
+	free(judged);
 	write_aside(writer, ends, NO_NAME);
 }

@@ -45,7 +45,7 @@ static bool ends_are_ready(const Benchmark *benchmark, Lead *lead)
 static void retest_claim(const Search *search, Benchmark *benchmark, Lead *lead)
 {
 	if (!lead->confirmation.set)
-		confirmation_begin(search, benchmark, lead, lead->from, lead->to);
+		confirmation_begin(benchmark, lead, lead->from, lead->to);
 	lead->done =
 		confirmation_judge(search, benchmark, lead, lead_status_for(&lead->confirmation));
 }
@@ -60,6 +60,9 @@ static bool has_turn(const Benchmark *benchmark, const Lead *lead)
 	for (size_t i = 0; i < benchmark->n_leads && ahead < ACTIVE_LEADS; i++) {
 		const Lead *other = benchmark->leads[i];
 
+		/* The samples say more than a value does, and often all that there is to say. */
+		if (group_is_scalar(&lead->group) && !other->done && other->strength > 0)
+			return lead->confirmation.set;
 		passed |= other == lead;
 		ahead += !other->done && other->group.count &&
 			 (other->strength > lead->strength ||

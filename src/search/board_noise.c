@@ -9,6 +9,9 @@
 
 /* A first guess of 2% a run, which the first few pairs outweigh. */
 static const SumsOfSquares UNKNOWN_BOARD = {0.5 * 8e-4, 0.5, 3 * 8e-4, 3};
+/* A value's noise is first guessed at this part of its threshold. */
+static const double SCALAR_GUESS = 0.5;
+
 /* Benchmarks differ and conditions change, so what was seen elsewhere counts for only so much. */
 static const double BORROWED_DOF = 8;
 
@@ -68,6 +71,32 @@ static void sum_by_board(const Benchmark *benchmark, bool with_earlier, SumsOfSq
 	}
 }
 
+/* Pooled over all pair sets, with one degree of freedom for a guess from the threshold. */
+static void update_scalar(const Benchmark *benchmark, Name name)
+{
+	Scalar *scalar = scalars_at(&benchmark->catalog.scalars, name);
+	double squares = pow(SCALAR_GUESS * scalar->threshold, 2), dof = 1;
+
+	for (size_t d = 0; d < benchmark->n_sets; d++) {
+		const PairSet *set = benchmark->sets[d];
+		double count = 0, sum = 0;
+
+		for (size_t r = 0; r < set->n_pairs; r++) {
+			double ratio = log(pair_cost(&set->pairs[r], 1, name) /
+					   pair_cost(&set->pairs[r], 0, name));
+
+			if (!isfinite(ratio))
+				continue;
+			count++;
+			sum += ratio;
+			squares += ratio * ratio;
+		}
+		squares -= count ? sum * sum / count : 0;
+		dof += fmax(count - 1, 0);
+	}
+	scalar->variance = fmax(squares / dof, 1e-12);
+}
+
 void board_noise_update(const Search *search, Benchmark *benchmark)
 {
 	Variances *noise = NEW(Variances, search->n_boards);
@@ -82,6 +111,8 @@ void board_noise_update(const Search *search, Benchmark *benchmark)
 		for (size_t r = 0; r < benchmark->sets[d]->n_pairs; r++)
 			benchmark->sets[d]->pairs[r].noise =
 				noise[benchmark->sets[d]->pairs[r].board];
+	for (Name s = 0; s < benchmark->catalog.scalars.keys.count; s++)
+		update_scalar(benchmark, s | SCALAR_BIT);
 	free(noise);
 }
 

@@ -7,12 +7,11 @@
 /* Tuned in tests/sim. Under its model, an innocent commit reaches E once in 2 E tests at most. */
 static const double LEVEL = 2000;
 
-void confirmation_begin(const Search *search, Benchmark *benchmark, Lead *lead, size_t low,
-			size_t high)
+void confirmation_begin(Benchmark *benchmark, Lead *lead, size_t low, size_t high)
 {
-	PairSet *set = benchmark_set(search, benchmark,
-				     line_product(lead->line, low, benchmark->index).payload,
-				     line_product(lead->line, high, benchmark->index).payload);
+	PairSet *set =
+		benchmark_set(benchmark, line_product(lead->line, low, benchmark->index).payload,
+			      line_product(lead->line, high, benchmark->index).payload);
 	size_t from = set->proven ? set->proven_from : set->n_pairs;
 
 	/* Each lost test raises the bar, so that trying often does not add up to a wrong blame. */
@@ -45,7 +44,7 @@ bool confirmation_judge(const Search *search, Benchmark *benchmark, Lead *lead, 
 	Test test = {{set, PAIRS_FRESH, confirmation->from},
 		     suspect(lead),
 		     confirmation->level,
-		     lead->cut,
+		     group_is_scalar(&lead->group) ? 0 : lead->cut,
 		     search_pair_limit(search) / 2,
 		     lead->scatter};
 	TestResult result = comparison_test(&test);
@@ -67,10 +66,10 @@ bool confirmation_judge(const Search *search, Benchmark *benchmark, Lead *lead, 
 		lead_convict(search, lead, verdict, status);
 		return true;
 	}
-	if (result.ruling == RULING_OPEN) {
+	if (result.ruling != RULING_NO)
 		verdict.status = SEARCH_INCONCLUSIVE;
+	if (result.ruling == RULING_OPEN)
 		verdict.reason = "A benchmark's whole share of the budget did not settle it.";
-	}
 	lead_record(lead, verdict);
 	confirmation_drop(benchmark, lead);
 	return true;

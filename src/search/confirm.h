@@ -4,8 +4,7 @@
 #include "search/state.h"
 
 /* Starts a test of the lead between two built points. */
-void confirmation_begin(const Search *search, Benchmark *benchmark, Lead *lead, size_t low,
-			size_t high);
+void confirmation_begin(Benchmark *benchmark, Lead *lead, size_t low, size_t high);
 
 /* Gives the test up without a verdict. */
 void confirmation_drop(Benchmark *benchmark, Lead *lead);

@@ -78,7 +78,7 @@ static void want_runs(const Benchmark *benchmark, Lead *lead, size_t older, size
 static void confirm(const Search *search, Benchmark *benchmark, Lead *lead, size_t gap, bool flaky)
 {
 	const Segment *sides = &lead->segments.all[gap];
-	PairSet *set = benchmark_set(search, benchmark, sides[0].payload, sides[1].payload);
+	PairSet *set = benchmark_set(benchmark, sides[0].payload, sides[1].payload);
 	Confirmation *test = &lead->confirmation;
 	unsigned alone[2] = {0};
 

@@ -23,7 +23,7 @@ static const char *spell(const Writer *writer, const PairSet *set, Name name, in
 
 static const char *function_of(const Writer *writer, const Verdict *verdict)
 {
-	return verdict->group.count
+	return verdict->group.count && !group_is_scalar(&verdict->group)
 		       ? spell(writer, verdict->comparison.set, verdict->group.members[0], 1)
 		       : NULL;
 }
@@ -31,7 +31,7 @@ static const char *function_of(const Writer *writer, const Verdict *verdict)
 /* Old spellings too, by which the older side's counts are found. */
 static void add_group(const Writer *writer, SearchFinding *finding, const Verdict *verdict)
 {
-	for (size_t i = 0; i < verdict->group.count; i++) {
+	for (size_t i = 0; i < verdict->group.count && !group_is_scalar(&verdict->group); i++) {
 		const char *new =
 			spell(writer, verdict->comparison.set, verdict->group.members[i], 1);
 		const char *old =
@@ -56,13 +56,23 @@ static SearchFinding *add_finding(const Writer *writer, const Line *line, const 
 		.last_good = line->points[verdict->low].id,
 		.first_bad = line->points[verdict->high].id,
 		.undone_by = verdict->undone_at ? line->points[verdict->undone_at].id : 0,
-		.reason = verdict->reason};
+		.reason = verdict->reason,
+		.metric = writer->benchmark->metric};
 
+	if (group_is_scalar(&verdict->group)) {
+		const Scalar *scalar =
+			scalars_at(&writer->benchmark->catalog.scalars, verdict->group.members[0]);
+
+		finding.metric = scalar->metric;
+		finding.score = scalar->score;
+		finding.is_value = true;
+	}
 	for (size_t i = 0; i < results->n_findings; i++) {
 		const SearchFinding *other = &results->findings[i];
 
 		if (other->benchmark == finding.benchmark && other->function == finding.function &&
-		    other->first_bad == finding.first_bad && other->kind == kind)
+		    other->first_bad == finding.first_bad && other->kind == kind &&
+		    other->metric == finding.metric && other->score == finding.score)
 			return NULL;
 	}
 	if (verdict->status != SEARCH_DISMISSED && verdict->status != SEARCH_IMPROVED) {
@@ -118,7 +128,7 @@ static SearchChange change_over(Comparison comparison, const Group *group)
 
 void finding_add_cost(const Writer *writer, const Line *line, const Verdict *given)
 {
-	const Search *search = writer->search;
+	const Benchmark *benchmark = writer->benchmark;
 	Verdict verdict = *given;
 	const PairSet *set = verdict.comparison.set;
 	Comparison measured = verdict.comparison;
@@ -129,26 +139,26 @@ void finding_add_cost(const Writer *writer, const Line *line, const Verdict *giv
 	SearchChange change = change_over(measured, &verdict.group);
 
 	if (measured.pairs == PAIRS_SIZING &&
-	    log1p(change.high) < search_threshold(search, &verdict.group)) {
+	    log1p(change.high) < benchmark_threshold(benchmark, &verdict.group)) {
 		verdict.status = SEARCH_DISMISSED;
 		verdict.reason = UNDER_THRESHOLD;
 	}
 
-	SearchFinding *finding = add_finding(
-		writer, line, &verdict,
-		metric_needs_runs(search->settings.metric) ? SEARCH_SLOWER : SEARCH_BIGGER);
+	SearchFinding *finding =
+		add_finding(writer, line, &verdict,
+			    metric_needs_runs(benchmark->metric) ? SEARCH_SLOWER : SEARCH_BIGGER);
 
 	if (!finding || !set)
 		return;
 	add_group(writer, finding, &verdict);
 	add_evidence(finding, &verdict, measured);
 	finding->change = change;
-	finding->benchmark_change = change_over(measured, &(Group){0});
-	if (!verdict.group.count)
+	finding->benchmark_change = finding->is_value ? change : change_over(measured, &(Group){0});
+	if (!finding->function)
 		return;
-	finding->hidden = finding->benchmark_change.change <
-				  search->settings.thresholds.benchmark_threshold ||
-			  finding->benchmark_change.low <= 0;
+	finding->hidden =
+		finding->benchmark_change.change < benchmark->thresholds.benchmark_threshold ||
+		finding->benchmark_change.low <= 0;
 	finding->code = payload_code(set->sides[0], set->sides[1], verdict.group.members[0]);
 }
 
@@ -170,6 +180,9 @@ void finding_add_failure(const Writer *writer, const Lead *lead, const Verdict *
 
 bool finding_names(const Writer *writer, const Line *line, const Verdict *verdict, Name name)
 {
+	if (name_is_scalar(name))
+		return false;
+
 	const char *text = spell(writer, verdict->comparison.set, name, 1);
 
 	for (size_t i = 0; i < writer->results->n_findings; i++) {

@@ -25,13 +25,13 @@ void lead_record(Lead *lead, Verdict verdict)
 	APPEND(lead->verdicts, lead->n_verdicts, verdict);
 }
 
-static const char *conviction_reason(const Search *search, SearchStatus status)
+static const char *conviction_reason(const Verdict *verdict, SearchStatus status)
 {
 	if (status == SEARCH_NARROWED)
 		return "Commits that do not build or run hide the culprit.";
 	if (status == SEARCH_GRADUAL)
 		return "The change is real over the range, but no one commit passes the threshold.";
-	return !metric_needs_runs(search->settings.metric)
+	return verdict->comparison.set->exact
 		       ? "The two builds differ by more than the threshold."
 		       : "Fresh runs of the commit against its parent show it.";
 }
@@ -39,7 +39,7 @@ static const char *conviction_reason(const Search *search, SearchStatus status)
 void lead_convict(const Search *search, Lead *lead, Verdict verdict, SearchStatus status)
 {
 	verdict.status = status;
-	verdict.reason = conviction_reason(search, status);
+	verdict.reason = conviction_reason(&verdict, status);
 	verdict.awaits_expansion = status == SEARCH_CONFIRMED && !search->settings.n_claims &&
 				   lead->line->points[verdict.high].merge;
 	lead_record(lead, verdict);

@@ -76,7 +76,7 @@ static void follow_old_names(Lead *lead, const Verdict *verdict)
 {
 	const PairSet *set = verdict->comparison.set;
 
-	if (group_mean(&lead->group, set, 0) > NEWCOMER * group_mean(&lead->group, set, 1))
+	if (group_mean(&lead->group, set, 0) >= NEWCOMER * group_mean(&lead->group, set, 1))
 		return;
 	for (size_t i = 0; i < verdict->group.count; i++)
 		group_add(&lead->group, verdict->group.members[i]);
@@ -94,14 +94,14 @@ static bool is_blamed(const Benchmark *benchmark, const Lead *lead, size_t gap)
 }
 
 /* Whether the ends differ by clearly more than the blamed gaps account for. */
-static bool much_is_left(const Search *search, Benchmark *benchmark, const Lead *lead)
+static bool much_is_left(Benchmark *benchmark, const Lead *lead)
 {
 	Payload *good = lead->segments.all[0].payload;
 	Payload *bad = lead->segments.all[lead->segments.count - 1].payload;
 
 	if (good == bad)
 		return false;
-	benchmark_set(search, benchmark, good, bad);
+	benchmark_set(benchmark, good, bad);
 
 	Estimate left = lead_remainder(benchmark, lead);
 
@@ -139,12 +139,12 @@ static bool continue_confirmation(const Search *search, Benchmark *benchmark, Le
 }
 
 /* Where the board cannot resolve the threshold, no commit has been shown to stay under it. */
-static void qualify_creep(const Search *search, Lead *lead)
+static void qualify_creep(const Benchmark *benchmark, Lead *lead)
 {
 	Verdict *verdict = &lead->verdicts[lead->n_verdicts - 1];
 
 	if (verdict->status == SEARCH_GRADUAL &&
-	    lead->cut > search_threshold(search, &lead->group)) {
+	    lead->cut > benchmark_threshold(benchmark, &lead->group)) {
 		verdict->status = SEARCH_NARROWED;
 		verdict->reason = "The change is real over the range, but the board is too noisy "
 				  "to tell its commits apart.";
@@ -160,7 +160,7 @@ static bool seek_creep(const Search *search, Benchmark *benchmark, Lead *lead)
 	if (lead->confirmation.set) {
 		if (!confirmation_judge(search, benchmark, lead, SEARCH_GRADUAL))
 			return false;
-		qualify_creep(search, lead);
+		qualify_creep(benchmark, lead);
 		lead->creep_from = lead->confirmation.high;
 	}
 	for (size_t first = 0, end; first < gaps; first = end + 1) {
@@ -169,10 +169,10 @@ static bool seek_creep(const Search *search, Benchmark *benchmark, Lead *lead)
 		if (end - first < 2 || gap_low(segments, first) < lead->creep_from ||
 		    segments->all[first].payload == segments->all[end].payload)
 			continue;
-		if ((!lead->creep_from && !much_is_left(search, benchmark, lead)) ||
+		if ((!lead->creep_from && !much_is_left(benchmark, lead)) ||
 		    (!lead->group.count && benchmark_has_creep(benchmark, lead)))
 			break;
-		confirmation_begin(search, benchmark, lead, gap_low(segments, first),
+		confirmation_begin(benchmark, lead, gap_low(segments, first),
 				   gap_high(segments, end - 1));
 		lead->confirmation.for_creep = true;
 		return true;
@@ -200,14 +200,14 @@ static bool narrow_down(const Search *search, Benchmark *benchmark, Lead *lead)
 		lead->confirmation.set = NULL;
 		if (lead_split(benchmark, lead, gap))
 			return false;
-		confirmation_begin(search, benchmark, lead, gap_low(segments, gap),
+		confirmation_begin(benchmark, lead, gap_low(segments, gap),
 				   gap_high(segments, gap));
 		return true;
 	}
 	for (size_t g = 0; g < lead->belief.gaps; g++)
 		doubt += belief_doubt(&lead->belief.odds[g]);
 	if (doubt < CLOSING_DOUBT_BEFORE_CREEP ||
-	    (doubt < CLOSING_DOUBT && !much_is_left(search, benchmark, lead)))
+	    (doubt < CLOSING_DOUBT && !much_is_left(benchmark, lead)))
 		return wind_up(search, benchmark, lead);
 	lead->want = (Want){WANT_MEASURE,
 			    "tell which part is slower",

@@ -93,12 +93,11 @@ Estimate lead_remainder(const Benchmark *benchmark, const Lead *lead)
 	return effect_estimate(left, (Scatter){0});
 }
 
-static void weigh_sizes(const Search *search, Benchmark *benchmark, Lead *lead)
+static void weigh_sizes(Benchmark *benchmark, Lead *lead)
 {
 	for (size_t g = 0; g < lead->belief.gaps; g++) {
 		const Segment *sides = &lead->segments.all[g];
-		const PairSet *set =
-			benchmark_set(search, benchmark, sides[0].payload, sides[1].payload);
+		const PairSet *set = benchmark_set(benchmark, sides[0].payload, sides[1].payload);
 		Odds *odds = &lead->belief.odds[g];
 
 		if (!odds->settled && lead_effect(lead, set).mean > lead->cut)
@@ -196,8 +195,8 @@ void posterior_update(const Search *search, Benchmark *benchmark, Lead *lead)
 		lead->belief.odds[g] =
 			(Odds){priors[g], lead_verdict_at(benchmark, lead, g) != NULL};
 	free(priors);
-	if (search->settings.metric->noise == METRIC_NOISE_NONE)
-		weigh_sizes(search, benchmark, lead);
+	if (benchmark->metric->noise == METRIC_NOISE_NONE)
+		weigh_sizes(benchmark, lead);
 	else
 		weigh_runs(benchmark, lead, odds_against(search, benchmark, lead));
 }

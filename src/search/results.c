@@ -1,6 +1,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "compare/fixed_time.h"
 #include "search/account.h"
 #include "search/board_noise.h"
 #include "search/lead.h"
@@ -26,7 +27,7 @@ static Resolution resolve(const Writer *writer, const PairSet *ends, Name name)
 	const Benchmark *benchmark = writer->benchmark;
 	Group group = group_of(name);
 	Estimate change = comparison_estimate(ALL_PAIRS(ends), &group, EFFECT_PLAIN);
-	double cut = search_threshold(writer->search, &group), target = comparison_target(cut);
+	double cut = benchmark_threshold(benchmark, &group), target = comparison_target(cut);
 	double size = fmin(RESOLVING_ERRORS * change.error, WIDEST_MARGIN);
 	Sign sign = comparison_sign(change, cut);
 
@@ -59,16 +60,28 @@ static SearchSummary summarise(const Writer *writer, const PairSet *ends)
 		return summary;
 
 	Resolution whole = resolve(writer, ends, NO_NAME), worst = {0};
+	Name *judged = pair_set_judged(ends);
 
-	for (Name name = 0; name < ends->n_names; name++) {
-		if (!pair_set_is_hot(ends, name) || group_find(ends, name, 1, NULL).count > 1 ||
+	for (size_t i = 0; judged[i] != NO_NAME; i++) {
+		Name name = judged[i];
+
+		if (group_find(ends, name, 1, NULL).count > 1 ||
 		    group_find(ends, name, 0, NULL).count > 1)
 			continue;
 
 		Resolution own = resolve(writer, ends, name);
 
-		worst = (Resolution){fmax(worst.size, own.size), fmax(worst.pairs, own.pairs)};
+		if (name_is_scalar(name) && own.pairs > worst.pairs) {
+			summary.unresolved =
+				scalars_at(&writer->benchmark->catalog.scalars, name)->metric;
+			summary.unresolved_score =
+				scalars_at(&writer->benchmark->catalog.scalars, name)->score;
+		}
+		worst.size = fmax(worst.size, name_is_scalar(name) ? 0 : own.size);
+		worst.pairs = fmax(worst.pairs, own.pairs);
 	}
+	free(judged);
+	summary.is_fixed_in_time = looks_fixed_in_time(ends);
 	summary.pairs = ends->exact ? 0 : ends->n_pairs;
 	summary.change =
 		finding_change(comparison_estimate(ALL_PAIRS(ends), &(Group){0}, EFFECT_RAW));

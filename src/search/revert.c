@@ -34,7 +34,7 @@ static Ruling check_revert(const Search *search, Benchmark *benchmark, Lead *lea
 	if (sides[0] == sides[1])
 		return RULING_NO;
 
-	PairSet *set = benchmark_set(search, benchmark, sides[0], sides[1]);
+	PairSet *set = benchmark_set(benchmark, sides[0], sides[1]);
 	Estimate gain = comparison_estimate(ALL_PAIRS(set), &verdict->group, EFFECT_PLAIN);
 	double enough = UNDONE_PART * verdict->change.mean;
 
@@ -136,7 +136,8 @@ static bool undoes_all(const PairSet *loss, const PairSet *gain)
 		Group group = group_of(name);
 		Estimate up = comparison_estimate(ALL_PAIRS(loss), &group, EFFECT_PLAIN);
 		Estimate down = comparison_estimate(ALL_PAIRS(gain), &group, EFFECT_PLAIN);
-		double threshold = group_threshold(&group, &loss->thresholds);
+		double threshold =
+			group_threshold(&group, &loss->thresholds, loss->sides[0]->catalog);
 
 		if (up.mean > threshold && up.mean + down.mean > threshold / 2)
 			return false;
@@ -152,7 +153,7 @@ Fall follow_fall(const Search *search, Benchmark *benchmark, Lead *lead)
 		return FALL_NONE;
 
 	size_t low = gap_low(&lead->segments, gap), high = gap_high(&lead->segments, gap);
-	PairSet *set = benchmark_set(search, benchmark, lead->segments.all[gap].payload,
+	PairSet *set = benchmark_set(benchmark, lead->segments.all[gap].payload,
 				     lead->segments.all[gap + 1].payload);
 	double fall = -lead->belief.odds[gap].mean;
 	double error = sqrt(fmax(lead->belief.covariance[gap * (lead->belief.gaps + 1)], 0));

@@ -1,6 +1,7 @@
 #include "search/screen.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "search/lead.h"
 #include "stats/run_table.h"
@@ -49,7 +50,9 @@ static double decide(const Search *search, Benchmark *benchmark, const PairSet *
 	    !benchmark_has_lead(benchmark, group->count ? group->members[0] : NO_NAME))
 		lead_open(benchmark,
 			  (Lead){search->lines[0], 0, benchmark->end, .group = *group, .cut = cut,
-				 .strength = change.mean / fmax(change.error, 1e-3)});
+				 .strength = group_is_scalar(group)
+						     ? 0
+						     : change.mean / fmax(change.error, 1e-3)});
 	if (sign != SIGN_UNSURE)
 		return 0;
 	benchmark->suspicious |=
@@ -85,7 +88,7 @@ static double screen_function(const Search *search, Benchmark *benchmark, const 
 			      Name name)
 {
 	Group group = group_of(name);
-	double cut = search_threshold(search, &group);
+	double cut = benchmark_threshold(benchmark, &group);
 	Estimate change = comparison_estimate(ALL_PAIRS(ends), &group, EFFECT_PLAIN);
 	Sign alone = comparison_sign(change, cut);
 
@@ -109,9 +112,9 @@ static double screen_function(const Search *search, Benchmark *benchmark, const 
 
 /* The benchmark's threshold if the budget can resolve it; else what a few pairs can, and never
  * more than a function's, so that a slowdown of all functions alike is still caught. */
-static double affordable_cut(const Search *search, Estimate change)
+static double affordable_cut(const Search *search, const Benchmark *benchmark, Estimate change)
 {
-	double threshold = search_threshold(search, &(Group){0});
+	double threshold = benchmark_threshold(benchmark, &(Group){0});
 	double limit = search_pair_limit(search);
 	double needed = comparison_pairs_to_clear(change, threshold);
 
@@ -125,14 +128,15 @@ static double affordable_cut(const Search *search, Estimate change)
 
 	double resolved = threshold * sqrt(needed / (limit / 6));
 
-	return fmax(threshold, fmin(resolved, search_threshold(search, &(Group){.count = 1})));
+	return fmax(threshold,
+		    fmin(resolved, benchmark_threshold(benchmark, &(Group){.count = 1})));
 }
 
 static double screen_whole(const Search *search, Benchmark *benchmark, const PairSet *ends)
 {
 	Group whole = {0};
 	Estimate change = comparison_estimate(ALL_PAIRS(ends), &whole, EFFECT_RAW);
-	double cut = affordable_cut(search, change);
+	double cut = affordable_cut(search, benchmark, change);
 
 	for (size_t i = 0; i < benchmark->n_leads; i++) {
 		Lead *lead = benchmark->leads[i];
@@ -169,12 +173,14 @@ static unsigned choose_repeat(const Benchmark *benchmark, const PairSet *ends)
 
 static double screen_costs(const Search *search, Benchmark *benchmark, const PairSet *ends)
 {
+	Name *judged = pair_set_judged(ends);
 	double pairs = 0;
 
 	benchmark->suspicious = false;
-	for (Name name = 0; name < ends->n_names; name++)
-		if (pair_set_is_hot(ends, name) && !is_being_followed(benchmark, name))
-			pairs = fmax(pairs, screen_function(search, benchmark, ends, name));
+	for (const Name *name = judged; *name != NO_NAME; name++)
+		if (!is_being_followed(benchmark, *name))
+			pairs = fmax(pairs, screen_function(search, benchmark, ends, *name));
+	free(judged);
 	return fmax(pairs, screen_whole(search, benchmark, ends));
 }
 
@@ -188,7 +194,7 @@ void screen_update(const Search *search, Benchmark *benchmark)
 	if (!good || !bad || good == bad)
 		return;
 
-	const PairSet *ends = benchmark_set(search, benchmark, good, bad);
+	const PairSet *ends = benchmark_set(benchmark, good, bad);
 
 	unsigned ran = bad->passes[SEARCH_RAN], failed = payload_passes(bad) - ran;
 

@@ -26,7 +26,10 @@ static void add_claim(Search *search, const SearchClaim *claim)
 	Mention mention = {claim->function, .function = NO_NAME};
 	Meanings scratch = {0};
 
-	if (claim->function)
+	if (claim->metric && claim->metric->source == METRIC_FROM_RUN)
+		mention.function = scalars_add(&benchmark->catalog.scalars,
+					       &(SearchValue){claim->metric, claim->score});
+	else if (claim->function)
 		catalog_identify(&benchmark->catalog, &scratch, &mention, 1);
 	free(scratch.functions);
 
@@ -34,7 +37,7 @@ static void add_claim(Search *search, const SearchClaim *claim)
 
 	benchmark->wanted = true;
 	lead_open(benchmark, (Lead){search->lines[0], 0, benchmark->end, .group = group,
-				    .cut = search_threshold(search, &group)});
+				    .cut = benchmark_threshold(benchmark, &group)});
 }
 
 Search *search_new(const SearchSettings *settings, const SearchPoint *line, size_t length)
@@ -54,9 +57,18 @@ Search *search_new(const SearchSettings *settings, const SearchPoint *line, size
 	};
 	add_line(search, line, length);
 	search->benchmarks = NEW(Benchmark, settings->benchmarks);
-	for (size_t b = 0; b < settings->benchmarks; b++)
-		search->benchmarks[b] =
-			(Benchmark){b, !settings->n_claims, .end = length - 1, .repeat = 1};
+	for (size_t b = 0; b < settings->benchmarks; b++) {
+		SearchBenchmark own = settings->each ? settings->each[b]
+						     : (SearchBenchmark){search->settings.metric,
+									 settings->thresholds};
+
+		search->benchmarks[b] = (Benchmark){b,
+						    !settings->n_claims,
+						    own.metric,
+						    own.thresholds,
+						    .end = length - 1,
+						    .repeat = 1};
+	}
 	for (size_t i = 0; i < settings->n_boards; i++)
 		board_noise_add_known(search, &settings->boards[i]);
 	for (size_t i = 0; i < settings->n_claims; i++)
@@ -140,7 +152,7 @@ void search_add_build(Search *search, const SearchBuild *build)
 void search_add_pair(Search *search, const SearchPair *pair)
 {
 	if (pair->benchmark >= search->settings.benchmarks ||
-	    !metric_needs_runs(search->settings.metric) ||
+	    !metric_needs_runs(search->benchmarks[pair->benchmark].metric) ||
 	    (pair->earlier && search->settings.n_claims))
 		return;
 
@@ -156,7 +168,7 @@ void search_add_pair(Search *search, const SearchPair *pair)
 
 	payload_add_run(a, &pair->a, pair->repeat);
 	payload_add_run(b, &pair->b, pair->repeat);
-	pair_set_add_pair(benchmark_set(search, benchmark, a, b), pair, board,
+	pair_set_add_pair(benchmark_set(benchmark, a, b), pair, board,
 			  board_noise_variances(search, benchmark, board));
 	board_noise_update(search, benchmark);
 	search_advance(search, benchmark);

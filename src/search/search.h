@@ -35,7 +35,14 @@ typedef struct {
 typedef struct {
 	size_t benchmark;
 	const char *function; /* NULL for the whole benchmark, and for a failure */
+	const Metric *metric; /* one of a run's values; or NULL, or the benchmark's own */
+	const char *score;
 } SearchClaim;
+
+typedef struct {
+	const Metric *metric;
+	Thresholds thresholds;
+} SearchBenchmark;
 
 typedef struct {
 	int64_t board;
@@ -56,6 +63,7 @@ typedef struct {
 	size_t n_claims;
 	const SearchBoardNoise *boards; /* learned earlier; boards may be left out */
 	size_t n_boards;
+	const SearchBenchmark *each; /* by benchmark; NULL: `metric` and `thresholds` for all */
 } SearchSettings;
 
 /* `line` runs from the good end to the bad end and has at least two points, all distinct. */
@@ -178,6 +186,9 @@ typedef struct {
 	const char *reason;   /* a static sentence; never NULL */
 	int64_t *evidence;    /* ids of the pairs behind the verdict and `change` */
 	size_t n_evidence;
+	const Metric *metric;
+	const char *score;
+	bool is_value; /* it is about one of the runs' values, and `before` and `after` are such */
 } SearchFinding;
 
 /* What the two ends showed of one benchmark. */
@@ -188,8 +199,11 @@ typedef struct {
 	double resolution; /* the smallest slowdown of the whole that these runs would have shown */
 	double function_resolution; /* the same for the noisiest hot function */
 	bool too_noisy;             /* a slowdown of 1.5 times a threshold could have been missed */
-	unsigned runs_needed; /* if so: the runs of this benchmark that would settle it; or 0 */
-	unsigned failed_runs; /* of payloads that otherwise run: the benchmark is flaky */
+	unsigned runs_needed;     /* if so: the runs of this benchmark that would settle it; or 0 */
+	unsigned failed_runs;     /* of payloads that otherwise run: the benchmark is flaky */
+	bool is_fixed_in_time;    /* no work is given, and the shares moved but the total did not */
+	const Metric *unresolved; /* of a value that is too noisy for its threshold; or NULL */
+	const char *unresolved_score;
 } SearchSummary;
 
 typedef struct {

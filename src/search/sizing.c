@@ -3,12 +3,16 @@
 #include "search/lead.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Tuned in tests/sim. The commit is guilty already, so less evidence will do. */
 static const double COMPANION_LEVEL = 100;
 
 /* A function that is not listed yet gets more pairs while it is this close to a clear slowdown. */
 static const double PLAUSIBLE_ERRORS = 2;
+
+/* Chosen: the part of a change in duration that the samples must show to stand for it. */
+static const double SAMPLED_PART = 0.6;
 
 TestResult sizing_test(const Verdict *verdict, Name name)
 {
@@ -21,10 +25,28 @@ Estimate sizing_estimate(const Verdict *verdict, const Group *group)
 				   EFFECT_PLAIN);
 }
 
-static double pairs_for_function(const Search *search, const Verdict *verdict, Name name)
+bool samples_explain(Comparison comparison, Name name)
+{
+	const Scalar *scalar =
+		name_is_scalar(name) ? scalars_at(&comparison.set->sides[0]->catalog->scalars, name)
+				     : NULL;
+	Group group = group_of(name);
+
+	if (!scalar || !scalar->metric->is_duration)
+		return false;
+
+	double change = expm1(comparison_estimate(comparison, &group, EFFECT_PLAIN).mean);
+	double sampled = expm1(comparison_estimate(comparison, &(Group){0}, EFFECT_PLAIN).mean);
+
+	return scalar->sampled_part * sampled / change > SAMPLED_PART;
+}
+
+static double pairs_for_function(const Verdict *verdict, Name name)
 {
 	TestResult result = sizing_test(verdict, name);
-	double target = comparison_target(search_threshold(search, &result.group));
+	const PairSet *set = verdict->comparison.set;
+	double target = comparison_target(
+		group_threshold(&result.group, &set->thresholds, set->sides[0]->catalog));
 
 	if (result.ruling == RULING_YES)
 		return comparison_pairs_to_size(sizing_estimate(verdict, &result.group));
@@ -41,9 +63,13 @@ static double pairs_for_verdict(const Search *search, const Verdict *verdict)
 	/* What has been reverted is worth an honest figure, but not a sharp one. */
 	if (verdict->undone_at)
 		return comparison_pairs_to_size((Estimate){.count = size.count});
-	for (Name name = 0; name < set->n_names && !search->settings.n_claims; name++)
-		if (pair_set_is_hot(set, name))
-			pairs = fmax(pairs, pairs_for_function(search, verdict, name));
+
+	Name *judged = pair_set_judged(set);
+
+	for (const Name *name = judged; *name != NO_NAME && !search->settings.n_claims; name++)
+		if (!samples_explain(verdict->comparison, *name))
+			pairs = fmax(pairs, pairs_for_function(verdict, *name));
+	free(judged);
 	return fmin(pairs, search_pair_limit(search) - size.count);
 }
 

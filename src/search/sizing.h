@@ -6,6 +6,9 @@
 /* Whether the fresh pairs of a real verdict show this function too to be slower. */
 TestResult sizing_test(const Verdict *verdict, Name name);
 
+/* Whether the name is of a duration whose change the samples account for. */
+bool samples_explain(Comparison comparison, Name name);
+
 /* From the pairs made after the conviction. */
 Estimate sizing_estimate(const Verdict *verdict, const Group *group);
 

@@ -30,22 +30,22 @@ const PairSet *benchmark_set_between(const Benchmark *benchmark, const Line *lin
 				  line_product(line, high, benchmark->index).payload);
 }
 
-PairSet *benchmark_set(const Search *search, Benchmark *benchmark, Payload *before, Payload *after)
+PairSet *benchmark_set(Benchmark *benchmark, Payload *before, Payload *after)
 {
 	PairSet *set = benchmark_find_set(benchmark, before, after);
 
 	if (set)
 		return set;
-	set = pair_set_new(before, after, search->settings.thresholds);
-	if (search->settings.metric->source == METRIC_FROM_PAYLOAD)
+	set = pair_set_new(before, after, benchmark->thresholds);
+	if (benchmark->metric->source == METRIC_FROM_PAYLOAD)
 		pair_set_add_sizes(set);
 	APPEND(benchmark->sets, benchmark->n_sets, set);
 	return set;
 }
 
-double search_threshold(const Search *search, const Group *group)
+double benchmark_threshold(const Benchmark *benchmark, const Group *group)
 {
-	return group_threshold(group, &search->settings.thresholds);
+	return group_threshold(group, &benchmark->thresholds, &benchmark->catalog);
 }
 
 static unsigned first_budget(const Search *search)
@@ -82,8 +82,9 @@ bool search_affords(const Search *search, const Line *line, const Want *want)
 {
 	const SearchSettings *settings = &search->settings;
 
-	if (want->kind == WANT_NOTHING || (metric_needs_runs(settings->metric) &&
-					   search->runs_spent + 2 > search_max_runs(search)))
+	if (want->kind == WANT_NOTHING ||
+	    ((want->kind == WANT_MEASURE || metric_needs_runs(settings->metric)) &&
+	     search->runs_spent + 2 > search_max_runs(search)))
 		return false;
 	return want->kind == WANT_MEASURE || !settings->max_builds ||
 	       search->builds_spent < settings->max_builds || is_built(line, want->at[0]);

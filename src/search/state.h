@@ -76,6 +76,8 @@ struct Lead {
 typedef struct {
 	size_t index;
 	bool wanted;
+	const Metric *metric;
+	Thresholds thresholds;
 	Catalog catalog;
 	Payload **payloads;
 	size_t n_payloads;
@@ -124,9 +126,9 @@ const PairSet *benchmark_set_between(const Benchmark *benchmark, const Line *lin
 				     size_t high);
 
 /* Makes it if there is none. */
-PairSet *benchmark_set(const Search *search, Benchmark *benchmark, Payload *before, Payload *after);
+PairSet *benchmark_set(Benchmark *benchmark, Payload *before, Payload *after);
 
-double search_threshold(const Search *search, const Group *group);
+double benchmark_threshold(const Benchmark *benchmark, const Group *group);
 
 /* The budget, and each benchmark's part of it in pairs. */
 unsigned search_max_runs(const Search *search);

@@ -1,5 +1,6 @@
 #include "sim/farm.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,6 +18,7 @@ typedef struct {
 	double samples[MAX_FUNCTIONS];
 	SearchCount counts[MAX_FUNCTIONS];
 	char names[MAX_FUNCTIONS][NAME_SIZE];
+	SearchValue values[3];
 } Profile;
 
 static bool trades_cost(const History *history, int function)
@@ -97,6 +99,36 @@ void farm_build(Farm *farm, int64_t point, size_t benchmark)
 	search_add_build(farm->search, &build);
 }
 
+/* Stretches the run to its fixed time, if it has one, and adds the values that follow from it. */
+static void finish_run(Farm *farm, SearchRun *run, Profile *profile, unsigned repeat)
+{
+	const History *history = farm->history;
+	const Program *program = &history->programs[run->payload];
+	double samples = 1, rounds = 1;
+
+	for (int f = 0; f < MAX_FUNCTIONS; f++)
+		samples += profile->samples[f] / repeat;
+	if (history->fixed_samples > 0)
+		rounds =
+			history->fixed_samples * exp(0.02 * random_normal(&farm->random)) / samples;
+	for (int f = 0; f < MAX_FUNCTIONS; f++)
+		profile->samples[f] = round(profile->samples[f] * rounds);
+	run->work = history->gives_work ? rounds * repeat : 0;
+	if (!history->has_values)
+		return;
+
+	double seconds =
+		(samples + program->waiting) * exp(0.02 * random_heavy(&farm->random)) / 4000;
+	double bytes = 5e7 * (1 + program->memory) + 4096.0 * random_below(&farm->random, 30);
+
+	profile->values[0] = (SearchValue){&metric_elapsed, NULL, seconds * rounds, 0.1,
+					   .sampled = samples * rounds / 4000};
+	profile->values[1] = (SearchValue){&metric_memory, NULL, bytes, 0.1};
+	profile->values[2] = (SearchValue){&metric_score, "speed", 1 / seconds, 0.1, true};
+	run->values = profile->values;
+	run->n_values = history->fixed_samples > 0 ? 3 : 2;
+}
+
 void farm_measure(Farm *farm, const SearchStep *step, unsigned board, bool earlier)
 {
 	Profile profiles[2] = {0};
@@ -111,6 +143,7 @@ void farm_measure(Farm *farm, const SearchStep *step, unsigned board, bool earli
 			run->outcome = sim_board_run(&farm->boards[board],
 						     &farm->history->programs[run->payload],
 						     !turn && !i, profile->samples);
+		finish_run(farm, run, profile, step->repeat);
 		run->counts = profile->counts;
 		for (int f = 0; f < MAX_FUNCTIONS; f++)
 			if (profile->samples[f] > 0)

@@ -123,6 +123,12 @@ static void apply(Program *program, const Edit *edit)
 		function->cost = 0;
 		function->folded_into = 1 + edit->other;
 		break;
+	case EDIT_WAIT:
+		program->waiting += edit->amount * program_cost(program);
+		break;
+	case EDIT_ALLOCATE:
+		program->memory += edit->amount;
+		break;
 	case EDIT_FAIL:
 		program->failure = edit->other;
 		program->failure_rate = edit->amount;

@@ -19,8 +19,9 @@ typedef struct {
 typedef struct {
 	Function functions[MAX_FUNCTIONS];
 	uint32_t padding;
-	unsigned version; /* of the namespace of all functions; 0 for none */
-	bool lambdas;     /* functions are named by their order */
+	unsigned version;       /* of the namespace of all functions; 0 for none */
+	double waiting, memory; /* in samples; and the part that it has grown by */
+	bool lambdas;           /* functions are named by their order */
 	SearchOutcome failure;
 	double failure_rate;
 } Program;
@@ -38,6 +39,8 @@ typedef enum {
 	EDIT_NAMESPACE, /* all functions get a new one */
 	EDIT_SWAP,      /* the function and `other` swap names */
 	EDIT_FOLD,      /* `other` does the function's work too, with the code that it had */
+	EDIT_WAIT,      /* the run waits for this part of its cost */
+	EDIT_ALLOCATE,  /* it takes this part more memory than at first */
 	EDIT_FAIL,      /* the part `amount` of all runs ends in the outcome `other` */
 } EditKind;
 
@@ -64,6 +67,9 @@ typedef struct {
 	double codegen_rate; /* the share of commits that change a benchmark's code at no cost */
 	double churn;        /* the chance that such a commit rewrites any one function */
 	bool hide_calls, hide_symbols;
+	bool has_values;      /* runs give their elapsed time, memory and speed */
+	double fixed_samples; /* if not 0, a run goes on until it has about this many */
+	bool gives_work;
 	Program start[MAX_BENCHMARKS];
 	Edit edits[MAX_EDITS];
 	size_t n_edits;

@@ -356,6 +356,30 @@ static void mended(History *history, Random *random)
 	}
 }
 
+static void values(History *history, Random *random)
+{
+	harmless(history, random);
+	history->has_values = true;
+}
+
+static void waits(History *history, Random *random)
+{
+	history->has_values = true;
+	add(history, random,
+	    (Edit){random_chance(random, 0.5) ? EDIT_WAIT : EDIT_ALLOCATE, 0, NOBODY,
+		   random_between(random, 0.2, 1), .guilty = true});
+}
+
+/* The harness runs for a set time, so what one function saves goes to all the others. */
+static void fixed_time(History *history, Random *random)
+{
+	history->fixed_samples = 12000;
+	history->gives_work = random_chance(random, 0.5);
+	one_faster(history, random);
+	if (history->gives_work)
+		slow_down(history, random, EDIT_CODE, 2);
+}
+
 const Scenario SCENARIOS[] = {
 	{"tests-only", tests_only},
 	{"harmless", harmless},
@@ -393,6 +417,9 @@ const Scenario SCENARIOS[] = {
 	{"renumbered", renumbered},
 	{"versioned", versioned},
 	{"mended", mended},
+	{"values", values},
+	{"waits", waits},
+	{"fixed-time", fixed_time},
 	{"world", world_plan},
 };
 const size_t N_SCENARIOS = sizeof SCENARIOS / sizeof *SCENARIOS;

@@ -1,0 +1,10 @@
+/* Benchmarks that run for a set time, in which what one function saves goes to all the others. */
+#pragma once
+
+#include "compare/pair_set.h"
+
+/* Whether, with no work given, nearly all shares moved and the total did not. */
+bool looks_fixed_in_time(const PairSet *set);
+
+/* Whether that alone may be why a function's samples grew. */
+bool share_merely_grew(const PairSet *set, Name name);

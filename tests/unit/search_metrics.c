@@ -1,0 +1,96 @@
+/* Elapsed time, memory, scores and work, through the same search as samples. */
+#include "unit/search.h"
+
+TEST(waiting_and_memory_are_found_and_named_as_what_they_are)
+{
+	g_auto(Case) c = case_new(1, 1);
+
+	c.history.has_values = true;
+	case_edit(&c, 10, (Edit){EDIT_WAIT, 0, NOBODY, 0.5});
+	case_edit(&c, 30, (Edit){EDIT_ALLOCATE, 0, NOBODY, 1});
+	case_hunt(&c);
+	assert_int_equal(c.results->n_findings, 2);
+	assert_ptr_equal(case_finding(&c, SEARCH_CONFIRMED, 10).metric, &metric_elapsed);
+	assert_ptr_equal(case_finding(&c, SEARCH_CONFIRMED, 30).metric, &metric_memory);
+	assert_float_equal(case_finding(&c, SEARCH_CONFIRMED, 30).change.change, 1, 0.01);
+}
+
+TEST(a_slowdown_that_the_samples_explain_is_told_once)
+{
+	for (int also_waits = 0; also_waits < 2; also_waits++) {
+		g_auto(Case) c = case_new(2, 1);
+
+		c.history.has_values = true;
+		case_slow(&c, CULPRIT, 0, 2);
+		case_edit(&c, CULPRIT, (Edit){EDIT_WAIT, 0, NOBODY, also_waits});
+		case_hunt(&c);
+		assert_int_equal(c.results->n_findings, 1 + also_waits);
+		assert_string_equal(c.results->findings[0].function, "f0");
+	}
+}
+
+TEST(in_a_fixed_time_a_speed_up_is_not_blamed_for_the_extra_rounds)
+{
+	for (int gives_work = 0; gives_work < 2; gives_work++) {
+		g_auto(Case) c = case_new(3, 1);
+
+		c.history.fixed_samples = 10000;
+		c.history.gives_work = gives_work;
+		case_slow(&c, CULPRIT, 0, 0.2);
+		case_hunt(&c);
+		assert_int_equal(case_count(&c, SEARCH_CONFIRMED), 0);
+		assert_int_equal(c.results->summaries[0].is_fixed_in_time, !gives_work);
+		assert_int_equal(case_count(&c, SEARCH_INCONCLUSIVE) > 0, !gives_work);
+	}
+}
+
+TEST(in_a_fixed_time_work_or_a_score_gives_the_true_change)
+{
+	for (int gives_work = 0; gives_work < 2; gives_work++) {
+		g_auto(Case) c = case_new(4, 1);
+
+		c.history.fixed_samples = 10000;
+		c.history.gives_work = gives_work;
+		c.history.has_values = !gives_work;
+		case_edit(&c, CULPRIT,
+			  gives_work ? (Edit){EDIT_CODE, 0, 0, 2}
+				     : (Edit){EDIT_ALL_BUT, 0, NOBODY, 2});
+		case_hunt(&c);
+
+		SearchFinding finding = case_only(&c, SEARCH_CONFIRMED, CULPRIT);
+
+		assert_string_equal(gives_work ? finding.function : finding.score,
+				    gives_work ? "f0" : "speed");
+		assert_float_equal(finding.change.change, 1, 0.1);
+	}
+}
+
+TEST(a_claim_about_a_value_is_tested_afresh)
+{
+	static const SearchClaim claims[] = {{.metric = &metric_memory},
+					     {.metric = &metric_elapsed}};
+	g_auto(Case) c = case_new(5, 1);
+
+	c.history.length = 1;
+	c.history.has_values = true;
+	case_edit(&c, 1, (Edit){EDIT_ALLOCATE, 0, NOBODY, 0.3});
+	case_ready(&c, &BOARD_MODELS[0]);
+	c.farm.settings.claims = claims;
+	c.farm.settings.n_claims = G_N_ELEMENTS(claims);
+	case_hunt(&c);
+	assert_ptr_equal(case_only(&c, SEARCH_CONFIRMED, 1).metric, &metric_memory);
+	assert_ptr_equal(case_only(&c, SEARCH_DISMISSED, 1).metric, &metric_elapsed);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(waiting_and_memory_are_found_and_named_as_what_they_are),
+		cmocka_unit_test(a_slowdown_that_the_samples_explain_is_told_once),
+		cmocka_unit_test(in_a_fixed_time_a_speed_up_is_not_blamed_for_the_extra_rounds),
+		cmocka_unit_test(in_a_fixed_time_work_or_a_score_gives_the_true_change),
+		cmocka_unit_test(a_claim_about_a_value_is_tested_afresh),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
