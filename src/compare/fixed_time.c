@@ -32,7 +32,7 @@ static bool only_shares_moved(const PairSet *set, Name names[2])
 		double before = set->means[0][name], gain = set->means[1][name] - before;
 		int grew = gain > 0;
 
-		steady += fabs(gain) < before * set->thresholds.function_threshold / 2 ? before : 0;
+		steady += fabs(gain) < before * set->thresholds.function_threshold / 4 ? before : 0;
 		moved += fabs(gain) / 2;
 		names[grew] = fabs(gain) > most[grew] ? name : names[grew];
 		most[grew] = fmax(most[grew], fabs(gain));
@@ -41,8 +41,9 @@ static bool only_shares_moved(const PairSet *set, Name names[2])
 	Estimate total = comparison_estimate(ALL_PAIRS(set), &(Group){0}, EFFECT_RAW);
 
 	return steady < STEADY_PART * set->totals[0] &&
-	       fabs(total.mean) < TOTAL_SLACK * moved / set->totals[0] + total.error && most[0] > 0 && most[1] > 0 &&
-	       plainly_moved(set, names[0], 0) && plainly_moved(set, names[1], 1);
+	       fabs(total.mean) < TOTAL_SLACK * moved / set->totals[0] + total.error &&
+	       most[0] > 0 && most[1] > 0 && plainly_moved(set, names[0], 0) &&
+	       plainly_moved(set, names[1], 1);
 }
 
 bool looks_fixed_in_time(const PairSet *set)

@@ -27,17 +27,21 @@ Effect lead_effect(const Lead *lead, const PairSet *set)
 
 /*
  * All functions are looked at after a conviction, so it settles its gap for every lead. But each
- * follows a merge by itself, and creep in one function says nothing of a step in another.
+ * follows a merge by itself, and creep in one function says nothing of a step in another. Nor
+ * does a commit that sped one up.
  */
 static bool speaks_for(const Lead *owner, const Verdict *verdict, const Lead *lead)
 {
+	if (owner->line != lead->line || owner->failure)
+		return owner == lead;
+	if (verdict->status == SEARCH_IMPROVED)
+		return lead_effect(lead, verdict->comparison.set).mean < lead->cut / 2 ||
+		       group_has(&verdict->group, lead->group.members[0]);
 	if (owner == lead)
 		return true;
-	if (owner->line != lead->line || owner->failure)
-		return false;
 	if (verdict->status == SEARCH_CONFIRMED)
 		return !lead->group.count || !lead->line->points[verdict->high].merge;
-	return verdict->status == SEARCH_NARROWED || verdict->status == SEARCH_IMPROVED;
+	return verdict->status == SEARCH_NARROWED;
 }
 
 const Verdict *lead_verdict_at(const Benchmark *benchmark, const Lead *lead, size_t gap)

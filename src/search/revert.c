@@ -177,6 +177,6 @@ Fall follow_fall(const Search *search, Benchmark *benchmark, Lead *lead)
 
 	if (high == low + 1 && undoes_all(culprit->comparison.set, set))
 		culprit->undone_at = high;
-	lead_record(lead, (Verdict){SEARCH_IMPROVED, NULL, low, high, ALL_PAIRS(set)});
+	lead_record(lead, (Verdict){SEARCH_IMPROVED, NULL, low, high, ALL_PAIRS(set), lead->group});
 	return FALL_SETTLED;
 }
