@@ -79,6 +79,13 @@ static int run_init(int argc, char **argv)
 	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
 	g_autofree char *folder = g_path_get_dirname(absolute);
 	g_autofree char *text = starter_make(&(Starter){repo, branch, name, run, folder}, &error);
+	const char *system = starter_build_system(repo);
+	if (text && system)
+		log_info("the project is built with %s", system);
+	else if (text)
+		log_warning("%s, so \"build\" assumes make and make install",
+			    g_path_is_absolute(repo) ? "no build system was recognised"
+						     : "a URL does not show its build system");
 	if (text && output_is_standard(path))
 		fputs(text, stdout);
 	else if (!text || !save(&cli, path, text, force, &error))

@@ -42,7 +42,9 @@ static GPtrArray *summarize(const Profile *profile, const char *event_name, cons
 			continue;
 		if (!event->has_chains &&
 		    (view->function || (view->inclusive && !event->inclusive)))
-			log_warning("%s has no call chains; record with -g", event->name);
+			log_warning("%s has no call chains; record with -g, or callgrind's "
+				    "--separate-callers=N",
+				    event->name);
 		g_ptr_array_add(summaries, g_steal_pointer(&summary));
 	}
 	if (view->function && summaries->len == 0) {
@@ -114,9 +116,9 @@ static int run_top(int argc, char **argv)
 	};
 	const CliSyntax syntax = {
 		&top_command, entries,
-		"FILE is a recording, a perf.data, the text of perf report or perf script, or\n"
-		"folded stacks, compressed or not; - is standard input. A commit's id gives the\n"
-		"sum of its stored runs.",
+		"FILE is a recording, a perf.data, the text of perf report or perf script, folded\n"
+		"stacks, or a file of callgrind or cachegrind, compressed or not; - is standard\n"
+		"input. A commit's id gives the sum of its stored runs.",
 		1, 1};
 	g_auto(Cli) cli = {0};
 	g_autoptr(GError) error = NULL;

@@ -14,5 +14,8 @@ typedef struct {
 /* The file's text. The build command suits the build system that the repository seems to use. */
 char *starter_make(const Starter *starter, GError **error);
 
+/* Its name, or NULL if none is recognised, as for a URL or a bare repository. */
+const char *starter_build_system(const char *repo);
+
 /* The top of the git checkout that holds the folder, or NULL. */
 char *starter_find_checkout(const char *folder);

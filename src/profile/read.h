@@ -1,6 +1,7 @@
 /*
  * Reads a profile in any format, found from its content: a recording of ours, perf.data, the text
- * of `perf report` or `perf script`, or folded stacks; plain or compressed.
+ * of `perf report` or `perf script`, folded stacks, or a file of callgrind or cachegrind;
+ * plain or compressed.
  *
  * The result always holds samples. What is cut short gives what it holds, and sets `truncated`
  * and a warning in the profile; all else that cannot be read is an error that names the cause.

@@ -25,6 +25,11 @@ static TextReader *choose_text_reader(Input *input, GError **error)
 	for (char *line; seen < SNIFF_LINES && (line = lines_next(&lines));) {
 		char *unquoted = line_unquote(line);
 
+		if (callgrind_is_line(skip_space(line)))
+			return callgrind_read;
+		/* Cachegrind's header repeats a command line, which may look like anything. */
+		if (g_str_has_prefix(line, "cmd: ") && first)
+			continue;
 		if (perf_report_is_line(unquoted))
 			return perf_report_read;
 		if (*unquoted != '#' && !folded && script_is_line(unquoted))
@@ -47,7 +52,9 @@ static TextReader *choose_text_reader(Input *input, GError **error)
 	else
 		error_set(error,
 			  "is not a profile: expected a recording, perf.data, the output of perf "
-			  "report --stdio or perf script, or folded stacks, but it begins \"%s\"",
+			  "report --stdio, perf script, callgrind or cachegrind, or folded stacks, "
+			  "but "
+			  "it begins \"%s\"",
 			  first);
 	return NULL;
 }

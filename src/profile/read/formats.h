@@ -25,6 +25,9 @@ bool perf_report_read(Profile *profile, Lines *lines, GError **error);
 bool script_is_line(char *line);
 bool script_read(Profile *profile, Lines *lines, GError **error);
 
+bool callgrind_is_line(const char *line);
+bool callgrind_read(Profile *profile, Lines *lines, GError **error);
+
 bool recording_read(Profile *profile, Lines *lines, GError **error);
 
 bool folded_is_line(char *line);
