@@ -22,10 +22,30 @@ void candidates_add(Candidates *candidates, Candidate candidate)
 	candidates->items[candidates->count++] = candidate;
 }
 
+/* Most calls find all in order but for a few that were added, so those are sorted and merged in. */
 void candidates_sort(Candidates *candidates, int (*compare)(const void *, const void *))
 {
-	if (candidates->count > 1)
-		qsort(candidates->items, candidates->count, sizeof *candidates->items, compare);
+	Candidate *items = candidates->items;
+	size_t sorted = 1;
+
+	while (sorted < candidates->count && compare(&items[sorted - 1], &items[sorted]) <= 0)
+		sorted++;
+	if (sorted >= candidates->count)
+		return;
+	size_t left = candidates->count - sorted;
+	Candidate *rest = left < sorted ? malloc(left * sizeof *rest) : NULL;
+
+	if (!rest) {
+		qsort(items, candidates->count, sizeof *items, compare);
+		return;
+	}
+	qsort(memcpy(rest, items + sorted, left * sizeof *rest), left, sizeof *rest, compare);
+	for (size_t end = candidates->count; left > 0;) {
+		bool takes_sorted = sorted > 0 && compare(&items[sorted - 1], &rest[left - 1]) > 0;
+
+		items[--end] = takes_sorted ? items[--sorted] : rest[--left];
+	}
+	free(rest);
 }
 
 static int compare_stems(const Candidate *a, const Candidate *b)
