@@ -11,7 +11,7 @@
 #include "sys/log.h"
 
 static const WorkKind *const kinds[] = {
-	&hunts_work,   &probe_work, &build_work,   &measure_work, &expand_work,
+	&hunts_work,   &probe_work, &build_work,   &measure_work, &expand_work, &audit_work,
 	&publish_work, &look_work,  &deliver_work, &gc_work,      NULL,
 };
 

@@ -82,6 +82,7 @@ static bool publish(const BuildStep *step, bool check, BuiltBenchmark *built, GE
 			step->benchmark);
 	else if (check && !compare_with_second_build(step, payload, &built->warning, error))
 		return false;
+	built->varies = *names && built->warning;
 	built->identity = build_payload_publish(step->slot, payload, error);
 	return built->identity != NULL;
 }

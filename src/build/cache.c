@@ -42,13 +42,16 @@ static void mark_used(const char *folder)
 	utimensat(AT_FDCWD, folder, (const struct timespec[]){now, now}, 0);
 }
 
-bool build_cache_restore(const BuildSlot *slot, const char *key, bool allow_incremental,
-			 bool *incremental)
+bool build_cache_restore(const BuildSlot *slot, const char *key, CacheOrigin worst,
+			 CacheOrigin *origin)
 {
 	g_autofree char *folder = state_entry(slot->state, STATE_PREFIXES, "%s", key);
 	g_autoptr(json_t) entry = read_entry(folder);
 
-	if (!entry || (json_get_flag(entry, "incremental") && !allow_incremental))
+	*origin = (CacheOrigin){json_get_flag(entry, "incremental"),
+				json_number_value(json_object_get(entry, "built_at"))};
+	if (!entry || (origin->incremental && !worst.incremental) ||
+	    origin->built_at < worst.built_at)
 		return false;
 
 	g_autofree char *files = g_build_filename(folder, "files", NULL);
@@ -61,10 +64,7 @@ bool build_cache_restore(const BuildSlot *slot, const char *key, bool allow_incr
 	    file_tree_size(copy) != (uint64_t)json_get_integer(entry, "size"))
 		return false;
 	discard(slot, prefix);
-	if (rename(copy, prefix) != 0)
-		return false;
-	*incremental = json_get_flag(entry, "incremental");
-	return true;
+	return rename(copy, prefix) == 0;
 }
 
 static void entry_clear(void *entry)
@@ -117,20 +117,21 @@ static void trim(const BuildSlot *slot, const char *cache, uint64_t room)
 		discard(slot, g_array_index(entries, Entry, i).folder);
 }
 
-static bool stage(const char *staging, const char *prefix, uint64_t size, bool incremental,
+static bool stage(const char *staging, const char *prefix, uint64_t size, CacheOrigin origin,
 		  GError **error)
 {
 	g_autofree char *files = g_build_filename(staging, "files", NULL);
 	g_autofree char *path = g_build_filename(staging, "entry.json", NULL);
-	g_autoptr(json_t) entry = json_pack("{s:i, s:I, s:b}", "version", ENTRY_VERSION, "size",
-					    (json_int_t)size, "incremental", incremental);
+	g_autoptr(json_t) entry = json_pack("{s:i, s:I, s:b, s:f}", "version", ENTRY_VERSION,
+					    "size", (json_int_t)size, "incremental",
+					    origin.incremental, "built_at", origin.built_at);
 	g_autofree char *text = json_to_text(entry);
 
 	return file_copy_tree(prefix, files, error) &&
 	       g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
 }
 
-void build_cache_store(const BuildSlot *slot, const char *key, bool incremental, uint64_t limit)
+void build_cache_store(const BuildSlot *slot, const char *key, CacheOrigin origin, uint64_t limit)
 {
 	g_autofree char *cache = state_folder(slot->state, STATE_PREFIXES);
 	g_autofree char *folder = g_build_filename(cache, key, NULL);
@@ -143,7 +144,7 @@ void build_cache_store(const BuildSlot *slot, const char *key, bool incremental,
 		return;
 
 	g_autofree char *staging = build_slot_empty_folder(slot, "staging", &error);
-	if (staging && stage(staging, prefix, size, incremental, &error) &&
+	if (staging && stage(staging, prefix, size, origin, &error) &&
 	    file_make_folder(cache, &error) && file_rename(staging, folder, &error)) {
 		mark_used(folder);
 		trim(slot, cache, limit);

@@ -87,6 +87,7 @@ BuildResult *build_point(const BuildRequest *request, GError **error)
 			return NULL;
 	} while (needs_clean);
 	result->prefix = state_entry(NULL, STATE_BUILDERS, "%u/prefix", request->slot);
+	result->is_clean = !prefix.incremental;
 	result->component_builds = prefix.builds;
 	result->component_logs = g_steal_pointer(&prefix.logs);
 	return g_steal_pointer(&result);

@@ -16,8 +16,10 @@ typedef struct {
 	const char *const *commits;    /* a full id for each component, in the job's order */
 	const char *const *benchmarks; /* names, ending with NULL; NULL: all */
 	bool fresh;                    /* use no cached prefix and nothing of earlier builds */
-	bool check_reproducible;       /* build each benchmark twice and compare */
-	bool kills_count; /* it was killed so often that the commit must be the cause */
+	bool clean;                    /* use nothing that builds of other commits left in a tree */
+	double not_before; /* use no cached component whose build began before this Unix time */
+	bool check_reproducible; /* build each benchmark twice and compare */
+	bool kills_count;        /* it was killed so often that the commit must be the cause */
 } BuildRequest;
 
 /* Paths are relative to the state folder. */
@@ -29,6 +31,7 @@ typedef struct {
 	char *identity;  /* of the payload, if BUILD_OK */
 	char *artifacts; /* a .tar.gz, or NULL */
 	char *warning;   /* that the build is not reproducible, and where; or NULL */
+	bool varies;     /* the warning is of that */
 	double seconds;
 } BuiltBenchmark;
 
@@ -37,7 +40,8 @@ typedef struct {
 	char **component_logs;     /* in the job's order, up to the one that failed */
 	unsigned component_builds; /* commands run; 0 if the prefix was cached */
 	double component_seconds;
-	char *prefix; /* what the components installed; it stays until the slot's next build */
+	bool is_clean; /* it rests on nothing that builds of other commits left behind */
+	char *prefix;  /* what the components installed; it stays until the slot's next build */
 	BuiltBenchmark *benchmarks; /* in the order asked for */
 	size_t benchmark_count;
 } BuildResult;

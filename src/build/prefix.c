@@ -3,6 +3,8 @@
 #include "build/cache.h"
 #include "build/tree.h"
 
+#include <math.h>
+
 /* One pass over the components. */
 typedef struct {
 	const BuildRequest *request;
@@ -18,7 +20,7 @@ void build_prefix_clear(Prefix *prefix)
 	g_free(prefix->end.reason);
 	g_strfreev(prefix->logs);
 	g_free(prefix->key);
-	*prefix = (Prefix){.builds = prefix->builds};
+	*prefix = (Prefix){.built_at = INFINITY, .builds = prefix->builds};
 }
 
 char *build_key_extend(const char *key, const char *recipe, const char *commit)
@@ -49,9 +51,14 @@ static char *log_name(const Pass *pass, size_t index)
 
 static bool restore(const Pass *pass, size_t count)
 {
-	return !pass->request->fresh &&
-	       build_cache_restore(pass->slot, pass->keys[count], !pass->clean,
-				   &pass->prefix->incremental);
+	CacheOrigin origin, worst = {!pass->clean, pass->request->not_before};
+
+	if (pass->request->fresh ||
+	    !build_cache_restore(pass->slot, pass->keys[count], worst, &origin))
+		return false;
+	pass->prefix->incremental = origin.incremental;
+	pass->prefix->built_at = origin.built_at;
+	return true;
 }
 
 /* What cannot be checked out, such as a submodule's commit that is gone, is the commit's fault. */
@@ -113,10 +120,13 @@ static bool add_component(const Pass *pass, size_t index, GError **error)
 	if (pass->is_retry ? !build_log_note(&log, error, "once more, from a clean tree")
 			   : !build_log_empty(&log, error))
 		return false;
+	pass->prefix->built_at =
+		MIN(pass->prefix->built_at, (double)g_get_real_time() / G_USEC_PER_SEC);
 	if (!run_in_tree(pass, index, &log, error))
 		return false;
 	if (pass->prefix->end.outcome == BUILD_OK)
-		build_cache_store(pass->slot, pass->keys[index + 1], pass->prefix->incremental,
+		build_cache_store(pass->slot, pass->keys[index + 1],
+				  (CacheOrigin){pass->prefix->incremental, pass->prefix->built_at},
 				  pass->request->job->cache_limit);
 	return true;
 }
@@ -150,7 +160,7 @@ bool build_prefix(const BuildRequest *request, const BuildSlot *slot, bool clean
 		  GError **error)
 {
 	g_auto(GStrv) keys = make_keys(request, slot);
-	Pass pass = {request, slot, keys, clean || request->fresh, clean, prefix};
+	Pass pass = {request, slot, keys, clean || request->clean || request->fresh, clean, prefix};
 
 	if (!run_pass(&pass, error))
 		return false;

@@ -7,6 +7,7 @@ typedef struct {
 	BuildEnd end;
 	size_t failed;    /* which component, unless the end is BUILD_OK */
 	bool incremental; /* it rests on what builds of other commits left behind */
+	double built_at;  /* when the build of its oldest component began */
 	unsigned builds;
 	char **logs; /* up to the one that failed */
 	char *key;   /* covers the commits and the recipes of all components */

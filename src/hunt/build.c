@@ -1,14 +1,9 @@
 /* Building a point for a hunt. */
-#include "store/build.h"
-#include "build/point.h"
-#include "code/map.h"
+#include "hunt/builders.h"
 #include "hunt/steps.h"
 #include "state/gc.h"
 #include "state/paths.h"
 #include "store/observation.h"
-
-/* Lost builds in a row, after which one that is killed again counts as broken. */
-enum { FAULTS_BEFORE_KILLS_COUNT = 3 };
 
 typedef struct {
 	int64_t point;
@@ -16,11 +11,13 @@ typedef struct {
 	const char *const *benchmarks;
 	const char *reason;
 	unsigned slot;
-	bool fresh, check_reproducible, kills_count; /* as in BuildRequest */
+	bool fresh, clean, check_reproducible, kills_count; /* these five as in BuildRequest */
+	double not_before;
 	bool speculative;
 } BuildOrder;
 static RECORD_DEFINE(BuildOrder, FIELDS(BuildOrder, point, commits, benchmarks, reason, slot),
-		     FIELDS(BuildOrder, fresh, check_reproducible, kills_count, speculative));
+		     FIELDS(BuildOrder, fresh, clean, not_before, check_reproducible, kills_count,
+			    speculative));
 
 typedef struct {
 	json_t *builds; /* a BuildRow under the name of each benchmark */
@@ -28,27 +25,10 @@ typedef struct {
 } BuildAnswer;
 static RECORD_DEFINE(BuildAnswer, FIELDS(BuildAnswer, builds, component_failed));
 
-static char *free_builder(Engine *engine, const Hunt *hunt, unsigned *slot)
+static bool must_be_clean(const Hunt *hunt, int64_t point)
 {
-	for (; *slot < hunt->builders; ++*slot) {
-		g_autofree char *resource = g_strdup_printf("builder/%u", *slot);
-
-		if (!engine_is_busy(engine, resource))
-			return g_steal_pointer(&resource);
-	}
-	return NULL;
-}
-
-unsigned builders_count_free(Engine *engine, const Hunt *hunt)
-{
-	unsigned count = 0;
-
-	for (unsigned slot = 0;; slot++, count++) {
-		g_autofree char *resource = free_builder(engine, hunt, &slot);
-
-		if (!resource)
-			return count;
-	}
+	return hunt->kind->audit == AUDIT_ENDS &&
+	       (point == hunt->row.good || point == hunt->row.bad);
 }
 
 static bool can_reuse(Engine *engine, const Hunt *hunt, const BuildRow *build)
@@ -60,6 +40,9 @@ static bool can_reuse(Engine *engine, const Hunt *hunt, const BuildRow *build)
 	if (!build->payload)
 		return build->id && build->outcome != BUILD_TIMED_OUT &&
 		       build->point != hunt->row.good && build->point != hunt->row.bad;
+
+	if (!build->is_clean && must_be_clean(hunt, build->point))
+		return false;
 
 	/* A report needs the artifacts, which gc may have taken and left the payload. */
 	const char *state = engine_state(engine);
@@ -114,7 +97,7 @@ StepResult step_take_build(Engine *engine, Hunt *hunt, const SearchStep *step)
 
 	if (!hunt->row.fresh && reuse_builds(engine, hunt, step))
 		return STEP_ANSWERED;
-	g_autofree char *resource = free_builder(engine, hunt, &slot);
+	g_autofree char *resource = builders_find_free(engine, hunt, &slot);
 	if (!resource || step_must_wait(engine, hunt) ||
 	    (!hunt->row.fresh && is_being_built(engine, hunt, step->point)))
 		return STEP_REFUSED;
@@ -126,14 +109,17 @@ StepResult step_take_build(Engine *engine, Hunt *hunt, const SearchStep *step)
 	g_autofree char *label = store_line_label(store, hunt->row.id, step->point);
 	g_autofree char *summary = g_strdup_printf("build %s", label);
 	g_autoptr(json_t) commits = store_point_commits(store, step->point);
+	BuildTrust trust = builders_trust(store, &hunt->row, hunt->job);
 	const BuildOrder order = {.point = step->point,
 				  .commits = commits,
 				  .benchmarks = names,
 				  .reason = step->reason,
 				  .slot = slot,
 				  .fresh = hunt->row.fresh,
+				  .clean = trust.clean_only || must_be_clean(hunt, step->point),
+				  .not_before = trust.not_before,
 				  .check_reproducible = step->point == hunt->row.good,
-				  .kills_count = hunt->row.faults >= FAULTS_BEFORE_KILLS_COUNT,
+				  .kills_count = builders_kills_count(hunt),
 				  .speculative = step->speculative};
 	step_start(engine, hunt, &build_work, resource, &order, summary);
 	return STEP_STARTED;
@@ -152,62 +138,34 @@ bool step_read_build(const Hunt *hunt, const void *request, SearchStep *step)
 	return true;
 }
 
-static json_t *describe_build(const char *state, const BuildResult *result,
-			      const BuiltBenchmark *built, GError **error)
-{
-	BuildRow row = {.outcome = built->outcome,
-			.identity = built->identity,
-			.reason = built->reason,
-			.log = built->log,
-			.artifacts = built->artifacts,
-			.component_logs = (const char *const *)result->component_logs,
-			.seconds = built->seconds +
-				   result->component_seconds / (double)result->benchmark_count,
-			.warning = built->warning};
-
-	if (built->outcome == BUILD_OK) {
-		g_autofree char *path = state_payload_map(state, built->identity);
-		g_autoptr(CodeMap) map = code_map_load(path, error);
-
-		if (!map)
-			return NULL;
-		row.code_size = map->code_size;
-	}
-	return record_to_json(RECORD(BuildRow), &row);
-}
-
 static void *work(const Work *work, GError **error)
 {
-	const Job *job = work->job;
 	const BuildOrder *order = work->request;
-	g_autofree const char **commits = g_new0(const char *, job->component_count + 1);
+	const BuildRequest request = {.slot = order->slot,
+				      .benchmarks = order->benchmarks,
+				      .fresh = order->fresh,
+				      .clean = order->clean,
+				      .not_before = order->not_before,
+				      .check_reproducible = order->check_reproducible,
+				      .kills_count = order->kills_count};
 	BuildAnswer *answer = arena_array(work->arena, BuildAnswer, 1);
+	BuiltPoint built;
 
-	for (size_t i = 0; i < job->component_count; i++)
-		commits[i] = json_get_text(order->commits, job->components[i].name);
-	const BuildRequest request = {
-		.job = job,
-		.state = work->state,
-		.slot = order->slot,
-		.commits = commits,
-		.benchmarks = order->benchmarks,
-		.fresh = order->fresh,
-		.check_reproducible = order->check_reproducible,
-		.kills_count = order->kills_count,
-	};
-	g_autoptr(BuildResult) result = build_point(&request, error);
-	if (!result)
+	if (!builders_run(work, order->commits, request, &built, error))
 		return NULL;
 	answer->builds = arena_keep_json(work->arena, json_object());
-	answer->component_failed = result->failed_component;
-	for (size_t i = 0; i < result->benchmark_count; i++) {
-		json_t *build = describe_build(work->state, result, &result->benchmarks[i], error);
-
-		if (!build)
-			return NULL;
-		json_object_set_new(answer->builds, result->benchmarks[i].benchmark, build);
-	}
+	answer->component_failed = built.component_failed;
+	for (size_t i = 0; order->benchmarks[i]; i++)
+		json_object_set_new(answer->builds, order->benchmarks[i],
+				    record_to_json(RECORD(BuildRow), &built.rows[i]));
 	return answer;
+}
+
+/* Whether an audit has withdrawn the trust under which the build began. */
+static bool is_overtaken(const BuildOrder *order, BuildTrust trust)
+{
+	return (trust.clean_only && !order->clean) ||
+	       (trust.not_before > 0 && order->not_before != trust.not_before);
 }
 
 static bool ingest(Engine *engine, const Attempt *attempt, const void *message, GError **error)
@@ -224,6 +182,8 @@ static bool ingest(Engine *engine, const Attempt *attempt, const void *message, 
 
 	if (!job)
 		return false;
+	if (is_overtaken(order, builders_trust(store, &hunt, job)))
+		return true;
 	for (size_t i = 0; i < count; i++) {
 		const JobBenchmark *benchmark = job_find_benchmark(job, benchmarks[i].name);
 		const json_t *built = json_object_get(answer->builds, benchmark->name);

@@ -1,5 +1,6 @@
 #include "hunt/conclude.h"
 
+#include "hunt/audit.h"
 #include "state/locks.h"
 #include "state/paths.h"
 #include "store/board.h"
@@ -40,10 +41,12 @@ static void spread_culprits(Engine *engine, const Hunt *finder)
 	}
 }
 
-static void store_results(Store *store, const Hunt *hunt)
+static void store_results(Engine *engine, const Hunt *hunt)
 {
+	Store *store = engine_store(engine);
 	SearchResults *results = search_results(hunt->search);
 
+	audit_conclude(engine, hunt, results);
 	if (hunt->kind->revise)
 		hunt->kind->revise(hunt, results);
 	for (size_t i = 0; i < hunt->benchmark_count; i++) {
@@ -69,7 +72,7 @@ static void store_results(Store *store, const Hunt *hunt)
 static void conclude(Engine *engine, const Hunt *hunt)
 {
 	if (hunt->search)
-		store_results(engine_store(engine), hunt);
+		store_results(engine, hunt);
 	store_hunt_enter(engine_store(engine), hunt->row.id, HUNT_CONCLUDED, NULL);
 
 	unsigned real = store_verdicts_real(engine_store(engine), hunt->row.id);
@@ -135,6 +138,7 @@ static void give_up(Engine *engine, const Hunt *hunt, const char *problem, const
 
 bool conclude_if_ended(Engine *engine, Hunt *hunt)
 {
+	hunt->awaits_audit = false;
 	while (hunt->search && !store_has_failed(engine_store(engine))) {
 		SearchProgress progress = search_progress(hunt->search);
 		g_autofree char *log = NULL;
@@ -151,6 +155,11 @@ bool conclude_if_ended(Engine *engine, Hunt *hunt)
 		}
 		leave_out(engine, hunt, progress.benchmark, problem);
 	}
-	conclude(engine, hunt);
-	return true;
+
+	bool has_culprits;
+	g_autoptr(GArray) due = audit_list_due(engine, hunt, &has_culprits);
+	hunt->awaits_audit = due->len > 0;
+	if (!hunt->awaits_audit)
+		conclude(engine, hunt);
+	return !hunt->awaits_audit;
 }

@@ -50,6 +50,7 @@ int64_t hunt_create(Store *store, const NewHunt *hunt)
 	if (!row.fresh)
 		settings.hints = arena_keep_json(arena, store_hunt_known_culprits(store, id));
 	settings.build_cost = NAN;
+	settings.began_at = (double)g_get_real_time() / G_USEC_PER_SEC;
 	store_hunt_set_settings(store, id, &settings);
 	if (row.good == row.bad)
 		store_hunt_warn(store, id, "The range is empty: its two ends are the same commit.");

@@ -8,6 +8,14 @@
 
 typedef struct Hunt Hunt;
 
+/* Which builds are checked before a hunt concludes: see hunt/audit.h. */
+typedef enum {
+	AUDIT_NOTHING,
+	AUDIT_CULPRITS,     /* both sides of each; so do the next two */
+	AUDIT_NOW_AND_THEN, /* the newer end too, in some hunts */
+	AUDIT_ENDS,         /* both ends are built from clean trees to begin with */
+} AuditPolicy;
+
 /*
  * All in which kinds of hunt differ; hunt/kinds.c has the table. Whether a kind mails, is triaged
  * or is history, and its priority, are in its row of hunt_kind, where SQL can see them too. Any
@@ -26,7 +34,9 @@ typedef struct {
 	 */
 	bool (*survives)(Store *store, const Hunt *hunt, const SearchProgress *progress);
 
-	/* Conclude: may change the results before they are stored. */
+	/* Conclude. */
+	AuditPolicy audit;
+	/* May change the results before they are stored. */
 	void (*revise)(const Hunt *hunt, SearchResults *results);
 	/* The hunt is through with a benchmark: it was judged, or left out. */
 	void (*finish_benchmark)(Store *store, const Hunt *hunt, size_t position, bool was_judged);
@@ -47,6 +57,7 @@ struct Hunt {
 	int64_t observed;  /* the last observation that the search has had */
 	unsigned builders; /* how many the job can use */
 	bool is_stale;     /* what it was fed has changed since the search began */
+	bool awaits_audit; /* the search is done */
 	GHashTable *built_points;
 	double build_seconds, run_seconds; /* summed over those points, and over `runs` */
 	unsigned runs;

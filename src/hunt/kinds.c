@@ -25,21 +25,30 @@ static const HuntKind kinds[] = {
 	{
 		.name = "range",
 		.list = line_of_range,
+		.audit = AUDIT_ENDS,
 	},
 	{
 		.name = "watch",
 		.survives = baseline_survives,
+		.audit = AUDIT_NOW_AND_THEN,
 		.finish_benchmark = baseline_note_recoveries,
 		.advance = baseline_advance,
 	},
 	{
 		.name = "anchor",
 		.survives = always,
+		.audit = AUDIT_CULPRITS,
 		.advance = anchor_advance,
 	},
 	{
 		.name = "backfill",
 		.survives = always,
+		.audit = AUDIT_ENDS,
+	},
+	{
+		.name = "recheck",
+		.survives = always,
+		.audit = AUDIT_ENDS,
 	},
 	{
 		.name = "reproduce",

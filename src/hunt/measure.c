@@ -6,6 +6,7 @@
 #include "hunt/steps.h"
 #include "state/paths.h"
 #include "store/board.h"
+#include "store/build.h"
 #include "store/names.h"
 #include "store/observation.h"
 #include "store/pair.h"
@@ -250,7 +251,10 @@ static bool ingest(Engine *engine, const Attempt *attempt, const void *message, 
 	pair.run_a = add_run(store, origin, &request->a, &result->a);
 	pair.run_b = add_run(store, origin, &request->b, &result->b);
 	Observation observation = {.pair = store_pair_add(store, &pair)};
-	if (hunt_is_open(store, hunt.id))
+	/* An audit may have voided a side meanwhile. */
+	if (hunt_is_open(store, hunt.id) &&
+	    store_build_is_known(store, hunt.id, request->a.payload) &&
+	    store_build_is_known(store, hunt.id, request->b.payload))
 		store_observe(store, hunt.id, observation, request->reason);
 	warn_if_unsampled(store, hunt.id, request->benchmark, result);
 	store_board_worked(store, origin.board);

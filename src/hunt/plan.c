@@ -1,6 +1,7 @@
 #include "hunt/plan.h"
 
 #include "hunt/boards.h"
+#include "hunt/builders.h"
 #include "hunt/conclude.h"
 #include "hunt/kinds.h"
 #include "hunt/steps.h"
@@ -97,6 +98,8 @@ static StepResult take_one_step(Engine *engine, Hunt *hunt, bool may_speculate)
 {
 	unsigned free_builders = builders_count_free(engine, hunt);
 
+	if (hunt->awaits_audit)
+		return step_take_audit(engine, hunt);
 	/* The only builder is never spare: a guess would hold up the build that is needed. */
 	if (may_speculate && (hunt->builders < 2 || !free_builders))
 		return STEP_REFUSED;

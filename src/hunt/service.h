@@ -34,5 +34,5 @@ static inline bool service_is_daemon(const Engine *engine)
 	return service_of(engine)->awaited == 0;
 }
 
-extern const WorkKind hunts_work, probe_work, build_work, measure_work, expand_work, publish_work,
-	look_work, gc_work;
+extern const WorkKind hunts_work, probe_work, build_work, measure_work, expand_work, audit_work,
+	publish_work, look_work, gc_work;

@@ -13,12 +13,13 @@ StepResult step_take_build(Engine *engine, Hunt *hunt, const SearchStep *step);
 StepResult step_take_measure(Engine *engine, Hunt *hunt, const SearchStep *step);
 StepResult step_take_expand(Engine *engine, Hunt *hunt, const SearchStep *step);
 
+/* For a hunt that awaits one. */
+StepResult step_take_audit(Engine *engine, Hunt *hunt);
+
 /* False if the attempt is of no more concern to the search. */
 bool step_read_build(const Hunt *hunt, const void *request, SearchStep *step);
 bool step_read_measure(const Hunt *hunt, const void *request, SearchStep *step);
 bool step_read_expand(const Hunt *hunt, const void *request, SearchStep *step);
-
-unsigned builders_count_free(Engine *engine, const Hunt *hunt);
 
 /* Gives a hunt the pairs that others made of the payloads that it has of a benchmark. */
 void measure_share_pairs(Engine *engine, const HuntRow *hunt, const Job *job,

@@ -5,7 +5,7 @@
 static const char *const outcomes[] = {
 	[BUILD_OK] = "ok", [BUILD_FAILED] = "failed", [BUILD_TIMED_OUT] = "timed_out", NULL};
 
-RECORD_DEFINE(BuildRow, FIELDS(BuildRow, id, point, benchmark, payload, recipe),
+RECORD_DEFINE(BuildRow, FIELDS(BuildRow, id, point, benchmark, payload, recipe, built_at, is_clean),
 	      FIELD_WORD(BuildRow, outcome, outcomes),
 	      FIELDS(BuildRow, identity, reason, log, artifacts, component_logs, code_size, seconds,
 		     warning));
@@ -16,7 +16,7 @@ BuildRow store_build(Store *store, Arena *arena, int64_t id)
 		store, arena, RECORD(BuildRow),
 		"SELECT build.id, point, benchmark, payload, recipe, outcome, identity, reason, "
 		"log,"
-		" artifacts, component_logs, code_size, seconds"
+		" artifacts, component_logs, code_size, seconds, built_at, is_clean"
 		" FROM build LEFT JOIN payload ON payload.id = build.payload WHERE build.id = ?",
 		sql_int(id));
 
@@ -32,19 +32,19 @@ int64_t store_build_add(Store *store, const BuildRow *build)
 	return store_int(
 		store,
 		"INSERT INTO build (point, benchmark, payload, recipe, outcome, reason, log,"
-		" component_logs, artifacts, seconds, built_at)"
-		" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, strftime('%s')) RETURNING id",
+		" component_logs, artifacts, seconds, is_clean, built_at)"
+		" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, strftime('%s')) RETURNING id",
 		sql_int(build->point), sql_int(build->benchmark), sql_id(payload),
 		sql_text(build->recipe), sql_text(outcomes[build->outcome]),
 		sql_text(build->reason), sql_text(build->log), sql_json(logs),
-		sql_text(build->artifacts), sql_real(build->seconds));
+		sql_text(build->artifacts), sql_real(build->seconds), sql_int(build->is_clean));
 }
 
 int64_t store_build_find(Store *store, int64_t point, int64_t benchmark, const char *recipe)
 {
 	return store_int(store,
 			 "SELECT max(id) FROM build INDEXED BY build_by_point"
-			 " WHERE point = ? AND benchmark = ? AND recipe = ?",
+			 " WHERE point = ? AND benchmark = ? AND recipe = ? AND NOT is_void",
 			 sql_int(point), sql_int(benchmark), sql_text(recipe));
 }
 
@@ -55,4 +55,13 @@ int64_t store_build_observed(Store *store, int64_t hunt, int64_t point, int64_t 
 			 " CROSS JOIN build ON build.id = observation.build"
 			 " WHERE hunt = ? AND point = ? AND benchmark = ?",
 			 sql_int(hunt), sql_int(point), sql_int(benchmark));
+}
+
+bool store_build_is_known(Store *store, int64_t hunt, int64_t payload)
+{
+	return store_int(
+		store,
+		"SELECT 1 FROM observation CROSS JOIN build ON build.id = observation.build"
+		" WHERE hunt = ? AND payload = ?",
+		sql_int(hunt), sql_int(payload));
 }

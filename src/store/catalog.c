@@ -73,7 +73,7 @@ void store_revision(Store *store, const Revision *revision)
 {
 	/* The author is written anew, since .mailmap changes after the fact. */
 	store_exec(store,
-		   "INSERT INTO revision VALUES (?1, ?2, ?3, ?4, ?5)"
+		   "INSERT INTO revision VALUES (?1, ?2, ?3, ?4, ?5, NULL)"
 		   " ON CONFLICT DO UPDATE SET author_name = ?3, author_email = ?4",
 		   sql_text(revision->sha), sql_text(revision->subject),
 		   sql_text(revision->author_name), sql_text(revision->author_email),

@@ -12,6 +12,8 @@ static RECORD_DEFINE(HuntBenchmark, FIELDS(HuntBenchmark, id, name));
 static RECORD_DEFINE_TUPLE(HuntClaim, FIELDS(HuntClaim, benchmark, function, status));
 static RECORD_DEFINE(HuntBoardNoise, FIELDS(HuntBoardNoise, board, common, own, runs));
 static RECORD_DEFINE(HuntSettings, FIELDS(HuntSettings, hints, build_cost),
+		     FIELDS(HuntSettings, began_at, inputs_changed, builds_vary, audit_timed_out,
+			    audit_rounds),
 		     FIELD_LIST(HuntSettings, claims, claim_count, HuntClaim),
 		     FIELD_LIST(HuntSettings, boards, board_count, HuntBoardNoise));
 
@@ -148,7 +150,7 @@ void store_hunt_set_progress(Store *store, int64_t hunt, const SearchProgress *p
 {
 	store_exec(store,
 		   "UPDATE hunt SET (builds, runs, builds_left, runs_left, seconds_left)"
-		   " = (?, ?, ?, ?, ?) WHERE id = ?",
+		   " = (? + extra_builds, ? + extra_runs, ?, ?, ?) WHERE id = ?",
 		   sql_int(progress->builds), sql_int(progress->runs),
 		   sql_int(progress->builds_left), sql_int(progress->runs_left),
 		   sql_real(seconds_left), sql_int(hunt));

@@ -43,6 +43,11 @@ typedef struct {
 	size_t claim_count, board_count;
 	const json_t *hints; /* an array of points */
 	double build_cost;   /* in runs; NaN until it is known */
+
+	/* For its audits. Builds from `began_at` on count as made now. */
+	double began_at;
+	bool inputs_changed, builds_vary, audit_timed_out;
+	unsigned audit_rounds; /* since builds were seen to vary */
 } HuntSettings;
 
 typedef struct {

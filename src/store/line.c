@@ -2,7 +2,7 @@
 
 #include "search/search.h"
 
-RECORD_DEFINE(LinePoint, FIELDS(LinePoint, commits, component, merge),
+RECORD_DEFINE(LinePoint, FIELDS(LinePoint, commits, component, merge, id),
 	      FIELD_LIST(LinePoint, revisions, revision_count, Revision));
 
 void store_line_points(Store *store, int64_t job, Line line)
