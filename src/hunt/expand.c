@@ -1,4 +1,4 @@
-/* Listing the branch that a merge brought in, for a hunt to go into. */
+/* Listing the branches that a merge brought in, for a hunt to go into. */
 #include "hunt/steps.h"
 #include "store/observation.h"
 
@@ -47,9 +47,10 @@ static void *work(const Work *work, GError **error)
 	ExpandResult *result = arena_array(work->arena, ExpandResult, 1);
 	g_autoptr(Repos) repos = repos_open(work->job, work->state, work->arena, error);
 
-	if (!repos || !line_of_branch(repos, request->before, request->merge, request->component,
-				      &result->line, error))
+	if (!repos || !line_of_branches(repos, request->before, request->merge, request->component,
+					&result->line, error))
 		return NULL;
+	line_find_reverts(repos, result->line);
 	return result;
 }
 

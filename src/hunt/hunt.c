@@ -204,9 +204,17 @@ static void feed_pair(Engine *engine, Hunt *hunt, const Observation *observation
 static void feed_branch(Engine *engine, Hunt *hunt, int64_t merge)
 {
 	g_autoptr(GArray) line = store_line_load(engine_store(engine), hunt->row.id, merge);
+	g_autoptr(GArray) starts = store_line_starts(engine_store(engine), hunt->row.id, merge);
+	g_autofree SearchLine *branches = g_new(SearchLine, starts->len);
 
-	search_add_expansion(hunt->search, merge,
-			     &(SearchLine){(const SearchPoint *)(void *)line->data, line->len}, 1);
+	for (unsigned i = 0; i < starts->len; i++) {
+		int64_t start = g_array_index(starts, int64_t, i);
+		int64_t end =
+			i + 1 < starts->len ? g_array_index(starts, int64_t, i + 1) : line->len;
+
+		branches[i] = (SearchLine){&g_array_index(line, SearchPoint, start), end - start};
+	}
+	search_add_expansion(hunt->search, merge, branches, starts->len);
 }
 
 bool hunt_catch_up(Engine *engine, Hunt *hunt)

@@ -2,6 +2,7 @@
 
 #include "repo/commit.h"
 #include "repo/history.h"
+#include "repo/reverts.h"
 #include "sys/interrupt.h"
 
 Repos *repos_open(const Job *job, const char *state, Arena *arena, GError **error)
@@ -164,8 +165,8 @@ bool line_of_ends(Repos *repos, const json_t *good, const json_t *bad, Line *lin
 	return finish(repos, g_steal_pointer(&points), line);
 }
 
-bool line_of_branch(Repos *repos, const json_t *before, const json_t *merge, const char *component,
-		    Line *line, GError **error)
+bool line_of_branches(Repos *repos, const json_t *before, const json_t *merge,
+		      const char *component, Line *line, GError **error)
 {
 	const Job *job = repos->job;
 	Mirror *mirror = repos->mirrors[job_find_component(job, component) - job->components];
@@ -175,8 +176,36 @@ bool line_of_branch(Repos *repos, const json_t *before, const json_t *merge, con
 
 	if (!branches)
 		return false;
-	if (branches->len == 1 &&
-	    !append_history(repos, points, merge, component, branches->pdata[0], 0, error))
-		return false;
+	for (unsigned i = 0; i < branches->len; i++) {
+		g_autoptr(GArray) branch = points_new();
+
+		if (!append_history(repos, branch, merge, component, branches->pdata[i], 0, error))
+			return false;
+		g_array_append_vals(points, branch->data, branch->len);
+	}
 	return finish(repos, g_steal_pointer(&points), line);
+}
+
+static void find_reverts(Repos *repos, Line line, size_t component)
+{
+	g_autoptr(GPtrArray) revisions = g_ptr_array_new();
+	g_autoptr(GPtrArray) commits = g_ptr_array_new();
+
+	for (size_t i = 0; i < line.count; i++) {
+		if (g_strcmp0(line.points[i].component, component_name(repos, component)) != 0)
+			continue;
+		g_ptr_array_add(revisions, line.points[i].revisions);
+		g_ptr_array_add(commits, (char *)line.points[i].revisions->sha);
+	}
+
+	g_autoptr(GPtrArray) reverted = reverts_find(repos->mirrors[component], commits);
+	for (unsigned i = 0; i < revisions->len; i++)
+		((Revision *)revisions->pdata[i])->reverts =
+			arena_text(repos->arena, reverted->pdata[i]);
+}
+
+void line_find_reverts(Repos *repos, Line line)
+{
+	for (size_t i = 0; repos->mirrors[i]; i++)
+		find_reverts(repos, line, i);
 }

@@ -28,8 +28,11 @@ bool line_of_range(Repos *repos, const json_t *good, const json_t *bad, Line *li
 bool line_of_ends(Repos *repos, const json_t *good, const json_t *bad, Line *line, GError **error);
 
 /*
- * The branch that `component` merged between two neighbouring points. It is empty if there is no
- * such branch, or several.
+ * The branches that `component` merged between two neighbouring points, one after the other. Each
+ * begins where it forked, with a point that has no component.
  */
-bool line_of_branch(Repos *repos, const json_t *before, const json_t *merge, const char *component,
-		    Line *line, GError **error);
+bool line_of_branches(Repos *repos, const json_t *before, const json_t *merge,
+		      const char *component, Line *line, GError **error);
+
+/* Sets `reverts` in the line's revisions. It reads each patch, so cut the line first. */
+void line_find_reverts(Repos *repos, Line line);

@@ -118,6 +118,9 @@ LookResult *look_at_job(const Job *job, const char *state, const LookRequest *re
 	if (!current || !job_refresh_recipes(current, state, error))
 		return NULL;
 	g_autoptr(Repos) repos = repos_open(current, state, arena, error);
-	return repos && repos_fetch(repos, error) && look(repos, request, result, error) ? result
-											 : NULL;
+	if (!repos || !repos_fetch(repos, error) || !look(repos, request, result, error))
+		return NULL;
+	line_find_reverts(repos, result->line);
+	line_find_reverts(repos, result->backfill);
+	return result;
 }

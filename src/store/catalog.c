@@ -2,7 +2,8 @@
 
 static const char *const variants[] = {[VARIANT_NONE] = "", [VARIANT_FIX] = "fix"};
 
-RECORD_DEFINE(Revision, FIELDS(Revision, sha, subject, author_name, author_email, committed_at));
+RECORD_DEFINE(Revision,
+	      FIELDS(Revision, sha, subject, author_name, author_email, committed_at, reverts));
 
 int64_t store_job(Store *store, const char *name)
 {
@@ -73,11 +74,12 @@ void store_revision(Store *store, const Revision *revision)
 {
 	/* The author is written anew, since .mailmap changes after the fact. */
 	store_exec(store,
-		   "INSERT INTO revision VALUES (?1, ?2, ?3, ?4, ?5, NULL)"
-		   " ON CONFLICT DO UPDATE SET author_name = ?3, author_email = ?4",
+		   "INSERT INTO revision VALUES (?1, ?2, ?3, ?4, ?5, ?6)"
+		   " ON CONFLICT DO UPDATE SET author_name = ?3, author_email = ?4,"
+		   " reverts = coalesce(?6, reverts)",
 		   sql_text(revision->sha), sql_text(revision->subject),
 		   sql_text(revision->author_name), sql_text(revision->author_email),
-		   sql_int(revision->committed_at));
+		   sql_int(revision->committed_at), sql_text(revision->reverts));
 }
 
 int64_t store_point(Store *store, int64_t job, const json_t *commits, Variant variant,

@@ -21,6 +21,7 @@ void store_job_set_config(Store *store, int64_t job, int64_t config);
 typedef struct {
 	const char *sha, *subject, *author_name, *author_email;
 	int64_t committed_at;
+	const char *reverts; /* the commit that it undoes, if one is known */
 } Revision;
 RECORD_DECLARE(Revision);
 

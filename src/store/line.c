@@ -31,17 +31,37 @@ void store_line_add(Store *store, int64_t hunt, int64_t merge, Line line)
 GArray *store_line_load(Store *store, int64_t hunt, int64_t merge)
 {
 	GArray *line = g_array_new(FALSE, FALSE, sizeof(SearchPoint));
-	g_autoptr(Query) row = store_query(store,
-					   "SELECT point, is_merge FROM line_point"
-					   " WHERE hunt = ? AND merge = ? ORDER BY position",
-					   sql_int(hunt), sql_int(merge));
+	g_autoptr(GHashTable) points = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(Query) row = store_query(
+		store,
+		"SELECT point.id, is_merge, revision.sha, reverts FROM line_point"
+		" CROSS JOIN point ON point.id = line_point.point"
+		" LEFT JOIN json_each(commits) AS moved ON moved.key = line_point.component"
+		" LEFT JOIN revision ON revision.sha = moved.value"
+		" WHERE hunt = ? AND merge = ? ORDER BY position",
+		sql_int(hunt), sql_int(merge));
 
 	while (query_next(row)) {
 		SearchPoint point = {query_int(row, 0), query_int(row, 1)};
+		const char *commit = query_text(row, 2), *reverts = query_text(row, 3);
 
+		if (reverts)
+			point.reverts =
+				(int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(points, reverts));
+		if (commit)
+			g_hash_table_insert(points, g_strdup(commit),
+					    GSIZE_TO_POINTER((gsize)point.id));
 		g_array_append_val(line, point);
 	}
 	return line;
+}
+
+GArray *store_line_starts(Store *store, int64_t hunt, int64_t merge)
+{
+	return store_ints(store,
+			  "SELECT position FROM line_point"
+			  " WHERE hunt = ? AND merge = ? AND component IS NULL ORDER BY position",
+			  sql_int(hunt), sql_int(merge));
 }
 
 char *store_line_component(Store *store, int64_t hunt, int64_t point)
@@ -49,7 +69,7 @@ char *store_line_component(Store *store, int64_t hunt, int64_t point)
 	return store_text(store,
 			  "SELECT coalesce((SELECT component FROM line_point"
 			  "  INDEXED BY line_point_by_point"
-			  "  WHERE hunt = ?1 AND point = ?2 AND position > 0), component)"
+			  "  WHERE hunt = ?1 AND point = ?2 AND component NOT NULL), component)"
 			  " FROM point WHERE id = ?2",
 			  sql_int(hunt), sql_int(point));
 }
@@ -59,7 +79,7 @@ int64_t store_line_previous(Store *store, int64_t hunt, int64_t point)
 	return store_int(store,
 			 "SELECT previous.point FROM line_point AS this"
 			 " CROSS JOIN line_point AS previous USING (hunt, merge)"
-			 " WHERE this.hunt = ? AND this.point = ?"
+			 " WHERE this.hunt = ? AND this.point = ? AND this.component NOT NULL"
 			 " AND previous.position = this.position - 1",
 			 sql_int(hunt), sql_int(point));
 }

@@ -7,7 +7,7 @@ typedef struct {
 	const json_t *commits; /* maps each component to a full id */
 	const char *component; /* the one that moved from the point before */
 	bool merge;
-	const Revision *revisions; /* those of `commits` that the point before lacks */
+	Revision *revisions; /* those of `commits` that the point before lacks */
 	size_t revision_count;
 	Variant variant;
 	int64_t id; /* once it is stored */
@@ -32,8 +32,11 @@ void store_line_points(Store *store, int64_t job, Line line);
 /* Gives a hunt a line whose points are stored. */
 void store_line_add(Store *store, int64_t hunt, int64_t merge, Line line);
 
-/* A GArray of SearchPoint. */
+/* A GArray of SearchPoint. The branches of an octopus merge come one after the other. */
 GArray *store_line_load(Store *store, int64_t hunt, int64_t merge);
+
+/* The index in that array at which each branch begins, as int64_t. */
+GArray *store_line_starts(Store *store, int64_t hunt, int64_t merge);
 
 /* The component that moved to reach a point of a hunt. */
 char *store_line_component(Store *store, int64_t hunt, int64_t point);

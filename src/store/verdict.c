@@ -44,8 +44,10 @@ static int64_t add_finding(Store *store, int64_t hunt, int64_t benchmark,
 static void inherit_triage(Store *store, int64_t finding)
 {
 	store_exec(store,
-		   "UPDATE finding AS new SET (triage, triage_note, triaged_at, fixed_by)"
-		   " = (old.triage, old.triage_note, old.triaged_at, old.fixed_by)"
+		   "UPDATE finding AS new SET (triage, triage_note, triaged_at, fixed_by, "
+		   "fixed_by_commit)"
+		   " = (old.triage, old.triage_note, old.triaged_at, old.fixed_by, "
+		   "old.fixed_by_commit)"
 		   " FROM finding AS old WHERE new.id = ?1 AND old.id = (SELECT max(twin.id)"
 		   "  FROM finding AS this CROSS JOIN finding AS twin"
 		   "  USING (first_bad, benchmark, status, kind)"
@@ -53,6 +55,18 @@ static void inherit_triage(Store *store, int64_t finding)
 		   "  CROSS JOIN hunt_kind ON name = hunt.kind WHERE this.id = ?1 AND twin.id < ?1"
 		   "  AND twin.function IS this.function AND is_triaged)",
 		   sql_int(finding));
+}
+
+static void set_undone(Store *store, int64_t hunt, int64_t finding, int64_t point)
+{
+	g_autofree char *component = store_line_component(store, hunt, point);
+	g_autofree char *commit = commit_at(store, point, component);
+
+	store_exec(store,
+		   "UPDATE finding SET triage = 'fixed', triaged_at = strftime('%s'), "
+		   "fixed_by_commit = ?"
+		   " WHERE id = ? AND triage != 'invalid'",
+		   sql_text(commit), sql_int(finding));
 }
 
 void store_verdict_add(Store *store, int64_t hunt, int64_t benchmark, const SearchFinding *finding)
@@ -71,6 +85,8 @@ void store_verdict_add(Store *store, int64_t hunt, int64_t benchmark, const Sear
 		store_exec(store, "INSERT OR IGNORE INTO finding_pair VALUES (?, ?)", sql_int(id),
 			   sql_int(finding->evidence[i]));
 	inherit_triage(store, id);
+	if (finding->undone_by)
+		set_undone(store, hunt, id, finding->undone_by);
 }
 
 static RECORD_DEFINE(Outstanding, FIELDS(Outstanding, id, function, change),

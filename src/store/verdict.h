@@ -4,7 +4,7 @@
 #include "search/search.h"
 #include "store/hunt.h"
 
-/* A finding that the job made before keeps the state that people gave it. */
+/* A finding that the job made before keeps the state that people gave it, unless it was undone. */
 void store_verdict_add(Store *store, int64_t hunt, int64_t benchmark, const SearchFinding *finding);
 
 typedef struct {

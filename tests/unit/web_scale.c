@@ -12,7 +12,8 @@
 /* Each commit of `span` has a hunt, two benchmarks, four runs of each, and a past finding. */
 /* clang-format off */
 static const char growth_sql[] =
-	"INSERT INTO revision SELECT " COMMIT("n") ", 'Step ' || n, 'Test Author', '', n FROM span;"
+	"INSERT INTO revision (sha, subject, author_name, author_email, committed_at)"
+" SELECT " COMMIT("n") ", 'Step ' || n, 'Test Author', '', n FROM span;"
 	"INSERT INTO point SELECT n, 1, json_object('cc', " COMMIT("n") "), 'cc', " COMMIT("n") ", n,"
 	" '' FROM span;"
 	"INSERT INTO payload SELECT n, 'p' || n, 100 FROM span;"
