@@ -56,6 +56,7 @@ typedef struct {
 	const char *checksum_folder;
 	/* The state folder, whose builds and payloads the run must not load. May be NULL. */
 	const char *state;
+	unsigned dither; /* steps by which the sampling period is lengthened */
 } RunRequest;
 
 typedef struct {

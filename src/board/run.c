@@ -152,13 +152,28 @@ static bool run_pass(Run *run, GError **error)
 	return true;
 }
 
+/* Only the agent knows the default period, so it is asked twice. */
+static Profile *start_sampling(Run *run, unsigned dither, GError **error)
+{
+	/* Tuned: enough to move each sample of a deterministic board, and little else. */
+	const double step = 0.0037;
+	SamplingSpec sampling = run->spec->sampling;
+	g_autoptr(Profile) plain = session_sample(run->session, &sampling, false, error);
+
+	if (!plain || !dither)
+		return g_steal_pointer(&plain);
+	sampling.period = ((const ProfileEvent *)plain->events->pdata[0])->period;
+	sampling.period += (uint64_t)((double)sampling.period * step * dither);
+	return session_sample(run->session, &sampling, false, error);
+}
+
 static bool run_steps(Run *run, const RunRequest *request, GError **error)
 {
 	const RunSpec *spec = run->spec;
 
 	/* Before the warm-up, so that a board that forbids sampling says so at once. */
 	if (!spec->profile) {
-		run->result->profile = session_sample(run->session, &spec->sampling, false, error);
+		run->result->profile = start_sampling(run, request->dither, error);
 		if (!run->result->profile)
 			return false;
 	}

@@ -66,7 +66,7 @@ static void add_build(Engine *engine, const Hunt *hunt, AuditRequest *request,
 					store_point_commits(engine_store(engine), build->point)),
 			arena_array(arena, const char *, hunt->benchmark_count),
 			arena_array(arena, BuildRow, hunt->benchmark_count),
-			.may_use_cache = request->count++ > 0 && !request->builds_vary};
+			.may_use_cache = request->count++ > 0};
 	for (size_t i = 0; i < hunt->benchmark_count; i++)
 		if (hunt->benchmarks[i].id == build->benchmark)
 			point->benchmarks[point->count] = hunt->benchmarks[i].name;
@@ -192,18 +192,19 @@ static bool audit_point(const Work *work, const AuditedPoint *point, AuditResult
 			GError **error)
 {
 	const AuditRequest *request = work->request;
-	bool is_open = result->outcome == AUDIT_PASSED, has_changed = false;
+	bool has_passed = result->outcome == AUDIT_PASSED, has_changed = false;
 	BuiltPoint built;
 
-	if (is_open && !point->builds->is_clean && !request->inputs_changed &&
+	if (has_passed && !point->builds->is_clean && !request->inputs_changed &&
 	    point->builds->built_at <= request->hunt_began_at &&
 	    !check_on_cached_components(work, point, result, &has_changed, error))
 		return false;
 
 	const BuildRequest how = {.clean = true,
-				  .not_before = point->may_use_cache ? request->hunt_began_at
-								     : real_time(),
-				  .check_reproducible = is_open};
+				  .not_before = has_passed && point->may_use_cache
+							? request->hunt_began_at
+							: real_time(),
+				  .check_reproducible = has_passed};
 	if (!rebuild(work, point, how, result, &built, error))
 		return false;
 	for (size_t i = 0; i < point->count; i++) {
@@ -214,7 +215,7 @@ static bool audit_point(const Work *work, const AuditedPoint *point, AuditResult
 	}
 	if (built.varies)
 		return conclude(result, AUDIT_VARIES, point, NULL);
-	return !is_open || find_difference(point, point->builds, built.rows) == point->count ||
+	return !has_passed || find_difference(point, point->builds, built.rows) == point->count ||
 	       explain(work, point, built.rows, has_changed, result, error);
 }
 

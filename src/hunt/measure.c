@@ -23,9 +23,10 @@ typedef struct {
 	PairSide a, b;
 	SearchPurpose purpose;
 	bool b_first;
-	unsigned repeat;
+	unsigned repeat, dither;
 } PairRequest;
-static RECORD_DEFINE(PairRequest, FIELDS(PairRequest, board, benchmark, reason, b_first, repeat),
+static RECORD_DEFINE(PairRequest,
+		     FIELDS(PairRequest, board, benchmark, reason, b_first, repeat, dither),
 		     FIELD_RECORD(PairRequest, a, PairSide), FIELD_RECORD(PairRequest, b, PairSide),
 		     FIELD_WORD(PairRequest, purpose, purpose_names));
 
@@ -117,7 +118,8 @@ StepResult step_take_measure(Engine *engine, Hunt *hunt, const SearchStep *step)
 			       .b = {step->b, step->payload_b},
 			       .purpose = step->purpose,
 			       .b_first = step->b_first,
-			       .repeat = step->repeat};
+			       .repeat = step->repeat,
+			       .dither = step->dither};
 	if (!find_payload(engine, hunt, &request.a) || !find_payload(engine, hunt, &request.b))
 		return STEP_ANSWERED;
 
@@ -141,6 +143,7 @@ bool step_read_measure(const Hunt *hunt, const void *message, SearchStep *step)
 	step->purpose = request->purpose;
 	step->b_first = request->b_first;
 	step->repeat = request->repeat;
+	step->dither = request->dither;
 	return hunt_find_benchmark(hunt, request->benchmark, &step->benchmark);
 }
 
@@ -154,6 +157,7 @@ static bool run_side(const Work *work, BoardSession *session, const PairSide *si
 				    .payload = payload,
 				    .payload_key = side->identity,
 				    .repeat = pair->repeat,
+				    .dither = pair->dither,
 				    .checksum_folder = checksums,
 				    .state = work->state};
 

@@ -142,7 +142,8 @@ test_a_build_that_a_hunt_takes_up_again_counts_as_new() {
 	finish_a_hunt
 	history_pad 1
 	hunt
-	expect_equal "$(sort builds.log | uniq -d | grep -c "$culprit" || true)" 0
+	expect_equal "$(sqlite3 state/bisect.db "SELECT count(*) FROM build
+		JOIN point ON point.id = point WHERE sha = '$culprit'")" 1
 	bisect triage "$culprit" invalid >/dev/null
 	expect_status 0 bisect gc --limit 0
 	[ -d "state/payloads/$(query "SELECT identity FROM payload JOIN build ON payload = payload.id

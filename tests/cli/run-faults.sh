@@ -41,6 +41,12 @@ interrupt_and_resume() {
 	expect_findings out "confirmed:parse:$culprit"
 }
 
+# The last one is the audit's, of a side of the culprit.
+expect_no_build_was_lost() {
+	expect_equal "$(head -n -1 builds.log | sort | uniq -d)" ''
+	expect_equal "$(sort builds.log | uniq -d)" "$(tail -n 1 builds.log)"
+}
+
 test_ctrl_c_during_a_build_leaves_nothing_behind() {
 	held_job '.components[0].build'
 	interrupt_and_resume
@@ -49,7 +55,7 @@ test_ctrl_c_during_a_build_leaves_nothing_behind() {
 test_ctrl_c_during_a_run_loses_no_build() {
 	held_job '.benchmarks[0].run'
 	interrupt_and_resume
-	expect_equal "$(sort builds.log | uniq -d)" ''
+	expect_no_build_was_lost
 }
 
 test_a_build_outlives_a_killed_command_and_is_not_done_twice() {
@@ -63,7 +69,7 @@ test_a_build_outlives_a_killed_command_and_is_not_done_twice() {
 	! is_gone "$(cat held)" || fail "the build was stopped"
 	rm hold
 	expect_end "$hunter" 1
-	expect_equal "$(sort builds.log | uniq -d)" ''
+	expect_no_build_was_lost
 }
 
 test_a_killed_worker_does_not_count_against_its_commit() {
@@ -141,7 +147,7 @@ test_without_a_board_the_hunt_is_trouble_and_can_be_taken_up_again() {
 	touch only.up
 	expect_status 1 bisect run job.json --good good --json
 	expect_findings out "confirmed:parse:$culprit"
-	expect_equal "$(sort builds.log | uniq -d)" ''
+	expect_no_build_was_lost
 }
 
 test_a_board_that_is_set_aside_is_probed_until_it_returns() {
