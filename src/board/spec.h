@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef enum { BOARD_LOCAL, BOARD_SSH, BOARD_EXEC, BOARD_SLURM } BoardKind;
@@ -44,6 +45,14 @@ typedef struct {
 	bool call_chains;
 } SamplingSpec;
 
+/* A number that `run` prints. */
+typedef struct {
+	char *name;
+	char *pattern; /* its first group is the number */
+	char *better;  /* "higher" or "lower" */
+	double threshold;
+} ScoreSpec;
+
 /* Every command is run by `sh -c` in the fresh copy of the payload. */
 typedef struct {
 	char **run;    /* the invocations, in order; their samples and times are summed */
@@ -61,6 +70,10 @@ typedef struct {
 			    */
 	SamplingSpec sampling;
 	char *profile; /* not sampled: `run` leaves this file, relative to the payload */
+	char *work;    /* a pattern, as a score's, for the units of work that `run` did */
+	ScoreSpec *scores;
+	size_t score_count;
+	char *results; /* a file of scores that `run` leaves, relative to the payload */
 } RunSpec;
 
 /* For readers of job files, so that a mistake is reported with its position. */

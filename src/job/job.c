@@ -64,6 +64,27 @@ const JobBenchmark *job_find_benchmark(const Job *job, const char *name)
 	return NULL;
 }
 
+double job_threshold(const Job *job, const JobBenchmark *benchmark, const char *metric,
+		     const char *score)
+{
+	/* Not defaults of the keys: those would change the digest of every stored job. */
+	static const double usual = 0.1;
+	const JobThresholds *given = &job->thresholds;
+	const RunSpec *spec = &benchmark->spec;
+
+	if (g_str_equal(metric, "memory"))
+		return given->memory;
+	if (g_str_equal(metric, "build_time"))
+		return given->build_time;
+	/* A benchmark with its own profile is timed together with its profiler. */
+	if (g_str_equal(metric, "elapsed"))
+		return given->elapsed > 0 || spec->profile ? given->elapsed : usual;
+	for (size_t i = 0; i < spec->score_count; i++)
+		if (g_strcmp0(spec->scores[i].name, score) == 0 && spec->scores[i].threshold > 0)
+			return spec->scores[i].threshold;
+	return given->score > 0 ? given->score : usual;
+}
+
 char *job_commit_url(const JobComponent *component, const char *commit)
 {
 	if (!component->commit_url)

@@ -58,6 +58,7 @@ typedef struct {
 
 typedef struct {
 	double hot, function, benchmark;
+	double elapsed, memory, build_time, score; /* 0: not given; see job_threshold() */
 } JobThresholds;
 
 /* What one hunt may spend. 0: the search's own default. */
@@ -195,6 +196,13 @@ bool job_patterns_match(char *const *patterns, const char *path);
 /* NULL if there is none of that name. */
 const JobComponent *job_find_component(const Job *job, const char *name);
 const JobBenchmark *job_find_benchmark(const Job *job, const char *name);
+
+/*
+ * From which change one of a benchmark's values regresses; 0 if it is not judged. `metric` is
+ * "elapsed", "memory", "build_time" or, with the score's name, "score".
+ */
+double job_threshold(const Job *job, const JobBenchmark *benchmark, const char *metric,
+		     const char *score);
 
 /* The component's "commit_url" with {commit} filled in, or NULL. */
 char *job_commit_url(const JobComponent *component, const char *commit);

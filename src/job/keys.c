@@ -45,6 +45,17 @@ static const Key component_keys[] = {
 };
 static const Section component_section = {component_keys, sizeof(JobComponent)};
 
+static const Key score_keys[] = {
+	{KEY("name", KEY_TEXT, ScoreSpec, name), .check = value_check_line, .required = true},
+	{KEY("pattern", KEY_TEXT, ScoreSpec, pattern), .check = value_check_pattern,
+	 .required = true},
+	{KEY("better", KEY_TEXT, ScoreSpec, better), .check = value_check_direction,
+	 .required = true},
+	{KEY("threshold", KEY_SHARE, ScoreSpec, threshold)},
+	{0},
+};
+static const Section score_section = {score_keys, sizeof(ScoreSpec)};
+
 static const Key benchmark_keys[] = {
 	{KEY("name", KEY_TEXT, JobBenchmark, name), .check = value_check_name, .required = true},
 	BUILD_KEYS(JobBenchmark),
@@ -55,6 +66,10 @@ static const Key benchmark_keys[] = {
 	{KEY("objects", KEY_TEXTS, JobBenchmark, spec.objects)},
 	{KEY("inputs", KEY_TEXTS, JobBenchmark, spec.inputs), .resolve = value_path},
 	{KEY("profile", KEY_TEXT, JobBenchmark, spec.profile), .check = value_check_inner_path},
+	{KEY("work", KEY_TEXT, JobBenchmark, spec.work), .check = value_check_pattern},
+	{KEY("scores", KEY_LIST, JobBenchmark, spec.scores), .section = &score_section,
+	 .companion = offsetof(JobBenchmark, spec.score_count)},
+	{KEY("results", KEY_TEXT, JobBenchmark, spec.results), .check = value_check_inner_path},
 	{KEY("event", KEY_TEXT, JobBenchmark, spec.sampling.event), .check = value_check_event},
 	{KEY("period", KEY_PERIOD, JobBenchmark, spec.sampling.period)},
 	{KEY("call_chains", KEY_FLAG, JobBenchmark, spec.sampling.call_chains)},
@@ -99,6 +114,10 @@ static const Key threshold_keys[] = {
 	{KEY("hot", KEY_SHARE, JobThresholds, hot), .fallback = "0.02"},
 	{KEY("function", KEY_SHARE, JobThresholds, function), .fallback = "0.1"},
 	{KEY("benchmark", KEY_SHARE, JobThresholds, benchmark), .fallback = "0.02"},
+	{KEY("elapsed", KEY_SHARE, JobThresholds, elapsed)},
+	{KEY("memory", KEY_SHARE, JobThresholds, memory)},
+	{KEY("build_time", KEY_SHARE, JobThresholds, build_time)},
+	{KEY("score", KEY_SHARE, JobThresholds, score)},
 	{0},
 };
 static const Section threshold_section = {threshold_keys, sizeof(JobThresholds)};

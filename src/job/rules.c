@@ -104,6 +104,7 @@ void rules_benchmark(Reader *reader, const Place *place, void *target)
 	if (json_is_true(json_object_get(place->value, "warmup")))
 		replace_list(&spec->warmup, spec->run);
 	allow_one_of(reader, place, KEYS("profile", "period"));
+	check_unique_names(reader, place, "scores");
 	for (char **input = spec->inputs; *input; input++) {
 		if (reader->text && access(*input, R_OK) != 0)
 			reader_mistake(reader, &inputs, "%s: %s", *input, g_strerror(errno));

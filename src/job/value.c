@@ -143,6 +143,22 @@ const char *value_check_event(const char *text)
 	return NULL;
 }
 
+const char *value_check_pattern(const char *text)
+{
+	g_autoptr(GRegex) regex = g_regex_new(text, G_REGEX_RAW, 0, NULL);
+
+	if (!regex)
+		return "must be a regular expression, as in \"([0-9.]+) MB/s\"";
+	if (g_regex_get_capture_count(regex) == 0)
+		return "must have a group around the number, as in \"([0-9.]+) MB/s\"";
+	return NULL;
+}
+
+const char *value_check_direction(const char *text)
+{
+	return matches("^(higher|lower)$", text) ? NULL : "must be \"higher\" or \"lower\"";
+}
+
 const char *value_check_cpus(const char *text)
 {
 	return spec_cpus_are_valid(text) ? NULL : "must list processors, as in \"3\" or \"2-3,6\"";

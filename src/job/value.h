@@ -22,6 +22,8 @@ const char *value_check_checksum(const char *text);
 const char *value_check_inner_path(const char *text);
 const char *value_check_board_path(const char *text);
 const char *value_check_event(const char *text);
+const char *value_check_pattern(const char *text);
+const char *value_check_direction(const char *text);
 const char *value_check_cpus(const char *text);
 const char *value_check_address(const char *text);
 const char *value_check_domain(const char *text);

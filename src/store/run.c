@@ -4,12 +4,21 @@
 
 static RECORD_DEFINE_TUPLE(RunCount, FIELDS(RunCount, name, object, samples, weight));
 static RECORD_DEFINE_TUPLE(RunCall, FIELDS(RunCall, caller, callee));
+static RECORD_DEFINE_TUPLE(RunValue,
+			   FIELDS(RunValue, metric, score, unit, value, higher_is_better));
+static RECORD_DEFINE_TUPLE(KernelCount, FIELDS(KernelCount, function, seconds));
+static RECORD_DEFINE(RunUsage,
+		     FIELDS(RunUsage, is_known, user_seconds, kernel_seconds, waiting_seconds,
+			    stolen_seconds, page_faults, context_switches));
 RECORD_DEFINE(RunSummary, FIELD_WORD(RunSummary, outcome, outcome_names),
 	      FIELDS(RunSummary, detail, event, recording, seconds, environment),
 	      FIELDS(RunSummary, period, samples, weight, unresolved, lost, throttled, instructions,
 		     cycles),
 	      FIELD_LIST(RunSummary, counts, function_count, RunCount),
-	      FIELD_LIST(RunSummary, calls, call_count, RunCall));
+	      FIELD_LIST(RunSummary, calls, call_count, RunCall), FIELD(RunSummary, work),
+	      FIELD_RECORD(RunSummary, usage, RunUsage),
+	      FIELD_LIST(RunSummary, values, value_count, RunValue),
+	      FIELD_LIST(RunSummary, kernel_counts, kernel_function_count, KernelCount));
 
 static int64_t store_function(Store *store, int64_t benchmark, const RunCount *count)
 {
@@ -67,6 +76,35 @@ static void add_counts(Store *store, int64_t id, int64_t benchmark, const RunSum
 	}
 }
 
+static void add_values(Store *store, int64_t id, const RunSummary *run)
+{
+	const RunUsage *usage = &run->usage;
+
+	if (run->work > 0)
+		store_exec(store, "UPDATE run SET work = ? WHERE id = ?", sql_real(run->work),
+			   sql_int(id));
+	if (usage->is_known)
+		store_exec(
+			store,
+			"UPDATE run SET user_seconds = ?, kernel_seconds = ?, waiting_seconds = ?,"
+			" stolen_seconds = ?, page_faults = ?, context_switches = ? WHERE id = ?",
+			sql_real(usage->user_seconds), sql_real(usage->kernel_seconds),
+			sql_real(usage->waiting_seconds), sql_real(usage->stolen_seconds),
+			sql_int(usage->page_faults), sql_int(usage->context_switches), sql_int(id));
+	for (size_t i = 0; i < run->value_count; i++) {
+		const RunValue *value = &run->values[i];
+
+		store_exec(store, "INSERT INTO run_value VALUES (?, ?, coalesce(?, ''), ?, ?, ?)",
+			   sql_int(id), sql_text(value->metric), sql_text(value->score),
+			   sql_real(value->value), sql_text(value->unit),
+			   sql_int(value->higher_is_better));
+	}
+	for (size_t i = 0; i < run->kernel_function_count; i++)
+		store_exec(store, "INSERT OR IGNORE INTO kernel_count VALUES (?, ?, ?)",
+			   sql_int(id), sql_text(run->kernel_counts[i].function),
+			   sql_real(run->kernel_counts[i].seconds));
+}
+
 int64_t store_run_add(Store *store, const RunOrigin *origin, const RunSummary *run)
 {
 	int64_t id = store_int(
@@ -85,5 +123,6 @@ int64_t store_run_add(Store *store, const RunOrigin *origin, const RunSummary *r
 		sql_json(run->environment), sql_text(run->recording));
 
 	add_counts(store, id, origin->benchmark, run);
+	add_values(store, id, run);
 	return id;
 }

@@ -1,0 +1,29 @@
+-- What a run shows beside its samples. NULL: not measured. Like counts, these sum over the repeats.
+ALTER TABLE run ADD COLUMN work REAL; -- units of work, as the benchmark printed them
+ALTER TABLE run ADD COLUMN user_seconds REAL; -- of processors, over all threads and children
+ALTER TABLE run ADD COLUMN kernel_seconds REAL;
+ALTER TABLE run ADD COLUMN waiting_seconds REAL; -- elapsed while none of them could run
+ALTER TABLE run ADD COLUMN stolen_seconds REAL; -- elapsed because the board ran something else
+ALTER TABLE run ADD COLUMN page_faults INTEGER;
+ALTER TABLE run ADD COLUMN context_switches INTEGER; -- voluntary: the times that it had to wait
+
+-- One number for a whole run, whether or not the job judges it.
+CREATE TABLE run_value (
+	run INTEGER NOT NULL REFERENCES run,
+	metric TEXT NOT NULL, -- elapsed (seconds, less the stolen), memory (peak bytes), score...
+	score TEXT NOT NULL, -- its name; '' for the other metrics
+	value REAL NOT NULL CHECK (value > 0), -- of one pass, and not divided by work
+	unit TEXT, -- of a score, where its file gives one
+	higher_is_better INTEGER NOT NULL,
+	PRIMARY KEY (run, metric, score)
+) STRICT, WITHOUT ROWID;
+
+-- The kernel's busiest functions, where the board lets them be sampled.
+CREATE TABLE kernel_count (
+	run INTEGER NOT NULL REFERENCES run,
+	function TEXT NOT NULL,
+	seconds REAL NOT NULL, -- its share of run.kernel_seconds
+	PRIMARY KEY (run, function)
+) STRICT, WITHOUT ROWID;
+
+ALTER TABLE finding ADD COLUMN score TEXT; -- its name, if the metric is score
