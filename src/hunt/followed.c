@@ -5,28 +5,34 @@
 #include "store/catalog.h"
 #include "store/watch.h"
 
+static bool check_names(const GPtrArray *jobs, GError **error)
+{
+	g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
+
+	for (unsigned i = 0; i < jobs->len; i++) {
+		const Job *job = jobs->pdata[i];
+		const char *other = g_hash_table_lookup(paths, job->name);
+
+		if (other && !g_str_equal(other, job->path))
+			return error_set(error, "%s and %s are both named \"%s\"; rename one",
+					 other, job->path, job->name);
+		g_hash_table_insert(paths, job->name, job->path);
+	}
+	return true;
+}
+
 static GPtrArray *load_jobs(const char *state, const char *const *paths, GError **error)
 {
 	g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func((GDestroyNotify)job_free);
 
 	for (; *paths; paths++) {
-		Job *job = job_load(*paths, state, error);
+		GPtrArray *more = job_load_all(*paths, state, error);
 
-		if (!job)
+		if (!more)
 			return NULL;
-		g_ptr_array_add(jobs, job);
-		for (unsigned i = 0; i + 1 < jobs->len; i++) {
-			const Job *other = jobs->pdata[i];
-
-			if (g_str_equal(other->name, job->name) &&
-			    !g_str_equal(other->path, job->path)) {
-				error_set(error, "%s and %s are both named \"%s\"; rename one",
-					  other->path, job->path, job->name);
-				return NULL;
-			}
-		}
+		g_ptr_array_extend_and_steal(jobs, more);
 	}
-	return g_steal_pointer(&jobs);
+	return check_names(jobs, error) ? g_steal_pointer(&jobs) : NULL;
 }
 
 GHashTable *follow_jobs(Store *store, const char *state, const char *const *paths, GError **error)

@@ -6,22 +6,67 @@
 
 enum { SNAPSHOT_VERSION = 1, MAX_SECRET_SIZE = 64 << 10 };
 
+static char *list_members(const GPtrArray *jobs)
+{
+	GString *names = g_string_new(NULL);
+
+	for (unsigned i = 0; i < jobs->len; i++)
+		g_string_append_printf(names, "%s%s", i ? ", " : "",
+				       ((const Job *)jobs->pdata[i])->matrix_member);
+	return g_string_free(names, FALSE);
+}
+
+static bool keep_member(GPtrArray *jobs, const char *file, const char *member, GError **error)
+{
+	if (!((const Job *)jobs->pdata[0])->matrix_member)
+		return error_set(error, "%s has no matrix to choose \"%s\" from", file, member);
+
+	g_autofree char *names = list_members(jobs);
+	for (unsigned i = jobs->len; i-- > 0;)
+		if (!g_str_equal(((const Job *)jobs->pdata[i])->matrix_member, member))
+			g_ptr_array_remove_index(jobs, i);
+	return jobs->len > 0 ||
+	       error_set(error, "the matrix of %s has no \"%s\", only %s", file, member, names);
+}
+
+GPtrArray *job_load_all(const char *path, const char *state, GError **error)
+{
+	const char *colon = g_file_test(path, G_FILE_TEST_EXISTS) ? NULL : strrchr(path, ':');
+	g_autofree char *file = colon ? g_strndup(path, colon - path) : NULL;
+	bool chooses = file && g_file_test(file, G_FILE_TEST_IS_REGULAR);
+	g_autoptr(GPtrArray) jobs = reader_read_jobs(chooses ? file : path, error);
+
+	if (!jobs || (chooses && !keep_member(jobs, file, colon + 1, error)))
+		return NULL;
+	for (unsigned i = 0; i < jobs->len; i++) {
+		Job *job = jobs->pdata[i];
+
+		if (!g_utf8_validate(job->path, -1, NULL) ||
+		    !g_utf8_validate(job->folder, -1, NULL)) {
+			error_set(error,
+				  "%s: the path of a job file must be UTF-8; move or rename it",
+				  path);
+			return NULL;
+		}
+		if (!job_refresh_recipes(job, state, error)) {
+			error_prefix(error, "%s", path);
+			return NULL;
+		}
+	}
+	return g_steal_pointer(&jobs);
+}
+
 Job *job_load(const char *path, const char *state, GError **error)
 {
-	g_autoptr(Job) job = reader_read_file(path, &job_section, error);
+	g_autoptr(GPtrArray) jobs = job_load_all(path, state, error);
 
-	if (!job)
-		return NULL;
-	if (!g_utf8_validate(job->path, -1, NULL)) {
-		error_set(error, "%s: the path of a job file must be UTF-8; move or rename it",
-			  path);
-		return NULL;
-	}
-	if (!job_refresh_recipes(job, state, error)) {
-		error_prefix(error, "%s", path);
-		return NULL;
-	}
-	return g_steal_pointer(&job);
+	if (!jobs || jobs->len == 1)
+		return jobs ? g_ptr_array_steal_index(jobs, 0) : NULL;
+
+	g_autofree char *names = list_members(jobs);
+	error_set(error, "this concerns one job, and %s has a matrix of %s; choose as in %s:%s",
+		  path, names, path, ((const Job *)jobs->pdata[0])->matrix_member);
+	return NULL;
 }
 
 json_t *job_to_json(const Job *job)

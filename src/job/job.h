@@ -139,6 +139,8 @@ typedef struct {
 	char *path;   /* of the job file */
 	char *folder; /* $BISECT_JOB_DIR */
 	char *name;
+	char *matrix_member;  /* that made it, and ends its name */
+	char **matrix_jobs;   /* the names of all jobs of its matrix, its own too */
 	char *target, *flags; /* free text for reports */
 	const Metric *metric;
 	JobThresholds thresholds;
@@ -168,9 +170,13 @@ void job_free(Job *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
 
 /*
- * Reads a job file, its site file and its sources. The error lists every mistake, one a line.
- * `state` is the state folder, which need not exist and is only read.
+ * Reads a job file, its site file and its sources. It gives one Job, or one for each member of a
+ * matrix; a path FILE:MEMBER chooses one. The error lists every mistake, one a line. `state` is the
+ * state folder, which need not exist and is only read.
  */
+GPtrArray *job_load_all(const char *path, const char *state, GError **error);
+
+/* For what can concern only one job. With more, the error says how to choose. */
 Job *job_load(const char *path, const char *state, GError **error);
 
 /*

@@ -20,6 +20,7 @@ typedef enum {
 	KEY_METRIC,   /* const Metric * */
 	KEY_OBJECT,   /* a struct in place */
 	KEY_OPTIONAL, /* the same, with a bool at `companion` that says whether it is there */
+	KEY_COMPOSED, /* nothing: job/files.h and job/compose.h have dealt with it */
 	KEY_LIST,     /* an array of structs, with its size_t count at `companion` */
 } KeyType;
 

@@ -1,6 +1,6 @@
 #include "job/reader.h"
 
-#include "job/syntax.h"
+#include "job/compose.h"
 #include "job/value.h"
 #include "sys/text.h"
 
@@ -25,7 +25,7 @@ static char *read_text(Reader *reader, const Key *key, const Place *place)
 		reader_mistake(reader, place, "%s", problem);
 		return NULL;
 	}
-	return key->resolve ? key->resolve(text, reader->folder) : g_strdup(text);
+	return key->resolve ? key->resolve(text, reader_folder(reader, place)) : g_strdup(text);
 }
 
 static char **read_texts(Reader *reader, const Key *key, const Place *place)
@@ -140,7 +140,7 @@ static void read_named_board(Reader *reader, const Place *place, BoardSpec *boar
 
 		if (g_str_equal(known->name, name)) {
 			g_autoptr(json_t) copy = section_to_json(&board_section, known);
-			Reader copier = {.folder = "/", .mistakes = reader->mistakes};
+			Reader copier = {.mistakes = reader->mistakes};
 
 			read_section(&copier, &board_section, &(Place){.value = copy}, board);
 			return;
@@ -214,7 +214,7 @@ static void read_present(Reader *reader, const Key *key, const Place *place, voi
 
 static bool is_allowed(const Reader *reader, const Key *key)
 {
-	return !key->snapshot_only || !reader->text;
+	return !key->snapshot_only || !reader->files;
 }
 
 static void read_key(Reader *reader, const Key *key, const Place *object, void *target)
@@ -263,12 +263,8 @@ static void check_key_is_known(Reader *reader, const Section *section, const Pla
 	if (!hint)
 		hint = suggest(member->key, names);
 
-	/* The message names the object, and points at the key. */
-	guint before = reader->mistakes->len;
-	reader_mistake(reader, member->parent, "unknown key \"%.100s\"%s", member->key, hint);
-	if (reader->text && reader->mistakes->len > before)
-		g_array_index(reader->mistakes, Mistake, before).position =
-			place_position(member, reader->text);
+	g_autofree char *cause = g_strdup_printf("unknown key \"%.100s\"%s", member->key, hint);
+	reader_mistake_of_key(reader, member, cause);
 }
 
 static void read_section(Reader *reader, const Section *section, const Place *place, void *target)
@@ -287,48 +283,82 @@ static void read_section(Reader *reader, const Section *section, const Place *pl
 		section->rules(reader, place, target);
 }
 
-static Job *read_document(Reader *reader, const Section *section, const json_t *document,
-			  GError **error)
+static Job *read_document(Reader *reader, const Section *section, const json_t *document)
 {
-	g_autoptr(Job) job = g_new0(Job, 1);
-	g_autoptr(GArray) mistakes = g_array_new(FALSE, FALSE, sizeof(Mistake));
+	Job *job = g_new0(Job, 1);
 
-	g_array_set_clear_func(mistakes, mistake_clear);
-	reader->mistakes = mistakes;
-	reader->job = section == &job_section && reader->text ? job : NULL;
+	reader->job = section == &job_section && reader->files ? job : NULL;
+	reader->site_tried = false;
 	read_section(reader, section, &(Place){.value = document}, job);
-	job_free(reader->site);
-	if (mistakes->len == 0)
-		return g_steal_pointer(&job);
-	reader_report_mistakes(reader, error);
-	return NULL;
+	g_clear_pointer(&reader->site, job_free);
+	return job;
 }
 
-Job *reader_read_file(const char *path, const Section *section, GError **error)
+static Job *read_in_files(Reader *reader, const Section *section, const json_t *document,
+			  const char *path)
 {
-	g_autofree char *text = NULL;
-	g_autoptr(json_t) document = syntax_parse_file(path, &text, error);
+	Job *job = read_document(reader, section, document);
 
-	if (!document)
+	job->path = g_canonicalize_filename(path, NULL);
+	job->folder = g_strdup(job_files_folder(reader->files));
+	return job;
+}
+
+static void introduce_siblings(GPtrArray *jobs, const char *family)
+{
+	g_autofree char **names = g_new0(char *, jobs->len + 1);
+
+	for (unsigned i = 0; i < jobs->len; i++)
+		names[i] = ((Job *)jobs->pdata[i])->name;
+	for (unsigned i = 0; i < jobs->len; i++) {
+		Job *job = jobs->pdata[i];
+
+		job->matrix_member = g_strdup(job->name + strlen(family) + 1);
+		g_strfreev(job->matrix_jobs);
+		job->matrix_jobs = g_strdupv(names);
+	}
+}
+
+GPtrArray *reader_read_jobs(const char *path, GError **error)
+{
+	g_autoptr(JobFiles) files = job_files_read(path, true, error);
+	g_autoptr(GArray) mistakes = mistakes_new();
+	g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func((GDestroyNotify)job_free);
+	Reader reader = {files, mistakes};
+
+	if (!files)
 		return NULL;
 
-	g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-	g_autofree char *folder = g_path_get_dirname(absolute);
-	Reader reader = {.origin = path, .folder = folder, .text = text};
-	Job *job = read_document(&reader, section, document, error);
-
-	if (job) {
-		job->path = g_steal_pointer(&absolute);
-		job->folder = g_steal_pointer(&folder);
-	}
-	return job;
+	g_autoptr(GPtrArray) documents = compose_jobs(&reader);
+	for (unsigned i = 0; i < documents->len; i++)
+		g_ptr_array_add(jobs,
+				read_in_files(&reader, &job_section, documents->pdata[i], path));
+	if (!reader_check_mistakes(&reader, error))
+		return NULL;
+	if (json_object_get(job_files_document(files), "matrix"))
+		introduce_siblings(jobs, json_get_text(job_files_document(files), "name"));
+	return g_steal_pointer(&jobs);
 }
 
 Job *reader_read_snapshot(const json_t *snapshot, GError **error)
 {
-	Reader reader = {.origin = "stored job", .folder = "/"};
+	g_autoptr(GArray) mistakes = mistakes_new();
+	Reader reader = {.mistakes = mistakes};
+	g_autoptr(Job) job = read_document(&reader, &job_section, snapshot);
 
-	return read_document(&reader, &job_section, snapshot, error);
+	return reader_check_mistakes(&reader, error) ? g_steal_pointer(&job) : NULL;
+}
+
+static Job *read_site(const char *path, GError **error)
+{
+	g_autoptr(JobFiles) files = job_files_read(path, false, error);
+	g_autoptr(GArray) mistakes = mistakes_new();
+	Reader reader = {files, mistakes};
+	g_autoptr(Job) site =
+		files ? read_in_files(&reader, &site_section, job_files_document(files), path)
+		      : NULL;
+
+	return reader_check_mistakes(&reader, error) ? g_steal_pointer(&site) : NULL;
 }
 
 static char *user_site(void)
@@ -355,7 +385,7 @@ Job *job_load_site(const char *path, GError **error)
 	g_autofree char *own = user_site();
 
 	if (found)
-		return reader_read_file(found, &site_section, error);
+		return read_site(found, error);
 	error_set(error, "there is no site file; write %s, or name one in $BISECT_SITE", own);
 	return NULL;
 }

@@ -106,7 +106,7 @@ void rules_benchmark(Reader *reader, const Place *place, void *target)
 	allow_one_of(reader, place, KEYS("profile", "period"));
 	check_unique_names(reader, place, "scores");
 	for (char **input = spec->inputs; *input; input++) {
-		if (reader->text && access(*input, R_OK) != 0)
+		if (reader->files && access(*input, R_OK) != 0)
 			reader_mistake(reader, &inputs, "%s: %s", *input, g_strerror(errno));
 		if (!g_hash_table_add(names, g_path_get_basename(*input)))
 			reader_mistake(reader, &inputs,
@@ -127,6 +127,7 @@ static void check_is_list(Reader *reader, const Place *object, const char *key)
 void rules_board(Reader *reader, const Place *place, void *target)
 {
 	BoardSpec *board = target;
+	const char *folder = reader_folder(reader, place);
 
 	allow_one_of(reader, place, KEYS("ssh", "exec", "slurm"));
 	check_is_list(reader, place, "exec");
@@ -144,10 +145,10 @@ void rules_board(Reader *reader, const Place *place, void *target)
 		reader_mistake(reader, place, "\"ssh_options\" needs \"ssh\"");
 
 	if (board->exec[0])
-		replace_text(&board->exec[0], value_program(board->exec[0], reader->folder));
+		replace_text(&board->exec[0], value_program(board->exec[0], folder));
 	for (char **option = board->ssh_options; option[0] && option[1]; option++)
 		if (g_strv_contains(KEYS("-F", "-i"), option[0]) && !g_str_equal(option[1], "none"))
-			replace_text(&option[1], value_path(option[1], reader->folder));
+			replace_text(&option[1], value_path(option[1], folder));
 }
 
 void rules_mail(Reader *reader, const Place *place, void *target)

@@ -81,6 +81,8 @@ static json_t *member_to_json(const Key *key, const void *source)
 		return section_to_json(key->section, member);
 	case KEY_LIST:
 		return list_to_json(key, source);
+	case KEY_COMPOSED:
+		break;
 	}
 	return json_null();
 }

@@ -25,9 +25,20 @@ static const json_t *find_object(const json_t *schema, const json_t *node)
 			   items ? items : json_array_get(choices, json_array_size(choices) - 1));
 }
 
-static void compare_key(const Key *key, const json_t *object, const json_t *property)
+/* A job and its benchmarks must be whole only where nothing else can complete them. */
+static const json_t *find_required(const json_t *schema, const json_t *object)
 {
-	g_auto(GStrv) required = json_to_strv(json_object_get(object, "required"));
+	json_t *job = json_object_get(schema, "else"), *benchmark = NULL;
+
+	json_unpack(job, "{s:{s:{s:o}}}", "properties", "benchmarks", "items", &benchmark);
+	if (object == json_object_get(json_object_get(schema, "$defs"), "benchmark"))
+		object = benchmark;
+	return json_object_get(object == schema ? job : object, "required");
+}
+
+static void compare_key(const Key *key, const json_t *required_keys, const json_t *property)
+{
+	g_auto(GStrv) required = json_to_strv(required_keys);
 	g_autoptr(json_t) fallback =
 		key->fallback ? json_loads(key->fallback, JSON_DECODE_ANY, NULL) : NULL;
 	const json_t *stated = json_object_get(property, "default");
@@ -55,7 +66,7 @@ static void compare_section(const Section *section, const json_t *schema, const 
 		if (key->snapshot_only)
 			continue;
 		count++;
-		compare_key(key, object, property);
+		compare_key(key, find_required(schema, object), property);
 		if (key->section)
 			compare_section(key->section, schema, find_object(schema, property));
 	}
