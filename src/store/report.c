@@ -82,7 +82,7 @@ FindingRow *store_report_findings(Store *store, Arena *arena, const ReportQuery 
 		" (SELECT count(*) FROM finding_pair CROSS JOIN pair ON pair.id = pair"
 		" WHERE finding = finding.id AND purpose = 'size') AS size_pair_count,"
 		" fix.sha AS fixed_by, fix.subject AS fix_subject,"
-		" instr(fix.subject, 'Revert \"' || revision.subject) = 1 AS is_reverted"
+		" fix.reverts = first_bad AS is_reverted"
 		" FROM finding");
 
 	if (wants_all_open(filter))

@@ -95,6 +95,21 @@ test_a_clean_range_publishes_nothing() {
 	[ ! -e state/reports ] || fail 'it made reports'
 }
 
+test_a_reverted_culprit_names_its_revert() {
+	local revert
+	history_git tag good "$(history_new)"
+	culprit=$(history_commit 'Parse twice' parse=6500)
+	history_git revert --no-edit "$culprit" >/dev/null
+	revert=$(history_git rev-parse HEAD)
+	history_commit 'Parse with more care' parse=6600 >/dev/null
+	history_job >job.json
+	expect_status 1 bisect run job.json --good good --bad main --json
+	expect_json out --arg id "$revert" '[.regressions[] | [.subject, .fixed_by, .reverted]] | sort ==
+		[["Parse twice", $id, true], ["Parse with more care", null, false]]'
+	expect_status 0 bisect show "$culprit"
+	expect_text out "Reverted by  ${revert:0:12}"
+}
+
 test_strict_passes_only_what_was_judged() {
 	culprit=$(history_slow)
 	history_job >job.json

@@ -172,9 +172,8 @@ TEST(a_flaky_benchmark_is_called_so_and_still_judged)
 TEST(a_reverted_culprit_is_told_as_that)
 {
 	g_auto(GStrv) fixed = render("confirmed", UNDONE);
-	g_auto(GStrv) all =
-		render("confirmed", UNDONE
-		       "UPDATE revision SET subject = 'Revert \"Step 5\"' WHERE sha LIKE 'abcd6%'");
+	g_auto(GStrv) all = render("confirmed", UNDONE
+				   "UPDATE revision SET reverts = (SELECT first_bad FROM finding)");
 
 	for (int format = 0; format < RENDERINGS; format++) {
 		const char *id = "\"fixed_by\":\"abcd600000000000000000000000000000000000\"";
