@@ -109,7 +109,7 @@ static Search *start_search(const Hunt *hunt, const GArray *line)
 {
 	const HuntSettings *stored = &hunt->settings;
 	g_autofree int64_t *hints = g_new(int64_t, json_array_size(stored->hints));
-	g_autofree SearchClaim *claims = g_new(SearchClaim, stored->claim_count);
+	g_autofree SearchClaim *claims = g_new0(SearchClaim, stored->claim_count);
 	g_autofree SearchBoardNoise *noise = g_new(SearchBoardNoise, stored->board_count);
 	const Job *job = hunt->job;
 	SearchSettings settings = {
