@@ -89,7 +89,7 @@ test_the_daemon_hunts_again_what_it_passed_on_stale_builds() {
 
 # unlisted_input STEP: that build reads the cost of lex from a file that the job does not list.
 unlisted_input() {
-	echo 15000 >lex
+	echo 15000 >./lex
 	history_job "$STALE | $1"' += " && cp \"$LOGS/lex\" $(test -e Makefile && echo $BISECT_PREFIX || echo .)"' >job.json
 }
 
@@ -99,7 +99,7 @@ an_edit_between_looks_blames_nobody() {
 	look
 	history_pad 1
 	look
-	echo 20000 >lex
+	echo 20000 >./lex
 	history_pad 1
 	culprit=$(history_commit 'Parse twice' parse=6500)
 	look
@@ -119,7 +119,7 @@ test_an_edit_to_an_unlisted_input_of_a_component_blames_nobody() {
 test_an_edit_during_a_hunt_blames_nobody() {
 	history_git tag good "$(history_new)"
 	history_pad 1
-	echo 15000 >lex
+	echo 15000 >./lex
 	history_job '.components[0].build += " && cp \"$LOGS/lex\" \"$BISECT_PREFIX\" &&
 		echo 20000 >\"$LOGS/lex\""' >job.json
 	hunt 0
@@ -131,7 +131,7 @@ test_an_edit_during_a_hunt_blames_nobody() {
 test_a_listed_source_that_is_edited_during_a_build_blames_nobody() {
 	history_git tag good "$(history_new)"
 	history_pad 1
-	echo 15000 >lex
+	echo 15000 >./lex
 	history_job '.benchmarks[0].build += " && if [ -e STAMP ] && grep -q 15000 \"$LOGS/lex\"; then
 		echo 20000 >\"$LOGS/lex\"; fi && cp \"$BISECT_JOB_DIR/lex\" ."' >job.json
 	hunt 2

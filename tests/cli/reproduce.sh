@@ -166,7 +166,7 @@ test_a_candidate_fix_is_no_part_of_history() {
 		expect_text "$page" "$culprit"
 		expect_no_text "$page" "$fix"
 	done
-	web_start
+	web_start --quiet
 	for page in '' findings 'history?job=toy&benchmark=compile&function=parse'; do
 		web_get 200 "$page"
 		expect_text body "${culprit:0:7}"
