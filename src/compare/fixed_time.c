@@ -32,7 +32,9 @@ static bool only_shares_moved(const PairSet *set, Name names[2])
 		double before = set->means[0][name], gain = set->means[1][name] - before;
 		int grew = gain > 0;
 
-		steady += fabs(gain) < before * set->thresholds.function_threshold / 4 ? before : 0;
+		if (fabs(gain) <
+		    before * set->thresholds.function_threshold / 4 + sqrt(before / set->repeats))
+			steady += before;
 		moved += fabs(gain) / 2;
 		names[grew] = fabs(gain) > most[grew] ? name : names[grew];
 		most[grew] = fmax(most[grew], fabs(gain));

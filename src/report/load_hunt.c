@@ -139,6 +139,7 @@ static ReportHunt read_hunt(Loader *loader, int64_t id, const HuntReportRow *row
 		.is_history = row->is_history,
 		.is_triaged = row->is_triaged,
 		.has_claims = row->has_claims,
+		.is_unaudited = row->is_unaudited,
 		.boards = loader_lines(loader, row->boards),
 		.warnings = loader_lines(loader, row->warnings),
 		.builds = row->builds,

@@ -29,6 +29,7 @@ typedef struct {
 	const char *kind; /* as the store spells it */
 	HuntState state;
 	bool mails, is_history, is_triaged; /* of its kind */
+	bool is_unaudited;                  /* a build from clean trees ran out of time */
 	bool has_claims; /* it searches for nothing, but tests again what was found before */
 	const char *target, *flags;
 	const char *dashboard_url;

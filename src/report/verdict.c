@@ -77,6 +77,10 @@ char *verdict_doubt(const Reports *reports, const ReportHunt *hunt,
 		return g_strdup_printf("%s%s%s is inconclusive: %s",
 				       open->function ? open->function : "",
 				       open->function ? " in " : "", name, open->reason);
+	if (hunt->is_unaudited)
+		return g_strdup_printf("%s rests on builds that could not be checked: one from "
+				       "clean trees ran out of time. Raise time_limits.build.",
+				       name);
 	/* Claims are all that their hunt is asked about, and each has its finding. */
 	if (benchmark->ends.identical || hunt->has_claims || !metric_needs_runs(hunt->metric))
 		return NULL;

@@ -20,6 +20,24 @@ static const double OPEN_DOUBT = 0.02;
 /* In standard errors: what no finding accounts for is reported from here on. */
 static const double REMAINDER_ERRORS = 4;
 
+/* Whether the verdict is on a merge, and a culprit in its branches slowed the function. */
+static bool came_with_branch(const Benchmark *benchmark, const Line *line, const Verdict *verdict,
+			     Name name)
+{
+	for (size_t i = 0; i < benchmark->n_leads; i++) {
+		const Lead *branch = benchmark->leads[i];
+
+		if (!branch->parent || branch->failure ||
+		    branch->line->merge != line->points[verdict->high].id)
+			continue;
+		for (size_t v = 0; v < branch->n_verdicts; v++)
+			if (verdict_is_real(&branch->verdicts[v]) &&
+			    sizing_test(&branch->verdicts[v], name).ruling == RULING_YES)
+				return true;
+	}
+	return false;
+}
+
 /* Adds the other functions that a verdict's runs show to be slower. Returns their gain. */
 static double write_companions(const Writer *writer, const Line *line, const Verdict *verdict)
 {
@@ -38,6 +56,7 @@ static double write_companions(const Writer *writer, const Line *line, const Ver
 		gained += group_mean(&result.group, set, 0) * expm1(result.change.mean);
 		/* Over several commits, a function with a lead may have a culprit of its own. */
 		if (!finding_names(writer, line, verdict, name) &&
+		    !came_with_branch(writer->benchmark, line, verdict, name) &&
 		    (verdict->status != SEARCH_GRADUAL ||
 		     !benchmark_has_lead(writer->benchmark, name)))
 			finding_add_cost(writer, line, &more);
@@ -75,6 +94,11 @@ static void write_verdict(const Writer *writer, const Lead *lead, Verdict verdic
 	if (verdict.awaits_expansion) {
 		verdict.status = SEARCH_INCONCLUSIVE;
 		verdict.reason = "The merged branch has not been searched.";
+	}
+	if (lead_branch_is_obscure(writer->benchmark, lead, &verdict)) {
+		verdict.status = SEARCH_NARROWED;
+		verdict.reason =
+			"The merge brought it in, but its branch could not be searched in full.";
 	}
 	/* A duration that the samples explain is told as their change. */
 	if (verdict_is_real(&verdict) && verdict.group.count &&
@@ -134,6 +158,16 @@ static bool is_unexplained(const Writer *writer, const Lead *lead, double errors
 	return left.count && left.mean > lead->cut && left.mean > errors * left.error;
 }
 
+/* Without any culprit, ends that still look worse must not pass for clear. */
+static bool stays_worse(const Writer *writer, const Lead *lead)
+{
+	const Benchmark *benchmark = writer->benchmark;
+
+	return !benchmark->has_culprit && !lead->failure && !lead->parent &&
+	       comparison_sign(lead_remainder(benchmark, lead),
+			       benchmark_threshold(benchmark, &lead->group)) == SIGN_WORSE;
+}
+
 static void write_open_lead(const Writer *writer, const Lead *lead)
 {
 	Verdict verdict =
@@ -156,7 +190,8 @@ static void write_open_lead(const Writer *writer, const Lead *lead)
 		     (!lead->failure && !lead->group.count && !lead->parent &&
 		      lead_functions_pending(writer->benchmark));
 
-	if (!minor || doubt > 0.5 || is_unexplained(writer, lead, 2))
+	if (!minor || (lead->parent && !lead->routine && !lead_found(lead)) || doubt > 0.5 ||
+	    is_unexplained(writer, lead, 2))
 		write_unproven(writer, lead, &verdict);
 }
 
@@ -175,7 +210,8 @@ static void write_dismissal(const Writer *writer, const Lead *lead)
 	Verdict verdict =
 		view_from_ends(writer, lead, SEARCH_DISMISSED, dismissal_reason(writer, lead));
 
-	if (!writer->search->settings.n_claims && is_unexplained(writer, lead, REMAINDER_ERRORS) &&
+	if (!writer->search->settings.n_claims &&
+	    (is_unexplained(writer, lead, REMAINDER_ERRORS) || stays_worse(writer, lead)) &&
 	    ((lead->group.count && !group_is_scalar(&lead->group)) ||
 	     !benchmark_has_creep(writer->benchmark, lead))) {
 		verdict.status = SEARCH_INCONCLUSIVE;

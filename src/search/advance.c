@@ -7,6 +7,7 @@
 #include "search/screen.h"
 #include "search/sizing.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* How many points to try when an end of a merged branch is of no use. */
@@ -61,7 +62,8 @@ static bool has_turn(const Benchmark *benchmark, const Lead *lead)
 		const Lead *other = benchmark->leads[i];
 
 		/* The samples say more than a value does, and often all that there is to say. */
-		if (group_is_scalar(&lead->group) && !other->done && other->strength > 0)
+		if (group_is_scalar(&lead->group) && !other->done && other->group.count &&
+		    other->strength > 0)
 			return lead->confirmation.set;
 		passed |= other == lead;
 		ahead += !other->done && other->group.count &&
@@ -93,6 +95,25 @@ static void lead_update(const Search *search, Benchmark *benchmark, Lead *lead)
 		locate_update(search, benchmark, lead);
 }
 
+static double whole_cut(const Benchmark *benchmark)
+{
+	return benchmark_threshold(benchmark, &(Group){0});
+}
+
+/* Whether a merge slowed the whole benchmark by plainly more than the verdict's function does. */
+static bool brings_more(const Benchmark *benchmark, const Lead *lead, const Verdict *verdict)
+{
+	if (lead->failure || !verdict->group.count || group_is_scalar(&verdict->group))
+		return false;
+
+	const PairSet *set = verdict->comparison.set;
+	Estimate whole = comparison_estimate(ALL_PAIRS(set), &(Group){0}, EFFECT_PLAIN);
+
+	whole.mean -= log1p(group_mean(&verdict->group, set, 0) * expm1(verdict->change.mean) /
+			    set->totals[0]);
+	return comparison_sign(whole, whole_cut(benchmark)) == SIGN_WORSE;
+}
+
 /* Follows confirmed merges into those branches that are known by now. */
 static void lead_branch_out(const Search *search, Benchmark *benchmark, Lead *lead)
 {
@@ -106,6 +127,10 @@ static void lead_branch_out(const Search *search, Benchmark *benchmark, Lead *le
 			if (line->merge != lead->line->points[verdict->high].id)
 				continue;
 			verdict->awaits_expansion = false;
+			if (line->length >= 2 && brings_more(benchmark, lead, verdict))
+				lead_open(benchmark,
+					  (Lead){line, 0, line->length - 1, .routine = true,
+						 .parent = lead, .cut = whole_cut(benchmark)});
 			if (line->length >= 2)
 				lead_open(benchmark,
 					  (Lead){line, 0, line->length - 1, lead->failure,
@@ -150,8 +175,7 @@ static void benchmark_advance(const Search *search, Benchmark *benchmark)
 		reached = milestones(benchmark);
 		screen_update(search, benchmark);
 		advance_leads(search, benchmark);
-	} while (milestones(benchmark) != reached);
-	sizing_update(search, benchmark);
+	} while (milestones(benchmark) != reached || !sizing_update(search, benchmark));
 }
 
 static unsigned count_culprits(const Benchmark *benchmark)

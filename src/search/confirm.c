@@ -51,7 +51,8 @@ bool confirmation_judge(const Search *search, Benchmark *benchmark, Lead *lead, 
 	Verdict verdict = {SEARCH_DISMISSED, result.reason, confirmation->low, confirmation->high,
 			   test.comparison,  result.group,  result.change,     confirmation->level};
 
-	if (result.ruling == RULING_OPEN && result.change.count < search_pair_share(search)) {
+	if (result.ruling == RULING_OPEN &&
+	    set->n_pairs - confirmation->from + set->n_failures < search_pair_share(search)) {
 		lead->want = (Want){WANT_MEASURE,
 				    "confirm on fresh runs",
 				    {confirmation->low, confirmation->high},

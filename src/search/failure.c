@@ -21,10 +21,16 @@ enum { FLAKY_RUNS = 6 };
 static const double FAILING_RATE = 1.0 / 9;
 static const double FAILING_MULTIPLE = 2.5;
 
-static bool is_flaky(const Benchmark *benchmark, SearchOutcome failure)
+static unsigned failures(const Lead *lead, const Payload *payload)
+{
+	return lead->only_that_failure ? payload->passes[lead->failure]
+				       : payload_failures(payload, lead->failure);
+}
+
+static bool is_flaky(const Benchmark *benchmark, const Lead *lead)
 {
 	for (size_t i = 0; i < benchmark->n_payloads; i++) {
-		unsigned failed = payload_failures(benchmark->payloads[i], failure);
+		unsigned failed = failures(lead, benchmark->payloads[i]);
 
 		if (failed && failed < payload_passes(benchmark->payloads[i]))
 			return true;
@@ -32,23 +38,22 @@ static bool is_flaky(const Benchmark *benchmark, SearchOutcome failure)
 	return false;
 }
 
-static double failure_rate(const Payload *payload, SearchOutcome failure)
+static double failure_rate(const Lead *lead, const Payload *payload)
 {
-	return payload_failures(payload, failure) / fmax(payload_passes(payload), 1);
+	return failures(lead, payload) / fmax(payload_passes(payload), 1);
 }
 
 static Health health(const Lead *lead, size_t segment, bool flaky)
 {
 	const Payload *payload = lead->segments.all[segment].payload;
-	unsigned failed = payload_failures(payload, lead->failure),
-		 passes = payload_passes(payload);
-	double usual = failure_rate(lead->segments.all[0].payload, lead->failure);
+	unsigned failed = failures(lead, payload), passes = payload_passes(payload);
+	double usual = failure_rate(lead, lead->segments.all[0].payload);
 
 	if (!flaky)
 		return failed ? HEALTH_FAILING : passes ? HEALTH_SOUND : HEALTH_UNSURE;
 	if (failed < 2 || (usual > 0 && passes < 2 * FLAKY_RUNS))
 		return passes - failed >= FLAKY_RUNS * (1 + failed) ? HEALTH_SOUND : HEALTH_UNSURE;
-	return failure_rate(payload, lead->failure) > fmax(FAILING_RATE, FAILING_MULTIPLE * usual)
+	return failure_rate(lead, payload) > fmax(FAILING_RATE, FAILING_MULTIPLE * usual)
 		       ? HEALTH_FAILING
 		       : HEALTH_SOUND;
 }
@@ -82,6 +87,12 @@ static void confirm(const Search *search, Benchmark *benchmark, Lead *lead, size
 	Confirmation *test = &lead->confirmation;
 	unsigned alone[2] = {0};
 
+	/* A commit that ends one failure may merely bare the other. */
+	if (lead->only_that_failure && !sides[0].payload->passes[SEARCH_RAN]) {
+		lead->done = true;
+		return;
+	}
+
 	*test = (Confirmation){set, sides[0].last, sides[1].first,
 			       test->set == set ? test->from : set->n_failures};
 	for (size_t i = test->from; i < set->n_failures; i++) {
@@ -99,6 +110,11 @@ static void confirm(const Search *search, Benchmark *benchmark, Lead *lead, size
 				    alone[1] < STEADY_PROOF ? STEADY_PROOF - alone[1] : 2};
 		return;
 	}
+	/* What was found hides the bad end's own failure, which may have begun later. */
+	if (!lead->only_that_failure && payload_usual_failure(sides[1].payload) != lead->failure &&
+	    !sides[1].payload->passes[lead->failure])
+		lead_open(benchmark, (Lead){lead->line, test->high, lead->to, lead->failure,
+					    .only_that_failure = true, .routine = true});
 	/* What came before the failure may fail in another way, or have got slower. */
 	if (!lead->parent && lead->to == benchmark->end &&
 	    payload_is_unusable(lead->segments.all[lead->segments.count - 1].payload))
@@ -135,7 +151,7 @@ static bool revert_is_unknown(const Benchmark *benchmark, Lead *lead, size_t gap
 void failure_update(const Search *search, Benchmark *benchmark, Lead *lead)
 {
 	const Segments *segments = &lead->segments;
-	bool flaky = is_flaky(benchmark, lead->failure);
+	bool flaky = is_flaky(benchmark, lead);
 	size_t last = segments->count - 1, sound = 0, failing = last;
 	Health first_health = health(lead, 0, flaky);
 	Health last_health = health(lead, last, flaky);

@@ -8,8 +8,6 @@
 /* Derived: the e-value whose interval holds 95 times in 100, whenever it is looked at. */
 static const double PLAIN_LEVEL = 20;
 
-static const char UNDER_THRESHOLD[] = "Further runs showed that the change is under the threshold.";
-
 /* A function as one side spells it, or else as the other does. */
 static const char *spell(const Writer *writer, const PairSet *set, Name name, int side)
 {
@@ -138,10 +136,9 @@ void finding_add_cost(const Writer *writer, const Line *line, const Verdict *giv
 
 	SearchChange change = change_over(measured, &verdict.group);
 
-	if (measured.pairs == PAIRS_SIZING &&
-	    log1p(change.high) < benchmark_threshold(benchmark, &verdict.group)) {
+	if (verdict_is_real(&verdict) && sizing_refutes(&verdict)) {
 		verdict.status = SEARCH_DISMISSED;
-		verdict.reason = UNDER_THRESHOLD;
+		verdict.reason = SIZE_UNDER_THRESHOLD;
 	}
 
 	SearchFinding *finding =
@@ -164,7 +161,9 @@ void finding_add_cost(const Writer *writer, const Line *line, const Verdict *giv
 
 void finding_add_failure(const Writer *writer, const Lead *lead, const Verdict *verdict)
 {
-	SearchOutcome outcome = lead->failure;
+	SearchOutcome outcome = verdict->comparison.set
+					? payload_usual_failure(verdict->comparison.set->sides[1])
+					: lead->failure;
 	SearchKind kind = outcome == SEARCH_TIMED_OUT      ? SEARCH_TIMES_OUT
 			  : outcome == SEARCH_WRONG_OUTPUT ? SEARCH_ANSWERS_WRONGLY
 							   : SEARCH_CRASHES;

@@ -91,14 +91,35 @@ bool benchmark_has_lead(const Benchmark *benchmark, Name name)
 	return false;
 }
 
+static bool follows_merge(const Lead *branch, const Lead *lead, const Verdict *verdict)
+{
+	return verdict->status == SEARCH_CONFIRMED && branch->parent == lead && !branch->routine &&
+	       branch->line->merge == lead->line->points[verdict->high].id;
+}
+
 bool lead_branches_answer(const Benchmark *benchmark, const Lead *lead, const Verdict *verdict)
 {
-	for (size_t i = 0; i < benchmark->n_leads && verdict->status == SEARCH_CONFIRMED; i++) {
+	for (size_t i = 0; i < benchmark->n_leads; i++) {
 		const Lead *branch = benchmark->leads[i];
 
-		if (branch->parent == lead &&
-		    branch->line->merge == lead->line->points[verdict->high].id &&
-		    (!branch->done || lead_found(branch)))
+		if (follows_merge(branch, lead, verdict) &&
+		    (!branch->done || lead_found(branch) || branch->is_explained))
+			return true;
+	}
+	return false;
+}
+
+bool lead_branch_is_obscure(const Benchmark *benchmark, const Lead *lead, const Verdict *verdict)
+{
+	for (size_t i = 0; i < benchmark->n_leads; i++) {
+		const Lead *branch = benchmark->leads[i];
+
+		if (!follows_merge(branch, lead, verdict))
+			continue;
+		for (size_t v = 0; v < branch->n_verdicts; v++)
+			if (branch->verdicts[v].status == SEARCH_INCONCLUSIVE)
+				return true;
+		if (branch->ends_given_up)
 			return true;
 	}
 	return false;

@@ -28,5 +28,8 @@ bool benchmark_has_lead(const Benchmark *benchmark, Name name);
 /* A merge is blamed only when its branches have been searched and hold no culprit. */
 bool lead_branches_answer(const Benchmark *benchmark, const Lead *lead, const Verdict *verdict);
 
+/* Whether a branch in which no culprit was found may yet hold one. */
+bool lead_branch_is_obscure(const Benchmark *benchmark, const Lead *lead, const Verdict *verdict);
+
 /* Whether creep was found by a lead other than this one. */
 bool benchmark_has_creep(const Benchmark *benchmark, const Lead *lead);

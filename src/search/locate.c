@@ -177,6 +177,9 @@ static bool seek_creep(const Search *search, Benchmark *benchmark, Lead *lead)
 		lead->confirmation.for_creep = true;
 		return true;
 	}
+	for (size_t g = 0; g < gaps; g++)
+		lead->is_explained |= is_blamed(benchmark, lead, g) &&
+				      verdict_is_real(lead_verdict_at(benchmark, lead, g));
 	lead->done = true;
 	return false;
 }

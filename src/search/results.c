@@ -22,10 +22,10 @@ typedef struct {
 	double pairs; /* that would settle it; 0 if it is settled */
 } Resolution;
 
-static Resolution resolve(const Writer *writer, const PairSet *ends, Name name)
+static Resolution resolve(const Writer *writer, const PairSet *ends, Group group)
 {
 	const Benchmark *benchmark = writer->benchmark;
-	Group group = group_of(name);
+	Name name = group.count ? group.members[0] : NO_NAME;
 	Estimate change = comparison_estimate(ALL_PAIRS(ends), &group, EFFECT_PLAIN);
 	double cut = benchmark_threshold(benchmark, &group), target = comparison_target(cut);
 	double size = fmin(RESOLVING_ERRORS * change.error, WIDEST_MARGIN);
@@ -46,6 +46,19 @@ static Resolution resolve(const Writer *writer, const PairSet *ends, Name name)
 		fmax(comparison_pairs_to_clear(change, cut), 2 * change.count)};
 }
 
+/* A function that traded cost with others is settled if it is so alone or with them. */
+static Resolution resolve_function(const Writer *writer, const PairSet *ends, Name name)
+{
+	Resolution best = resolve(writer, ends, group_of(name));
+
+	for (int to = 0; to < 2 && best.pairs > 0; to++) {
+		Resolution together = resolve(writer, ends, group_find(ends, name, to, NULL));
+
+		best = together.pairs < best.pairs ? together : best;
+	}
+	return best;
+}
+
 static SearchSummary summarise(const Writer *writer, const PairSet *ends)
 {
 	const Search *search = writer->search;
@@ -59,17 +72,12 @@ static SearchSummary summarise(const Writer *writer, const PairSet *ends)
 	if (!ends || !ends->n_pairs)
 		return summary;
 
-	Resolution whole = resolve(writer, ends, NO_NAME), worst = {0};
+	Resolution whole = resolve(writer, ends, (Group){0}), worst = {0};
 	Name *judged = pair_set_judged(ends);
 
 	for (size_t i = 0; judged[i] != NO_NAME; i++) {
 		Name name = judged[i];
-
-		if (group_find(ends, name, 1, NULL).count > 1 ||
-		    group_find(ends, name, 0, NULL).count > 1)
-			continue;
-
-		Resolution own = resolve(writer, ends, name);
+		Resolution own = resolve_function(writer, ends, name);
 
 		if (name_is_scalar(name) && own.pairs > worst.pairs) {
 			summary.unresolved =

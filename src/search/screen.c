@@ -8,6 +8,7 @@
 
 /* All are tuned in tests/sim. */
 static const double LAST_CHANCE_LEVEL = 3;
+static const double STAYS_WORSE_LEVEL = 1e4;
 static const double SUSPICIOUS_ERRORS = 2.5;
 
 /* A group may hide one member's slowdown, so it is held to a lower cut, but no lower than this. */
@@ -39,15 +40,18 @@ static double decide(const Search *search, Benchmark *benchmark, const PairSet *
 		     const Group *group, Estimate change, double cut)
 {
 	Sign sign = comparison_sign(change, cut);
+	bool had_lead = benchmark_has_lead(benchmark, group->count ? group->members[0] : NO_NAME);
 
+	/* The pairs that opened a lead which came to nothing may have been unlucky. */
+	if (had_lead && sign == SIGN_WORSE && evidence_above_zero(change) < STAYS_WORSE_LEVEL)
+		sign = SIGN_UNSURE;
 	if (sign == SIGN_UNSURE && out_of_pairs(search, ends, change, cut)) {
 		bool suspect =
 			change.mean > cut && evidence_above_zero(change) >= LAST_CHANCE_LEVEL;
 
 		sign = suspect ? SIGN_WORSE : SIGN_CLEAR;
 	}
-	if (sign == SIGN_WORSE &&
-	    !benchmark_has_lead(benchmark, group->count ? group->members[0] : NO_NAME))
+	if (sign == SIGN_WORSE && !had_lead)
 		lead_open(benchmark,
 			  (Lead){search->lines[0], 0, benchmark->end, .group = *group, .cut = cut,
 				 .strength = group_is_scalar(group)

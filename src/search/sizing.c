@@ -14,6 +14,8 @@ static const double PLAUSIBLE_ERRORS = 2;
 /* Chosen: the part of a change in duration that the samples must show to stand for it. */
 static const double SAMPLED_PART = 0.6;
 
+const char SIZE_UNDER_THRESHOLD[] = "Further runs showed that the change is under the threshold.";
+
 TestResult sizing_test(const Verdict *verdict, Name name)
 {
 	return comparison_test(&(Test){verdict->comparison, name, COMPANION_LEVEL});
@@ -83,7 +85,42 @@ static bool is_due(const Benchmark *benchmark, const Lead *lead, const Verdict *
 	       !payload_is_unusable(verdict->comparison.set->sides[1]);
 }
 
-void sizing_update(const Search *search, Benchmark *benchmark)
+bool sizing_refutes(const Verdict *verdict)
+{
+	const PairSet *set = verdict->comparison.set;
+	Estimate size = sizing_estimate(verdict, &verdict->group);
+
+	return size.count > 1 &&
+	       size.mean + size_margin(size) <
+		       group_threshold(&verdict->group, &set->thresholds, set->sides[0]->catalog);
+}
+
+static bool withdraw_if_refuted(Benchmark *benchmark, Verdict *verdict)
+{
+	if (!sizing_refutes(verdict))
+		return false;
+
+	Name *judged = pair_set_judged(verdict->comparison.set), *name = judged;
+
+	while (*name != NO_NAME && (group_has(&verdict->group, *name) ||
+				    sizing_test(verdict, *name).ruling != RULING_YES))
+		name++;
+
+	bool stands = *name != NO_NAME;
+
+	free(judged);
+	if (stands)
+		return false;
+	verdict->status = SEARCH_DISMISSED;
+	verdict->reason = SIZE_UNDER_THRESHOLD;
+	benchmark->has_culprit = false;
+	for (size_t i = 0; i < benchmark->n_leads; i++)
+		benchmark->has_culprit |=
+			!benchmark->leads[i]->failure && lead_found(benchmark->leads[i]);
+	return true;
+}
+
+bool sizing_update(const Search *search, Benchmark *benchmark)
 {
 	benchmark->sizing = (Want){0};
 	for (size_t i = 0; i < benchmark->n_leads; i++) {
@@ -98,6 +135,8 @@ void sizing_update(const Search *search, Benchmark *benchmark)
 			double pairs = pairs_for_verdict(search, verdict);
 
 			verdict->sized = pairs <= 0;
+			if (verdict->sized && withdraw_if_refuted(benchmark, verdict))
+				return false;
 			if (verdict->sized)
 				continue;
 			benchmark->sizing_line = lead->line;
@@ -107,7 +146,8 @@ void sizing_update(const Search *search, Benchmark *benchmark)
 						   SEARCH_SIZE,
 						   sizing_estimate(verdict, &verdict->group).count,
 						   fmin(pairs, fmax(pairs / 2, 3))};
-			return;
+			return true;
 		}
 	}
+	return true;
 }

@@ -49,7 +49,8 @@ struct Lead {
 	const Line *line;
 	size_t from, to;
 	SearchOutcome
-		failure;    /* how the benchmark began to fail; SEARCH_RAN: `group` got costlier */
+		failure; /* how the benchmark began to fail; SEARCH_RAN: `group` got costlier */
+	bool only_that_failure; /* and not one that would hide it */
 	bool routine;       /* opened as a precaution, and not worth a word if nothing is found */
 	const Lead *parent; /* whose verdict on a merge it follows into a branch; or NULL */
 	Group group;
@@ -70,6 +71,7 @@ struct Lead {
 	Verdict *verdicts;
 	size_t n_verdicts;
 	Want want;
+	bool is_explained; /* another lead's culprit slowed its group too */
 	bool done;
 };
 

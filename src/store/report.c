@@ -113,7 +113,8 @@ PlaceRow *store_report_candidates(Store *store, Arena *arena, int64_t finding, s
 
 RECORD_DEFINE(HuntReportRow, FIELDS(HuntReportRow, config, good, started_at, ended_at, kind),
 	      FIELD_WORD(HuntReportRow, state, hunt_state_names),
-	      FIELDS(HuntReportRow, mails, is_history, is_triaged, has_claims, builds, runs),
+	      FIELDS(HuntReportRow, mails, is_history, is_triaged, has_claims, is_unaudited, builds,
+		     runs),
 	      FIELDS(HuntReportRow, good_commits, bad_commits, warnings, boards));
 
 HuntReportRow *store_report_hunt(Store *store, Arena *arena, int64_t hunt)
@@ -122,6 +123,7 @@ HuntReportRow *store_report_hunt(Store *store, Arena *arena, int64_t hunt)
 		store, arena, RECORD(HuntReportRow),
 		"SELECT config, good, started_at, ended_at, kind, state, mails, is_history,"
 		" is_triaged, json_array_length(settings, '$.claims') AS has_claims, builds, runs,"
+		" settings ->> 'audit_timed_out' AS is_unaudited,"
 		" (SELECT commits FROM point WHERE id = good) AS good_commits,"
 		" (SELECT commits FROM point WHERE id = bad) AS bad_commits,"
 		" (SELECT json_group_array(text) FROM hunt_warning WHERE hunt = ?1) AS warnings,"

@@ -61,7 +61,7 @@ typedef struct {
 	int64_t config, good, started_at, ended_at;
 	const char *kind;
 	HuntState state;
-	bool mails, is_history, is_triaged, has_claims;
+	bool mails, is_history, is_triaged, has_claims, is_unaudited;
 	unsigned builds, runs;
 	const json_t *good_commits, *bad_commits;
 	const char **warnings;

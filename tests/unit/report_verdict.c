@@ -87,6 +87,8 @@ TEST(whatever_was_not_judged_is_unproven_in_every_rendering_with_its_cause)
 		{"UPDATE hunt_benchmark SET identical = NULL", "b was not compared"},
 		{"UPDATE run SET samples = 0, weight = 0", "b gave no samples"},
 		{"UPDATE run SET unresolved = samples", "b was judged only as a whole: 100%"},
+		{"UPDATE hunt SET settings = json_set(settings, '$.audit_timed_out', json('true'))",
+		 "rests on builds that could not be checked"},
 		{"INSERT INTO benchmark VALUES (2, 1, 'c'); INSERT INTO left_out VALUES (1, 2, 'it "
 		 "does not build')",
 		 "c was left out, as it does not build."},

@@ -139,6 +139,60 @@ TEST(a_crash_does_not_hide_the_wrong_output_before_it)
 	assert_int_equal(case_finding(&c, SEARCH_CONFIRMED, 50).kind, SEARCH_CRASHES);
 }
 
+TEST(a_crash_that_was_mended_does_not_stand_for_the_wrong_output_after_it)
+{
+	g_auto(Case) c = case_new(5, 1);
+
+	case_edit(&c, 20, (Edit){EDIT_FAIL, 0, NOBODY, 1, SEARCH_CRASHED});
+	case_edit(&c, 40, (Edit){EDIT_FAIL, 0, NOBODY, 0});
+	case_edit(&c, 50, (Edit){EDIT_FAIL, 0, NOBODY, 1, SEARCH_WRONG_OUTPUT});
+	case_hunt(&c);
+	assert_int_equal(case_finding(&c, SEARCH_CONFIRMED, 20).kind, SEARCH_CRASHES);
+	assert_int_equal(case_finding(&c, SEARCH_CONFIRMED, 50).kind, SEARCH_ANSWERS_WRONGLY);
+}
+
+static Case with_merge(uint64_t seed)
+{
+	Case c = case_new(seed, 1);
+
+	c.history.merge = 40;
+	c.history.fork = 30;
+	c.history.branch_length = 12;
+	case_slow(&c, COMMITS + 12, SUSPECT, 1.3);
+	return c;
+}
+
+TEST(a_merge_whose_branch_cannot_be_searched_is_told_but_not_blamed)
+{
+	for (int broken = 0; broken < 2; broken++) {
+		g_auto(Case) c = with_merge(1);
+
+		case_ready(&c, &BOARD_MODELS[0]);
+		c.history.commits[COMMITS + 12].broken = broken;
+		c.farm.settings.max_builds = broken ? 0 : 8;
+		case_hunt(&c);
+		assert_int_equal(case_count(&c, SEARCH_CONFIRMED), 0);
+		assert_int_equal(case_count(&c, broken ? SEARCH_NARROWED : SEARCH_INCONCLUSIVE), 1);
+	}
+}
+
+TEST(each_culprit_of_one_merge_is_named_for_its_own_part)
+{
+	for (int in_branch = 0; in_branch < 2; in_branch++) {
+		g_auto(Case) c = with_merge(2);
+
+		case_edit(&c, in_branch ? COMMITS + 3 : 40,
+			  in_branch ? (Edit){EDIT_ALL_BUT, 0, NOBODY, 1.05}
+				    : (Edit){EDIT_CODE, 0, 2, 1.3});
+		case_ready(&c, &BOARD_MODELS[3]);
+		case_hunt(&c);
+		assert_int_equal(case_count(&c, SEARCH_CONFIRMED), 2);
+		assert_string_equal(case_finding(&c, SEARCH_CONFIRMED, COMMITS + 12).function,
+				    "f5");
+		case_finding(&c, SEARCH_CONFIRMED, in_branch ? COMMITS + 3 : 40);
+	}
+}
+
 TEST(a_crash_that_was_reverted_is_passed_over_for_the_one_that_stays)
 {
 	g_auto(Case) c = case_new(6, 1);
@@ -301,6 +355,10 @@ int main(void)
 		cmocka_unit_test(an_exact_board_needs_few_runs_and_gives_a_tight_interval),
 		cmocka_unit_test(a_budget_that_the_job_sets_is_spent_before_more_is_asked_for),
 		cmocka_unit_test(thousands_of_functions_may_change_at_once),
+		cmocka_unit_test(
+			a_crash_that_was_mended_does_not_stand_for_the_wrong_output_after_it),
+		cmocka_unit_test(a_merge_whose_branch_cannot_be_searched_is_told_but_not_blamed),
+		cmocka_unit_test(each_culprit_of_one_merge_is_named_for_its_own_part),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

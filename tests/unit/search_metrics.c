@@ -65,6 +65,21 @@ TEST(in_a_fixed_time_work_or_a_score_gives_the_true_change)
 	}
 }
 
+TEST(a_lead_on_the_whole_and_one_on_a_value_do_not_wait_for_each_other)
+{
+	for (uint64_t seed = 0; seed < 20; seed++) {
+		g_auto(Case) c = case_new(seed, 1);
+
+		c.history.has_values = true;
+		case_edit(&c, 10, (Edit){EDIT_ALL_BUT, 0, NOBODY, 1.06});
+		case_edit(&c, 30, (Edit){EDIT_WAIT, 0, NOBODY, 0.16});
+		case_ready(&c, &BOARD_MODELS[3]);
+		case_hunt(&c);
+		case_finding(&c, SEARCH_CONFIRMED, 10);
+		assert_ptr_equal(case_finding(&c, SEARCH_CONFIRMED, 30).metric, &metric_elapsed);
+	}
+}
+
 TEST(a_claim_about_a_value_is_tested_afresh)
 {
 	static const SearchClaim claims[] = {{.metric = &metric_memory},
@@ -90,6 +105,7 @@ int main(void)
 		cmocka_unit_test(in_a_fixed_time_a_speed_up_is_not_blamed_for_the_extra_rounds),
 		cmocka_unit_test(in_a_fixed_time_work_or_a_score_gives_the_true_change),
 		cmocka_unit_test(a_claim_about_a_value_is_tested_afresh),
+		cmocka_unit_test(a_lead_on_the_whole_and_one_on_a_value_do_not_wait_for_each_other),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
