@@ -1,4 +1,4 @@
-/* A command waits for its hunt: as the engine if there is none, else by watching the database. */
+/* A command waits for its hunts: as the engine if there is none, else by watching the database. */
 #include "actions/progress.h"
 #include "actions/request.h"
 #include "actions/serve.h"
@@ -13,11 +13,15 @@
 
 enum { LOOK_MILLISECONDS = 100, MOST_LOOKS_FOR_A_STOP = 400 };
 
-static bool is_over(Store *store, int64_t hunt)
+static bool are_over(Store *store, const int64_t *hunts)
 {
-	HuntState state = store_hunt(store, hunt).state;
+	for (; *hunts && !store_has_failed(store); hunts++) {
+		HuntState state = store_hunt(store, *hunts).state;
 
-	return store_has_failed(store) || (state != HUNT_RUNNING && state != HUNT_CONCLUDED);
+		if (state == HUNT_RUNNING || state == HUNT_CONCLUDED)
+			return store_has_failed(store);
+	}
+	return true;
 }
 
 static bool has_attempts(Store *store, int64_t hunt)
@@ -36,7 +40,7 @@ static bool has_attempts(Store *store, int64_t hunt)
 static bool try_to_serve(const char *state, Progress *progress, bool *served, GError **error)
 {
 	Service service = {
-		.awaited = progress->hunt, .after_tick = progress_show, .data = progress};
+		.awaited = progress->hunts, .after_tick = progress_show, .data = progress};
 	g_autofree char *path = state_engine_lock(state);
 	g_autoptr(GError) why = NULL;
 	g_auto(Fd) lock = state_has_daemon(state) ? -1 : lock_try(path, &why);
@@ -49,26 +53,50 @@ static bool try_to_serve(const char *state, Progress *progress, bool *served, GE
 	return !*served || service_run(progress->store, state, &service, error);
 }
 
-static bool wait_for_end(Store *store, const char *state, int64_t hunt, GError **error)
+static void close_waiter(void *waiter)
 {
-	g_autofree char *path = state_waiter_lock(state, hunt);
-	g_auto(Fd) waiter = -1;
+	fd_close(waiter);
+}
+
+/* Of several commands that wait for one hunt, any one keeps it going. */
+static void take_waiters(const char *state, const int64_t *hunts, GArray *waiters)
+{
+	bool took = false;
+
+	for (unsigned i = 0; i < waiters->len; i++) {
+		g_autofree char *path = state_waiter_lock(state, hunts[i]);
+		Fd *waiter = &g_array_index(waiters, Fd, i);
+
+		if (*waiter < 0 && (*waiter = lock_try(path, NULL)) >= 0)
+			took = true;
+	}
+	if (took)
+		engine_notify(state);
+}
+
+static bool wait_for_end(Store *store, const char *state, const int64_t *hunts, GError **error)
+{
+	g_autoptr(GArray) waiters = g_array_new(FALSE, FALSE, sizeof(Fd));
 	g_auto(Progress) progress;
 	bool good = true, served;
 
-	progress_init(&progress, store, hunt);
-	while (good && !is_over(store, hunt)) {
-		/* Of several commands that wait for one hunt, any one keeps it going. */
-		if (waiter < 0 && (waiter = lock_try(path, NULL)) >= 0)
-			engine_notify(state);
+	g_array_set_clear_func(waiters, close_waiter);
+	while (hunts[waiters->len])
+		g_array_append_vals(waiters, &(Fd){-1}, 1);
+	progress_init(&progress, store, hunts);
+	while (good && !are_over(store, hunts)) {
+		take_waiters(state, hunts, waiters);
 		good = interrupt_check(error) && try_to_serve(state, &progress, &served, error);
 		if (good && !served) {
 			progress_show(&progress);
 			poll(&(struct pollfd){interrupt_fd(), POLLIN}, 1, LOOK_MILLISECONDS);
 		}
 	}
-	if (good)
+	for (; good && *hunts; hunts++) {
+		g_autofree char *path = state_waiter_lock(state, *hunts);
+
 		unlink(path);
+	}
 	return good;
 }
 
@@ -84,23 +112,35 @@ static void wait_for_stop(Store *store, const char *state, int64_t hunt)
 	}
 }
 
-bool hunt_await(Store *store, const char *state, int64_t hunt, GError **error)
+bool hunts_await(Store *store, const char *state, const int64_t *hunts, GError **error)
 {
 	if (interrupt_fd() < 0)
 		interrupt_catch();
 	if (!state_prepare_locks(state, error))
 		return false;
 
-	bool ended = wait_for_end(store, state, hunt, error);
-	if (!ended)
-		wait_for_stop(store, state, hunt);
+	bool ended = wait_for_end(store, state, hunts, error);
+	for (const int64_t *hunt = hunts; *hunt && !ended; hunt++)
+		wait_for_stop(store, state, *hunt);
+	for (const int64_t *hunt = hunts; *hunt && !state_has_engine(state); hunt++)
+		service_hang_up(store, store_hunt(store, *hunt).config);
+	return ended && store_check(store, error);
+}
+
+bool hunt_check_end(Store *store, int64_t hunt, GError **error)
+{
 	HuntRow row = store_hunt(store, hunt);
 	g_autofree char *problem = store_hunt_problem(store, hunt);
-	if (!state_has_engine(state))
-		service_hang_up(store, row.config);
-	if (!ended || !store_check(store, error))
+
+	if (!store_check(store, error))
 		return false;
 	if (row.state == HUNT_CANCELLED)
 		return error_set(error, "hunt %" G_GINT64_FORMAT " was cancelled", hunt);
 	return row.state == HUNT_DONE || error_set(error, "%s", problem);
+}
+
+bool hunt_await(Store *store, const char *state, int64_t hunt, GError **error)
+{
+	return hunts_await(store, state, (const int64_t[]){hunt, 0}, error) &&
+	       hunt_check_end(store, hunt, error);
 }

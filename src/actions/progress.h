@@ -5,11 +5,11 @@
 
 typedef struct {
 	Store *store;
-	int64_t hunt;
+	const int64_t *hunts; /* ends with 0 */
 	GHashTable *announced; /* summaries */
 } Progress;
 
-void progress_init(Progress *progress, Store *store, int64_t hunt);
+void progress_init(Progress *progress, Store *store, const int64_t *hunts);
 void progress_clear(Progress *progress);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Progress, progress_clear)
 

@@ -62,7 +62,7 @@ static bool list_points(const char *state, const HuntRequest *request, const Hun
 		return false;
 	bool has_all = kind->is_pinned && has_commits(repos, request->good) &&
 		       has_commits(repos, request->bad);
-	if (!has_all && !repos_fetch(repos, error))
+	if (!has_all && !request->is_fetched && !repos_fetch(repos, error))
 		return false;
 	const json_t *good = repos_resolve(repos, request->good, error);
 	const json_t *bad = good ? repos_resolve(repos, request->bad, error) : NULL;

@@ -15,6 +15,7 @@ typedef struct {
 	Variant variant;               /* of the bad end */
 	const char *const *benchmarks; /* names, ending with NULL; NULL: all */
 	bool fresh;                    /* start anew, and reuse no build or run */
+	bool is_fetched; /* just now, for another job of its matrix */
 	bool detached;                 /* for the daemon: it goes on while no command waits */
 	double patience; /* seconds to wait for a lost board; 0: the default; negative: none */
 	const HuntClaim *claims; /* if any, they alone are tested, on their benchmarks */
@@ -32,3 +33,7 @@ int64_t hunt_request(Store *store, const char *state, const HuntRequest *request
  * the state folder. Fails with the cause if the hunt does, or with ERROR_INTERRUPTED.
  */
 bool hunt_await(Store *store, const char *state, int64_t hunt, GError **error);
+
+/* Its two halves, for hunts that go on side by side. The list ends with 0. */
+bool hunts_await(Store *store, const char *state, const int64_t *hunts, GError **error);
+bool hunt_check_end(Store *store, int64_t hunt, GError **error);

@@ -31,8 +31,10 @@ static void forget(void *context)
 /* A command leaves the work of other hunts to whoever is the engine next. */
 static bool answers_for(Engine *engine, const Attempt *attempt, bool started_here)
 {
-	return service_is_daemon(engine) || attempt->hunt == service_of(engine)->awaited ||
-	       (!attempt->hunt && started_here);
+	for (const int64_t *id = service_of(engine)->awaited; id && *id; id++)
+		if (attempt->hunt == *id)
+			return true;
+	return service_is_daemon(engine) || (!attempt->hunt && started_here);
 }
 
 static bool is_finished(Engine *engine, bool has_work, bool is_idle)
@@ -44,9 +46,13 @@ static bool is_finished(Engine *engine, bool has_work, bool is_idle)
 	service->after_tick(service->data);
 	if (state_has_daemon(engine_state(engine)))
 		return true;
+	for (const int64_t *id = service->awaited; *id; id++) {
+		HuntState state = store_hunt(engine_store(engine), *id).state;
 
-	HuntState state = store_hunt(engine_store(engine), service->awaited).state;
-	return state != HUNT_RUNNING && state != HUNT_CONCLUDED && !has_work;
+		if (state == HUNT_RUNNING || state == HUNT_CONCLUDED)
+			return false;
+	}
+	return !has_work;
 }
 
 static void reload(Engine *engine)

@@ -26,6 +26,17 @@ static const BoardSpec *find_in_job(const Job *job, const char *name, GError **e
 	return NULL;
 }
 
+/* The first of a matrix that has the board, or else the first. */
+static Job *load_job(const BoardOption *option, const char *state, GError **error)
+{
+	g_autoptr(GPtrArray) jobs = job_load_all(option->job_path, state, error);
+
+	for (unsigned i = 0; jobs && i < jobs->len; i++)
+		if (find_in_job(jobs->pdata[i], option->name, NULL))
+			return g_ptr_array_steal_index(jobs, i);
+	return jobs ? g_ptr_array_steal_index(jobs, 0) : NULL;
+}
+
 const BoardSpec *board_option_find(BoardOption *option, const char *state, GError **error)
 {
 	static const BoardSpec this_machine = {.kind = BOARD_LOCAL};
@@ -37,7 +48,7 @@ const BoardSpec *board_option_find(BoardOption *option, const char *state, GErro
 		error_set(error, "give --job or --site, not both");
 		return NULL;
 	}
-	option->job = option->job_path ? job_load(option->job_path, state, error)
+	option->job = option->job_path ? load_job(option, state, error)
 				       : job_load_site(option->site_path, error);
 	if (!option->job && !has_file)
 		error_prefix(error, "board %s needs --job, --site or a default site file",

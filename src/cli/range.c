@@ -29,3 +29,18 @@ int64_t range_request(Store *store, const char *state, const RangeOptions *range
 	request.fresh = range->fresh;
 	return hunt_request(store, state, &request, error);
 }
+
+int64_t *range_request_all(Store *store, const char *state, const RangeOptions *range,
+			   const GPtrArray *jobs, HuntRequest request, GError **error)
+{
+	g_autofree int64_t *hunts = g_new0(int64_t, jobs->len + 1);
+
+	for (unsigned i = 0; i < jobs->len; i++) {
+		request.job = jobs->pdata[i];
+		request.is_fetched = i > 0;
+		hunts[i] = range_request(store, state, range, request, error);
+		if (!hunts[i])
+			return NULL;
+	}
+	return g_steal_pointer(&hunts);
+}

@@ -26,3 +26,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RangeOptions, range_options_clear)
 /* Fills in the range of `request`, which has its job, and calls hunt_request(). */
 int64_t range_request(Store *store, const char *state, const RangeOptions *range,
 		      HuntRequest request, GError **error);
+
+/* A hunt for each job of one file, all of the same commits. The list ends with 0. */
+int64_t *range_request_all(Store *store, const char *state, const RangeOptions *range,
+			   const GPtrArray *jobs, HuntRequest request, GError **error);

@@ -8,11 +8,11 @@
 
 #include <stdio.h>
 
-/* `hunt` stays 0 where there is no range, and the daemon is only asked to look. */
-static bool submit(const Cli *cli, const RangeOptions *range, int64_t *hunt, GError **error)
+/* `hunts` stays NULL where there is no range, and the daemon is only asked to look. */
+static bool submit(const Cli *cli, const RangeOptions *range, int64_t **hunts, GError **error)
 {
-	g_autoptr(Job) job = job_load(cli->arguments[0], cli->state, error);
-	g_autoptr(Store) store = job ? store_open(cli->state, STORE_WRITE, error) : NULL;
+	g_autoptr(GPtrArray) jobs = job_load_all(cli->arguments[0], cli->state, error);
+	g_autoptr(Store) store = jobs ? store_open(cli->state, STORE_WRITE, error) : NULL;
 
 	if (!store)
 		return false;
@@ -23,9 +23,21 @@ static bool submit(const Cli *cli, const RangeOptions *range, int64_t *hunt, GEr
 		return followed;
 	}
 	interrupt_catch();
-	*hunt = range_request(store, cli->state, range, (HuntRequest){.job = job, .detached = true},
-			      error);
-	return *hunt;
+	*hunts = range_request_all(store, cli->state, range, jobs, (HuntRequest){.detached = true},
+				   error);
+	return *hunts;
+}
+
+static void print_json(const int64_t *hunts, bool has_daemon)
+{
+	json_t *ids = json_array();
+
+	for (; hunts && *hunts; hunts++)
+		json_array_append_new(ids, json_integer(*hunts));
+
+	g_autoptr(json_t) document = json_pack("{s:O?, s:o, s:b}", "hunt", json_array_get(ids, 0),
+					       "hunts", ids, "daemon", has_daemon);
+	cli_print_json(document);
 }
 
 static int run_submit(int argc, char **argv)
@@ -40,22 +52,17 @@ static int run_submit(int argc, char **argv)
 		1, 1};
 	g_auto(Cli) cli = {0};
 	g_autoptr(GError) error = NULL;
-	int64_t hunt = 0;
+	g_autofree int64_t *hunts = NULL;
 
-	if (!cli_parse(&cli, &syntax, argc, argv, &error) || !submit(&cli, &range, &hunt, &error))
+	if (!cli_parse(&cli, &syntax, argc, argv, &error) || !submit(&cli, &range, &hunts, &error))
 		return cli_fail(&cli, error);
 	engine_notify(cli.state);
 
 	bool has_daemon = state_has_daemon(cli.state);
-	if (cli.json) {
-		g_autoptr(json_t) document =
-			json_pack("{s:o, s:b}", "hunt", hunt ? json_integer(hunt) : json_null(),
-				  "daemon", has_daemon);
-
-		cli_print_json(document);
-	} else if (hunt) {
-		printf("Queued as hunt %" G_GINT64_FORMAT ".\n", hunt);
-	}
+	if (cli.json)
+		print_json(hunts, has_daemon);
+	for (const int64_t *hunt = hunts; !cli.json && hunt && *hunt; hunt++)
+		printf("Queued as hunt %" G_GINT64_FORMAT ".\n", *hunt);
 	if (!has_daemon)
 		log_info("No daemon is running; the next `bisect daemon` will take this up.");
 	return EXIT_OK;

@@ -7,14 +7,10 @@
 
 void verdicts_warn(const Reports *reports)
 {
-	const ReportHunt *hunt = reports->whole;
+	g_autoptr(GArray) doubts = verdict_doubts(reports);
 
-	for (size_t i = 0; i < hunt->benchmark_count; i++) {
-		g_autofree char *doubt = verdict_doubt(reports, hunt, &hunt->benchmarks[i]);
-
-		if (doubt)
-			log_warning("%s", doubt);
-	}
+	for (unsigned i = 0; i < doubts->len; i++)
+		log_warning("%s", g_array_index(doubts, Doubt, i).text);
 }
 
 int verdicts_exit_status(RangeVerdict verdict, bool strict)
@@ -30,7 +26,8 @@ void verdicts_print(const Cli *cli, const Reports *reports)
 		g_autoptr(json_t) document = reports_to_json(reports);
 
 		/* The text has these in their place. */
-		for (const char **warning = reports->hunts[0]->warnings; *warning; warning++)
+		for (size_t i = 0; i < reports->hunt_count; i++)
+		for (const char **warning = reports->hunts[i]->warnings; *warning; warning++)
 			log_warning("%s", *warning);
 		cli_print_json(document);
 	} else {

@@ -158,31 +158,67 @@ static void check_outlets(const Doctor *doctor, const Job *job)
 			   "its token can be read; nothing was uploaded");
 }
 
-static void examine_job(const Doctor *doctor, bool host_works)
-{
-	g_autoptr(GError) error = NULL;
-	g_autoptr(Job) job = job_load(doctor->job_path, doctor->state, &error);
-	const BoardSpec *board = NULL;
+/* What has been checked for one job of a matrix, and holds for the next. */
+typedef struct {
+	const Job *job; /* NULL at first */
+	char **tips;
+	const Job *measurer; /* whose boards were checked last */
+	const BoardSpec *board;
+} Checked;
 
-	if (!job) {
-		doctor_fail(doctor, (Subject){"job"}, error);
-		return;
+/* Whether two jobs have the same under each of the keys. */
+static bool agree(const Job *one, const Job *other, const char *const *keys)
+{
+	g_autoptr(json_t) a = one ? job_to_json(one) : NULL, b = job_to_json(other);
+
+	for (; a && *keys; keys++) {
+		const json_t *first = json_object_get(a, *keys), *second = json_object_get(b, *keys);
+
+		if (first != second && !json_equal(first, second))
+			return false;
 	}
+	return a != NULL;
+}
+
+static void examine_job(const Doctor *doctor, const Job *job, bool host_works, Checked *checked)
+{
 	doctor_say(doctor, CHECK_OK, (Subject){"job", job->name},
 		   "%zu component%s, %zu benchmark%s", job->component_count,
 		   job->component_count == 1 ? "" : "s", job->benchmark_count,
 		   job->benchmark_count == 1 ? "" : "s");
 
 	bool can_build = check_commands(doctor, job);
-	g_auto(GStrv) tips = host_works ? check_components(doctor, job) : NULL;
+	bool needs_board = metric_needs_runs(job->metric);
+
+	if (host_works && !checked->job)
+		checked->tips = check_components(doctor, job);
 	can_build &= check_builders(doctor, job);
-	if (metric_needs_runs(job->metric))
-		board = check_boards(doctor, job->boards, job->board_count, job);
-	if (!interrupt_signal())
+	if (needs_board &&
+	    !agree(checked->measurer, job, (const char *[]){"boards", "thresholds", "budget", NULL})) {
+		checked->board = check_boards(doctor, job->boards, job->board_count, job);
+		checked->measurer = job;
+	}
+	if (!interrupt_signal() &&
+	    !agree(checked->job, job, (const char *[]){"mail", "webhook", "upload", NULL}))
 		check_outlets(doctor, job);
-	if (doctor->build && can_build && tips)
-		doctor_dry_run(doctor, job, (const char *const *)tips, board);
+	if (doctor->build && can_build && checked->tips)
+		doctor_dry_run(doctor, job, (const char *const *)checked->tips,
+			       needs_board ? checked->board : NULL);
 	hang_up(job);
+	checked->job = job;
+}
+
+static void examine_jobs(const Doctor *doctor, bool host_works)
+{
+	g_autoptr(GError) error = NULL;
+	g_autoptr(GPtrArray) jobs = job_load_all(doctor->job_path, doctor->state, &error);
+	Checked checked = {0};
+
+	if (!jobs)
+		doctor_fail(doctor, (Subject){"job"}, error);
+	for (unsigned i = 0; jobs && i < jobs->len && !interrupt_signal(); i++)
+		examine_job(doctor, jobs->pdata[i], host_works, &checked);
+	g_strfreev(checked.tips);
 }
 
 static void examine_site(const Doctor *doctor)
@@ -206,7 +242,7 @@ void doctor_examine(const Doctor *doctor)
 	bool host_works = doctor_check_host(doctor);
 
 	if (doctor->job_path)
-		examine_job(doctor, host_works);
+		examine_jobs(doctor, host_works);
 	else
 		examine_site(doctor);
 }

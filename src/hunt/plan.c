@@ -232,7 +232,10 @@ static bool plan(Engine *engine, GError **error)
 	g_autoptr(GArray) rows = store_hunts(engine_store(engine), HUNT_RUNNING);
 	g_autoptr(GPtrArray) hunts = g_ptr_array_new();
 	bool is_daemon = service_is_daemon(engine);
-	bool serves = is_daemon || hunt_is_open(engine_store(engine), service_of(engine)->awaited);
+	bool serves = is_daemon;
+
+	for (const int64_t *id = service_of(engine)->awaited; id && *id; id++)
+		serves |= hunt_is_open(engine_store(engine), *id);
 
 	for (unsigned i = 0; i < rows->len && serves; i++) {
 		const HuntRow *row = &g_array_index(rows, HuntRow, i);

@@ -5,10 +5,10 @@
 
 typedef struct {
 	/*
-	 * For a command: serves the hunts that commands wait for, until this one has ended or a
-	 * daemon wants the state folder. 0 for the daemon, which serves all work.
+	 * For a command: serves the hunts that commands wait for, until these have ended or a
+	 * daemon wants the state folder. NULL for the daemon, which serves all work.
 	 */
-	int64_t awaited;
+	const int64_t *awaited; /* ends with 0 */
 	void (*after_tick)(void *data);
 	void *data;
 
@@ -31,7 +31,7 @@ static inline Service *service_of(const Engine *engine)
 
 static inline bool service_is_daemon(const Engine *engine)
 {
-	return service_of(engine)->awaited == 0;
+	return service_of(engine)->awaited == NULL;
 }
 
 extern const WorkKind hunts_work, probe_work, build_work, measure_work, expand_work, audit_work,

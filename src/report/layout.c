@@ -64,6 +64,22 @@ static char *reproduce_command(const Report *report, const RenderOptions *option
 	return phrase_reproduce(report, NULL, url ? url : options->from);
 }
 
+static char *list_jobs(const Report *report, MatrixStanding standing)
+{
+	GString *text = g_string_new(NULL);
+
+	for (size_t i = 0; i < report->matrix_count; i++) {
+		const ReportMatrixJob *job = &report->matrix[i];
+
+		if (job->standing != standing)
+			continue;
+		g_string_append_printf(text, "%s%s", text->len ? ", " : "", job->job);
+		if (job->reason)
+			g_string_append_printf(text, " (%s)", job->reason);
+	}
+	return g_string_free(text, text->len == 0);
+}
+
 static void write_first_screen(Document *document, const Report *report,
 			       const RenderOptions *options)
 {
@@ -89,6 +105,9 @@ static void write_first_screen(Document *document, const Report *report,
 		add_commit(facts, first->is_reverted ? "Reverted by" : "Fixed by", &first->fixed_by,
 			   options);
 	table_take_fact(facts, "Where", CELL_PROSE, describe_function(first));
+	table_take_fact(facts, "Affects", CELL_PROSE, list_jobs(report, MATRIX_AFFECTED));
+	table_take_fact(facts, "Not affected", CELL_PROSE, list_jobs(report, MATRIX_UNAFFECTED));
+	table_take_fact(facts, "Not judged", CELL_PROSE, list_jobs(report, MATRIX_UNJUDGED));
 	table_take_fact(facts, "How much", CELL_PROSE, phrase_amount(first));
 	table_add_fact(facts, "Failure", CELL_PROSE, first->detail);
 	table_take_fact(facts, "How sure", CELL_PROSE, phrase_certainty(first));

@@ -104,12 +104,14 @@ static void write_hunt(Document *document, const Reports *reports, const ReportH
 
 static void write_doubts(Document *document, const Reports *reports)
 {
-	const ReportHunt *hunt = reports->whole;
+	g_autoptr(GArray) doubts = verdict_doubts(reports);
 	g_autoptr(Table) table = table_new(NULL);
 
-	for (size_t i = 0; hunt && i < hunt->benchmark_count; i++)
-		table_take_fact(table, hunt->benchmarks[i].name, CELL_PROSE,
-				verdict_doubt(reports, hunt, &hunt->benchmarks[i]));
+	for (unsigned i = 0; i < doubts->len; i++) {
+		const Doubt *doubt = &g_array_index(doubts, Doubt, i);
+
+		table_add_fact(table, doubt->benchmark->name, CELL_PROSE, doubt->text);
+	}
 	/* Without a regression, the headline has the first. */
 	if (table->rows->len > (reports_any_real(reports) ? 0 : 1)) {
 		document->format->heading(document, "What could not be told");

@@ -217,7 +217,10 @@ static Reports *finish(Loader *loader, const Gathered *all, const ReportQuery *q
 
 			if (rank_of(&draft->report, query->commit) != rank)
 				continue;
-			each[reports->count++] = finish_draft(loader->arena, draft);
+			each[reports->count] = finish_draft(loader->arena, draft);
+			if (query->depth == REPORT_FULL)
+				loader_add_matrix(loader, &each[reports->count]);
+			reports->count++;
 			reports->finding_count += draft->findings->len;
 		}
 	}
@@ -276,8 +279,17 @@ Reports *reports_load(Store *store, const char *state, const ReportQuery *query,
 	Loader loader = {store, state, arena_new(), jobs, hunts_by_id};
 	Gathered all = {drafts, by_key, hunts};
 
-	if (gather(&loader, &all, query, error))
-		return finish(&loader, &all, query);
+	bool gathered = gather(&loader, &all, query, error);
+	for (const int64_t *more = query->more_hunts; gathered && more && *more; more++) {
+		ReportQuery next = *query;
+
+		next.hunt = *more;
+		gathered = gather(&loader, &all, &next, error);
+	}
+
+	Reports *reports = gathered ? finish(&loader, &all, query) : NULL;
+	if (reports && store_check(store, error))
+		return reports;
 	arena_free(loader.arena);
 	return NULL;
 }

@@ -31,3 +31,6 @@ ReportCommit loader_commit(Loader *loader, const ReportHunt *hunt, const char *c
 
 /* Fills in the pairs and steps of the finding that was read from `row`. */
 void loader_add_evidence(Loader *loader, ReportFinding *finding, const FindingRow *row);
+
+/* Fills in how a culprit stands in each job of the matrix in which it was found. */
+void loader_add_matrix(Loader *loader, Report *report);

@@ -57,6 +57,13 @@ static json_t *evidence_to_json(const ReportFinding *finding)
 			 "commits", steps);
 }
 
+static const char *const standings[] = {[MATRIX_AFFECTED] = "affected",
+					[MATRIX_UNAFFECTED] = "unaffected",
+					[MATRIX_UNJUDGED] = "unjudged",
+					NULL};
+static RECORD_DEFINE(ReportMatrixJob, FIELDS(ReportMatrixJob, job, reason),
+		     FIELD_WORD(ReportMatrixJob, standing, standings));
+
 static void add_details(json_t *entry, const Report *report, const ReportFinding *finding)
 {
 	set(entry, "share", json_finite(finding->share));
@@ -69,6 +76,7 @@ static void add_details(json_t *entry, const Report *report, const ReportFinding
 	set(entry, "manifest", json_text(finding->manifest));
 	set(entry, "manifest_url", json_text(finding->manifest_url));
 	set(entry, "report", json_text(report->folder));
+	set(entry, "matrix", records_to_json(RECORD(ReportMatrixJob), report->matrix, report->matrix_count));
 }
 
 static void add_measurement(json_t *entry, const ReportFinding *finding)
@@ -172,16 +180,15 @@ static json_t *hunt_to_json(const ReportHunt *hunt)
 
 static void add_verdict(json_t *document, const Reports *reports)
 {
-	const ReportHunt *hunt = reports->whole;
+	g_autoptr(GArray) doubts = verdict_doubts(reports);
 	json_t *unjudged = json_array();
 
-	for (size_t i = 0; i < hunt->benchmark_count; i++) {
-		g_autofree char *doubt = verdict_doubt(reports, hunt, &hunt->benchmarks[i]);
+	for (unsigned i = 0; i < doubts->len; i++) {
+		const Doubt *doubt = &g_array_index(doubts, Doubt, i);
 
-		if (doubt)
-			json_array_append_new(unjudged,
-					      json_pack("{s:s,s:s}", "benchmark",
-							hunt->benchmarks[i].name, "reason", doubt));
+		json_array_append_new(unjudged,
+				      json_pack("{s:s,s:s,s:s}", "job", doubt->hunt->job, "benchmark",
+						doubt->benchmark->name, "reason", doubt->text));
 	}
 	set(document, "verdict", json_string(verdict_name(reports_verdict(reports))));
 	set(document, "unjudged", unjudged);

@@ -108,6 +108,15 @@ typedef struct {
 	const char *manifest, *manifest_url;
 } ReportFinding;
 
+typedef enum { MATRIX_AFFECTED, MATRIX_UNAFFECTED, MATRIX_UNJUDGED } MatrixStanding;
+
+/* What one job of a matrix has shown of a culprit. */
+typedef struct {
+	const char *job;
+	MatrixStanding standing;
+	const char *reason; /* why it is unjudged */
+} ReportMatrixJob;
+
 typedef struct {
 	/* Findings share a report if these three are equal. */
 	SearchStatus status;
@@ -122,6 +131,8 @@ typedef struct {
 
 	/* At REPORT_FULL. */
 	const char *commit_text; /* cut at 1,000 lines; only if confirmed */
+	const ReportMatrixJob *matrix; /* only if confirmed, in a job of a matrix */
+	size_t matrix_count;
 	const char *folder;      /* holds report.txt, report.html and report.json */
 } Report;
 
@@ -131,8 +142,8 @@ typedef struct {
 	size_t count, finding_count;
 	const ReportHunt **hunts; /* of all findings, and the one asked for even if it has none */
 	size_t hunt_count;
-	const ReportHunt
-		*whole; /* the hunt, if these are all its findings; only it has a verdict */
+	/* The first of `hunts`, if these are all their findings. Only then is there a verdict. */
+	const ReportHunt *whole;
 	Arena *arena;   /* private */
 } Reports;
 

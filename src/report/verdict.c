@@ -87,34 +87,50 @@ char *verdict_doubt(const Reports *reports, const ReportHunt *hunt,
 	return doubt_of_runs(hunt, benchmark);
 }
 
-/* Gives the first of them. */
-static char *count_doubts(const Reports *reports, size_t *count)
+static void doubt_clear(void *doubt)
 {
-	const ReportHunt *hunt = reports->whole;
-	char *first = NULL;
+	g_free(((Doubt *)doubt)->text);
+}
 
-	*count = 0;
-	for (size_t i = 0; hunt && i < hunt->benchmark_count; i++) {
-		g_autofree char *doubt = verdict_doubt(reports, hunt, &hunt->benchmarks[i]);
+GArray *verdict_doubts(const Reports *reports)
+{
+	GArray *doubts = g_array_new(FALSE, FALSE, sizeof(Doubt));
 
-		if (doubt && (*count)++ == 0)
-			first = g_steal_pointer(&doubt);
+	g_array_set_clear_func(doubts, doubt_clear);
+	for (size_t h = 0; reports->whole && h < reports->hunt_count; h++) {
+		const ReportHunt *hunt = reports->hunts[h];
+
+		for (size_t i = 0; i < hunt->benchmark_count; i++) {
+			g_autofree char *text = verdict_doubt(reports, hunt, &hunt->benchmarks[i]);
+			Doubt doubt = {hunt, &hunt->benchmarks[i]};
+
+			if (!text)
+				continue;
+			doubt.text = reports->hunt_count > 1
+					     ? g_strdup_printf("In %s, %s", hunt->job, text)
+					     : g_steal_pointer(&text);
+			g_array_append_val(doubts, doubt);
+		}
 	}
-	return first;
+	return doubts;
 }
 
 RangeVerdict reports_verdict(const Reports *reports)
 {
-	const ReportHunt *hunt = reports->whole;
-	size_t count;
-	g_autofree char *doubt = count_doubts(reports, &count);
+	g_autoptr(GArray) doubts = verdict_doubts(reports);
 
 	if (reports_any_real(reports))
 		return VERDICT_REGRESSED;
-	if (doubt || !hunt || !hunt->benchmark_count || find(reports, NULL, is_inconclusive))
+	if (doubts->len > 0 || !reports->whole || find(reports, NULL, is_inconclusive))
 		return VERDICT_UNPROVEN;
-	return hunt->state == HUNT_CONCLUDED || hunt->state == HUNT_DONE ? VERDICT_CLEAR
-									 : VERDICT_UNPROVEN;
+	for (size_t i = 0; i < reports->hunt_count; i++) {
+		const ReportHunt *hunt = reports->hunts[i];
+
+		if (!hunt->benchmark_count ||
+		    (hunt->state != HUNT_CONCLUDED && hunt->state != HUNT_DONE))
+			return VERDICT_UNPROVEN;
+	}
+	return VERDICT_CLEAR;
 }
 
 const char *verdict_name(RangeVerdict verdict)
@@ -130,15 +146,18 @@ const char *verdict_name(RangeVerdict verdict)
 
 char *verdict_headline(const Reports *reports)
 {
-	size_t count;
-	g_autofree char *doubt = count_doubts(reports, &count);
+	g_autoptr(GArray) doubts = verdict_doubts(reports);
+	size_t count = doubts->len, benchmarks = 0;
+	const char *doubt = count > 0 ? g_array_index(doubts, Doubt, 0).text : NULL;
 
+	for (size_t i = 0; i < reports->hunt_count; i++)
+		benchmarks += reports->hunts[i]->benchmark_count;
 	if (reports_verdict(reports) == VERDICT_CLEAR)
 		return g_strdup("No regression was found.");
 	if (count > 1)
 		return g_strdup_printf("No regression was proved, but %zu of %zu benchmarks could "
 				       "not be judged. %s",
-				       count, reports->whole->benchmark_count, doubt);
+				       count, benchmarks, doubt);
 	if (doubt)
 		return g_strconcat("No regression was proved, but one was not ruled out. ", doubt,
 				   NULL);

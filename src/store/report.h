@@ -11,6 +11,7 @@ typedef enum { REPORT_BRIEF, REPORT_FULL } ReportDepth;
 /* Members that are 0 or NULL do not narrow the choice. */
 typedef struct {
 	int64_t hunt;
+	const int64_t *more_hunts; /* beside that one, for reports_load(); ends with 0 */
 	int64_t finding;
 	int64_t before;     /* only findings with a smaller id */
 	const char *commit; /* the start of the id of first bad, or of a candidate */
