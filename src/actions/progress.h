@@ -5,7 +5,7 @@
 
 typedef struct {
 	Store *store;
-	const int64_t *hunts; /* ends with 0 */
+	const int64_t *hunts;  /* ends with 0 */
 	GHashTable *announced; /* summaries */
 } Progress;
 

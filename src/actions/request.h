@@ -15,7 +15,7 @@ typedef struct {
 	Variant variant;               /* of the bad end */
 	const char *const *benchmarks; /* names, ending with NULL; NULL: all */
 	bool fresh;                    /* start anew, and reuse no build or run */
-	bool is_fetched; /* just now, for another job of its matrix */
+	bool is_fetched;               /* just now, for another job of its matrix */
 	bool detached;                 /* for the daemon: it goes on while no command waits */
 	double patience; /* seconds to wait for a lost board; 0: the default; negative: none */
 	const HuntClaim *claims; /* if any, they alone are tested, on their benchmarks */

@@ -5,6 +5,10 @@
 #include "state/locks.h"
 #include "sys/text.h"
 
+#include <math.h>
+
+enum { SHORTEST_TOLD = 60 }; /* seconds; "at least 3 s" would only raise hopes */
+
 Status *status_gather(Store *store, Arena *arena, const char *state)
 {
 	Status *status = store_status(store, arena);
@@ -25,10 +29,26 @@ char *status_describe_effort(const StatusHunt *hunt)
 {
 	g_autofree char *builds = format_count(hunt->builds, "build");
 	g_autofree char *runs = format_count(hunt->runs, "run");
-	g_autofree char *left = hunt->seconds_left >= 1 ? text_duration(hunt->seconds_left) : NULL;
+	g_autofree char *left =
+		hunt->seconds_left >= SHORTEST_TOLD ? text_duration(hunt->seconds_left) : NULL;
 
-	return left ? g_strdup_printf("%s, %s, about %s left", builds, runs, left)
+	return left ? g_strdup_printf("%s, %s, at least %s left", builds, runs, left)
 		    : g_strdup_printf("%s, %s", builds, runs);
+}
+
+char *status_describe_time(const StatusWork *work, double now)
+{
+	double seconds = MAX(now - work->started_at, 0);
+	g_autofree char *taken = text_duration(seconds);
+
+	if (isnan(work->usual_seconds))
+		return g_steal_pointer(&taken);
+
+	g_autofree char *usual = text_duration(work->usual_seconds);
+	g_autofree char *longest = text_duration(work->longest_seconds);
+	if (seconds <= work->usual_seconds || g_str_equal(usual, longest))
+		return g_strdup_printf("%s (usually %s)", taken, usual);
+	return g_strdup_printf("%s (usually %s, at most %s)", taken, usual, longest);
 }
 
 const char *status_describe_job(const StatusJob *job)

@@ -44,6 +44,10 @@ static _Noreturn void explain_refusal(const char *event, uint64_t target, int pi
 	base_read_number("/proc/sys/kernel/perf_event_paranoid", &paranoid);
 	if (cause == ESRCH && target == WIRE_TARGET_PROCESS)
 		host_fail(FAULT_LASTING, "there is no process %d", pid);
+	if (cause == EACCES && paranoid > needed && getenv("ANDROID_ROOT"))
+		host_fail(FAULT_LASTING,
+			  "sampling is forbidden; on Android, run `setprop "
+			  "security.perf_harden 0` in adb's shell, which needs no root");
 	if (cause == EACCES && paranoid > needed)
 		host_fail(FAULT_LASTING,
 			  "sampling%s is forbidden: kernel.perf_event_paranoid is %lld; as root, "
@@ -55,9 +59,11 @@ static _Noreturn void explain_refusal(const char *event, uint64_t target, int pi
 			  "changed its privileges; record as that user or as root",
 			  pid);
 	if (is_denial(cause))
-		host_fail(FAULT_LASTING, "sampling is forbidden by a security policy, not by "
-					 "kernel.perf_event_paranoid; in a container, allow "
-					 "perf_event_open (docker run --cap-add PERFMON)");
+		host_fail(FAULT_LASTING,
+			  "sampling is forbidden by a security policy, not by "
+			  "kernel.perf_event_paranoid; in a container, allow "
+			  "perf_event_open (docker run --cap-add PERFMON, or SYS_ADMIN "
+			  "before Linux 5.8 or with a seccomp profile from before August 2022)");
 	if (cause == ENOSYS)
 		host_fail(FAULT_LASTING, "there is no perf_event_open here: it needs a kernel with "
 					 "CONFIG_PERF_EVENTS, and no user-mode emulator");
@@ -250,6 +256,26 @@ static int open_counter(uint64_t config, int pid)
 	return open_event(&attributes, pid, -1);
 }
 
+/*
+ * The kernel counts samples against its limit from one timer tick to the next. Where the tick is
+ * stopped, it therefore pauses the sampling after a few hundred, whatever their rate. It keeps the
+ * tick going while any event with a frequency exists, even one that never counts.
+ */
+static int hold_tick(void)
+{
+	const struct perf_event_attr attributes = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof attributes,
+		.config = PERF_COUNT_SW_EMULATION_FAULTS,
+		.sample_freq = 1,
+		.freq = 1,
+		.disabled = 1,
+		.exclude_kernel = 1,
+		.exclude_hv = 1,
+	};
+	return open_event(&attributes, 0, -1);
+}
+
 static void control_all(const Events *events, unsigned long request)
 {
 	for (size_t i = 0; i < events->ring_count; i++)
@@ -260,11 +286,14 @@ static void control_all(const Events *events, unsigned long request)
 
 void events_open(Events *events, const EventChoice *choice, uint64_t target, int pid)
 {
-	*events = (Events){.instructions = -1, .cycles = -1};
+	*events = (Events){.instructions = -1, .cycles = -1, .tick = -1};
 	Opening opening = {events, *choice, target, pid};
 	opening.choice.attributes.inherit = target != WIRE_TARGET_SYSTEM;
 	opening.choice.attributes.enable_on_exec = target == WIRE_TARGET_COMMAND;
 	machine_online_cpus(&opening.online);
+	if (machine_has_tickless(target == WIRE_TARGET_COMMAND ? machine_run_cpus()
+							       : &opening.online))
+		events->tick = hold_tick();
 	if (target == WIRE_TARGET_PROCESS)
 		open_on_each_thread(&opening);
 	else
@@ -305,9 +334,11 @@ void events_close(Events *events)
 		close(events->instructions);
 	if (events->cycles >= 0)
 		close(events->cycles);
+	if (events->tick >= 0)
+		close(events->tick);
 	free(events->rings);
 	free(events->others);
-	*events = (Events){.instructions = -1, .cycles = -1};
+	*events = (Events){.instructions = -1, .cycles = -1, .tick = -1};
 }
 
 bool ring_drain(const Ring *ring, WireBuffer *records)

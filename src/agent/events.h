@@ -26,6 +26,7 @@ typedef struct {
 	int *others; /* events that write to another's ring */
 	size_t other_count, other_capacity;
 	int instructions, cycles; /* counters, or -1 */
+	int tick;                 /* keeps the timer tick going, or -1 */
 } Events;
 
 /* `pid` is a child that has yet to exec, a running process, or unused for the whole system. */

@@ -60,6 +60,30 @@ const cpu_set_t *machine_run_cpus(void)
 	return &run_cpus;
 }
 
+bool machine_has_tickless(const cpu_set_t *cpus)
+{
+	AUTO_FREE char *list = base_read_line(CPU_FOLDER "/nohz_full");
+	cpu_set_t tickless;
+	if (!list || !wire_parse_cpus(list, &tickless))
+		return false;
+	CPU_AND(&tickless, &tickless, cpus);
+	return CPU_COUNT(&tickless) > 0;
+}
+
+/* The processors that the kernel's command line keeps free, as it lists them; or NULL. */
+static char *list_isolated(void)
+{
+	static const char *const paths[] = {CPU_FOLDER "/isolated", CPU_FOLDER "/nohz_full"};
+	for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
+		char *list = base_read_line(paths[i]);
+		cpu_set_t cpus;
+		if (list && wire_parse_cpus(list, &cpus))
+			return list;
+		free(list);
+	}
+	return NULL;
+}
+
 static char *governor_path(int cpu)
 {
 	return base_format(CPU_FOLDER "/cpu%d/cpufreq/scaling_governor", cpu);
@@ -140,6 +164,13 @@ static uint64_t read_boost(void)
 	return WIRE_UNKNOWN;
 }
 
+static uint64_t read_firmware_flags(void)
+{
+	AUTO_FREE char *flags =
+		base_read_line("/sys/devices/platform/soc/soc:firmware/get_throttled");
+	return flags ? strtoull(flags, NULL, 16) : 0;
+}
+
 void machine_serve_describe(void)
 {
 	int cpu = 0;
@@ -153,6 +184,7 @@ void machine_serve_describe(void)
 	machine_online_cpus(&online);
 	AUTO_FREE char *path = governor_path(cpu);
 	AUTO_FREE char *governor = base_read_line(path);
+	AUTO_FREE char *isolated = list_isolated();
 	uint64_t frequency = read_cpu_number(cpu, "cpufreq/cpuinfo_cur_freq");
 	if (frequency == WIRE_UNKNOWN)
 		frequency = read_cpu_number(cpu, "cpufreq/scaling_cur_freq");
@@ -169,6 +201,9 @@ void machine_serve_describe(void)
 		.load_thousandths = (uint64_t)system.loads[0] * 1000 >> SI_LOAD_SHIFT,
 		.processors = CPU_COUNT(&online),
 		.boost = read_boost(),
+		.isolated = isolated,
+		.is_tickless = machine_has_tickless(&run_cpus),
+		.firmware_flags = read_firmware_flags(),
 	};
 	host_send(&(WireMessage){WIRE_ENVIRONMENT, .environment = environment});
 }

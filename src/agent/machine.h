@@ -20,3 +20,6 @@ void machine_restore(void);
 
 /* Answers DESCRIBE. */
 void machine_serve_describe(void);
+
+/* Whether nohz_full stops the timer tick on any of them. */
+bool machine_has_tickless(const cpu_set_t *cpus);

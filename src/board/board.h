@@ -123,7 +123,7 @@ GArray *board_list_symbols(const BoardSpec *spec, const char *path, GError **err
 
 typedef struct {
 	BoardEnvironment environment;
-	char *event;       /* what would be sampled there; NULL if sampling is forbidden */
+	char *event;       /* what would be sampled there; NULL if sampling does not work */
 	char *no_sampling; /* then why, and which setting to change; else NULL */
 	double noise;      /* relative standard deviation of one run of a fixed workload */
 	unsigned pairs;    /* with this many pairs of runs... */
@@ -138,5 +138,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BoardDiagnosis, board_diagnosis_clear)
 bool board_diagnose(const BoardSpec *spec, unsigned pairs, BoardDiagnosis *diagnosis,
 		    GError **error);
 
-/* "srun" and its arguments for one task, to which a command is appended. Also serves builds. */
+/* "srun" and its arguments for a build, which gets a whole node unless the options say less. */
 char **board_slurm_prefix(const SlurmSpec *spec);

@@ -11,6 +11,9 @@
 
 enum { RUNS = 12, DEFAULT_PAIRS = 20, TRIAL_ROUNDS = 10, WORKLOAD_TIME_LIMIT = 60 };
 
+/* More than the kernel allows between two ticks: 100,000 a second, at 100 ticks or more. */
+enum { SAMPLES_TO_PAUSE = 1200, LONGEST_RUN = 20 /* times the usual */ };
+
 void board_diagnosis_clear(BoardDiagnosis *diagnosis)
 {
 	board_environment_clear(&diagnosis->environment);
@@ -46,6 +49,8 @@ static BoardSession *open_and_try_sampling(const BoardSpec *spec, BoardDiagnosis
 typedef struct {
 	double seconds;
 	double cost; /* what a run would be judged by: its samples, or else its time */
+	uint64_t samples;
+	bool was_paused, has_gaps;
 } Measurement;
 
 static bool run_workload(BoardSession *session, double rounds, bool sampled, Measurement *measured,
@@ -70,14 +75,38 @@ static bool run_workload(BoardSession *session, double rounds, bool sampled, Mea
 	if (!session_collect(session, profile, error))
 		return false;
 	measured->cost = (double)((ProfileEvent *)profile->events->pdata[0])->total.weight;
+	measured->samples = ((ProfileEvent *)profile->events->pdata[0])->total.samples;
+	measured->was_paused = profile->throttled > 0;
+	measured->has_gaps = profile->throttled > 0 || profile->lost > 0;
 	return measured->cost > 0 || error_set(error, "the kernel accepts the event but gives no "
 						      "samples; try \"event\": \"cpu-clock\"");
 }
 
-static bool measure_noise(BoardSession *session, BoardDiagnosis *diagnosis, GError **error)
+/* A hunt throws away a run with gaps, so a board that always has them is of no use. */
+static void refuse_gaps(BoardDiagnosis *diagnosis, const Measurement *measured, bool is_tickless)
+{
+	g_clear_pointer(&diagnosis->event, g_free);
+	diagnosis->no_sampling = g_strdup_printf(
+		"the kernel %s, so runs would be thrown away; %s",
+		measured->was_paused ? "keeps pausing the sampling" : "keeps losing samples",
+		session_advise_on_gaps(measured->was_paused, is_tickless));
+}
+
+/* Without a tick, only a long run shows the pauses. One more tells them from an accident. */
+static bool check_long_runs(BoardSession *session, double rounds, Measurement *measured,
+			    GError **error)
+{
+	rounds *= CLAMP(SAMPLES_TO_PAUSE / (double)MAX(measured->samples, 1), 1, LONGEST_RUN);
+	return run_workload(session, rounds, true, measured, error) &&
+	       (!measured->has_gaps || run_workload(session, rounds, true, measured, error));
+}
+
+static bool measure_noise(BoardSession *session, bool is_tickless, BoardDiagnosis *diagnosis,
+			  GError **error)
 {
 	Measurement measured = {0};
 	double sum = 0, squares = 0;
+	int gaps = 0;
 
 	if (!run_workload(session, TRIAL_ROUNDS, false, &measured, error))
 		return false;
@@ -85,6 +114,7 @@ static bool measure_noise(BoardSession *session, BoardDiagnosis *diagnosis, GErr
 	for (int i = 0; i < RUNS; i++) {
 		if (!run_workload(session, rounds, diagnosis->event != NULL, &measured, error))
 			return false;
+		gaps += measured.has_gaps;
 		sum += log(measured.cost);
 		squares += log(measured.cost) * log(measured.cost);
 	}
@@ -92,6 +122,11 @@ static bool measure_noise(BoardSession *session, BoardDiagnosis *diagnosis, GErr
 	/* The spread that was measured includes that of counting, so none is added for it. */
 	Noise noise = {.common = diagnosis->noise, .runs = RUNS};
 	diagnosis->resolvable = noise_benchmark_resolution(noise, G_MAXINT, diagnosis->pairs);
+	if (diagnosis->event && is_tickless && gaps < RUNS &&
+	    !check_long_runs(session, rounds, &measured, error))
+		return false;
+	if (gaps == RUNS || (is_tickless && measured.has_gaps))
+		refuse_gaps(diagnosis, &measured, is_tickless);
 	return true;
 }
 
@@ -100,6 +135,9 @@ static char **find_remedies(const BoardSpec *spec, const BoardDiagnosis *diagnos
 {
 	const BoardEnvironment *environment = &diagnosis->environment;
 	bool is_noisy = diagnosis->resolvable > NOISY;
+	g_autofree char *unused = g_strdup_printf(
+		"The kernel keeps processors %s free: pin runs to one with the board's \"cpus\".",
+		conditions->isolated);
 	g_autoptr(GStrvBuilder) remedies = g_strv_builder_new();
 
 	if (*environment->governor && !g_str_equal(environment->governor, "performance") &&
@@ -116,7 +154,17 @@ static char **find_remedies(const BoardSpec *spec, const BoardDiagnosis *diagnos
 	if (environment->load > BUSY_LOAD * (double)conditions->processors + 0.5)
 		g_strv_builder_add(remedies,
 				   "Other programs keep it busy: stop them, or build elsewhere.");
-	if (is_noisy && !spec->cpus && conditions->processors > 1)
+	if (conditions->firmware_flags)
+		g_strv_builder_add(remedies,
+				   "Its firmware has lowered the clock, which cpufreq does not "
+				   "show: give it a stronger power supply, or cool it.");
+	if (conditions->is_tickless && diagnosis->event)
+		g_strv_builder_add(remedies,
+				   "Sampling on a nohz_full processor needs the timer tick, so "
+				   "all such processors tick during a run.");
+	if (!spec->cpus && *conditions->isolated)
+		g_strv_builder_add(remedies, unused);
+	else if (is_noisy && !spec->cpus && conditions->processors > 1)
 		g_strv_builder_add(
 			remedies,
 			"Runs move between processors: pin them with the board's \"cpus\".");
@@ -137,7 +185,7 @@ bool board_diagnose(const BoardSpec *spec, unsigned pairs, BoardDiagnosis *diagn
 	Conditions conditions;
 
 	if (!session || !session_describe(session, &diagnosis->environment, &conditions, error) ||
-	    !measure_noise(session, diagnosis, error)) {
+	    !measure_noise(session, conditions.is_tickless, diagnosis, error)) {
 		board_diagnosis_clear(diagnosis);
 		return session_blame(spec, error);
 	}

@@ -17,6 +17,7 @@ typedef struct {
 	const RunSpec *spec;
 	RunResult *result;
 	double time_limit;
+	bool is_tickless;
 } Run;
 
 typedef enum { STEP_WARMUP, STEP_RUN, STEP_VERIFY } Step;
@@ -191,7 +192,9 @@ static bool run_steps(Run *run, const RunRequest *request, GError **error)
 static bool was_slowed_by_heat(const Conditions *before, const Conditions *after)
 {
 	return after->heat_events != before->heat_events ||
-	       after->frequency_cap_khz != before->frequency_cap_khz;
+	       after->frequency_cap_khz != before->frequency_cap_khz ||
+	       after->firmware_flags != before->firmware_flags ||
+	       (after->firmware_flags & FIRMWARE_SLOWS_NOW);
 }
 
 /* The cache holds other payloads, and the inputs, which may well be programs. */
@@ -233,6 +236,7 @@ static bool attempt(Run *run, const RunRequest *request, bool *was_hot, GError *
 	    !run_steps(run, request, error) ||
 	    !session_describe(run->session, &result->environment, &after, error))
 		return false;
+	run->is_tickless = after.is_tickless;
 	*was_hot = is_sampled && was_slowed_by_heat(&before, &after);
 	/* After a failure too: another commit's library may be what crashed. */
 	if ((is_sampled && !session_collect(run->session, result->profile, error)) ||
@@ -262,8 +266,9 @@ static bool attempt_until_clean(Run *run, const RunRequest *request, GError **er
 			return error_set_code(error, ERROR_TRANSIENT,
 					      "%d runs in a row were throttled or lost samples "
 					      "(the last: %" PRIu64 " pauses, %" PRIu64
-					      " lost); raise the benchmark's \"period\"",
-					      MAX_ATTEMPTS, throttled, lost);
+					      " lost); %s",
+					      MAX_ATTEMPTS, throttled, lost,
+					      session_advise_on_gaps(throttled, run->is_tickless));
 		log_debug("repeating a run that %s", lost ? "lost samples" : "was throttled");
 		run_result_clear(result);
 	}

@@ -158,6 +158,17 @@ static double from_thousandths(uint64_t number)
 	return number == WIRE_UNKNOWN ? NAN : (double)number / 1000;
 }
 
+const char *session_advise_on_gaps(bool was_paused, bool is_tickless)
+{
+	if (!was_paused)
+		return "raise the benchmark's \"period\"";
+	if (!is_tickless)
+		return "raise the benchmark's \"period\", or the board's "
+		       "kernel.perf_event_max_sample_rate";
+	return "raise the board's kernel.perf_event_max_sample_rate, or if its kernel does not "
+	       "keep the tick going for sampling, pin to a processor outside nohz_full";
+}
+
 bool session_describe(BoardSession *session, BoardEnvironment *environment, Conditions *conditions,
 		      GError **error)
 {
@@ -177,9 +188,13 @@ bool session_describe(BoardSession *session, BoardEnvironment *environment, Cond
 		.temperature_c = from_thousandths(told->temperature_millikelvin) - ZERO_CELSIUS,
 		.load = from_thousandths(told->load_thousandths),
 	};
-	if (conditions)
-		*conditions = (Conditions){told->heat_events, told->frequency_cap_khz,
-					   told->processors, told->boost};
+	if (!conditions)
+		return true;
+	*conditions = (Conditions){told->heat_events, told->frequency_cap_khz, told->processors,
+				   told->boost,       told->firmware_flags,    told->is_tickless};
+	if (spec_cpus_are_valid(told->isolated) &&
+	    strlen(told->isolated) < sizeof conditions->isolated)
+		g_strlcpy(conditions->isolated, told->isolated, sizeof conditions->isolated);
 	return true;
 }
 

@@ -24,7 +24,16 @@ bool session_blame(const BoardSpec *spec, GError **error);
 
 typedef struct {
 	uint64_t heat_events, frequency_cap_khz, processors, boost; /* or WIRE_UNKNOWN */
+	uint64_t firmware_flags;
+	bool is_tickless;
+	char isolated[64];
 } Conditions;
+
+/* A Raspberry Pi's firmware is short of voltage, or caps the clock. Higher bits: it has done so. */
+enum { FIRMWARE_SLOWS_NOW = 0xf };
+
+/* What to change when the kernel pauses the sampling, or else when it loses samples. */
+const char *session_advise_on_gaps(bool was_paused, bool is_tickless);
 
 /* Replaces what `environment` holds. `conditions` may be NULL. */
 bool session_describe(BoardSession *session, BoardEnvironment *environment, Conditions *conditions,

@@ -38,8 +38,18 @@ static char **finish(GPtrArray *words)
 	return (char **)g_ptr_array_free(words, FALSE);
 }
 
+/* Unless it is told otherwise, srun gives a task one processor. */
+static bool asks_for_processors(const SlurmSpec *spec)
+{
+	for (char **option = spec->options; option && *option; option++)
+		if (g_str_has_prefix(*option, "-c") || g_str_has_prefix(*option, "--cpus-per-") ||
+		    g_str_has_prefix(*option, "--oversubscribe") || g_str_equal(*option, "-s"))
+			return true;
+	return false;
+}
+
 /* The site's options come last, so that they win. */
-static GPtrArray *srun_words(const SlurmSpec *spec, bool whole_node)
+static GPtrArray *srun_words(const SlurmSpec *spec, bool is_board)
 {
 	GPtrArray *words = g_ptr_array_new();
 
@@ -49,10 +59,10 @@ static GPtrArray *srun_words(const SlurmSpec *spec, bool whole_node)
 	add_word(words, "--ntasks=1");
 	add_word(words, "--unbuffered");
 	add_word(words, "--quiet");
-	if (whole_node) {
+	if (is_board || !asks_for_processors(spec))
 		add_word(words, "--exclusive");
+	if (is_board)
 		add_word(words, "--chdir=/");
-	}
 	if (spec->partition)
 		add_word(words, "--partition=%s", spec->partition);
 	if (spec->constraint)

@@ -1,5 +1,6 @@
 #include "build/log.h"
 
+#include "build/first_error.h"
 #include "sys/lock.h"
 #include "sys/text.h"
 
@@ -81,26 +82,17 @@ static char **last_output(const BuildLog *log)
 
 char *build_log_find_cause(const BuildLog *log)
 {
-	g_auto(GStrv) lines = last_output(log);
-	const char *cause = NULL;
+	g_autofree char *cause = build_first_error(log->path, NOTE_MARK);
+	g_autofree char *redacted = cause ? text_redact(g_strstrip(cause)) : NULL;
 
-	for (char **line = lines; *line; line++) {
-		if (*g_strstrip(*line))
-			cause = *line;
-		if (strcasestr(*line, "error:") || strstr(*line, "undefined reference"))
-			break;
-	}
-	if (!cause)
-		return NULL;
-
-	g_autofree char *redacted = text_redact(cause);
-	return text_clean_line(redacted, MAX_CAUSE);
+	return cause ? text_clean_line(redacted, MAX_CAUSE) : NULL;
 }
 
 static bool tells_of(const BuildLog *log, const char *pattern)
 {
 	g_auto(GStrv) lines = last_output(log);
-	g_autofree char *text = g_strjoinv("\n", lines);
+	g_autofree char *tail = g_strjoinv("\n", lines), *cause = build_log_find_cause(log);
+	g_autofree char *text = g_strjoin("\n", tail, cause, NULL);
 
 	return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE, 0);
 }

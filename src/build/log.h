@@ -26,7 +26,7 @@ bool build_log_empty(const BuildLog *log, GError **error);
 bool build_log_note(const BuildLog *log, GError **error, const char *format, ...)
 	G_GNUC_PRINTF(3, 4);
 
-/* The line near the end that best explains a failure, or NULL. */
+/* The line that best explains a failure, or NULL. */
 char *build_log_find_cause(const BuildLog *log);
 
 bool build_log_tells_of_full_disk(const BuildLog *log);

@@ -61,7 +61,8 @@ static Reports *hunt(const Cli *cli, const RangeOptions *range, double patience,
 		return NULL;
 	return reports_load(
 		store, cli->state,
-		&(ReportQuery){.hunt = hunts[0], .more_hunts = hunts + 1, .depth = REPORT_FULL}, error);
+		&(ReportQuery){.hunt = hunts[0], .more_hunts = hunts + 1, .depth = REPORT_FULL},
+		error);
 }
 
 static int run_run(int argc, char **argv)
@@ -97,7 +98,8 @@ static int run_run(int argc, char **argv)
 		return cli_fail(&cli, error);
 
 	bool has_trouble = false;
-	g_autoptr(Reports) reports = hunt(&cli, &range, patience > 0 ? patience : -1, &has_trouble, &error);
+	g_autoptr(Reports) reports =
+		hunt(&cli, &range, patience > 0 ? patience : -1, &has_trouble, &error);
 	if (!reports) {
 		summaries_write_trouble(&summaries, cli.arguments[0], error);
 		return cli_fail(&cli, error);

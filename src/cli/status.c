@@ -61,7 +61,7 @@ static void add_work(Table *table, const StatusWork *work)
 	table_start_row(table);
 	table_add(table, CELL_TEXT, work->resource);
 	table_take(table, CELL_NUMBER, work->hunt.is_set ? number(work->hunt.value) : NULL);
-	table_take(table, CELL_TEXT, age(work->started_at));
+	table_take(table, CELL_TEXT, status_describe_time(work, (double)time(NULL)));
 	table_add(table, CELL_PROSE, work->summary);
 }
 
@@ -107,7 +107,7 @@ static void print_status(const Status *status)
 		status->daemon ? "A" : "No", outbox->waiting, outbox->failed, outbox->sent);
 	g_autoptr(Table) jobs = TABLE_OF("job", "baseline", "behind", "fetched", "state");
 	g_autoptr(Table) hunts = TABLE_OF("hunt", "job", "kind", "range", "state");
-	g_autoptr(Table) work = TABLE_OF("on", "hunt", "started", "step");
+	g_autoptr(Table) work = TABLE_OF("on", "hunt", "running for", "step");
 	g_autoptr(Table) boards = TABLE_OF("board", "noise", "last run", "state");
 	g_autoptr(Table) messages = TABLE_OF("job", "to", "tries", "state");
 

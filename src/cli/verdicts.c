@@ -27,8 +27,9 @@ void verdicts_print(const Cli *cli, const Reports *reports)
 
 		/* The text has these in their place. */
 		for (size_t i = 0; i < reports->hunt_count; i++)
-		for (const char **warning = reports->hunts[i]->warnings; *warning; warning++)
-			log_warning("%s", *warning);
+			for (const char **warning = reports->hunts[i]->warnings; *warning;
+			     warning++)
+				log_warning("%s", *warning);
 		cli_print_json(document);
 	} else {
 		g_autofree char *text = reports_to_text(

@@ -172,7 +172,8 @@ static bool agree(const Job *one, const Job *other, const char *const *keys)
 	g_autoptr(json_t) a = one ? job_to_json(one) : NULL, b = job_to_json(other);
 
 	for (; a && *keys; keys++) {
-		const json_t *first = json_object_get(a, *keys), *second = json_object_get(b, *keys);
+		const json_t *first = json_object_get(a, *keys),
+			     *second = json_object_get(b, *keys);
 
 		if (first != second && !json_equal(first, second))
 			return false;
@@ -193,8 +194,8 @@ static void examine_job(const Doctor *doctor, const Job *job, bool host_works, C
 	if (host_works && !checked->job)
 		checked->tips = check_components(doctor, job);
 	can_build &= check_builders(doctor, job);
-	if (needs_board &&
-	    !agree(checked->measurer, job, (const char *[]){"boards", "thresholds", "budget", NULL})) {
+	if (needs_board && !agree(checked->measurer, job,
+				  (const char *[]){"boards", "thresholds", "budget", NULL})) {
 		checked->board = check_boards(doctor, job->boards, job->board_count, job);
 		checked->measurer = job;
 	}

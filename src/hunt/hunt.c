@@ -198,6 +198,8 @@ static void feed_pair(Engine *engine, Hunt *hunt, const Observation *observation
 	stored->pair.earlier = observation->earlier;
 	search_add_pair(hunt->search, &stored->pair);
 	hunt->run_seconds += stored->seconds;
+	if (hunt->runs == 0 || stored->seconds < hunt->shortest_pair)
+		hunt->shortest_pair = stored->seconds;
 	hunt->runs += 2;
 }
 

@@ -60,6 +60,7 @@ struct Hunt {
 	bool awaits_audit; /* the search is done */
 	GHashTable *built_points;
 	double build_seconds, run_seconds; /* summed over those points, and over `runs` */
+	double shortest_pair;
 	unsigned runs;
 };
 

@@ -6,6 +6,7 @@
 #include "hunt/kinds.h"
 #include "hunt/steps.h"
 #include "state/locks.h"
+#include "store/status.h"
 
 #include <math.h>
 
@@ -50,16 +51,23 @@ static void learn_build_cost(Engine *engine, Hunt *hunt)
 		hunt_restart(engine, hunt);
 }
 
+/*
+ * The search counts only what the leads that are open now will need, so no more than a least time
+ * can be known. It supposes the fastest builds and runs, and that those in hand are about to end.
+ */
 static void store_progress(Engine *engine, const Hunt *hunt)
 {
 	SearchProgress progress = search_progress(hunt->search);
-	unsigned builds = g_hash_table_size(hunt->built_points);
-	double seconds = builds ? progress.builds_left * hunt->build_seconds / builds : NAN;
+	BuildTimes builds = store_build_times(engine_store(engine), engine_arena(engine),
+					      hunt->row.id, (OptionalInt){0});
+	double build_rounds = ceil((double)progress.builds_left / MAX(hunt->builders, 1)) - 1;
+	double pair_rounds = ceil(progress.runs_left / 2.0 / (double)hunt->job->board_count) - 1;
 
-	if (hunt->runs)
-		seconds += progress.runs_left * hunt->run_seconds / hunt->runs /
-			   (double)hunt->job->board_count;
-	store_hunt_set_progress(engine_store(engine), hunt->row.id, &progress, seconds);
+	/* Builds and runs may overlap. */
+	store_hunt_set_progress(
+		engine_store(engine), hunt->row.id, &progress,
+		fmax(MAX(build_rounds, 0) * builds.shortest,
+		     MAX(pair_rounds, 0) * (hunt->runs ? hunt->shortest_pair : NAN)));
 }
 
 /* Brings a hunt up to date, and tells whether it goes on. */

@@ -20,7 +20,8 @@ static char *doubt_of_hunt(const Report *report, const ReportHunt *hunt)
 				       hunt->state == HUNT_CANCELLED ? "was cancelled" : "failed");
 	for (const ReportFinding **each = report->findings; *each; each++) {
 		const ReportBenchmark *benchmark = find_namesake(hunt, (*each)->benchmark);
-		g_autofree char *doubt = benchmark ? verdict_doubt(&(Reports){0}, hunt, benchmark) : NULL;
+		g_autofree char *doubt =
+			benchmark ? verdict_doubt(&(Reports){0}, hunt, benchmark) : NULL;
 
 		if (hunt->metric != (*each)->hunt->metric)
 			return g_strdup_printf("it measures %s", hunt->metric->name);
@@ -32,7 +33,8 @@ static char *doubt_of_hunt(const Report *report, const ReportHunt *hunt)
 
 static ReportMatrixJob judge(Loader *loader, const Report *report, const char *job)
 {
-	const SiblingRow *row = store_sibling(loader->store, loader->arena, report->findings[0]->id, job);
+	const SiblingRow *row =
+		store_sibling(loader->store, loader->arena, report->findings[0]->id, job);
 	const LoadedHunt *loaded = row && row->hunt ? loader_hunt(loader, row->hunt, NULL) : NULL;
 	ReportMatrixJob result = {arena_line(loader->arena, job), MATRIX_UNJUDGED};
 
@@ -56,7 +58,8 @@ void loader_add_matrix(Loader *loader, Report *report)
 	for (size_t i = 0; report->status == SEARCH_CONFIRMED && i < report->hunt_count; i++) {
 		const LoadedHunt *loaded = (const LoadedHunt *)report->hunts[i];
 
-		for (char **name = loaded->job->matrix_jobs; loaded->hunt.is_triaged && *name; name++)
+		for (char **name = loaded->job->matrix_jobs; loaded->hunt.is_triaged && *name;
+		     name++)
 			if (!g_ptr_array_find_with_equal_func(names, *name, g_str_equal, NULL))
 				g_ptr_array_add(names, *name);
 	}

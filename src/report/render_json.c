@@ -76,7 +76,8 @@ static void add_details(json_t *entry, const Report *report, const ReportFinding
 	set(entry, "manifest", json_text(finding->manifest));
 	set(entry, "manifest_url", json_text(finding->manifest_url));
 	set(entry, "report", json_text(report->folder));
-	set(entry, "matrix", records_to_json(RECORD(ReportMatrixJob), report->matrix, report->matrix_count));
+	set(entry, "matrix",
+	    records_to_json(RECORD(ReportMatrixJob), report->matrix, report->matrix_count));
 }
 
 static void add_measurement(json_t *entry, const ReportFinding *finding)
@@ -186,9 +187,9 @@ static void add_verdict(json_t *document, const Reports *reports)
 	for (unsigned i = 0; i < doubts->len; i++) {
 		const Doubt *doubt = &g_array_index(doubts, Doubt, i);
 
-		json_array_append_new(unjudged,
-				      json_pack("{s:s,s:s,s:s}", "job", doubt->hunt->job, "benchmark",
-						doubt->benchmark->name, "reason", doubt->text));
+		json_array_append_new(unjudged, json_pack("{s:s,s:s,s:s}", "job", doubt->hunt->job,
+							  "benchmark", doubt->benchmark->name,
+							  "reason", doubt->text));
 	}
 	set(document, "verdict", json_string(verdict_name(reports_verdict(reports))));
 	set(document, "unjudged", unjudged);

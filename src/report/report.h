@@ -130,10 +130,10 @@ typedef struct {
 	size_t hunt_count;
 
 	/* At REPORT_FULL. */
-	const char *commit_text; /* cut at 1,000 lines; only if confirmed */
+	const char *commit_text;       /* cut at 1,000 lines; only if confirmed */
 	const ReportMatrixJob *matrix; /* only if confirmed, in a job of a matrix */
 	size_t matrix_count;
-	const char *folder;      /* holds report.txt, report.html and report.json */
+	const char *folder; /* holds report.txt, report.html and report.json */
 } Report;
 
 typedef struct {
@@ -144,7 +144,7 @@ typedef struct {
 	size_t hunt_count;
 	/* The first of `hunts`, if these are all their findings. Only then is there a verdict. */
 	const ReportHunt *whole;
-	Arena *arena;   /* private */
+	Arena *arena; /* private */
 } Reports;
 
 /* Loading */

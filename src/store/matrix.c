@@ -2,7 +2,8 @@
 
 static RECORD_DEFINE(SiblingRow, FIELDS(SiblingRow, is_confirmed, hunt, is_suspected, holds_fix));
 
-/* A job that saw nothing went into no merged branch, so the merges above the commit stand for it. */
+/* A job that saw nothing went into no merged branch, so the merges above the commit stand for it.
+ */
 SiblingRow *store_sibling(Store *store, Arena *arena, int64_t finding, const char *job)
 {
 	return store_record(

@@ -2,6 +2,8 @@
 
 #include "store/names.h"
 
+#include <math.h>
+
 enum { MOST_MESSAGES = 20 };
 
 RECORD_DEFINE(StatusJob, FIELDS(StatusJob, name, baseline, anchor, broken, behind, hunt),
@@ -10,7 +12,8 @@ RECORD_DEFINE(StatusHunt, FIELDS(StatusHunt, id, job, kind),
 	      FIELD_WORD(StatusHunt, state, hunt_state_names),
 	      FIELDS(StatusHunt, good, bad, commits, attached, problem, builds, runs),
 	      FIELDS(StatusHunt, builds_left, runs_left, seconds_left, started_at, served));
-RECORD_DEFINE(StatusWork, FIELDS(StatusWork, id, kind, resource, hunt, summary, started_at, pid));
+RECORD_DEFINE(StatusWork, FIELDS(StatusWork, id, kind, resource, hunt, summary, started_at, pid),
+	      FIELDS(StatusWork, usual_seconds, longest_seconds));
 RECORD_DEFINE(StatusBoard, FIELD(StatusBoard, name),
 	      FIELD_WORD(StatusBoard, state, board_state_names),
 	      FIELDS(StatusBoard, problem, faults, failing_since, worked_at, noise_common,
@@ -36,6 +39,47 @@ StatusHunt *store_status_of_hunt(Store *store, Arena *arena, int64_t hunt)
 {
 	return store_record(store, arena, RECORD(StatusHunt), SELECT_HUNTS " WHERE hunt.id = ?",
 			    sql_int(hunt));
+}
+
+static RECORD_DEFINE(BuildTimes, FIELDS(BuildTimes, shortest, median, longest));
+
+BuildTimes store_build_times(Store *store, Arena *arena, int64_t hunt, OptionalInt is_clean)
+{
+	const BuildTimes *times = store_record(
+		store, arena, RECORD(BuildTimes),
+		"WITH recent AS (SELECT max(build.id) AS id, sum(seconds) AS seconds, is_clean"
+		"  FROM benchmark CROSS JOIN build ON build.id IN (SELECT id FROM build"
+		"  WHERE build.benchmark = benchmark.id ORDER BY id DESC LIMIT 30)"
+		"  WHERE job = (SELECT job FROM hunt WHERE id = ?1) AND outcome = 'ok'"
+		"  GROUP BY point, is_clean, built_at),"
+		" alike AS (SELECT seconds FROM recent WHERE NOT ?2 OR is_clean = ?3"
+		"  OR NOT EXISTS (SELECT 1 FROM recent WHERE is_clean = ?3) ORDER BY id DESC LIMIT "
+		"9)"
+		" SELECT min(seconds) AS shortest, max(seconds) AS longest, (SELECT seconds FROM "
+		"alike"
+		"  ORDER BY seconds LIMIT 1 OFFSET (SELECT count(*) / 2 FROM alike)) AS median "
+		"FROM alike",
+		sql_int(hunt), sql_int(is_clean.is_set), sql_int(is_clean.value));
+
+	return times ? *times : (BuildTimes){NAN, NAN, NAN};
+}
+
+static void add_usual_times(Store *store, Arena *arena, StatusWork *work)
+{
+	BuildTimes times = {NAN, NAN, NAN};
+
+	if (g_str_equal(work->kind, "build")) {
+		int64_t is_clean = store_int(
+			store,
+			"SELECT request ->> 'clean' IS TRUE OR request ->> 'fresh' IS TRUE"
+			" FROM attempt WHERE id = ?",
+			sql_int(work->id));
+
+		times = store_build_times(store, arena, work->hunt.value,
+					  (OptionalInt){is_clean, true});
+	}
+	work->usual_seconds = times.median;
+	work->longest_seconds = times.longest;
 }
 
 static void read_outbox(Store *store, Arena *arena, StatusOutbox *outbox)
@@ -77,6 +121,8 @@ Status *store_status(Store *store, Arena *arena)
 	status->work = store_records(store, arena, RECORD(StatusWork), &status->work_count,
 				     "SELECT id, kind, resource, hunt, summary, started_at"
 				     " FROM attempt ORDER BY id");
+	for (size_t i = 0; i < status->work_count; i++)
+		add_usual_times(store, arena, &status->work[i]);
 	status->boards = store_records(
 		store, arena, RECORD(StatusBoard), &status->board_count,
 		"SELECT name, state, problem, faults, failing_since, worked_at,"

@@ -26,6 +26,7 @@ typedef struct {
 	const char *kind, *resource, *summary;
 	OptionalInt hunt, pid;
 	double started_at;
+	double usual_seconds, longest_seconds; /* of a build: of the like ones before it */
 } StatusWork;
 
 typedef struct {
@@ -65,6 +66,16 @@ RECORD_DECLARE(Status);
 
 /* All but `daemon`, `served` and `pid`, which the database does not know. */
 Status *store_status(Store *store, Arena *arena);
+
+typedef struct {
+	double shortest, median, longest; /* NaN if there were none */
+} BuildTimes;
+
+/*
+ * Of the last few points that the hunt's job built. With `is_clean` set, only those that were built
+ * in that way count, if there are any: a build from clean trees may take a hundred times as long.
+ */
+BuildTimes store_build_times(Store *store, Arena *arena, int64_t hunt, OptionalInt is_clean);
 
 /* One hunt, whatever its state; or NULL. */
 StatusHunt *store_status_of_hunt(Store *store, Arena *arena, int64_t hunt);

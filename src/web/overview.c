@@ -22,10 +22,8 @@ void overview_write_job_state(Page *page, const StatusJob *job)
 
 void overview_write_progress(Page *page, const StatusHunt *hunt)
 {
-	unsigned done = hunt->builds + hunt->runs, left = hunt->builds_left + hunt->runs_left;
-
-	html_add(page->out, "<progress value=\"%u\" max=\"%u\"></progress> %s", done,
-		 MAX(done + left, 1), page_keep(page, status_describe_effort(hunt)));
+	/* No bar: how much is left depends on what the hunt will find. */
+	html_add(page->out, "%s", page_keep(page, status_describe_effort(hunt)));
 	part_remark(page, status_describe_pause(hunt));
 	part_remark(page, hunt->problem);
 }

@@ -10,7 +10,7 @@ typedef struct {
 	size_t offset;
 } Field;
 
-enum { MAX_FIELDS = 12, MAX_NUMBER_SIZE = 10 };
+enum { MAX_FIELDS = 16, MAX_NUMBER_SIZE = 10 };
 
 /* clang-format off */
 #define NUMBER(member) {FIELD_NUMBER, offsetof(WireMessage, member)}
@@ -32,7 +32,9 @@ static const Field layouts[WIRE_TYPE_END][MAX_FIELDS] = {
 			      NUMBER(environment.frequency_cap_khz),
 			      NUMBER(environment.temperature_millikelvin),
 			      NUMBER(environment.heat_events), NUMBER(environment.load_thousandths),
-			      NUMBER(environment.processors), NUMBER(environment.boost)},
+			      NUMBER(environment.processors), NUMBER(environment.boost),
+			      TEXT(environment.isolated), NUMBER(environment.is_tickless),
+			      NUMBER(environment.firmware_flags)},
 	[WIRE_EVENT] = SAMPLE_FIELDS,
 	[WIRE_ENDED] = {NUMBER(ended.exit_status), NUMBER(ended.signal), NUMBER(ended.cut_short),
 			NUMBER(ended.nanoseconds), TEXT(ended.output)},

@@ -93,7 +93,10 @@ typedef struct {
 	uint64_t heat_events; /* times that a processor was slowed to cool it, since boot */
 	uint64_t load_thousandths;
 	uint64_t processors;
-	uint64_t boost; /* 1 if the clock may rise above its nominal rate */
+	uint64_t boost;          /* 1 if the clock may rise above its nominal rate */
+	const char *isolated;    /* processors, as in "2-3" */
+	uint64_t is_tickless;    /* nohz_full covers a processor of the runs */
+	uint64_t firmware_flags; /* a Raspberry Pi's get_throttled, else 0 */
 } WireEnvironment;
 
 typedef struct {

@@ -51,6 +51,15 @@ test_a_hidden_regression_of_12_percent_is_found_and_reproduced() {
 	expect_planted_regression out
 }
 
+test_a_hunt_succeeds_on_a_nohz_full_core() {
+	make_history
+	board_start --nohz-full
+	expect_equal "$(board ssh -- cat /sys/devices/system/cpu/nohz_full)" 1
+	expect_status 1 bisect run job.json --good main~4 --bad main~2 --json
+	expect_planted_regression out
+	expect_equal "$(query 'SELECT max(throttled), min(samples) > 1000 FROM run')" '0|1'
+}
+
 test_a_hunt_survives_a_board_that_is_killed_and_restarted() {
 	local hunt status=0
 	make_history

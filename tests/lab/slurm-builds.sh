@@ -23,6 +23,16 @@ test_a_build_runs_on_a_node_with_its_variables() {
 	expect_equal "$(cat state/payloads/*/files/where)" "lab $(git -C cc rev-parse HEAD)"
 }
 
+test_a_build_gets_the_processors_of_its_node_unless_it_asks_for_fewer() {
+	start 'echo $SLURM_CPUS_ON_NODE >>$BISECT_JOB_DIR/processors; touch $BISECT_PREFIX/x'
+	expect_status 0 bisect doctor job.json --build
+	expect_equal "$(sort -u processors)" 2
+	rm processors
+	jq '.builders.slurm.options = "--cpus-per-task=1" | .env.AGAIN = ""' job.json >fewer.json
+	expect_status 0 bisect doctor fewer.json --build
+	expect_equal "$(sort -u processors)" 1
+}
+
 test_a_failure_on_a_node_belongs_to_the_commit() {
 	start 'echo error: no >&2; exit 3'
 	expect_status 2 bisect doctor job.json --build

@@ -8,11 +8,12 @@ board() {
 		--cache "$BISECT_BUILD/board-image" "$@"
 }
 
-# Boots it, and has it switched off when the case ends.
+# Boots it, and has it switched off when the case ends. Takes options of virtual-board.
+# shellcheck disable=SC2120
 board_start() {
 	trap 'board stop' EXIT
 	export BISECT_SITE=$PWD/site.json
-	board start 2>board.log | jq '{boards: [.name = "a57" | .connect_timeout = 120]}' >site.new ||
+	board start "$@" 2>board.log | jq '{boards: [.name = "a57" | .connect_timeout = 120]}' >site.new ||
 		fail "$(cat board.log)"
 	mv site.new site.json
 }

@@ -45,14 +45,17 @@ slurm_start() {
 		SlurmdLogFile=$PWD/slurm/%n.log
 		ProctrackType=proctrack/linuxproc
 		TaskPlugin=task/none
+		SelectType=select/cons_tres
+		SelectTypeParameters=CR_CPU
+		SlurmdParameters=config_overrides
 		MpiDefault=none
 		MailProg=/bin/true
 		ReturnToService=2
 		SlurmdTimeout=10
 		KillWait=2
 		CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
-		NodeName=b1 NodeHostname=localhost NodeAddr=127.0.0.1 Port=17001 CPUs=1 Features=a57
-		NodeName=b2 NodeHostname=localhost NodeAddr=127.0.0.1 Port=17002 CPUs=1 Features=a57
+		NodeName=b1 NodeHostname=localhost NodeAddr=127.0.0.1 Port=17001 CPUs=2 Features=a57
+		NodeName=b2 NodeHostname=localhost NodeAddr=127.0.0.1 Port=17002 CPUs=2 Features=a57
 		PartitionName=lab Nodes=b1,b2 Default=YES State=UP
 	END
 	slurmctld -c

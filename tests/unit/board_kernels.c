@@ -148,6 +148,28 @@ TEST(conditions_that_a_board_does_not_tell_are_null)
 	assert_run_fails(&board, &spec, ERROR_FAILED, "has no governor");
 }
 
+TEST(a_run_that_the_firmware_slowed_is_repeated)
+{
+	BoardSpec board = pretend("as-it-is");
+
+	set("/sys/devices/platform/soc/soc:firmware/get_throttled", "0\n");
+	g_auto(RunResult) result = run_sampled(
+		&board, "echo 50000 "
+			">\"$PRETEND_ROOT\"/sys/devices/platform/soc/soc:firmware/get_throttled");
+	assert_int_equal(result.attempts, 2);
+}
+
+TEST(android_is_told_its_own_remedy)
+{
+	BoardSpec board = pretend("paranoid");
+
+	set("/proc/sys/kernel/perf_event_paranoid", "3\n");
+	g_setenv("ANDROID_ROOT", "/system", TRUE);
+	assert_run_fails(&board, &(RunSpec){.run = WORDS("true")}, ERROR_FAILED,
+			 "setprop security.perf_harden 0");
+	g_unsetenv("ANDROID_ROOT");
+}
+
 TEST(a_run_that_was_slowed_by_heat_is_repeated)
 {
 	BoardSpec board = pretend("as-it-is");
@@ -169,6 +191,8 @@ int main(void)
 		BOARD_TEST(a_diagnosis_without_sampling_still_times_the_board_and_changes_nothing),
 		BOARD_TEST(conditions_are_recorded_and_a_governor_is_put_back),
 		BOARD_TEST(conditions_that_a_board_does_not_tell_are_null),
+		BOARD_TEST(a_run_that_the_firmware_slowed_is_repeated),
+		BOARD_TEST(android_is_told_its_own_remedy),
 		BOARD_TEST(a_run_that_was_slowed_by_heat_is_repeated),
 	};
 
