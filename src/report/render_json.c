@@ -187,9 +187,9 @@ static void add_verdict(json_t *document, const Reports *reports)
 	for (unsigned i = 0; i < doubts->len; i++) {
 		const Doubt *doubt = &g_array_index(doubts, Doubt, i);
 
-		json_array_append_new(unjudged, json_pack("{s:s,s:s,s:s}", "job", doubt->hunt->job,
-							  "benchmark", doubt->benchmark->name,
-							  "reason", doubt->text));
+		json_array_append_new(unjudged, json_pack("{s:s,s:s,s:s}", "benchmark",
+							  doubt->benchmark->name, "reason",
+							  doubt->text, "job", doubt->hunt->job));
 	}
 	set(document, "verdict", json_string(verdict_name(reports_verdict(reports))));
 	set(document, "unjudged", unjudged);
