@@ -73,7 +73,21 @@ static GPtrArray *srun_words(const SlurmSpec *spec, bool is_board)
 
 char **board_slurm_prefix(const SlurmSpec *spec)
 {
-	return finish(srun_words(spec, false));
+	/* With --exclusive the job has the node, but srun's own step still has one processor. */
+	static const char widen[] =
+		"[ \"$SLURM_CPUS_ON_NODE\" -lt \"$SLURM_JOB_CPUS_PER_NODE\" ] 2>/dev/null || exec "
+		"\"$@\"\n"
+		"exec srun --overlap --ntasks=1 --cpus-per-task=\"$SLURM_JOB_CPUS_PER_NODE\" "
+		"--cpu-bind=none --unbuffered --quiet \"$@\"";
+	GPtrArray *words = srun_words(spec, false);
+
+	if (!asks_for_processors(spec)) {
+		add_word(words, "sh");
+		add_word(words, "-c");
+		add_word(words, "%s", widen);
+		add_word(words, "sh");
+	}
+	return finish(words);
 }
 
 bool transport_check_nodes(const BoardSpec *spec, GError **error)

@@ -38,14 +38,16 @@ static RECORD_DEFINE(AuditResult, FIELD_WORD(AuditResult, outcome, outcomes),
 		     FIELDS(AuditResult, point, detail, points_built),
 		     FIELD_LIST(AuditResult, builds, build_count, BuildRow));
 
-static bool is_in_flight(const Engine *engine, const Hunt *hunt)
+/* Of this hunt, or of a sibling, which is likely to build the same commits. */
+static bool is_in_flight(Engine *engine, const Hunt *hunt)
 {
 	const GPtrArray *attempts = engine_attempts(engine);
 
 	for (unsigned i = 0; i < attempts->len; i++) {
 		const Attempt *attempt = attempts->pdata[i];
 
-		if (attempt->kind == &audit_work && attempt->hunt == hunt->row.id)
+		if (attempt->kind == &audit_work &&
+		    (attempt->hunt == hunt->row.id || builders_is_of_matrix(engine, hunt, attempt)))
 			return true;
 	}
 	return false;

@@ -90,6 +90,21 @@ static bool is_being_built(const Engine *engine, const Hunt *hunt, int64_t point
 	return false;
 }
 
+static bool would_wait_for_sibling(Engine *engine, const Hunt *hunt, const json_t *commits)
+{
+	const GPtrArray *attempts = engine_attempts(engine);
+
+	for (unsigned i = 0; i < attempts->len; i++) {
+		const Attempt *attempt = attempts->pdata[i];
+
+		if (attempt->kind == &build_work && builders_is_of_matrix(engine, hunt, attempt) &&
+		    builders_would_wait(engine, hunt, commits,
+					((const BuildOrder *)attempt->request)->commits))
+			return true;
+	}
+	return false;
+}
+
 StepResult step_take_build(Engine *engine, Hunt *hunt, const SearchStep *step)
 {
 	Store *store = engine_store(engine);
@@ -101,6 +116,9 @@ StepResult step_take_build(Engine *engine, Hunt *hunt, const SearchStep *step)
 	if (!resource || step_must_wait(engine, hunt) ||
 	    (!hunt->row.fresh && is_being_built(engine, hunt, step->point)))
 		return STEP_REFUSED;
+	g_autoptr(json_t) commits = store_point_commits(store, step->point);
+	if (would_wait_for_sibling(engine, hunt, commits))
+		return STEP_REFUSED;
 
 	g_autofree const char **names = g_new0(const char *, hunt->benchmark_count + 1);
 	for (size_t i = 0, count = 0; i < hunt->benchmark_count; i++)
@@ -108,7 +126,6 @@ StepResult step_take_build(Engine *engine, Hunt *hunt, const SearchStep *step)
 			names[count++] = hunt->benchmarks[i].name;
 	g_autofree char *label = store_line_label(store, hunt->row.id, step->point);
 	g_autofree char *summary = g_strdup_printf("build %s", label);
-	g_autoptr(json_t) commits = store_point_commits(store, step->point);
 	BuildTrust trust = builders_trust(store, &hunt->row, hunt->job);
 	const BuildOrder order = {.point = step->point,
 				  .commits = commits,

@@ -2,6 +2,7 @@
 
 #include "code/map.h"
 #include "state/paths.h"
+#include "store/matrix.h"
 
 /* Lost builds in a row, after which one that is killed again counts as broken. */
 enum { FAULTS_BEFORE_KILLS_COUNT = 3 };
@@ -27,6 +28,29 @@ unsigned builders_count_free(Engine *engine, const Hunt *hunt)
 		if (!resource)
 			return count;
 	}
+}
+
+bool builders_is_of_matrix(Engine *engine, const Hunt *hunt, const Attempt *attempt)
+{
+	const Job *job =
+		hunt->job->matrix_member ? engine_job(engine, attempt->config, NULL) : NULL;
+
+	return job && g_strv_contains((const char *const *)hunt->job->matrix_jobs, job->name);
+}
+
+bool builders_would_wait(Engine *engine, const Hunt *hunt, const json_t *commits,
+			 const json_t *other)
+{
+	g_autoptr(json_t) shared = json_object();
+	const char *component;
+	json_t *commit;
+
+	json_object_foreach ((json_t *)commits, component, commit)
+		if (json_equal(commit, json_object_get(other, component)))
+			json_object_set(shared, component, commit);
+	return json_object_size(shared) > 0 && hunt->job->cache_limit > 0 &&
+	       !store_has_built(engine_store(engine), (const char *const *)hunt->job->matrix_jobs,
+				shared);
 }
 
 bool builders_kills_count(const Hunt *hunt)

@@ -23,3 +23,13 @@ typedef struct {
 /* In a worker. The request's job, state and commits are filled in. */
 bool builders_run(const Work *work, const json_t *commits, BuildRequest request, BuiltPoint *built,
 		  GError **error);
+
+/* Whether an attempt is of a job of the hunt's matrix, the hunt's own included. */
+bool builders_is_of_matrix(Engine *engine, const Hunt *hunt, const Attempt *attempt);
+
+/*
+ * Whether a build of `commits` would only wait for a component that a build of `other` is making.
+ * The builder is then better left to other work.
+ */
+bool builders_would_wait(Engine *engine, const Hunt *hunt, const json_t *commits,
+			 const json_t *other);

@@ -36,3 +36,19 @@ SiblingRow *store_sibling(Store *store, Arena *arena, int64_t finding, const cha
 		"  WHERE point.sha = own.fixed_by_commit) AS holds_fix FROM own",
 		sql_int(finding), sql_text(job));
 }
+
+bool store_has_built(Store *store, const char *const *jobs, const json_t *commits)
+{
+	g_autoptr(json_t) names = json_from_strv(jobs);
+	g_autofree char *names_text = json_to_text(names), *commits_text = json_to_text(commits);
+
+	return store_int(store,
+			 "SELECT EXISTS (SELECT 1 FROM json_each(?1) AS name"
+			 " CROSS JOIN job ON job.name = name.value"
+			 " CROSS JOIN benchmark ON benchmark.job = job.id"
+			 " CROSS JOIN build ON build.id IN (SELECT id FROM build"
+			 "  WHERE build.benchmark = benchmark.id ORDER BY id DESC LIMIT 30)"
+			 " CROSS JOIN point ON point.id = build.point"
+			 " WHERE json_patch(commits, ?2) = json(commits))",
+			 sql_text(names_text), sql_text(commits_text));
+}

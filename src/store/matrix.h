@@ -12,3 +12,6 @@ typedef struct {
 } SiblingRow;
 
 SiblingRow *store_sibling(Store *store, Arena *arena, int64_t finding, const char *job);
+
+/* Whether one of the jobs has lately built a point with all of `commits`, by component. */
+bool store_has_built(Store *store, const char *const *jobs, const json_t *commits);

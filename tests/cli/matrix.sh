@@ -56,6 +56,18 @@ test_three_jobs_share_their_builds_and_one_report() {
 	grep -q 'Not affected  *j-small$' out || fail "$(cat out)"
 }
 
+test_no_builder_is_taken_only_to_wait_for_a_sibling() {
+	make_job '.builders.count = 3 | .components[].build += "; while [ -e $LOG.hold ]; do sleep 0.05; done"'
+	touch built.hold
+	bisect run job.json --good lib=main~1 --bad lib=main >log 2>&1 &
+	trap 'rm -f built.hold; wait' EXIT
+	wait_until test -s built
+	expect_status 0 bisect status --json
+	expect_json out '(.hunts | length) == 3 and (.work | length) == 1'
+	rm built.hold
+	wait $! || fail "$(cat log)"
+}
+
 test_a_job_that_has_not_looked_is_not_called_unaffected() {
 	make_job
 	expect_status 1 bisect run job.json:O2 "${range[@]}" --json
