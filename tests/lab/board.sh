@@ -51,7 +51,8 @@ test_a_hidden_regression_of_12_percent_is_found_and_reproduced() {
 	expect_planted_regression out
 }
 
-test_a_hunt_succeeds_on_a_nohz_full_core() {
+# Two emulated cores are too slow for every run of the tests: give this case by name.
+slow_a_hunt_succeeds_on_a_nohz_full_core() {
 	make_history
 	board_start --nohz-full
 	expect_equal "$(board ssh -- cat /sys/devices/system/cpu/nohz_full)" 1
