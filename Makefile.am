@@ -33,6 +33,7 @@ include src/wire/local.am
 include src/agent/local.am
 include src/code/local.am
 include src/profile/local.am
+include src/score/local.am
 include src/board/local.am
 include src/job/local.am
 include src/repo/local.am

@@ -2,10 +2,12 @@
 ALTER TABLE run ADD COLUMN work REAL; -- units of work, as the benchmark printed them
 ALTER TABLE run ADD COLUMN user_seconds REAL; -- of processors, over all threads and children
 ALTER TABLE run ADD COLUMN kernel_seconds REAL;
-ALTER TABLE run ADD COLUMN waiting_seconds REAL; -- elapsed while none of them could run
+ALTER TABLE run ADD COLUMN waiting_seconds REAL; -- elapsed while all, or the busy ones, were blocked
 ALTER TABLE run ADD COLUMN stolen_seconds REAL; -- elapsed because the board ran something else
 ALTER TABLE run ADD COLUMN page_faults INTEGER;
 ALTER TABLE run ADD COLUMN context_switches INTEGER; -- voluntary: the times that it had to wait
+-- 1: its results are of a harness that fits its rounds to a set time, and it gave no work.
+ALTER TABLE run ADD COLUMN is_fixed_in_time INTEGER NOT NULL DEFAULT 0;
 
 -- One number for a whole run, whether or not the job judges it.
 CREATE TABLE run_value (
@@ -27,3 +29,6 @@ CREATE TABLE kernel_count (
 ) STRICT, WITHOUT ROWID;
 
 ALTER TABLE finding ADD COLUMN score TEXT; -- its name, if the metric is score
+
+-- 1: its runs look fixed in time, and it has neither work nor scores to be judged by.
+ALTER TABLE hunt_benchmark ADD COLUMN is_fixed_in_time INTEGER NOT NULL DEFAULT 0;

@@ -101,8 +101,8 @@ static struct perf_event_attr describe_event(const char *name, const WireSample 
 			       (wish->call_chains ? PERF_SAMPLE_CALLCHAIN : 0),
 		.disabled = 1,
 		.pinned = kind.type != PERF_TYPE_SOFTWARE, /* never shares its counter */
-		.exclude_kernel = !wish->kernel,
-		.exclude_callchain_kernel = !wish->kernel,
+		.exclude_kernel = wish->kernel != WIRE_KERNEL_TOO,
+		.exclude_callchain_kernel = wish->kernel != WIRE_KERNEL_TOO,
 		.exclude_hv = 1,
 		.exclude_guest = 1,
 		.exclude_idle = kind.type == PERF_TYPE_SOFTWARE,
@@ -146,12 +146,29 @@ static bool choose_event(const char *name, const WireSample *wish, EventChoice *
 	return true;
 }
 
+/* Its records go to the same rings, so they have the same members. */
+static bool choose_kernel_clock(EventChoice *choice)
+{
+	WireEventKind kind;
+	struct perf_event_attr *clock = &choice->kernel_clock;
+	wire_parse_event("cpu-clock", &kind);
+	*clock = choice->attributes;
+	clock->type = kind.type;
+	clock->config = kind.config;
+	/* Less often than user code is sampled, and out of step with it and with the tick. */
+	clock->sample_period = default_period(&kind) * 41 / 10;
+	clock->pinned = clock->mmap = clock->mmap2 = clock->task = clock->exclude_kernel = 0;
+	clock->exclude_user = clock->exclude_callchain_user = 1;
+	int fd = open_event(clock, 0, -1);
+	return fd >= 0 && close(fd) == 0;
+}
+
 void events_choose(const WireSample *wish, EventChoice *choice)
 {
-	if (!*wish->event && choose_event("cycles", wish, choice))
-		return;
-	if (!choose_event(*wish->event ? wish->event : "cpu-clock", wish, choice))
+	if ((*wish->event || !choose_event("cycles", wish, choice)) &&
+	    !choose_event(*wish->event ? wish->event : "cpu-clock", wish, choice))
 		explain_refusal(choice->name, WIRE_TARGET_COMMAND, 0);
+	choice->has_kernel_clock = wish->kernel == WIRE_KERNEL_APART && choose_kernel_clock(choice);
 }
 
 static void add_ring(Events *events, int fd, int cpu)
@@ -240,6 +257,17 @@ static void open_on_each_thread(Opening *opening)
 	}
 }
 
+/* A run is whole without it, so a refusal is no fault. */
+static void open_kernel_clock(Events *events, struct perf_event_attr clock, int pid)
+{
+	clock.inherit = clock.enable_on_exec = 1;
+	for (size_t i = 0; i < events->ring_count; i++) {
+		int fd = open_event(&clock, pid, events->rings[i].cpu);
+		if (fd >= 0)
+			connect_to_ring(events, fd, events->rings[i].cpu);
+	}
+}
+
 static int open_counter(uint64_t config, int pid)
 {
 	struct perf_event_attr attributes = {
@@ -300,6 +328,8 @@ void events_open(Events *events, const EventChoice *choice, uint64_t target, int
 		open_on_each_cpu(&opening, target == WIRE_TARGET_SYSTEM ? -1 : pid);
 
 	if (target == WIRE_TARGET_COMMAND) {
+		if (choice->has_kernel_clock)
+			open_kernel_clock(events, choice->kernel_clock, pid);
 		events->instructions = open_counter(PERF_COUNT_HW_INSTRUCTIONS, pid);
 		events->cycles = open_counter(PERF_COUNT_HW_CPU_CYCLES, pid);
 	} else {

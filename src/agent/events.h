@@ -9,6 +9,8 @@
 typedef struct {
 	char name[24];
 	struct perf_event_attr attributes;
+	bool has_kernel_clock; /* see WIRE_KERNEL_APART */
+	struct perf_event_attr kernel_clock;
 } EventChoice;
 
 /* Fails, naming the setting to change, if nothing can be sampled. */

@@ -4,19 +4,24 @@
 #include "agent/machine.h"
 #include "agent/reaper.h"
 #include "agent/tree.h"
+#include "agent/usage.h"
 #include "agent/workdir.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
 	TAIL_SIZE = 2048,
 	ROUND_MS = 100,
+	PAUSE_MS = 10, /* of a command that is slowed, and between two of them */
+	INTERRUPT_NS = 5000,
 	GRACE_MS = 2000,   /* for a recorded command to end after SIGTERM */
 	SHUTDOWN_MS = 500, /* for a shutdown that killed the command to reach the agent too */
 	FULL_DISK = 256 << 10,
@@ -33,6 +38,9 @@ typedef struct {
 	int status;
 	char tail[TAIL_SIZE + 1];
 	size_t tail_size;
+	WireBuffer whole_output; /* kept until the end, so that a slow link holds nothing up */
+	Usage usage;
+	uint64_t seen_running; /* the last time */
 } Child;
 
 static bool prepare_child(const WireExecute *request, int output)
@@ -80,8 +88,10 @@ static void fork_child(Child *child)
 		char go;
 		close(gate[1]);
 		if (prepare_child(child->request, output[1]) && chdir(folder) == 0 &&
-		    read(gate[0], &go, 1) == 1)
+		    read(gate[0], &go, 1) == 1) {
+			usage_launch(&child->usage);
 			execvp(child->argv[0], child->argv);
+		}
 		int cause = errno;
 		base_write_all(start_error[1], &cause, sizeof cause);
 		_exit(127);
@@ -141,7 +151,21 @@ static bool read_output(Child *child)
 		host_send(&(WireMessage){WIRE_DATA, .data = {chunk, size}});
 	else
 		keep_tail(child, chunk, size);
+	WireBuffer *whole = &child->whole_output;
+	if (child->request->sends_output && whole->end <= WIRE_OUTPUT_LIMIT) {
+		memcpy(base_need(wire_buffer_reserve(whole, size)), chunk, size);
+		whole->end += size;
+	}
 	return true;
+}
+
+static void send_output(WireBuffer *whole)
+{
+	for (size_t at = 0; at < whole->end; at += WIRE_CHUNK_SIZE) {
+		WireBytes chunk = {whole->data + at, MIN(whole->end - at, WIRE_CHUNK_SIZE)};
+		host_send(&(WireMessage){WIRE_DATA, .data = chunk});
+	}
+	wire_buffer_clear(whole);
 }
 
 static bool process_is_alive(uint64_t pid)
@@ -163,7 +187,7 @@ static bool process_is_alive(uint64_t pid)
 static bool is_over(Child *child)
 {
 	int status;
-	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+	for (pid_t pid; (pid = usage_reap(&child->usage, child->pid, &status)) > 0;) {
 		if (pid == child->pid) {
 			child->has_ended = true;
 			child->status = status;
@@ -171,6 +195,39 @@ static bool is_over(Child *child)
 	}
 	return child->has_ended || (child->request->target == WIRE_TARGET_PROCESS &&
 				    !process_is_alive(child->request->pid));
+}
+
+/* Gives the milliseconds until it is due again. */
+static uint64_t watch(Child *child)
+{
+	Threads *threads = &child->usage.threads;
+	uint64_t now = child->seen_running = host_now();
+	if (child->request->recording)
+		return ROUND_MS;
+	if (now >= threads->next_look)
+		threads_look(threads);
+	return (threads->next_look - now) / NANOSECONDS_PER_MS + 1;
+}
+
+/*
+ * Stops the command in every other span of time. In the rest it is interrupted so often that much
+ * of its own processor time goes on that. Gives the milliseconds until the next span.
+ */
+static uint64_t slow_down(const Child *child, uint64_t spent_ms)
+{
+	uint64_t left_ms = PAUSE_MS - spent_ms % PAUSE_MS;
+	if (spent_ms / PAUSE_MS % 2) {
+		kill(-child->pid, SIGSTOP);
+		return left_ms;
+	}
+	prctl(PR_SET_TIMERSLACK, 1);
+	for (uint64_t end = host_now() + left_ms * NANOSECONDS_PER_MS; host_now() < end;) {
+		kill(-child->pid, SIGSTOP);
+		kill(-child->pid, SIGCONT);
+		nanosleep(&(struct timespec){.tv_nsec = INTERRUPT_NS}, NULL);
+	}
+	prctl(PR_SET_TIMERSLACK, 0);
+	return 0;
 }
 
 /* False if it was cut short. */
@@ -186,9 +243,13 @@ static bool wait_until_over(Child *child, Sampler *sampler, uint64_t limit_ms, b
 		uint64_t spent_ms = (host_now() - start) / NANOSECONDS_PER_MS;
 		if (stopped || (limit_ms && spent_ms >= limit_ms))
 			return false;
+		uint64_t left_ms = watch(child);
+		if (child->request->slowed && child->pid)
+			left_ms = slow_down(child, spent_ms);
 		if (sampler)
 			sampler_drain(sampler);
-		uint64_t left_ms = limit_ms ? limit_ms - spent_ms : ROUND_MS;
+		if (limit_ms)
+			left_ms = MIN(left_ms, limit_ms - spent_ms);
 		fds[OUTPUT_SLOT] = (struct pollfd){child->output, POLLIN};
 		stopped = host_poll(fds, count, left_ms < ROUND_MS ? (int)left_ms : ROUND_MS) &&
 			  may_stop;
@@ -217,23 +278,33 @@ static void rule_out_board_faults(const WireEnded *ended)
 			  workdir_run_folder());
 }
 
+/* The agent may notice an end late: it can be reading symbols, or be kept waiting itself. */
+static uint64_t true_duration(const Child *child, uint64_t noticed, uint64_t recorded)
+{
+	uint64_t start = child->usage.launch->time;
+	uint64_t at_least = child->seen_running > start ? child->seen_running - start : 0;
+	if (!child->has_ended || !recorded || child->request->recording)
+		return noticed - start;
+	return MIN(noticed - start, MAX(recorded, at_least));
+}
+
 void execute_serve(const WireExecute *request, Sampler *sampler)
 {
 	AUTO_FREE char **argv = base_need(wire_list_split(request->argv));
 	Child child = {.request = request, .argv = argv, .output = -1};
+	usage_start(&child.usage);
 	if (argv[0])
 		fork_child(&child);
 	if (sampler)
 		sampler_attach(sampler, request, child.pid);
-	uint64_t start = host_now();
 	if (child.pid)
 		release_child(&child);
 
 	WireEnded ended = {0};
 	ended.cut_short = !wait_until_over(&child, sampler, request->time_limit_ms, true);
-	ended.nanoseconds = host_now() - start;
-	if (sampler)
-		sampler_detach(sampler);
+	uint64_t noticed = host_now();
+	usage_stop(&child.usage);
+	ended.nanoseconds = true_duration(&child, noticed, sampler ? sampler_detach(sampler) : 0);
 	if (child.has_ended) {
 		ended.exit_status = WIFEXITED(child.status) ? WEXITSTATUS(child.status) : 0;
 		ended.signal = WIFSIGNALED(child.status) ? WTERMSIG(child.status) : 0;
@@ -247,6 +318,8 @@ void execute_serve(const WireExecute *request, Sampler *sampler)
 	if (child.output >= 0)
 		close(child.output);
 
+	send_output(&child.whole_output);
+	ended.usage = usage_finish(&child.usage);
 	ended.output = tail_text(&child);
 	if (!request->recording && (ended.exit_status || ended.signal))
 		rule_out_board_faults(&ended);

@@ -58,6 +58,7 @@ struct Sampler {
 	bool sends_notices;
 	WireBuffer records, later; /* drained, and not yet counted */
 	uint64_t latest_time;
+	uint64_t first_time, last_time; /* of the records of this command */
 	unsigned rounds;
 	Objects objects;
 	Object *kernel, *unknown;
@@ -103,6 +104,7 @@ void sampler_attach(Sampler *sampler, const WireExecute *request, int child)
 {
 	int pid = request->target == WIRE_TARGET_PROCESS ? (int)request->pid : child;
 	sampler->sends_notices = request->recording;
+	sampler->first_time = sampler->last_time = 0;
 	events_open(&sampler->events, &sampler->choice, request->target, pid);
 	if (request->target == WIRE_TARGET_PROCESS)
 		read_process(pid, sampler);
@@ -206,6 +208,8 @@ static void count_sample(Sampler *sampler, const SampleRecord *sample)
 	bool has_chain = sampler->choice.attributes.sample_type & PERF_SAMPLE_CALLCHAIN;
 	bool in_kernel =
 		(sample->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
+	if (in_kernel && sampler->choice.has_kernel_clock)
+		has_chain = false;
 	stack[0] = locate(sampler, (int)sample->pid, sample->address, in_kernel);
 	size_t hidden = 0, depth = has_chain ? add_callers(sampler, sample, stack, &hidden) : 1;
 	histogram_add(&sampler->histogram, stack, depth);
@@ -303,6 +307,10 @@ static void drain_until(Sampler *sampler, uint64_t safe_time)
 		const struct perf_event_header *record =
 			(const void *)(sampler->records.data + pending[i].position);
 		if (pending[i].time <= safe_time) {
+			if (!sampler->first_time)
+				sampler->first_time = pending[i].time;
+			if (pending[i].time > sampler->last_time)
+				sampler->last_time = pending[i].time;
 			take_record(sampler, record);
 			continue;
 		}
@@ -324,7 +332,7 @@ void sampler_drain(Sampler *sampler)
 		spaces_sweep(&sampler->spaces);
 }
 
-void sampler_detach(Sampler *sampler)
+uint64_t sampler_detach(Sampler *sampler)
 {
 	events_disable(&sampler->events);
 	drain_until(sampler, UINT64_MAX);
@@ -335,6 +343,7 @@ void sampler_detach(Sampler *sampler)
 	sampler->totals.cycles += cycles;
 	events_close(&sampler->events);
 	spaces_clear(&sampler->spaces);
+	return sampler->last_time - sampler->first_time;
 }
 
 void sampler_report(Sampler *sampler)

@@ -21,7 +21,8 @@ size_t sampler_ring_count(const Sampler *sampler);
 void sampler_watch_rings(const Sampler *sampler, struct pollfd *fds);
 void sampler_drain(Sampler *sampler);
 
-void sampler_detach(Sampler *sampler);
+/* Gives the nanoseconds from the first record to the last: from an exec to an exit. */
+uint64_t sampler_detach(Sampler *sampler);
 
 /* Answers REPORT. Only once for a sampler. */
 void sampler_report(Sampler *sampler);

@@ -9,7 +9,9 @@
 #pragma once
 
 #include "board/spec.h"
+#include "board/usage.h"
 #include "profile/profile.h"
+#include "score/scores.h"
 #include "sys/json.h"
 
 /* One connection (and one Slurm allocation, hence one node) that holds the board's lock. */
@@ -57,6 +59,8 @@ typedef struct {
 	/* The state folder, whose builds and payloads the run must not load. May be NULL. */
 	const char *state;
 	unsigned dither; /* steps by which the sampling period is lengthened */
+	bool slowed; /* `run` is stopped for half of the time, to see whether it then takes longer
+		      */
 } RunRequest;
 
 typedef struct {
@@ -71,6 +75,10 @@ typedef struct {
 	uint64_t instructions, cycles; /* in user space; 0 without counters */
 	unsigned attempts;             /* above 1 if throttled or lossy runs were thrown away */
 	BoardEnvironment environment;
+	Usage usage;
+	Profile *kernel_profile; /* of a sampled run; empty where the board forbids it */
+	double work;             /* over all passes; 0 without the key */
+	Scores *scores;
 } RunResult;
 
 void run_result_clear(RunResult *result);
@@ -80,7 +88,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunResult, run_result_clear)
  * Runs a fresh copy of the payload, always at the same path. A run that was throttled or lost
  * samples is repeated, and is ERROR_TRANSIENT if that persists. A "profile" run is never repeated;
  * if its file is missing or unreadable, the outcome is RUN_WRONG_OUTPUT. Code that was loaded from
- * the state folder or from another payload is ERROR_PAYLOAD.
+ * the state folder or from another payload is ERROR_PAYLOAD, as is work or a score that is missing
+ * or unreadable.
  */
 bool board_run(BoardSession *session, const RunRequest *request, RunResult *result, GError **error);
 

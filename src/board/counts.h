@@ -7,6 +7,7 @@
 typedef struct {
 	Profile *profile;
 	GPtrArray *objects, *functions, *stacks; /* in the order of their numbers */
+	Profile *kernel; /* if set, the samples in the kernel go there; it has one event too */
 } Counts;
 
 /* The samples go to the profile's first event, which must have its period. */

@@ -32,7 +32,8 @@ static BoardSession *open_and_try_sampling(const BoardSpec *spec, BoardDiagnosis
 
 	if (!session)
 		return NULL;
-	g_autoptr(Profile) profile = session_sample(session, &(SamplingSpec){0}, false, &refusal);
+	g_autoptr(Profile) profile =
+		session_sample(session, &(SamplingSpec){0}, WIRE_KERNEL_NOT, &refusal);
 	if (profile) {
 		diagnosis->event = g_strdup(((ProfileEvent *)profile->events->pdata[0])->name);
 		return g_steal_pointer(&session);
@@ -61,7 +62,8 @@ static bool run_workload(BoardSession *session, double rounds, bool sampled, Mea
 			       .target = sampled ? WIRE_TARGET_COMMAND : WIRE_TARGET_NONE,
 			       .time_limit = WORKLOAD_TIME_LIMIT};
 	g_autoptr(Profile) profile =
-		sampled ? session_sample(session, &(SamplingSpec){0}, false, error) : NULL;
+		sampled ? session_sample(session, &(SamplingSpec){0}, WIRE_KERNEL_NOT, error)
+			: NULL;
 	WireEnded ended;
 
 	if ((sampled && !profile) || !session_execute(session, &execution, &ended, error))
@@ -72,7 +74,7 @@ static bool run_workload(BoardSession *session, double rounds, bool sampled, Mea
 	measured->cost = measured->seconds = (double)ended.nanoseconds / 1e9;
 	if (!sampled)
 		return true;
-	if (!session_collect(session, profile, error))
+	if (!session_collect(session, profile, NULL, error))
 		return false;
 	measured->cost = (double)((ProfileEvent *)profile->events->pdata[0])->total.weight;
 	measured->samples = ((ProfileEvent *)profile->events->pdata[0])->total.samples;

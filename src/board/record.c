@@ -31,7 +31,9 @@ static bool record(const BoardSpec *spec, const RecordRequest *request, RecordRe
 	bool takes_turn = spec->kind != BOARD_LOCAL && execution.target == WIRE_TARGET_COMMAND;
 	g_autoptr(BoardSession) session =
 		session_open(spec, takes_turn ? SESSION_RUN : SESSION_TERMINAL, error);
-	result->profile = session ? session_sample(session, &request->sampling, true, error) : NULL;
+	result->profile =
+		session ? session_sample(session, &request->sampling, WIRE_KERNEL_TOO, error)
+			: NULL;
 	if (!result->profile)
 		return false;
 	link_stop_on_signal(session->link);
@@ -41,7 +43,7 @@ static bool record(const BoardSpec *spec, const RecordRequest *request, RecordRe
 	result->exit_status = (int)ended.exit_status;
 	result->signal = (int)ended.signal == interrupt_signal() ? 0 : (int)ended.signal;
 	result->seconds = (double)ended.nanoseconds / 1e9;
-	if (!session_collect(session, result->profile, error) ||
+	if (!session_collect(session, result->profile, NULL, error) ||
 	    !session_describe(session, &result->environment, NULL, error))
 		return false;
 	session_note_origin(result->profile, &result->environment, result->seconds);

@@ -1,5 +1,6 @@
 /* One run of a benchmark. Each step returns false for a fault of the board, never of the payload.
  */
+#include "board/numbers.h"
 #include "board/stage.h"
 #include "profile/read.h"
 #include "profile/symbolize.h"
@@ -10,7 +11,8 @@
 
 #include <inttypes.h>
 
-enum { DEFAULT_TIME_LIMIT = 3600, MAX_ATTEMPTS = 3, COMMAND_SHOWN = 200, PROFILE_LIMIT = 1 << 30 };
+enum { DEFAULT_TIME_LIMIT = 3600, MAX_ATTEMPTS = 3, COMMAND_SHOWN = 200 };
+enum { PROFILE_LIMIT = 1 << 30, RESULTS_LIMIT = 64 << 20 };
 
 typedef struct {
 	BoardSession *session;
@@ -18,6 +20,8 @@ typedef struct {
 	RunResult *result;
 	double time_limit;
 	bool is_tickless;
+	bool slowed;
+	GString *output; /* of the last invocation, if numbers are read from it */
 } Run;
 
 typedef enum { STEP_WARMUP, STEP_RUN, STEP_VERIFY } Step;
@@ -33,6 +37,8 @@ void run_result_clear(RunResult *result)
 {
 	g_free(result->detail);
 	profile_free(result->profile);
+	profile_free(result->kernel_profile);
+	scores_free(result->scores);
 	board_environment_clear(&result->environment);
 	*result = (RunResult){0};
 }
@@ -70,13 +76,17 @@ static bool run_command(Run *run, Step step, const char *command, double time_li
 		.target = step == STEP_RUN && !run->spec->profile ? WIRE_TARGET_COMMAND
 								  : WIRE_TARGET_NONE,
 		.time_limit = MAX(time_limit, 0.001),
+		.slowed = step == STEP_RUN && run->slowed,
+		.output = step == STEP_RUN ? run->output : NULL,
 	};
 	WireEnded ended;
 
 	if (!session_execute(run->session, &execution, &ended, error))
 		return false;
-	if (step == STEP_RUN)
+	if (step == STEP_RUN) {
 		run->result->seconds += (double)ended.nanoseconds / 1e9;
+		usage_add(&run->result->usage, &ended);
+	}
 	if (ended.cut_short || ended.exit_status || ended.signal)
 		note_failure(run, step, command, &ended);
 	return true;
@@ -105,52 +115,84 @@ static void add_profile(Run *run, const GString *content)
 		run->result->profile = g_steal_pointer(&profile);
 }
 
-static bool fetch_profile(Run *run, GError **error)
+/* `content` stays NULL if `run` left no such file. */
+static bool fetch(Run *run, const char *path, size_t limit, GString **content, GError **error)
 {
-	g_autoptr(GString) content = g_string_new(NULL);
-	WireMessage message = {WIRE_FETCH, .path = run->spec->profile};
+	g_autoptr(GString) bytes = g_string_new(NULL);
+	WireMessage message = {WIRE_FETCH, .path = path};
 
 	if (!link_send(run->session->link, &message, error))
 		return false;
 	while (link_receive(run->session->link, &message, error)) {
 		if (message.type == WIRE_DONE) {
-			if (message.value)
-				add_profile(run, content);
+			*content = message.value ? g_steal_pointer(&bytes) : NULL;
 			return true;
 		}
 		if (message.type != WIRE_DATA)
 			return link_garbled(error);
-		if (content->len + message.data.size > PROFILE_LIMIT)
-			return error_set(
-				error,
-				"the profile %s is above the limit of 1 GiB; sample less often",
-				run->spec->profile);
-		g_string_append_len(content, message.data.data, (gssize)message.data.size);
+		if (bytes->len + message.data.size > limit)
+			return error_set_code(error, ERROR_PAYLOAD,
+					      "`run` left %s, which is above the limit of %zu MiB",
+					      path, limit >> 20);
+		g_string_append_len(bytes, message.data.data, (gssize)message.data.size);
 	}
 	return false;
 }
 
-static bool run_invocation(Run *run, const char *command, double time_limit, GError **error)
+static bool fetch_profile(Run *run, GError **error)
 {
-	if (!run->spec->profile)
-		return run_command(run, STEP_RUN, command, time_limit, error);
-	/* What the build, a warm-up or the invocation before left must not be counted. */
-	WireMessage request = {WIRE_DELETE, .path = run->spec->profile}, answer;
-	return link_ask(run->session->link, &request, WIRE_DONE, &answer, error) &&
+	g_autoptr(GString) content = NULL;
+
+	if (run->spec->profile && !fetch(run, run->spec->profile, PROFILE_LIMIT, &content, error))
+		return false;
+	if (content)
+		add_profile(run, content);
+	return true;
+}
+
+static bool read_numbers(Run *run, PassNumbers *numbers, GError **error)
+{
+	g_autoptr(GString) content = NULL;
+
+	if (run->spec->results && !fetch(run, run->spec->results, RESULTS_LIMIT, &content, error))
+		return false;
+	return (!content || pass_numbers_read_results(numbers, content, error)) &&
+	       (!run->output || pass_numbers_read_output(numbers, run->output, error));
+}
+
+/* What the build, a warm-up or the invocation before left must not be counted. */
+static bool delete_leftover(Run *run, const char *path, GError **error)
+{
+	WireMessage request = {WIRE_DELETE, .path = path}, answer;
+
+	return !path || link_ask(run->session->link, &request, WIRE_DONE, &answer, error);
+}
+
+static bool run_invocation(Run *run, const char *command, double time_limit, PassNumbers *numbers,
+			   GError **error)
+{
+	if (run->output)
+		g_string_truncate(run->output, 0);
+	return delete_leftover(run, run->spec->profile, error) &&
+	       delete_leftover(run, run->spec->results, error) &&
 	       run_command(run, STEP_RUN, command, time_limit, error) &&
-	       (!is_going_well(run) || fetch_profile(run, error));
+	       (!is_going_well(run) ||
+		(fetch_profile(run, error) && read_numbers(run, numbers, error)));
 }
 
 static bool run_pass(Run *run, GError **error)
 {
 	double deadline = run->result->seconds + run->time_limit;
+	g_auto(PassNumbers) numbers = pass_numbers_start(run->spec, run->result->scores);
 
 	for (char **command = run->spec->run; *command && is_going_well(run); command++)
-		if (!run_invocation(run, *command, deadline - run->result->seconds, error))
+		if (!run_invocation(run, *command, deadline - run->result->seconds, &numbers,
+				    error))
 			return false;
 	if (is_going_well(run) && !run->result->profile)
 		refuse_profile(run, "the run did not leave it");
-	return true;
+	run->result->work += numbers.work;
+	return !is_going_well(run) || pass_numbers_finish(&numbers, error);
 }
 
 /* Only the agent knows the default period, so it is asked twice. */
@@ -159,21 +201,24 @@ static Profile *start_sampling(Run *run, unsigned dither, GError **error)
 	/* Tuned: enough to move each sample of a deterministic board, and little else. */
 	const double step = 0.0037;
 	SamplingSpec sampling = run->spec->sampling;
-	g_autoptr(Profile) plain = session_sample(run->session, &sampling, false, error);
+	g_autoptr(Profile) plain =
+		session_sample(run->session, &sampling, WIRE_KERNEL_APART, error);
 
 	if (!plain || !dither)
 		return g_steal_pointer(&plain);
 	sampling.period = ((const ProfileEvent *)plain->events->pdata[0])->period;
 	sampling.period += (uint64_t)((double)sampling.period * step * dither);
-	return session_sample(run->session, &sampling, false, error);
+	return session_sample(run->session, &sampling, WIRE_KERNEL_APART, error);
 }
 
 static bool run_steps(Run *run, const RunRequest *request, GError **error)
 {
 	const RunSpec *spec = run->spec;
 
+	run->result->scores = scores_new();
 	/* Before the warm-up, so that a board that forbids sampling says so at once. */
 	if (!spec->profile) {
+		run->result->kernel_profile = profile_new();
 		run->result->profile = start_sampling(run, request->dither, error);
 		if (!run->result->profile)
 			return false;
@@ -239,7 +284,8 @@ static bool attempt(Run *run, const RunRequest *request, bool *was_hot, GError *
 	run->is_tickless = after.is_tickless;
 	*was_hot = is_sampled && was_slowed_by_heat(&before, &after);
 	/* After a failure too: another commit's library may be what crashed. */
-	if ((is_sampled && !session_collect(run->session, result->profile, error)) ||
+	if ((is_sampled &&
+	     !session_collect(run->session, result->profile, result->kernel_profile, error)) ||
 	    !check_objects(run, request->state, error))
 		return false;
 	return !is_going_well(run) || !run->spec->verify ||
@@ -286,8 +332,13 @@ static void keep_counted_objects(RunResult *result, char **patterns)
 bool board_run(BoardSession *session, const RunRequest *request, RunResult *result, GError **error)
 {
 	const RunSpec *spec = request->spec;
-	Run run = {session, spec, result,
-		   spec->time_limit > 0 ? spec->time_limit : DEFAULT_TIME_LIMIT};
+	g_autoptr(GString) output = numbers_are_printed(spec) ? g_string_new(NULL) : NULL;
+	Run run = {session,
+		   spec,
+		   result,
+		   spec->time_limit > 0 ? spec->time_limit : DEFAULT_TIME_LIMIT,
+		   .slowed = request->slowed,
+		   .output = output};
 
 	*result = (RunResult){0};
 	if (!attempt_until_clean(&run, request, error)) {

@@ -209,11 +209,11 @@ bool session_execute(BoardSession *session, const Execution *execution, WireEnde
 		     GError **error)
 {
 	g_autoptr(GString) argv = g_string_new(NULL), env = g_string_new(NULL);
-	WireMessage message = {WIRE_EXECUTE,
-			       .execute = {join_list(argv, execution->argv),
-					   join_list(env, execution->env), execution->target,
-					   execution->pid, milliseconds(execution->time_limit),
-					   execution->recording}};
+	WireMessage message = {
+		WIRE_EXECUTE,
+		.execute = {join_list(argv, execution->argv), join_list(env, execution->env),
+			    execution->target, execution->pid, milliseconds(execution->time_limit),
+			    execution->recording, execution->output != NULL, execution->slowed}};
 
 	if (!link_send(session->link, &message, error))
 		return false;
@@ -222,14 +222,21 @@ bool session_execute(BoardSession *session, const Execution *execution, WireEnde
 			*ended = message.ended;
 			return true;
 		}
-		if (message.type != WIRE_DATA || !execution->recording)
+		if (message.type != WIRE_DATA)
 			return link_garbled(error);
-		file_write_all(STDERR_FILENO, message.data.data, message.data.size);
+		if (execution->recording)
+			file_write_all(STDERR_FILENO, message.data.data, message.data.size);
+		else if (execution->output &&
+			 execution->output->len < 2 * (size_t)WIRE_OUTPUT_LIMIT)
+			g_string_append_len(execution->output, message.data.data,
+					    (gssize)message.data.size);
+		else
+			return link_garbled(error);
 	}
 	return false;
 }
 
-Profile *session_sample(BoardSession *session, const SamplingSpec *sampling, bool kernel,
+Profile *session_sample(BoardSession *session, const SamplingSpec *sampling, unsigned kernel,
 			GError **error)
 {
 	WireSample wish = {sampling->event, sampling->period, sampling->call_chains, kernel};
@@ -243,11 +250,14 @@ Profile *session_sample(BoardSession *session, const SamplingSpec *sampling, boo
 	return profile;
 }
 
-bool session_collect(BoardSession *session, Profile *profile, GError **error)
+bool session_collect(BoardSession *session, Profile *profile, Profile *kernel, GError **error)
 {
 	g_auto(Counts) counts = counts_start(profile);
 	WireMessage message = {WIRE_REPORT};
 
+	counts.kernel = kernel;
+	if (kernel)
+		profile_event(kernel, "cpu-clock")->period = 1;
 	if (!link_send(session->link, &message, error))
 		return false;
 	while (link_receive(session->link, &message, error)) {

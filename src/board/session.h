@@ -44,17 +44,19 @@ typedef struct {
 	unsigned target; /* WIRE_TARGET_* */
 	int pid;
 	double time_limit; /* 0: none */
-	bool recording;
+	bool recording, slowed;
+	GString *output; /* gets what it prints, unless NULL */
 } Execution;
 
 /* `ended` is valid until the next request. A recording's output goes to our standard error. */
 bool session_execute(BoardSession *session, const Execution *execution, WireEnded *ended,
 		     GError **error);
 
-/* Starts counting afresh. The result has its one event, and awaits session_collect(). */
-Profile *session_sample(BoardSession *session, const SamplingSpec *sampling, bool kernel,
+/* Starts counting afresh. The result has its one event, and awaits session_collect(). `kernel` is a
+ * WIRE_KERNEL_*; if that is "apart", its samples are collected in a profile of their own. */
+Profile *session_sample(BoardSession *session, const SamplingSpec *sampling, unsigned kernel,
 			GError **error);
-bool session_collect(BoardSession *session, Profile *profile, GError **error);
+bool session_collect(BoardSession *session, Profile *profile, Profile *kernel, GError **error);
 
 /* Notes in a sampled profile where and for how long it was taken. */
 void session_note_origin(Profile *profile, const BoardEnvironment *environment, double seconds);

@@ -1,6 +1,7 @@
 #include "build/point.h"
 
 #include "build/benchmark.h"
+#include "state/locks.h"
 #include "state/paths.h"
 
 void build_result_free(BuildResult *result)
@@ -78,9 +79,13 @@ BuildResult *build_point(const BuildRequest *request, GError **error)
 	g_autoptr(BuildResult) result = result_new(request, error);
 	g_auto(BuildSlot) slot = {.lock = -1};
 	g_auto(Prefix) prefix = {0};
+	g_auto(Fd) machine = -1;
 	bool needs_clean = false;
 
 	if (!result || !build_slot_take(&slot, request->state, request->slot, error))
+		return NULL;
+	if (!request->job->builders.use_slurm &&
+	    (machine = state_share_machine(request->state, error)) < 0)
 		return NULL;
 	do {
 		if (!build_all(request, &slot, &prefix, result, &needs_clean, error))

@@ -78,4 +78,5 @@ typedef struct {
 	unsigned repeat; /* as in the step */
 	bool earlier;    /* made for another hunt: may steer, never confirms, costs nothing */
 	SearchRun a, b;
+	bool values_only; /* its samples say nothing of a commit, and were left out */
 } SearchPair;

@@ -249,6 +249,7 @@ void pair_set_add_pair(PairSet *set, const SearchPair *observed, size_t board, V
 
 	double *costs = NEW(double, 2 * pair.n_names), unit = sample_weight(runs) * pair.repeat;
 
+	set->values_only = observed->values_only;
 	pair.has_work = runs[0]->work > 0 && runs[1]->work > 0;
 	take_values(&pair, runs, &set->sides[0]->catalog->scalars);
 	for (int side = 0; side < 2; side++) {

@@ -42,8 +42,9 @@ typedef struct {
 typedef struct {
 	Payload *sides[2];
 	Thresholds thresholds;
-	bool no_floor; /* cold functions have ratios of their own: see effect_read() */
-	bool exact;    /* sizes, in one pair, and not runs */
+	bool no_floor;    /* cold functions have ratios of their own: see effect_read() */
+	bool exact;       /* sizes, in one pair, and not runs */
+	bool values_only; /* as in SearchPair */
 	Pair *pairs;
 	size_t n_pairs;
 	FailedPair *failures;

@@ -8,9 +8,14 @@
 #include "sys/log.h"
 #include "sys/text.h"
 
+#include <math.h>
+
 enum { QUOTED_LINES = 10, FEW_SAMPLES = 400 };
 
 static const double MUCH_UNRESOLVED = 0.2;
+/* Chosen: a run of several pauses, and ratios between those of the two kinds of harness. */
+static const double SHORTEST_TO_SLOW = 0.03, SAME_ELAPSED = 1.3, SAME_PROCESSOR = 0.05,
+		    LESS_WORK = 0.85;
 
 static void report_failure(const Doctor *doctor, Subject subject, const BuiltBenchmark *built)
 {
@@ -58,6 +63,56 @@ static void report_profile(const Doctor *doctor, const Job *job, Subject subject
 			   unresolved * 100);
 }
 
+static double weight_of(const RunResult *run)
+{
+	const ProfileEvent *event = profile_main_event(run->profile);
+
+	return event ? (double)event->total.weight : 0;
+}
+
+/* Fixed work gives as many samples however it is hindered. A harness may watch either clock. */
+static bool did_less_in_the_same_time(const RunResult *first, const RunResult *slowed)
+{
+	double processor = (slowed->usage.user_seconds + slowed->usage.kernel_seconds) /
+			   (first->usage.user_seconds + first->usage.kernel_seconds);
+
+	return weight_of(slowed) < LESS_WORK * weight_of(first) &&
+	       (slowed->seconds < SAME_ELAPSED * first->seconds ||
+		fabs(processor - 1) < SAME_PROCESSOR);
+}
+
+static bool check_work_is_fixed(const Doctor *doctor, Subject subject, BoardSession *session,
+				RunRequest request, const RunResult *first, GError **error)
+{
+	const RunSpec *spec = request.spec;
+	RunSpec patient = *spec;
+	g_auto(RunResult) slowed = {0};
+
+	if (spec->work || spec->profile)
+		return true;
+	if (first->scores->is_fixed_in_time) {
+		doctor_say(doctor, CHECK_OK, subject,
+			   "its harness runs for a fixed time, so its scores judge it; give "
+			   "\"work\" to judge functions too");
+		return true;
+	}
+	if (first->usage.user_seconds < SHORTEST_TO_SLOW)
+		return true;
+	patient.time_limit *= 10;
+	request.spec = &patient;
+	request.slowed = true;
+	patient.score_count = 0;
+	patient.results = NULL;
+	if (!board_run(session, &request, &slowed, error))
+		return false;
+	if (slowed.outcome == RUN_OK && did_less_in_the_same_time(first, &slowed))
+		doctor_say(doctor, CHECK_WARNING, subject,
+			   "it seems to run for a fixed time: slowed down, it did %.0f%% less and "
+			   "took no longer; make its work fixed, or print that and give \"work\"",
+			   100 - 100 * weight_of(&slowed) / weight_of(first));
+	return true;
+}
+
 static bool run_once(const Doctor *doctor, const Job *job, const BuiltBenchmark *built,
 		     BoardSession *session, GError **error)
 {
@@ -75,10 +130,12 @@ static bool run_once(const Doctor *doctor, const Job *job, const BuiltBenchmark 
 			return false;
 		doctor_fail(doctor, subject, *error);
 		g_clear_error(error);
-	} else if (run.outcome == RUN_OK)
+	} else if (run.outcome == RUN_OK) {
 		report_profile(doctor, job, subject, &run);
-	else
+		return check_work_is_fixed(doctor, subject, session, request, &run, error);
+	} else {
 		doctor_say(doctor, CHECK_PROBLEM, subject, "%s", run.detail);
+	}
 	return true;
 }
 

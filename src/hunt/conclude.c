@@ -41,6 +41,22 @@ static void spread_culprits(Engine *engine, const Hunt *finder)
 	}
 }
 
+static void warn_if_fixed_in_time(Store *store, const Hunt *hunt, size_t position,
+				  SearchSummary *summary)
+{
+	const JobBenchmark *benchmark = hunt_benchmark(hunt, position);
+	g_autofree char *warning =
+		g_strdup_printf("the work of %s is not fixed: it seems to run for a fixed time, so "
+				"nobody is blamed for a share that merely grew; give it \"work\"",
+				benchmark->name);
+
+	if (summary->is_fixed_in_time)
+		store_hunt_warn(store, hunt->row.id, warning);
+	/* Its scores have judged it. */
+	if (benchmark->spec.score_count || benchmark->spec.results)
+		summary->is_fixed_in_time = false;
+}
+
 static void store_results(Engine *engine, const Hunt *hunt)
 {
 	Store *store = engine_store(engine);
@@ -50,6 +66,7 @@ static void store_results(Engine *engine, const Hunt *hunt)
 	if (hunt->kind->revise)
 		hunt->kind->revise(hunt, results);
 	for (size_t i = 0; i < hunt->benchmark_count; i++) {
+		warn_if_fixed_in_time(store, hunt, i, &results->summaries[i]);
 		store_hunt_summarize(store, hunt->row.id, hunt->benchmarks[i].id,
 				     &results->summaries[i]);
 		if (hunt->kind->finish_benchmark)

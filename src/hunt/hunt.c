@@ -2,6 +2,7 @@
 
 #include "build/point.h"
 #include "hunt/functions.h"
+#include "hunt/values.h"
 #include "store/board.h"
 #include "store/build.h"
 #include "store/catalog.h"
@@ -195,6 +196,7 @@ static void feed_pair(Engine *engine, Hunt *hunt, const Observation *observation
 
 	if (!find_benchmark_by_id(hunt, stored->benchmark, &stored->pair.benchmark))
 		return;
+	values_choose(hunt->job, hunt_benchmark(hunt, stored->pair.benchmark), stored);
 	stored->pair.earlier = observation->earlier;
 	search_add_pair(hunt->search, &stored->pair);
 	hunt->run_seconds += stored->seconds;

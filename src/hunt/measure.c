@@ -4,6 +4,8 @@
 #include "hunt/conclude.h"
 #include "hunt/run_summary.h"
 #include "hunt/steps.h"
+#include "hunt/values.h"
+#include "state/locks.h"
 #include "state/paths.h"
 #include "store/board.h"
 #include "store/build.h"
@@ -171,6 +173,9 @@ static bool summarize(const Work *work, const RunResult *result, RunSummary *run
 		run->detail = arena_text(work->arena, result->detail);
 	} else if (!run_summarize(result->profile, work->state, work->arena, run, error)) {
 		return false;
+	} else {
+		values_summarize(result, ((const PairRequest *)work->request)->repeat, work->arena,
+				 run);
 	}
 	run->seconds = result->seconds;
 	run->environment =
@@ -180,6 +185,14 @@ static bool summarize(const Work *work, const RunResult *result, RunSummary *run
 		run->cycles = (int64_t)result->cycles;
 	}
 	return true;
+}
+
+static bool must_run_alone(const Work *work)
+{
+	const PairRequest *request = work->request;
+
+	return boards_find(work->job, request->board)->kind == BOARD_LOCAL &&
+	       values_need_quiet(work->job, job_find_benchmark(work->job, request->benchmark));
 }
 
 /* One session for both, so that they are on one node and nothing comes between them. */
@@ -200,8 +213,12 @@ static void *work(const Work *work, GError **error)
 	PairResult *result = arena_array(work->arena, PairResult, 1);
 	g_auto(RunResult) a = {0};
 	g_auto(RunResult) b = {0};
-	g_autoptr(GTimer) timer = g_timer_new();
+	g_auto(Fd) machine = -1;
 
+	if (must_run_alone(work) && (machine = state_take_machine(work->state, error)) < 0)
+		return NULL;
+
+	g_autoptr(GTimer) timer = g_timer_new();
 	if (!run_pair(work, &a, &b, error) || !summarize(work, &a, &result->a, error) ||
 	    !summarize(work, &b, &result->b, error))
 		return NULL;

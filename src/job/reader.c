@@ -76,8 +76,8 @@ static double read_number(Reader *reader, const Key *key, const Place *place)
 
 	if (key->type == KEY_SHARE) {
 		number = value_share(place->value);
-		/* A bare 10 far more likely means 10% than 1,000%. */
-		maximum = json_is_string(place->value) ? 100 : nextafter(1, 0);
+		/* A bare 10 far more likely means 10% than 1,000%, unless a snapshot has it. */
+		maximum = json_is_string(place->value) || !reader->files ? 100 : nextafter(1, 0);
 		expected = g_strdup(
 			"a fraction between 0 and 1 or a percentage, as in 0.1 or \"10%\"");
 	} else if (key->type == KEY_DURATION) {

@@ -47,6 +47,10 @@ static char *doubt_of_runs(const ReportHunt *hunt, const ReportBenchmark *benchm
 	if (!benchmark->ends.pairs)
 		return g_strdup_printf("%s was not measured: no pair of runs compared the ends.",
 				       name);
+	if (benchmark->ends.is_fixed_in_time)
+		return g_strdup_printf("%s seems to run for a fixed time, in which a slowdown only "
+				       "means less work. Give it \"work\" or \"scores\".",
+				       name);
 	if (benchmark->ends.too_noisy)
 		return doubt_of_noise(hunt, benchmark);
 	if (report_lacks_symbols(benchmark))
@@ -179,6 +183,13 @@ static void append_runs(GString *text, const SearchSummary *ends)
 	g_autofree char *whole = format_resolution(ends->resolution);
 	g_autofree char *function = format_resolution(ends->function_resolution);
 
+	if (isnan(ends->change.change)) {
+		g_string_append_printf(text,
+				       "Its harness runs for a fixed time, so its scores were "
+				       "compared in place of its samples, on %s of runs.",
+				       pairs);
+		return;
+	}
 	if (isnan(ends->resolution)) {
 		g_string_append_printf(text, "Its %s of runs could not have shown a slowdown.",
 				       pairs);

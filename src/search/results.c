@@ -72,7 +72,8 @@ static SearchSummary summarise(const Writer *writer, const PairSet *ends)
 	if (!ends || !ends->n_pairs)
 		return summary;
 
-	Resolution whole = resolve(writer, ends, (Group){0}), worst = {0};
+	Resolution whole = ends->values_only ? (Resolution){0} : resolve(writer, ends, (Group){0});
+	Resolution worst = {0};
 	Name *judged = pair_set_judged(ends);
 
 	for (size_t i = 0; judged[i] != NO_NAME; i++) {
@@ -95,8 +96,12 @@ static SearchSummary summarise(const Writer *writer, const PairSet *ends)
 		finding_change(comparison_estimate(ALL_PAIRS(ends), &(Group){0}, EFFECT_RAW));
 	summary.resolution = expm1(whole.size);
 	summary.function_resolution = expm1(worst.size);
+	if (ends->values_only) {
+		summary.change = (SearchChange){NAN, NAN, NAN};
+		summary.resolution = summary.function_resolution = NAN;
+	}
 	summary.too_noisy = whole.pairs > 0 || worst.pairs > 0;
-	if (ends->totals[1] >= FEWEST_SAMPLES)
+	if (ends->values_only || ends->totals[1] >= FEWEST_SAMPLES)
 		summary.runs_needed = 2 * ceil(fmin(fmax(whole.pairs, worst.pairs), 1e8));
 	return summary;
 }

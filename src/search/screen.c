@@ -185,7 +185,7 @@ static double screen_costs(const Search *search, Benchmark *benchmark, const Pai
 		if (!is_being_followed(benchmark, *name))
 			pairs = fmax(pairs, screen_function(search, benchmark, ends, *name));
 	free(judged);
-	return fmax(pairs, screen_whole(search, benchmark, ends));
+	return ends->values_only ? pairs : fmax(pairs, screen_whole(search, benchmark, ends));
 }
 
 void screen_update(const Search *search, Benchmark *benchmark)
@@ -206,7 +206,7 @@ void screen_update(const Search *search, Benchmark *benchmark)
 		benchmark->failing_end = benchmark->end;
 		lead_open(benchmark, (Lead){line, 0, benchmark->end, payload_usual_failure(bad)});
 	}
-	if (ends->n_pairs)
+	if (ends->n_pairs && !ends->values_only)
 		benchmark->repeat = choose_repeat(benchmark, ends);
 	if (search->settings.n_claims || payload_is_unusable(bad))
 		return;

@@ -58,3 +58,23 @@ bool state_has_worker(const char *state)
 			return true;
 	return false;
 }
+
+/* Whoever waits for the machine holds the queue, so that later ones cannot keep it out. */
+static Fd wait_for_machine(const char *state, Fd (*lock)(const char *, GError **), GError **error)
+{
+	g_autofree char *queue_path = state_entry(state, STATE_WORK, "queue.lock");
+	g_autofree char *path = state_entry(state, STATE_WORK, "machine.lock");
+	g_auto(Fd) queue = state_prepare_locks(state, error) ? lock_take(queue_path, error) : -1;
+
+	return queue < 0 ? -1 : lock(path, error);
+}
+
+Fd state_share_machine(const char *state, GError **error)
+{
+	return wait_for_machine(state, lock_share, error);
+}
+
+Fd state_take_machine(const char *state, GError **error)
+{
+	return wait_for_machine(state, lock_take, error);
+}

@@ -16,3 +16,10 @@ bool state_has_waiter(const char *state, int64_t hunt);
 
 /* Whether any worker is alive, whichever engine started it. */
 bool state_has_worker(const char *state);
+
+/*
+ * Builds share this machine, and what is timed on it takes it alone. Each waits for its turn;
+ * closing the result ends that. Whoever holds the machine must not ask for it again.
+ */
+Fd state_share_machine(const char *state, GError **error);
+Fd state_take_machine(const char *state, GError **error);

@@ -209,15 +209,15 @@ void store_hunt_summarize(Store *store, int64_t hunt, int64_t benchmark,
 {
 	store_exec(store,
 		   "UPDATE hunt_benchmark SET (identical, pairs, change, low, high, resolution,"
-		   " function_resolution, too_noisy, runs_needed, failed_runs)"
-		   " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+		   " function_resolution, too_noisy, runs_needed, failed_runs,"
+		   " is_fixed_in_time) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 		   " WHERE hunt = ? AND benchmark = ?",
 		   sql_int(summary->identical), sql_int(summary->pairs),
 		   sql_real(summary->change.change), sql_real(summary->change.low),
 		   sql_real(summary->change.high), sql_real(summary->resolution),
 		   sql_real(summary->function_resolution), sql_int(summary->too_noisy),
-		   sql_int(summary->runs_needed), sql_int(summary->failed_runs), sql_int(hunt),
-		   sql_int(benchmark));
+		   sql_int(summary->runs_needed), sql_int(summary->failed_runs),
+		   sql_int(summary->is_fixed_in_time), sql_int(hunt), sql_int(benchmark));
 }
 
 json_t *store_hunt_known_culprits(Store *store, int64_t hunt)

@@ -52,11 +52,38 @@ static void load_calls(Store *store, int64_t id, GStringChunk *names, SearchRun 
 	run->calls = (void *)g_array_free(calls, FALSE);
 }
 
+static void load_values(Store *store, int64_t id, GStringChunk *names, SearchRun *run)
+{
+	GArray *values = g_array_new(FALSE, FALSE, sizeof(SearchValue));
+	g_autoptr(Query) row = store_query(
+		store,
+		"SELECT metric, score, value, higher_is_better, coalesce(user_seconds / repeat, 0)"
+		" FROM run JOIN run_value ON run_value.run = run.id WHERE run.id = ?",
+		sql_int(id));
+
+	while (query_next(row)) {
+		const char *score = query_text(row, 1);
+		SearchValue value = {.metric = metric_find(query_text(row, 0)),
+				     .score = *score ? g_string_chunk_insert_const(names, score)
+						     : NULL,
+				     .value = query_real(row, 2),
+				     .higher_is_better = query_int(row, 3)};
+
+		if (value.metric && value.metric->is_duration)
+			value.sampled = query_real(row, 4);
+		if (value.metric)
+			g_array_append_val(values, value);
+	}
+	run->n_values = values->len;
+	run->values = (void *)g_array_free(values, FALSE);
+}
+
 static void load_run(Store *store, int64_t id, StoredPair *stored, SearchRun *run)
 {
 	g_autoptr(Query) row =
 		store_query(store,
-			    "SELECT point, payload, outcome, benchmark, board, repeat"
+			    "SELECT point, payload, outcome, benchmark, board, repeat,"
+			    " coalesce(work, 0), is_fixed_in_time"
 			    " FROM run WHERE id = ?",
 			    sql_int(id));
 
@@ -68,6 +95,9 @@ static void load_run(Store *store, int64_t id, StoredPair *stored, SearchRun *ru
 	stored->benchmark = query_int(row, 3);
 	stored->pair.board = query_int(row, 4);
 	stored->pair.repeat = query_int(row, 5);
+	run->work = query_real(row, 6);
+	stored->is_fixed_in_time |= query_int(row, 7);
+	load_values(store, id, stored->names, run);
 	load_counts(store, id, stored->names, run);
 	load_calls(store, id, stored->names, run);
 }
@@ -99,6 +129,8 @@ void stored_pair_free(StoredPair *pair)
 	g_free((void *)pair->pair.a.calls);
 	g_free((void *)pair->pair.b.counts);
 	g_free((void *)pair->pair.b.calls);
+	g_free((void *)pair->pair.a.values);
+	g_free((void *)pair->pair.b.values);
 	g_string_chunk_free(pair->names);
 	g_free(pair);
 }

@@ -15,9 +15,10 @@ typedef struct {
 int64_t store_pair_add(Store *store, const NewPair *pair);
 
 typedef struct {
-	SearchPair pair; /* all but its benchmark's number, and whether it is `earlier` */
+	SearchPair pair; /* all but its benchmark's number, `earlier` and thresholds */
 	int64_t benchmark;
 	double seconds;
+	bool is_fixed_in_time; /* either run is */
 	GStringChunk *names;
 } StoredPair;
 

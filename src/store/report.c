@@ -142,7 +142,7 @@ RECORD_DEFINE(ReportBenchmark, FIELDS(ReportBenchmark, name, compared, ends.iden
 	      FIELDS(ReportBenchmark, ends.change.change, ends.change.low, ends.change.high),
 	      FIELDS(ReportBenchmark, ends.resolution, ends.function_resolution, ends.too_noisy),
 	      FIELDS(ReportBenchmark, ends.runs_needed, ends.failed_runs, left_out, unresolved,
-		     is_unsampled));
+		     is_unsampled, ends.is_fixed_in_time));
 
 ReportBenchmark *store_report_benchmarks(Store *store, Arena *arena, int64_t hunt, size_t *count)
 {
@@ -159,7 +159,8 @@ ReportBenchmark *store_report_benchmarks(Store *store, Arena *arena, int64_t hun
 		" pairs AS [ends.pairs], change AS [ends.change.change], low AS [ends.change.low],"
 		" high AS [ends.change.high], resolution AS [ends.resolution],"
 		" function_resolution AS [ends.function_resolution], too_noisy AS [ends.too_noisy],"
-		" runs_needed AS [ends.runs_needed], failed_runs AS [ends.failed_runs]"
+		" runs_needed AS [ends.runs_needed], failed_runs AS [ends.failed_runs],"
+		" is_fixed_in_time AS [ends.is_fixed_in_time]"
 		" FROM asked CROSS JOIN benchmark ON benchmark.id = asked.benchmark"
 		" LEFT JOIN hunt_benchmark ON hunt = ?1 AND hunt_benchmark.benchmark = benchmark.id"
 		" LEFT JOIN sampled ON sampled.benchmark = benchmark.id"

@@ -15,8 +15,8 @@ RECORD_DEFINE(RunSummary, FIELD_WORD(RunSummary, outcome, outcome_names),
 	      FIELDS(RunSummary, period, samples, weight, unresolved, lost, throttled, instructions,
 		     cycles),
 	      FIELD_LIST(RunSummary, counts, function_count, RunCount),
-	      FIELD_LIST(RunSummary, calls, call_count, RunCall), FIELD(RunSummary, work),
-	      FIELD_RECORD(RunSummary, usage, RunUsage),
+	      FIELD_LIST(RunSummary, calls, call_count, RunCall),
+	      FIELDS(RunSummary, work, is_fixed_in_time), FIELD_RECORD(RunSummary, usage, RunUsage),
 	      FIELD_LIST(RunSummary, values, value_count, RunValue),
 	      FIELD_LIST(RunSummary, kernel_counts, kernel_function_count, KernelCount));
 
@@ -83,6 +83,8 @@ static void add_values(Store *store, int64_t id, const RunSummary *run)
 	if (run->work > 0)
 		store_exec(store, "UPDATE run SET work = ? WHERE id = ?", sql_real(run->work),
 			   sql_int(id));
+	if (run->is_fixed_in_time)
+		store_exec(store, "UPDATE run SET is_fixed_in_time = 1 WHERE id = ?", sql_int(id));
 	if (usage->is_known)
 		store_exec(
 			store,

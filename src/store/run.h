@@ -51,6 +51,7 @@ typedef struct {
 	const RunCall *calls;
 	size_t function_count, call_count;
 	double work; /* 0 or NaN: none */
+	bool is_fixed_in_time;
 	RunUsage usage;
 	const RunValue *values;
 	const KernelCount *kernel_counts;

@@ -27,10 +27,10 @@ static int64_t add_finding(Store *store, int64_t hunt, int64_t benchmark,
 		"INSERT INTO finding (hunt, benchmark, function, function_group, status, kind,"
 		" reason, good_point, bad_point, component, last_good, first_bad, change, low,"
 		" high, benchmark_change, benchmark_low, benchmark_high, hidden, code,"
-		" cost_before, cost_after, metric)"
+		" cost_before, cost_after, metric, score)"
 		" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,"
-		" (SELECT json_extract(snapshot, '$.metric') FROM hunt"
-		" JOIN config ON config.id = hunt.config WHERE hunt.id = ?1)) RETURNING id",
+		" coalesce(?, (SELECT json_extract(snapshot, '$.metric') FROM hunt"
+		" JOIN config ON config.id = hunt.config WHERE hunt.id = ?1)), ?) RETURNING id",
 		sql_int(hunt), sql_int(benchmark), sql_text(finding->function), sql_json(group),
 		sql_text(status_names[finding->status]), sql_text(kind_names[finding->kind]),
 		sql_text(finding->reason), sql_int(finding->last_good), sql_int(finding->first_bad),
@@ -38,7 +38,8 @@ static int64_t add_finding(Store *store, int64_t hunt, int64_t benchmark,
 		sql_real(own->change), sql_real(own->low), sql_real(own->high),
 		sql_real(whole->change), sql_real(whole->low), sql_real(whole->high),
 		sql_int(finding->hidden), sql_text(code_names[finding->code]),
-		sql_real(finding->before), sql_real(finding->after));
+		sql_real(finding->before), sql_real(finding->after),
+		sql_text(finding->metric ? finding->metric->name : NULL), sql_text(finding->score));
 }
 
 static void inherit_triage(Store *store, int64_t finding)
@@ -50,10 +51,11 @@ static void inherit_triage(Store *store, int64_t finding)
 		   "old.fixed_by_commit)"
 		   " FROM finding AS old WHERE new.id = ?1 AND old.id = (SELECT max(twin.id)"
 		   "  FROM finding AS this CROSS JOIN finding AS twin"
-		   "  USING (first_bad, benchmark, status, kind)"
+		   "  USING (first_bad, benchmark, status, kind, metric)"
 		   "  CROSS JOIN hunt ON hunt.id = twin.hunt"
 		   "  CROSS JOIN hunt_kind ON name = hunt.kind WHERE this.id = ?1 AND twin.id < ?1"
-		   "  AND twin.function IS this.function AND is_triaged)",
+		   "  AND twin.function IS this.function AND twin.score IS this.score"
+		   "  AND is_triaged)",
 		   sql_int(finding));
 }
 

@@ -10,9 +10,9 @@
  * Open file description locks pass to a forked child, as flock()'s do, and can also be tested
  * without being taken: a look by "bisect status" must not turn away a daemon that is starting.
  */
-static Fd open_and_lock(const char *path, int command, GError **error)
+static Fd open_and_lock(const char *path, short type, int command, GError **error)
 {
-	struct flock whole = {.l_type = F_WRLCK};
+	struct flock whole = {.l_type = type};
 	Fd fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
 
 	if (fd < 0) {
@@ -32,12 +32,17 @@ static Fd open_and_lock(const char *path, int command, GError **error)
 
 Fd lock_take(const char *path, GError **error)
 {
-	return interrupt_check(error) ? open_and_lock(path, F_OFD_SETLKW, error) : -1;
+	return interrupt_check(error) ? open_and_lock(path, F_WRLCK, F_OFD_SETLKW, error) : -1;
+}
+
+Fd lock_share(const char *path, GError **error)
+{
+	return interrupt_check(error) ? open_and_lock(path, F_RDLCK, F_OFD_SETLKW, error) : -1;
 }
 
 Fd lock_try(const char *path, GError **error)
 {
-	return open_and_lock(path, F_OFD_SETLK, error);
+	return open_and_lock(path, F_WRLCK, F_OFD_SETLK, error);
 }
 
 bool lock_is_held(const char *path)

@@ -10,7 +10,7 @@ typedef struct {
 	size_t offset;
 } Field;
 
-enum { MAX_FIELDS = 16, MAX_NUMBER_SIZE = 10 };
+enum { MAX_FIELDS = 18, MAX_NUMBER_SIZE = 10 };
 
 /* clang-format off */
 #define NUMBER(member) {FIELD_NUMBER, offsetof(WireMessage, member)}
@@ -37,7 +37,13 @@ static const Field layouts[WIRE_TYPE_END][MAX_FIELDS] = {
 			      NUMBER(environment.firmware_flags)},
 	[WIRE_EVENT] = SAMPLE_FIELDS,
 	[WIRE_ENDED] = {NUMBER(ended.exit_status), NUMBER(ended.signal), NUMBER(ended.cut_short),
-			NUMBER(ended.nanoseconds), TEXT(ended.output)},
+			NUMBER(ended.nanoseconds), TEXT(ended.output), NUMBER(ended.usage.user),
+			NUMBER(ended.usage.kernel), NUMBER(ended.usage.page_faults),
+			NUMBER(ended.usage.context_switches), NUMBER(ended.usage.peak_memory),
+			NUMBER(ended.usage.seen), NUMBER(ended.usage.queued),
+			NUMBER(ended.usage.longest), NUMBER(ended.usage.blocked),
+			NUMBER(ended.usage.processors), NUMBER(ended.usage.busy),
+			NUMBER(ended.usage.steal)},
 	[WIRE_OBJECT] = {TEXT(object.path), TEXT(object.build_id)},
 	[WIRE_FUNCTION] = {NUMBER(function.object), TEXT(function.name), NUMBER(function.start)},
 	[WIRE_FRAME] = {NUMBER(frame.caller), NUMBER(frame.function), NUMBER(frame.offset),
@@ -56,7 +62,8 @@ static const Field layouts[WIRE_TYPE_END][MAX_FIELDS] = {
 	[WIRE_SAMPLE] = SAMPLE_FIELDS,
 	[WIRE_EXECUTE] = {LIST(execute.argv), LIST(execute.env), NUMBER(execute.target),
 			  NUMBER(execute.pid), NUMBER(execute.time_limit_ms),
-			  NUMBER(execute.recording)},
+			  NUMBER(execute.recording), NUMBER(execute.sends_output),
+			  NUMBER(execute.slowed)},
 	[WIRE_FETCH] = {TEXT(path)},
 	[WIRE_DELETE] = {TEXT(path)},
 	[WIRE_SYMBOLS] = {TEXT(path)},

@@ -13,9 +13,11 @@
 #include <stdint.h>
 
 /* Changes with every change to this file but HELLO, which never changes. */
-enum { WIRE_VERSION = 1 };
+enum { WIRE_VERSION = 2 };
 
 enum { WIRE_HEADER_SIZE = 5, WIRE_BODY_LIMIT = 4 << 20, WIRE_CHUNK_SIZE = 64 << 10 };
+
+enum { WIRE_OUTPUT_LIMIT = 16 << 20 };
 
 #define WIRE_UNKNOWN UINT64_MAX
 
@@ -116,11 +118,14 @@ typedef struct {
 	const char *name;   /* "": becomes the run folder, as a fresh copy; else is linked there */
 } WirePlace;
 
+/* Apart: by a clock of its own and without callers, so that the event counts user code alone. */
+enum { WIRE_KERNEL_NOT, WIRE_KERNEL_TOO, WIRE_KERNEL_APART };
+
 typedef struct {
 	const char *event; /* "": the best there is */
 	uint64_t period;   /* 0: the default */
 	uint64_t call_chains;
-	uint64_t kernel; /* sample it too, if that is allowed */
+	uint64_t kernel; /* how to sample it, if that is allowed */
 } WireSample;
 
 enum { WIRE_TARGET_NONE, WIRE_TARGET_COMMAND, WIRE_TARGET_PROCESS, WIRE_TARGET_SYSTEM };
@@ -130,13 +135,29 @@ typedef struct {
 	uint64_t target, pid;   /* what to sample meanwhile */
 	uint64_t time_limit_ms; /* 0: none */
 	uint64_t recording;     /* not in the run folder; with output and notices as they come */
+	uint64_t sends_output;  /* at its end; of more than WIRE_OUTPUT_LIMIT, only a little more */
+	uint64_t slowed;        /* it is stopped for half of the time, and hindered in the rest */
 } WireExecute;
+
+/* Of a command and all its descendants. Times are in nanoseconds. */
+typedef struct {
+	uint64_t user, kernel, page_faults, context_switches, peak_memory;
+	/* Of the threads that the agent saw: their time on a processor, and in the queue for one.
+	 */
+	uint64_t seen, queued;
+	uint64_t longest; /* that one of them ran */
+	uint64_t blocked; /* their mean, weighted by how long each ran */
+	/* Of the processors that it could use: their number, and their time on anything at all. */
+	uint64_t processors, busy;
+	uint64_t steal; /* the part of that which a hypervisor took */
+} WireUsage;
 
 typedef struct {
 	uint64_t exit_status, signal;
 	uint64_t cut_short; /* by the time limit or a STOP */
 	uint64_t nanoseconds;
 	const char *output; /* the last of it */
+	WireUsage usage;
 } WireEnded;
 
 /* Objects, functions and frames are each numbered from 1 as they arrive. */

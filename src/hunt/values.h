@@ -1,0 +1,16 @@
+/* The values of runs beside their samples: elapsed time, memory and scores. */
+#pragma once
+
+#include "board/board.h"
+#include "job/job.h"
+#include "store/pair.h"
+#include "store/run.h"
+
+/* Adds them to the summary of a run that went well. */
+void values_summarize(const RunResult *result, unsigned repeat, Arena *arena, RunSummary *run);
+
+/* Whether other work on the board would spoil what is judged of the benchmark. */
+bool values_need_quiet(const Job *job, const JobBenchmark *benchmark);
+
+/* Leaves in a pair only what the job judges, with its thresholds. */
+void values_choose(const Job *job, const JobBenchmark *benchmark, StoredPair *pair);
