@@ -2,6 +2,7 @@
 
 #include "hunt/boards.h"
 #include "hunt/kinds.h"
+#include "job/timed.h"
 #include "sys/text.h"
 
 static bool is_chosen(const HuntRequest *request, const char *benchmark)
@@ -10,7 +11,8 @@ static bool is_chosen(const HuntRequest *request, const char *benchmark)
 		if (g_str_equal(request->claims[i].benchmark, benchmark))
 			return true;
 	return !request->claim_count &&
-	       (!request->benchmarks || g_strv_contains(request->benchmarks, benchmark));
+	       (!request->benchmarks || g_strv_contains(request->benchmarks, benchmark) ||
+		g_strv_contains(request->benchmarks, timed_build_benchmark(benchmark)));
 }
 
 static bool check_benchmark(const Job *job, const char *name, GError **error)
@@ -37,10 +39,11 @@ static const char **choose_benchmarks(const HuntRequest *request, GError **error
 		if (!check_benchmark(job, request->claims[i].benchmark, error))
 			return NULL;
 
-	const char **names = g_new0(const char *, job->benchmark_count + 1);
-	for (size_t i = 0, count = 0; i < job->benchmark_count; i++)
-		if (is_chosen(request, job->benchmarks[i].name))
-			names[count++] = job->benchmarks[i].name;
+	const char **names = hunt_all_benchmarks(job), **next = names;
+	for (const char **name = names; *name; name++)
+		if (is_chosen(request, *name))
+			*next++ = *name;
+	*next = NULL;
 	return names;
 }
 

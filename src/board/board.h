@@ -20,6 +20,9 @@ typedef struct BoardSession BoardSession;
 /* Uploads the agent if need be and waits for the lock. `spec` must outlive the session. */
 BoardSession *board_open(const BoardSpec *spec, GError **error);
 
+/* The same, and tells whether the board allows sampling. */
+BoardSession *board_open_and_probe(const BoardSpec *spec, bool *can_sample, GError **error);
+
 /* Ends all that the session started and releases the lock. The caller's death does so too. */
 void board_close(BoardSession *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BoardSession, board_close)
@@ -61,6 +64,7 @@ typedef struct {
 	unsigned dither; /* steps by which the sampling period is lengthened */
 	bool slowed; /* `run` is stopped for half of the time, to see whether it then takes longer
 		      */
+	bool is_unsampled; /* it is only timed, and its profile stays empty */
 } RunRequest;
 
 typedef struct {

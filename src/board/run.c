@@ -22,6 +22,7 @@ typedef struct {
 	bool is_tickless;
 	bool slowed;
 	GString *output; /* of the last invocation, if numbers are read from it */
+	bool is_sampled;
 } Run;
 
 typedef enum { STEP_WARMUP, STEP_RUN, STEP_VERIFY } Step;
@@ -73,8 +74,8 @@ static bool run_command(Run *run, Step step, const char *command, double time_li
 	Execution execution = {
 		.argv = (const char *[]){"sh", "-c", command, NULL},
 		.env = (const char *const *)run->spec->env,
-		.target = step == STEP_RUN && !run->spec->profile ? WIRE_TARGET_COMMAND
-								  : WIRE_TARGET_NONE,
+		.target = step == STEP_RUN && run->is_sampled ? WIRE_TARGET_COMMAND
+							      : WIRE_TARGET_NONE,
 		.time_limit = MAX(time_limit, 0.001),
 		.slowed = step == STEP_RUN && run->slowed,
 		.output = step == STEP_RUN ? run->output : NULL,
@@ -217,7 +218,9 @@ static bool run_steps(Run *run, const RunRequest *request, GError **error)
 
 	run->result->scores = scores_new();
 	/* Before the warm-up, so that a board that forbids sampling says so at once. */
-	if (!spec->profile) {
+	if (request->is_unsampled)
+		run->result->profile = profile_new();
+	if (run->is_sampled) {
 		run->result->kernel_profile = profile_new();
 		run->result->profile = start_sampling(run, request->dither, error);
 		if (!run->result->profile)
@@ -274,7 +277,7 @@ static bool check_objects(const Run *run, const char *state, GError **error)
 static bool attempt(Run *run, const RunRequest *request, bool *was_hot, GError **error)
 {
 	RunResult *result = run->result;
-	bool is_sampled = !run->spec->profile;
+	bool is_sampled = run->is_sampled;
 	Conditions before = {0}, after;
 
 	if ((is_sampled && !session_describe(run->session, &result->environment, &before, error)) ||
@@ -340,6 +343,7 @@ bool board_run(BoardSession *session, const RunRequest *request, RunResult *resu
 		   .slowed = request->slowed,
 		   .output = output};
 
+	run.is_sampled = !spec->profile && !request->is_unsampled;
 	*result = (RunResult){0};
 	if (!attempt_until_clean(&run, request, error)) {
 		run_result_clear(result);

@@ -104,6 +104,28 @@ BoardSession *board_open(const BoardSpec *spec, GError **error)
 	return session;
 }
 
+BoardSession *board_open_and_probe(const BoardSpec *spec, bool *can_sample, GError **error)
+{
+	g_autoptr(BoardSession) session = board_open(spec, error);
+	g_autoptr(GError) refusal = NULL;
+
+	if (!session)
+		return NULL;
+
+	g_autoptr(Profile) profile =
+		session_sample(session, &(SamplingSpec){0}, WIRE_KERNEL_NOT, &refusal);
+	*can_sample = profile != NULL;
+	if (profile)
+		return g_steal_pointer(&session);
+	if (!error_is(refusal, ERROR_FAILED)) {
+		g_propagate_error(error, g_steal_pointer(&refusal));
+		return NULL;
+	}
+	/* A refusal ends its session. */
+	g_clear_pointer(&session, board_close);
+	return board_open(spec, error);
+}
+
 void board_close(BoardSession *session)
 {
 	if (!session)

@@ -30,12 +30,14 @@ static bool build_once(const BuildStep *step, const char *artifacts, BuiltBenchm
 	bool ran = folder && build_step_run(step, &end, error);
 	built->outcome = end.outcome;
 	built->reason = end.reason;
+	built->own_seconds = end.seconds;
+	built->own_cpu_seconds = end.cpu_seconds;
 	/* After a failure too: what made a compiler crash is worth having. */
 	if (!ran || !file_make_folder(folder, error) ||
 	    !build_artifacts_take(step->slot, folder, benchmark->artifacts, path, &packed, error))
 		return false;
 	built->artifacts = packed ? g_strdup(artifacts) : NULL;
-	return end.outcome != BUILD_OK || (build_payload_detach(step->slot, folder, error) &&
+	return end.outcome != BUILD_OK || (build_payload_detach(step->slot, folder, NULL, error) &&
 					   (!metric_needs_runs(step->job->metric) ||
 					    build_check_outside(step->slot, &benchmark->spec,
 								folder, &built->warning, error)));

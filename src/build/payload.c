@@ -34,12 +34,13 @@ static char *follow(const BuildSlot *slot, const char *path)
 }
 
 /* The file of the slot that a link in the payload depends on, or NULL. */
-static char *find_original(const BuildSlot *slot, const char *folder, const char *link)
+static char *find_original(const BuildSlot *slot, const char *folder, const char *home,
+			   const char *link)
 {
 	g_autofree char *text = g_file_read_link(link, NULL);
 	g_autofree char *target = text ? follow(slot, link) : NULL;
 
-	if (!target || (*text != '/' && below(folder, target)))
+	if (!target || (*text != '/' && below(folder, target)) || (home && below(home, target)))
 		return NULL;
 	for (int i = 0; i < MAX_LINKS && below(slot->folder, target); i++) {
 		char *next = follow(slot, target);
@@ -54,7 +55,8 @@ static char *find_original(const BuildSlot *slot, const char *folder, const char
 	return NULL;
 }
 
-bool build_payload_detach(const BuildSlot *slot, const char *folder, GError **error)
+bool build_payload_detach(const BuildSlot *slot, const char *folder, const char *home,
+			  GError **error)
 {
 	bool copied = true;
 
@@ -66,7 +68,7 @@ bool build_payload_detach(const BuildSlot *slot, const char *folder, GError **er
 		copied = false;
 		for (char **name = names; *name; name++) {
 			g_autofree char *path = g_build_filename(folder, *name, NULL);
-			g_autofree char *original = find_original(slot, folder, path);
+			g_autofree char *original = find_original(slot, folder, home, path);
 
 			if (original && !file_copy_tree(original, path, error))
 				return false;

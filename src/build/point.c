@@ -1,6 +1,8 @@
 #include "build/point.h"
 
 #include "build/benchmark.h"
+#include "build/toolchain.h"
+#include "job/timed.h"
 #include "state/locks.h"
 #include "state/paths.h"
 
@@ -67,7 +69,10 @@ static bool build_all(const BuildRequest *request, const BuildSlot *slot, Prefix
 		return true;
 	}
 	for (size_t i = 0; i < result->benchmark_count && !*needs_clean; i++) {
-		if (!build_benchmark(request, slot, prefix, &result->benchmarks[i], error))
+		if (is_timed_build(result->benchmarks[i].benchmark)
+			    ? !build_toolchain(request, slot, prefix, result->benchmarks, i, error)
+			    : !build_benchmark(request, slot, prefix, &result->benchmarks[i],
+					       error))
 			return false;
 		*needs_clean = prefix->incremental && result->benchmarks[i].outcome != BUILD_OK;
 	}

@@ -28,11 +28,12 @@ typedef struct {
 	BuildOutcome outcome;
 	char *reason;    /* one line, unless BUILD_OK */
 	char *log;       /* of the benchmark's build, or of the component's that failed */
-	char *identity;  /* of the payload, if BUILD_OK */
+	char *identity;  /* of the payload, if BUILD_OK; for a timed build that is the prefix */
 	char *artifacts; /* a .tar.gz, or NULL */
 	char *warning;   /* that the build is not reproducible, and where; or NULL */
 	bool varies;     /* the warning is of that */
 	double seconds;
+	double own_seconds, own_cpu_seconds; /* of its command alone */
 } BuiltBenchmark;
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include "job/sources.h"
 
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -80,11 +81,21 @@ static bool judge_failure(const BuildStep *step, const CommandResult *result, Bu
 	return build_log_note(step->log, error, "the command %s", how);
 }
 
+static double cpu_seconds_of_children(void)
+{
+	struct rusage usage = {0};
+
+	getrusage(RUSAGE_CHILDREN, &usage);
+	return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+	       (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / G_USEC_PER_SEC;
+}
+
 bool build_step_run(const BuildStep *step, BuildEnd *end, GError **error)
 {
 	g_autoptr(GHashTable) sources =
 		sources_find(step->job, step->build, step->benchmark, error);
 	g_auto(CommandResult) result = {0};
+	double cpu_before = cpu_seconds_of_children();
 
 	end->outcome = BUILD_OK;
 	g_clear_pointer(&end->reason, g_free);
@@ -96,6 +107,8 @@ bool build_step_run(const BuildStep *step, BuildEnd *end, GError **error)
 	    !recipe_check_sources(step->job, step->build, step->benchmark, sources,
 				  step->slot->state, error))
 		return false;
+	end->seconds = result.seconds;
+	end->cpu_seconds = cpu_seconds_of_children() - cpu_before;
 	if (!command_succeeded(&result))
 		return judge_failure(step, &result, end, error);
 	return build_log_note(step->log, error, "done in %.1f s", result.seconds);

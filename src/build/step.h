@@ -19,7 +19,8 @@ typedef struct {
 
 typedef struct {
 	BuildOutcome outcome;
-	char *reason; /* unless BUILD_OK */
+	char *reason;                /* unless BUILD_OK */
+	double seconds, cpu_seconds; /* of the command */
 } BuildEnd;
 
 /* Replaces `end`. Errors are those of build_point(). */

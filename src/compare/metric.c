@@ -52,19 +52,29 @@ const Metric metric_memory = {
 	.least_change = 512 << 10,
 };
 
-/* The compiler's samples, and the seconds of the whole build. */
 const Metric metric_build_time = {
 	.name = "build_time",
+	.unit = "seconds",
+	.worse = "slower",
+	.better = "faster",
+	.unit_of_mean = "seconds a build",
+	.quantity = "build time",
+	.source = METRIC_FROM_RUN,
+	.noise = METRIC_NOISE_SCATTER,
+	.least_change = 0.01,
+};
+
+const Metric metric_build_samples = {
+	.name = "build_time",
 	.unit = "samples",
-	.worse = "slower to build",
-	.better = "faster to build",
+	.worse = "slower",
+	.better = "faster",
 	.unit_of_mean = "samples a build",
 	.quantity = "build time",
 	.appeared = "newly hot",
 	.source = METRIC_FROM_PROFILE,
 	.noise = METRIC_NOISE_COUNTING,
-	.is_duration = true,
-	.least_change = 0.01,
+	.explains = &metric_build_time,
 };
 
 const Metric metric_score = {

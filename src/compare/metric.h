@@ -15,7 +15,7 @@ typedef enum {
 	METRIC_NOISE_SCATTER,  /* known only from how its own values differ */
 } MetricNoise;
 
-typedef struct {
+typedef struct Metric {
 	const char *name;           /* in job files, the database and JSON */
 	const char *unit;           /* plural */
 	const char *worse, *better; /* its two directions, as a report words them */
@@ -26,12 +26,17 @@ typedef struct {
 	MetricNoise noise;
 	bool is_duration;    /* it is a cost of the work done, and the samples may account for it */
 	double least_change; /* in its unit: less is overhead, whatever the threshold */
+	/* Of samples that only say where a value went: that value, which alone is judged. */
+	const struct Metric *explains;
 } Metric;
 
 extern const Metric metric_time, metric_size, metric_elapsed, metric_memory, metric_build_time,
 	metric_score;
 
-/* All of them, ending with NULL. */
+/* The toolchain's samples in a timed build. It goes by the name of build time. */
+extern const Metric metric_build_samples;
+
+/* All the others, ending with NULL. */
 extern const Metric *const metrics[];
 
 /* NULL for a name that is none of them. */

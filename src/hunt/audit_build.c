@@ -225,10 +225,12 @@ static void *work(const Work *work, GError **error)
 {
 	const AuditRequest *request = work->request;
 	AuditResult *result = arena_array(work->arena, AuditResult, 1);
+	size_t most = 0;
 
 	result->outcome = request->builds_vary ? AUDIT_VARIES : AUDIT_PASSED;
-	result->builds =
-		arena_array(work->arena, BuildRow, request->count * work->job->benchmark_count);
+	for (size_t i = 0; i < request->count; i++)
+		most += request->points[i].count;
+	result->builds = arena_array(work->arena, BuildRow, most);
 	for (size_t i = 0; i < request->count; i++) {
 		if (!audit_point(work, &request->points[i], result, error))
 			return NULL;

@@ -203,7 +203,7 @@ static bool ingest(Engine *engine, const Attempt *attempt, const void *message, 
 		return true;
 	for (size_t i = 0; i < count; i++) {
 		const JobBenchmark *benchmark = job_find_benchmark(job, benchmarks[i].name);
-		const json_t *built = json_object_get(answer->builds, benchmark->name);
+		const json_t *built = json_object_get(answer->builds, benchmarks[i].name);
 		BuildRow build;
 
 		/* Without its components, the point has none of the other benchmarks either. */

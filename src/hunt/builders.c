@@ -73,6 +73,8 @@ static bool describe(const Work *work, const BuiltBenchmark *built, BuildRow *ro
 	row->artifacts = arena_text(work->arena, built->artifacts);
 	row->warning = arena_text(work->arena, built->warning);
 	row->seconds += built->seconds;
+	row->own_seconds = built->own_seconds;
+	row->own_cpu_seconds = built->own_cpu_seconds;
 	if (built->outcome != BUILD_OK)
 		return true;
 

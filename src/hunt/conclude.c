@@ -118,7 +118,7 @@ static char *explain_end(Engine *engine, const Hunt *hunt, const SearchProgress 
 		g_autofree char *detail = store_pair_failure(store, hunt->row.id, point, benchmark);
 
 		return g_strdup_printf("%s %s at the good end, %s: %s",
-				       hunt_benchmark(hunt, progress->benchmark)->name,
+				       hunt->benchmarks[progress->benchmark].name,
 				       failures[progress->outcome], label, detail ? detail : "");
 	}
 	BuildRow build = store_build(store, engine_arena(engine),
@@ -131,7 +131,7 @@ static char *explain_end(Engine *engine, const Hunt *hunt, const SearchProgress 
 static void leave_out(Engine *engine, Hunt *hunt, size_t position, const char *problem)
 {
 	g_autofree char *warning = g_strdup_printf("%s was not judged, as %s",
-						   hunt_benchmark(hunt, position)->name, problem);
+						   hunt->benchmarks[position].name, problem);
 
 	if (hunt->kind->finish_benchmark)
 		hunt->kind->finish_benchmark(engine_store(engine), hunt, position, false);

@@ -3,7 +3,8 @@
 #include "job/job.h"
 #include "state/paths.h"
 
-_Static_assert((int)JOB_MAX_ITEMS <= (int)SEARCH_MAX_BENCHMARKS, "the search must hold any job");
+_Static_assert(2 * (int)JOB_MAX_ITEMS <= (int)SEARCH_MAX_BENCHMARKS,
+	       "the search must hold any job, with its timed builds");
 
 /* Objects are linked at the same addresses, so their number goes above any that they use. */
 enum { OBJECT_SHIFT = 48, MOST_JUMPS = 8 };

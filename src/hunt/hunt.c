@@ -3,6 +3,7 @@
 #include "build/point.h"
 #include "hunt/functions.h"
 #include "hunt/values.h"
+#include "job/timed.h"
 #include "store/board.h"
 #include "store/build.h"
 #include "store/catalog.h"
@@ -13,10 +14,14 @@
 
 const char **hunt_all_benchmarks(const Job *job)
 {
-	const char **names = g_new0(const char *, job->benchmark_count + 1);
+	size_t count = job->benchmark_count;
+	const char **names = g_new0(const char *, 2 * count + 1);
 
-	for (size_t i = 0; i < job->benchmark_count; i++)
+	for (size_t i = 0; i < count; i++) {
 		names[i] = job->benchmarks[i].name;
+		if (job->thresholds.build_time > 0)
+			names[count + i] = timed_build_name(names[i]);
+	}
 	return names;
 }
 
@@ -112,6 +117,7 @@ static Search *start_search(const Hunt *hunt, const GArray *line)
 	g_autofree int64_t *hints = g_new(int64_t, json_array_size(stored->hints));
 	g_autofree SearchClaim *claims = g_new0(SearchClaim, stored->claim_count);
 	g_autofree SearchBoardNoise *noise = g_new(SearchBoardNoise, stored->board_count);
+	g_autofree SearchBenchmark *each = g_new(SearchBenchmark, hunt->benchmark_count);
 	const Job *job = hunt->job;
 	SearchSettings settings = {
 		.metric = job->metric,
@@ -126,8 +132,16 @@ static Search *start_search(const Hunt *hunt, const GArray *line)
 		.claims = claims,
 		.boards = noise,
 		.n_boards = stored->board_count,
+		.each = each,
 	};
 
+	for (size_t i = 0; i < hunt->benchmark_count; i++) {
+		each[i] = (SearchBenchmark){job->metric, settings.thresholds};
+		if (is_timed_build(hunt->benchmarks[i].name)) {
+			each[i].metric = &metric_build_samples;
+			each[i].thresholds.benchmark_threshold = job->thresholds.build_time;
+		}
+	}
 	for (size_t i = 0; i < settings.n_hints; i++)
 		hints[i] = json_integer_value(json_array_get(stored->hints, i));
 	for (size_t i = 0; i < stored->claim_count; i++) {

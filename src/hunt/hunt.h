@@ -74,7 +74,7 @@ typedef struct {
 
 int64_t hunt_create(Store *store, const NewHunt *hunt);
 
-/* The names of a job's benchmarks, ending with NULL. Free only the vector. */
+/* The names of a job's benchmarks and timed builds, ending with NULL. Free only the vector. */
 const char **hunt_all_benchmarks(const Job *job);
 
 /* Has no search until hunt_restart(). */

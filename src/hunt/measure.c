@@ -4,7 +4,9 @@
 #include "hunt/conclude.h"
 #include "hunt/run_summary.h"
 #include "hunt/steps.h"
+#include "hunt/timed_build.h"
 #include "hunt/values.h"
+#include "job/timed.h"
 #include "state/locks.h"
 #include "state/paths.h"
 #include "store/board.h"
@@ -14,19 +16,8 @@
 #include "store/pair.h"
 #include "store/run.h"
 
-typedef struct {
-	int64_t point, payload;
-	const char *identity;
-} PairSide;
-static RECORD_DEFINE(PairSide, FIELDS(PairSide, point, payload, identity));
-
-typedef struct {
-	const char *board, *benchmark, *reason;
-	PairSide a, b;
-	SearchPurpose purpose;
-	bool b_first;
-	unsigned repeat, dither;
-} PairRequest;
+static RECORD_DEFINE(PairSide,
+		     FIELDS(PairSide, point, payload, identity, commit, first_cpu_seconds));
 static RECORD_DEFINE(PairRequest,
 		     FIELDS(PairRequest, board, benchmark, reason, b_first, repeat, dither),
 		     FIELD_RECORD(PairRequest, a, PairSide), FIELD_RECORD(PairRequest, b, PairSide),
@@ -108,12 +99,16 @@ static bool find_payload(Engine *engine, const Hunt *hunt, PairSide *side)
 StepResult step_take_measure(Engine *engine, Hunt *hunt, const SearchStep *step)
 {
 	Store *store = engine_store(engine);
-	const BoardSpec *board = boards_choose(engine, hunt->job);
-	const char *benchmark = hunt_benchmark(hunt, step->benchmark)->name;
+	const char *benchmark = hunt->benchmarks[step->benchmark].name;
+	bool is_build = is_timed_build(benchmark);
+	const BoardSpec *board = is_build ? NULL : boards_choose(engine, hunt->job);
+	g_autofree char *resource = is_build ? timed_build_resource(engine, hunt)
+				    : board  ? board_resource(board->name)
+					     : NULL;
 
-	if (!board)
+	if (!resource)
 		return STEP_REFUSED;
-	PairRequest request = {.board = board->name,
+	PairRequest request = {.board = board ? board->name : NULL,
 			       .benchmark = benchmark,
 			       .reason = step->reason,
 			       .a = {step->a, step->payload_a},
@@ -124,12 +119,14 @@ StepResult step_take_measure(Engine *engine, Hunt *hunt, const SearchStep *step)
 			       .dither = step->dither};
 	if (!find_payload(engine, hunt, &request.a) || !find_payload(engine, hunt, &request.b))
 		return STEP_ANSWERED;
+	if (is_build)
+		timed_build_complete(engine, hunt, &request);
 
-	g_autofree char *resource = board_resource(board->name);
 	g_autofree char *label_a = store_line_label(store, hunt->row.id, step->a);
 	g_autofree char *label_b = store_line_label(store, hunt->row.id, step->b);
 	g_autofree char *summary =
-		g_strdup_printf("run %s at %s and %s", benchmark, label_a, label_b);
+		g_strdup_printf("%s %s at %s and %s", is_build ? "time the build of" : "run",
+				timed_build_benchmark(benchmark), label_a, label_b);
 	step_start(engine, hunt, &measure_work, resource, &request, summary);
 	return STEP_STARTED;
 }
@@ -177,6 +174,8 @@ static bool summarize(const Work *work, const RunResult *result, RunSummary *run
 		values_summarize(result, ((const PairRequest *)work->request)->repeat, work->arena,
 				 run);
 	}
+	if (is_timed_build(((const PairRequest *)work->request)->benchmark))
+		timed_build_summarize(work->arena, run);
 	run->seconds = result->seconds;
 	run->environment =
 		arena_keep_json(work->arena, board_environment_to_json(&result->environment));
@@ -191,7 +190,9 @@ static bool must_run_alone(const Work *work)
 {
 	const PairRequest *request = work->request;
 
-	return boards_find(work->job, request->board)->kind == BOARD_LOCAL &&
+	/* The timer of builds takes the machine itself. */
+	return !is_timed_build(request->benchmark) &&
+	       boards_find(work->job, request->board)->kind == BOARD_LOCAL &&
 	       values_need_quiet(work->job, job_find_benchmark(work->job, request->benchmark));
 }
 
@@ -202,8 +203,11 @@ static bool run_pair(const Work *work, RunResult *a, RunResult *b, GError **erro
 	const PairSide *sides[] = {&request->a, &request->b};
 	RunResult *results[] = {a, b};
 	int first = request->b_first;
-	g_autoptr(BoardSession) session = board_open(boards_find(work->job, request->board), error);
 
+	if (is_timed_build(request->benchmark))
+		return timed_build_run(work, a, b, error);
+
+	g_autoptr(BoardSession) session = board_open(boards_find(work->job, request->board), error);
 	return session && run_side(work, session, sides[first], results[first], error) &&
 	       run_side(work, session, sides[!first], results[!first], error);
 }
@@ -239,7 +243,7 @@ static void warn_if_unsampled(Store *store, int64_t hunt, const char *benchmark,
 		"runs of %s gave no samples; give it more work, or check its \"objects\"",
 		benchmark);
 
-	if (lacks_samples(&pair->a) && lacks_samples(&pair->b))
+	if (!is_timed_build(benchmark) && lacks_samples(&pair->a) && lacks_samples(&pair->b))
 		store_hunt_warn(store, hunt, warning);
 }
 
@@ -285,10 +289,12 @@ static bool ingest(Engine *engine, const Attempt *attempt, const void *message, 
 
 static void fail(Engine *engine, const Attempt *attempt, const GError *why)
 {
-	if (error_is(why, ERROR_PAYLOAD))
+	const PairRequest *request = attempt->request;
+
+	if (error_is(why, ERROR_PAYLOAD) || is_timed_build(request->benchmark))
 		step_fail(engine, attempt, why);
 	else
-		board_fail(engine, ((const PairRequest *)attempt->request)->board, why);
+		board_fail(engine, request->board, why);
 }
 
 const WorkKind measure_work = {

@@ -1,6 +1,7 @@
 #include "job/job.h"
 
 #include "job/reader.h"
+#include "job/timed.h"
 #include "sys/file.h"
 #include "sys/text.h"
 
@@ -103,6 +104,8 @@ const JobComponent *job_find_component(const Job *job, const char *name)
 
 const JobBenchmark *job_find_benchmark(const Job *job, const char *name)
 {
+	if (job->thresholds.build_time > 0)
+		name = timed_build_benchmark(name);
 	for (size_t i = 0; i < job->benchmark_count; i++)
 		if (g_strcmp0(job->benchmarks[i].name, name) == 0)
 			return &job->benchmarks[i];

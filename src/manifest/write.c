@@ -1,3 +1,4 @@
+#include "job/timed.h"
 #include "manifest/manifest.h"
 #include "sys/file.h"
 #include "sys/interrupt.h"
@@ -28,7 +29,8 @@ static bool is_claimed(const json_t *manifest, const char *benchmark)
 	size_t i;
 
 	json_array_foreach (json_object_get(manifest, "findings"), i, claim)
-		if (g_strcmp0(json_get_text(claim, "benchmark"), benchmark) == 0)
+		if (g_strcmp0(timed_build_benchmark(json_get_text(claim, "benchmark")),
+			      benchmark) == 0)
 			return true;
 	return false;
 }

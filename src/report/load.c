@@ -72,6 +72,8 @@ static ReportFinding *read_finding(Loader *loader, const ReportHunt *hunt, const
 		.share = NAN,
 		.loss = NAN,
 	};
+	if (finding->function && finding->metric == &metric_build_time)
+		finding->metric = &metric_build_samples;
 	if (row->fixed_by)
 		finding->fixed_by = loader_commit(loader, hunt, row->component, row->fixed_by,
 						  row->fix_subject);

@@ -1,5 +1,6 @@
 /* A hunt and its job, as a report describes them. */
 #include "compare/effect.h"
+#include "job/timed.h"
 #include "report/loader.h"
 #include "store/catalog.h"
 #include "sys/text.h"
@@ -115,14 +116,16 @@ static void load_benchmarks(Loader *loader, ReportHunt *hunt, const Job *job)
 	for (ReportBenchmark *benchmark = all; benchmark < all + hunt->benchmark_count;
 	     benchmark++) {
 		const JobBenchmark *recipe = job_find_benchmark(job, benchmark->name);
-		g_autofree char *run = recipe ? g_strjoinv("; ", recipe->spec.run) : NULL;
+		g_autofree char *run = recipe && !is_timed_build(benchmark->name)
+					       ? g_strjoinv("; ", recipe->spec.run)
+					       : NULL;
 
 		benchmark->name = arena_line(arena, benchmark->name);
 		benchmark->left_out = arena_line(arena, benchmark->left_out);
 		drop_false_resolutions(benchmark, hunt->metric);
 		if (recipe) {
 			benchmark->build = command_line(arena, recipe->build.command);
-			benchmark->run = command_line(arena, run);
+			benchmark->run = run ? command_line(arena, run) : NULL;
 		}
 	}
 	hunt->benchmarks = all;

@@ -1,5 +1,6 @@
 #include "report/phrase.h"
 
+#include "report/build_time.h"
 #include "sys/text.h"
 
 #include <math.h>
@@ -35,7 +36,7 @@ char *phrase_finding_change(const ReportFinding *finding)
 
 char *phrase_effect(const ReportFinding *finding)
 {
-	const char *benchmark = finding->benchmark->name;
+	g_autofree char *benchmark = build_time_subject(finding->benchmark);
 	const Metric *metric = finding->metric;
 
 	if (finding->kind == SEARCH_CRASHES)
@@ -153,6 +154,12 @@ char *phrase_amount(const ReportFinding *finding)
 				       finding->metric->unit_of_mean);
 	}
 	g_string_append_c(text, '.');
+	if (finding->metric == &metric_build_samples) {
+		g_autofree char *overall = build_time_overall(finding);
+
+		g_string_append_printf(text, " %s", overall);
+		return g_string_free(text, FALSE);
+	}
 	append_share(text, finding);
 	if (finding->function)
 		append_benchmark_change(text, finding);

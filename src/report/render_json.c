@@ -1,5 +1,6 @@
 #include "report/render.h"
 
+#include "job/timed.h"
 #include "report/phrase.h"
 #include "report/verdict.h"
 #include "store/names.h"
@@ -107,7 +108,7 @@ json_t *report_finding_to_json(const Report *report, const ReportFinding *findin
 
 	set(entry, "status", json_text(report_status_name(finding->status)));
 	set(entry, "component", json_text(finding->component));
-	set(entry, "benchmark", json_text(finding->benchmark->name));
+	set(entry, "benchmark", json_text(timed_build_benchmark(finding->benchmark->name)));
 	set(entry, "function", json_text(finding->function));
 	set(entry, "first_bad", json_text(finding->first_bad.id));
 	set(entry, "last_good", json_text(finding->last_good.id));

@@ -1,5 +1,7 @@
 #include "report/verdict.h"
 
+#include "job/timed.h"
+#include "report/build_time.h"
 #include "report/phrase.h"
 
 #include <math.h>
@@ -85,6 +87,8 @@ char *verdict_doubt(const Reports *reports, const ReportHunt *hunt,
 		return g_strdup_printf("%s rests on builds that could not be checked: one from "
 				       "clean trees ran out of time. Raise time_limits.build.",
 				       name);
+	if (is_timed_build(name) && !benchmark->ends.identical && !hunt->has_claims)
+		return build_time_doubt(benchmark);
 	/* Claims are all that their hunt is asked about, and each has its finding. */
 	if (benchmark->ends.identical || hunt->has_claims || !metric_needs_runs(hunt->metric))
 		return NULL;
@@ -222,11 +226,15 @@ char *verdict_coverage(const Reports *reports, const ReportHunt *hunt,
 	const Metric *metric = hunt->metric;
 	g_autofree char *change = format_percent(ends->change.change);
 	g_autofree char *flakiness = verdict_flakiness(benchmark);
+	g_autofree char *timed =
+		is_timed_build(benchmark->name) ? build_time_coverage(benchmark) : NULL;
 	GString *text = g_string_new(NULL);
 
 	if (ends->pairs && find(reports, benchmark, report_finding_is_failure))
 		g_string_append(text, "Where it works: ");
-	if (ends->identical)
+	if (timed)
+		g_string_append(text, timed);
+	else if (ends->identical)
 		g_string_append(text,
 				"The same code and data at both ends, so nothing had to be run.");
 	else if (benchmark->compared && metric->noise == METRIC_NOISE_NONE)

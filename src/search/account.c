@@ -292,7 +292,13 @@ void account_for_benchmark(const Writer *writer, const PairSet *ends)
 		return;
 	if (benchmark->want.kind != WANT_NOTHING && !search->thorough &&
 	    writer->results->n_findings == written)
-		write_open_lead(writer, &(Lead){search->lines[0], 0, benchmark->end});
+		write_open_lead(writer, &(Lead){search->lines[0], 0, benchmark->end,
+						.group = group_of(benchmark_whole(benchmark))});
+	if (benchmark->metric->explains) {
+		if (ends->n_pairs)
+			write_aside(writer, ends, benchmark_whole(benchmark));
+		return;
+	}
 
 	Name *judged = pair_set_judged(ends);
 	bool shares_mislead = looks_fixed_in_time(ends);

@@ -150,7 +150,10 @@ void finding_add_cost(const Writer *writer, const Line *line, const Verdict *giv
 	add_group(writer, finding, &verdict);
 	add_evidence(finding, &verdict, measured);
 	finding->change = change;
-	finding->benchmark_change = finding->is_value ? change : change_over(measured, &(Group){0});
+
+	Group whole = group_of(benchmark_whole(benchmark));
+
+	finding->benchmark_change = finding->is_value ? change : change_over(measured, &whole);
 	if (!finding->function)
 		return;
 	finding->hidden =

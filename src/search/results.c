@@ -72,11 +72,13 @@ static SearchSummary summarise(const Writer *writer, const PairSet *ends)
 	if (!ends || !ends->n_pairs)
 		return summary;
 
-	Resolution whole = ends->values_only ? (Resolution){0} : resolve(writer, ends, (Group){0});
+	bool only_whole = writer->benchmark->metric->explains;
+	Group all = group_of(benchmark_whole(writer->benchmark));
+	Resolution whole = ends->values_only ? (Resolution){0} : resolve(writer, ends, all);
 	Resolution worst = {0};
 	Name *judged = pair_set_judged(ends);
 
-	for (size_t i = 0; judged[i] != NO_NAME; i++) {
+	for (size_t i = 0; judged[i] != NO_NAME && !only_whole; i++) {
 		Name name = judged[i];
 		Resolution own = resolve_function(writer, ends, name);
 
@@ -90,10 +92,9 @@ static SearchSummary summarise(const Writer *writer, const PairSet *ends)
 		worst.pairs = fmax(worst.pairs, own.pairs);
 	}
 	free(judged);
-	summary.is_fixed_in_time = looks_fixed_in_time(ends);
+	summary.is_fixed_in_time = !only_whole && looks_fixed_in_time(ends);
 	summary.pairs = ends->exact ? 0 : ends->n_pairs;
-	summary.change =
-		finding_change(comparison_estimate(ALL_PAIRS(ends), &(Group){0}, EFFECT_RAW));
+	summary.change = finding_change(comparison_estimate(ALL_PAIRS(ends), &all, EFFECT_RAW));
 	summary.resolution = expm1(whole.size);
 	summary.function_resolution = expm1(worst.size);
 	if (ends->values_only) {
@@ -101,7 +102,7 @@ static SearchSummary summarise(const Writer *writer, const PairSet *ends)
 		summary.resolution = summary.function_resolution = NAN;
 	}
 	summary.too_noisy = whole.pairs > 0 || worst.pairs > 0;
-	if (ends->values_only || ends->totals[1] >= FEWEST_SAMPLES)
+	if (only_whole || ends->values_only || ends->totals[1] >= FEWEST_SAMPLES)
 		summary.runs_needed = 2 * ceil(fmin(fmax(whole.pairs, worst.pairs), 1e8));
 	return summary;
 }
@@ -151,9 +152,10 @@ bool search_recovered(const Search *search, size_t index, const char *function, 
 	const Benchmark *benchmark = &search->benchmarks[index];
 	const Line *line = search->lines[0];
 	const PairSet *ends = benchmark_set_between(benchmark, line, 0, line->length - 1);
-	Name name = function ? catalog_find(&benchmark->catalog, function) : NO_NAME;
+	Name name =
+		function ? catalog_find(&benchmark->catalog, function) : benchmark_whole(benchmark);
 
-	if (!ends || (function && name == NO_NAME))
+	if (!ends || (name_is_scalar(name) && !ends->n_pairs) || (function && name == NO_NAME))
 		return false;
 
 	Group group = group_find(ends, name, 0, NULL);

@@ -24,11 +24,13 @@ static const double ENOUGH_SAMPLES = 100;
 enum { MOST_REPEATS = 16, FEWEST_PAIRS = 3, USUAL_PAIRS = 4 };
 
 /* A question that the budget cannot settle is given only a fair try. */
-static bool out_of_pairs(const Search *search, const PairSet *ends, Estimate change, double cut)
+static bool out_of_pairs(const Search *search, const PairSet *ends, bool is_value, Estimate change,
+			 double cut)
 {
 	size_t pairs = ends->n_pairs + ends->n_failures;
 
-	if (search->settings.max_runs && search->thorough && ends->totals[1] >= FEWEST_SAMPLES)
+	if (search->settings.max_runs && search->thorough &&
+	    (ends->totals[1] >= FEWEST_SAMPLES || is_value))
 		return false;
 	return pairs >= search_pair_share(search) ||
 	       (pairs >= search_pair_limit(search) &&
@@ -45,7 +47,8 @@ static double decide(const Search *search, Benchmark *benchmark, const PairSet *
 	/* The pairs that opened a lead which came to nothing may have been unlucky. */
 	if (had_lead && sign == SIGN_WORSE && evidence_above_zero(change) < STAYS_WORSE_LEVEL)
 		sign = SIGN_UNSURE;
-	if (sign == SIGN_UNSURE && out_of_pairs(search, ends, change, cut)) {
+	if (sign == SIGN_UNSURE &&
+	    out_of_pairs(search, ends, benchmark->metric->explains, change, cut)) {
 		bool suspect =
 			change.mean > cut && evidence_above_zero(change) >= LAST_CHANCE_LEVEL;
 
@@ -182,9 +185,12 @@ static double screen_costs(const Search *search, Benchmark *benchmark, const Pai
 
 	benchmark->suspicious = false;
 	for (const Name *name = judged; *name != NO_NAME; name++)
-		if (!is_being_followed(benchmark, *name))
+		if (!is_being_followed(benchmark, *name) &&
+		    (!benchmark->metric->explains || *name == benchmark_whole(benchmark)))
 			pairs = fmax(pairs, screen_function(search, benchmark, ends, *name));
 	free(judged);
+	if (benchmark->metric->explains)
+		return ends->n_pairs ? pairs : USUAL_PAIRS;
 	return ends->values_only ? pairs : fmax(pairs, screen_whole(search, benchmark, ends));
 }
 
@@ -206,7 +212,7 @@ void screen_update(const Search *search, Benchmark *benchmark)
 		benchmark->failing_end = benchmark->end;
 		lead_open(benchmark, (Lead){line, 0, benchmark->end, payload_usual_failure(bad)});
 	}
-	if (ends->n_pairs && !ends->values_only)
+	if (ends->n_pairs && !ends->values_only && !benchmark->metric->explains)
 		benchmark->repeat = choose_repeat(benchmark, ends);
 	if (search->settings.n_claims || payload_is_unusable(bad))
 		return;

@@ -26,7 +26,9 @@ static void add_claim(Search *search, const SearchClaim *claim)
 	Mention mention = {claim->function, .function = NO_NAME};
 	Meanings scratch = {0};
 
-	if (claim->metric && claim->metric->source == METRIC_FROM_RUN)
+	if (!claim->function && benchmark->metric->explains)
+		mention.function = benchmark_whole(benchmark);
+	else if (!claim->function && claim->metric && claim->metric->source == METRIC_FROM_RUN)
 		mention.function = scalars_add(&benchmark->catalog.scalars,
 					       &(SearchValue){claim->metric, claim->score});
 	else if (claim->function)
@@ -68,6 +70,10 @@ Search *search_new(const SearchSettings *settings, const SearchPoint *line, size
 						    own.thresholds,
 						    .end = length - 1,
 						    .repeat = 1};
+		/* It comes first, as benchmark_whole() expects. */
+		if (own.metric->explains)
+			scalars_add(&search->benchmarks[b].catalog.scalars,
+				    &(SearchValue){own.metric->explains});
 	}
 	for (size_t i = 0; i < settings->n_boards; i++)
 		board_noise_add_known(search, &settings->boards[i]);

@@ -15,7 +15,7 @@
 #include "compare/thresholds.h"
 #include "stats/noise.h"
 
-enum { SEARCH_MAX_BENCHMARKS = 10000 };
+enum { SEARCH_MAX_BENCHMARKS = 20000 };
 
 typedef struct Search Search;
 

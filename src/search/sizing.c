@@ -56,7 +56,8 @@ static double pairs_for_function(const Verdict *verdict, Name name)
 	       result.change.mean + PLAUSIBLE_ERRORS * result.change.error > target;
 }
 
-static double pairs_for_verdict(const Search *search, const Verdict *verdict)
+static double pairs_for_verdict(const Search *search, const Benchmark *benchmark,
+				const Verdict *verdict)
 {
 	const PairSet *set = verdict->comparison.set;
 	Estimate size = sizing_estimate(verdict, &verdict->group);
@@ -67,8 +68,10 @@ static double pairs_for_verdict(const Search *search, const Verdict *verdict)
 		return comparison_pairs_to_size((Estimate){.count = size.count});
 
 	Name *judged = pair_set_judged(set);
+	/* Functions that only explain a value are not worth pairs of their own. */
+	bool sizes_functions = !search->settings.n_claims && !benchmark->metric->explains;
 
-	for (const Name *name = judged; *name != NO_NAME && !search->settings.n_claims; name++)
+	for (const Name *name = judged; *name != NO_NAME && sizes_functions; name++)
 		if (!samples_explain(verdict->comparison, *name))
 			pairs = fmax(pairs, pairs_for_function(verdict, *name));
 	free(judged);
@@ -106,7 +109,7 @@ static bool withdraw_if_refuted(Benchmark *benchmark, Verdict *verdict)
 				    sizing_test(verdict, *name).ruling != RULING_YES))
 		name++;
 
-	bool stands = *name != NO_NAME;
+	bool stands = *name != NO_NAME && !benchmark->metric->explains;
 
 	free(judged);
 	if (stands)
@@ -132,7 +135,7 @@ bool sizing_update(const Search *search, Benchmark *benchmark)
 			if (!is_due(benchmark, lead, verdict))
 				continue;
 
-			double pairs = pairs_for_verdict(search, verdict);
+			double pairs = pairs_for_verdict(search, benchmark, verdict);
 
 			verdict->sized = pairs <= 0;
 			if (verdict->sized && withdraw_if_refuted(benchmark, verdict))

@@ -101,6 +101,12 @@ typedef struct {
 	size_t n_leads;
 } Benchmark;
 
+/* What stands for all of it: the sum of its samples, or the value that they only explain. */
+static inline Name benchmark_whole(const Benchmark *benchmark)
+{
+	return benchmark->metric->explains ? SCALAR_BIT : NO_NAME;
+}
+
 typedef struct {
 	int64_t id;
 	SumsOfSquares known; /* before this hunt */

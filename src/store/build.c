@@ -8,7 +8,8 @@ static const char *const outcomes[] = {
 RECORD_DEFINE(BuildRow, FIELDS(BuildRow, id, point, benchmark, payload, recipe, built_at, is_clean),
 	      FIELD_WORD(BuildRow, outcome, outcomes),
 	      FIELDS(BuildRow, identity, reason, log, artifacts, component_logs, code_size, seconds,
-		     warning));
+		     warning),
+	      FIELDS(BuildRow, own_seconds, own_cpu_seconds));
 
 BuildRow store_build(Store *store, Arena *arena, int64_t id)
 {
@@ -16,7 +17,8 @@ BuildRow store_build(Store *store, Arena *arena, int64_t id)
 		store, arena, RECORD(BuildRow),
 		"SELECT build.id, point, benchmark, payload, recipe, outcome, identity, reason, "
 		"log,"
-		" artifacts, component_logs, code_size, seconds, built_at, is_clean"
+		" artifacts, component_logs, code_size, seconds, built_at, is_clean,"
+		" own_seconds, own_cpu_seconds"
 		" FROM build LEFT JOIN payload ON payload.id = build.payload WHERE build.id = ?",
 		sql_int(id));
 
@@ -32,12 +34,14 @@ int64_t store_build_add(Store *store, const BuildRow *build)
 	return store_int(
 		store,
 		"INSERT INTO build (point, benchmark, payload, recipe, outcome, reason, log,"
-		" component_logs, artifacts, seconds, is_clean, built_at)"
-		" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, strftime('%s')) RETURNING id",
+		" component_logs, artifacts, seconds, is_clean, own_seconds, own_cpu_seconds,"
+		" built_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, strftime('%s'))"
+		" RETURNING id",
 		sql_int(build->point), sql_int(build->benchmark), sql_id(payload),
 		sql_text(build->recipe), sql_text(outcomes[build->outcome]),
 		sql_text(build->reason), sql_text(build->log), sql_json(logs),
-		sql_text(build->artifacts), sql_real(build->seconds), sql_int(build->is_clean));
+		sql_text(build->artifacts), sql_real(build->seconds), sql_int(build->is_clean),
+		sql_real(build->own_seconds), sql_real(build->own_cpu_seconds));
 }
 
 int64_t store_build_find(Store *store, int64_t point, int64_t benchmark, const char *recipe)
@@ -46,6 +50,17 @@ int64_t store_build_find(Store *store, int64_t point, int64_t benchmark, const c
 			 "SELECT max(id) FROM build INDEXED BY build_by_point"
 			 " WHERE point = ? AND benchmark = ? AND recipe = ? AND NOT is_void",
 			 sql_int(point), sql_int(benchmark), sql_text(recipe));
+}
+
+double store_build_most_cpu(Store *store, int64_t point, int64_t benchmark, const char *recipe)
+{
+	g_autoptr(Query) row = store_query(
+		store,
+		"SELECT coalesce(max(own_cpu_seconds), 0.0) FROM build INDEXED BY build_by_point"
+		" WHERE point = ? AND benchmark = ? AND recipe = ? AND outcome = 'ok'",
+		sql_int(point), sql_int(benchmark), sql_text(recipe));
+
+	return query_next(row) ? query_real(row, 0) : 0;
 }
 
 int64_t store_build_observed(Store *store, int64_t hunt, int64_t point, int64_t benchmark)

@@ -15,7 +15,7 @@ typedef struct {
 	const char *identity, *reason, *log, *artifacts;
 	const char *const *component_logs;
 	uint64_t code_size;
-	double seconds;
+	double seconds, own_seconds, own_cpu_seconds;
 	bool is_clean;
 	const char *warning; /* for the hunt; not stored */
 } BuildRow;
@@ -29,6 +29,9 @@ int64_t store_build_add(Store *store, const BuildRow *build);
 
 /* The newest build by this recipe that is not void, or 0. */
 int64_t store_build_find(Store *store, int64_t point, int64_t benchmark, const char *recipe);
+
+/* The most processor time that a build by this recipe has taken at a point; 0 if not known. */
+double store_build_most_cpu(Store *store, int64_t point, int64_t benchmark, const char *recipe);
 
 /* The one that a hunt saw, or 0. */
 int64_t store_build_observed(Store *store, int64_t hunt, int64_t point, int64_t benchmark);
