@@ -33,12 +33,12 @@ bool comparison_includes(Comparison comparison, size_t pair)
 
 static double group_log_ratio(const Pair *pair, const Group *group, double cold_share)
 {
-	double costs[2];
+	/* One floor for both sides: one that rose with the total would lift idle functions too. */
+	double cold = cold_share * fmin(pair->totals[0], pair->totals[1]), costs[2];
 
 	for (int side = 0; side < 2; side++)
 		costs[side] =
-			fmax(group_cost(group, pair, side),
-			     fmax(cold_share * pair->totals[side], HALF_SAMPLE / pair->repeat));
+			fmax(group_cost(group, pair, side), fmax(cold, HALF_SAMPLE / pair->repeat));
 	return log(costs[1] / costs[0]);
 }
 
@@ -48,7 +48,7 @@ static Loadings group_loadings(const PairSet *set, const Group *group, double co
 	Loadings loadings = {0};
 
 	for (int side = 0; side < 2; side++) {
-		double least = fmax(cold_share * set->totals[side],
+		double least = fmax(cold_share * fmin(set->totals[0], set->totals[1]),
 				    HALF_SAMPLE * set->n_pairs / set->repeats);
 		double sum = fmax(group_mean(group, set, side), least);
 

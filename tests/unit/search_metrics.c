@@ -29,6 +29,16 @@ TEST(a_slowdown_that_the_samples_explain_is_told_once)
 	}
 }
 
+TEST(a_function_that_dwarfs_the_others_does_not_make_them_look_slower)
+{
+	g_auto(Case) c = case_new(6, 1);
+
+	case_slow(&c, CULPRIT, 0, 300);
+	case_hunt(&c);
+	assert_string_equal(case_only(&c, SEARCH_CONFIRMED, CULPRIT).function, "f0");
+	assert_int_equal(c.results->n_findings, 1);
+}
+
 TEST(in_a_fixed_time_a_speed_up_is_not_blamed_for_the_extra_rounds)
 {
 	for (int gives_work = 0; gives_work < 2; gives_work++) {
@@ -102,6 +112,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(waiting_and_memory_are_found_and_named_as_what_they_are),
 		cmocka_unit_test(a_slowdown_that_the_samples_explain_is_told_once),
+		cmocka_unit_test(a_function_that_dwarfs_the_others_does_not_make_them_look_slower),
 		cmocka_unit_test(in_a_fixed_time_a_speed_up_is_not_blamed_for_the_extra_rounds),
 		cmocka_unit_test(in_a_fixed_time_work_or_a_score_gives_the_true_change),
 		cmocka_unit_test(a_claim_about_a_value_is_tested_afresh),
