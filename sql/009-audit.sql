@@ -23,7 +23,7 @@ ALTER TABLE hunt ADD COLUMN extra_runs INTEGER NOT NULL DEFAULT 0;
 -- What audits have shown of the way in which a job builds its components.
 CREATE TABLE build_trust (
 	job INTEGER NOT NULL REFERENCES job,
-	recipe TEXT NOT NULL, -- of its last component, which covers the others
+	recipe TEXT NOT NULL, -- covers those of all its components
 	clean_only INTEGER NOT NULL, -- 1: an incremental build was stale
 	not_before REAL NOT NULL, -- components that were cached earlier may have had other inputs
 	passed INTEGER NOT NULL, -- incremental builds that equalled a clean one

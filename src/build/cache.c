@@ -7,9 +7,10 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* Every store reads all entries, so their number has a limit too. */
-enum { ENTRY_VERSION = 1, MAX_ENTRIES = 1000 };
+enum { ENTRY_VERSION = 2, MAX_ENTRIES = 1000 };
 
 typedef struct {
 	char *folder;
@@ -42,8 +43,16 @@ static void mark_used(const char *folder)
 	utimensat(AT_FDCWD, folder, (const struct timespec[]){now, now}, 0);
 }
 
+/* An entry that is being discarded may have lost only links, empty files or empty lists. */
+static json_int_t count_names(const char *layer)
+{
+	g_auto(GStrv) names = file_list_tree(layer, NULL);
+
+	return names ? (json_int_t)g_strv_length(names) : -1;
+}
+
 bool build_cache_restore(const BuildSlot *slot, const char *key, CacheOrigin worst,
-			 CacheOrigin *origin)
+			 const char *layer, CacheOrigin *origin)
 {
 	g_autofree char *folder = state_entry(slot->state, STATE_PREFIXES, "%s", key);
 	g_autoptr(json_t) entry = read_entry(folder);
@@ -54,17 +63,14 @@ bool build_cache_restore(const BuildSlot *slot, const char *key, CacheOrigin wor
 	    origin->built_at < worst.built_at)
 		return false;
 
-	g_autofree char *files = g_build_filename(folder, "files", NULL);
-	g_autofree char *copy = build_slot_empty_folder(slot, "staging", NULL);
-	g_autofree char *prefix = build_slot_path(slot, "prefix");
+	g_autofree char *description = g_build_filename(layer, "entry.json", NULL);
 
 	mark_used(folder);
 	/* Entries are not synced; a power failure shows as files that are too short. */
-	if (!copy || !file_copy_tree(files, copy, NULL) ||
-	    file_tree_size(copy) != (uint64_t)json_get_integer(entry, "size"))
-		return false;
-	discard(slot, prefix);
-	return rename(copy, prefix) == 0;
+	return file_remove_tree(layer, NULL) && file_copy_tree(folder, layer, NULL) &&
+	       unlink(description) == 0 &&
+	       file_tree_size(layer) == (uint64_t)json_get_integer(entry, "size") &&
+	       count_names(layer) == json_get_integer(entry, "names");
 }
 
 static void entry_clear(void *entry)
@@ -117,34 +123,34 @@ static void trim(const BuildSlot *slot, const char *cache, uint64_t room)
 		discard(slot, g_array_index(entries, Entry, i).folder);
 }
 
-static bool stage(const char *staging, const char *prefix, uint64_t size, CacheOrigin origin,
+static bool stage(const char *staging, const char *layer, uint64_t size, CacheOrigin origin,
 		  GError **error)
 {
-	g_autofree char *files = g_build_filename(staging, "files", NULL);
 	g_autofree char *path = g_build_filename(staging, "entry.json", NULL);
-	g_autoptr(json_t) entry = json_pack("{s:i, s:I, s:b, s:f}", "version", ENTRY_VERSION,
-					    "size", (json_int_t)size, "incremental",
-					    origin.incremental, "built_at", origin.built_at);
+	g_autoptr(json_t) entry =
+		json_pack("{s:i, s:I, s:I, s:b, s:f}", "version", ENTRY_VERSION, "size",
+			  (json_int_t)size, "names", count_names(layer), "incremental",
+			  origin.incremental, "built_at", origin.built_at);
 	g_autofree char *text = json_to_text(entry);
 
-	return file_copy_tree(prefix, files, error) &&
+	return file_copy_tree(layer, staging, error) &&
 	       g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
 }
 
-void build_cache_store(const BuildSlot *slot, const char *key, CacheOrigin origin, uint64_t limit)
+void build_cache_store(const BuildSlot *slot, const char *key, const char *layer,
+		       CacheOrigin origin, uint64_t limit)
 {
 	g_autofree char *cache = state_folder(slot->state, STATE_PREFIXES);
 	g_autofree char *folder = g_build_filename(cache, key, NULL);
-	g_autofree char *prefix = build_slot_path(slot, "prefix");
 	g_autoptr(GError) error = NULL;
-	uint64_t size = file_tree_size(prefix);
+	uint64_t size = file_tree_size(layer);
 
 	discard(slot, folder);
 	if (limit == 0 || size > limit)
 		return;
 
 	g_autofree char *staging = build_slot_empty_folder(slot, "staging", &error);
-	if (staging && stage(staging, prefix, size, origin, &error) &&
+	if (staging && stage(staging, layer, size, origin, &error) &&
 	    file_make_folder(cache, &error) && file_rename(staging, folder, &error)) {
 		mark_used(folder);
 		trim(slot, cache, limit);

@@ -18,6 +18,8 @@ typedef struct {
 	bool fresh;                    /* use no cached prefix and nothing of earlier builds */
 	bool clean;                    /* use nothing that builds of other commits left in a tree */
 	double not_before; /* use no cached component whose build began before this Unix time */
+	/* Components that are exempt from that, if all that they need is too; may be NULL. */
+	const char *const *unvaried;
 	bool check_reproducible; /* build each benchmark twice and compare */
 	bool kills_count;        /* it was killed so often that the commit must be the cause */
 } BuildRequest;

@@ -1,26 +1,57 @@
 #include "build/prefix.h"
 
 #include "build/cache.h"
+#include "build/layer.h"
 #include "build/tree.h"
+#include "job/needs.h"
 
 #include <math.h>
 
-/* One pass over the components. */
+#define LAYERS "layers"
+
+typedef struct {
+	char *foundation; /* stands for the layers that it needs */
+	char *key;        /* stands for those and itself */
+	char *folder;
+	CacheOrigin origin; /* the worst of its own and theirs */
+	double not_before;
+	bool is_ready;
+	bool is_in_prefix;
+	bool must_be_clean;
+	bool is_retry;
+} Layer;
+
+/* The making of one prefix. */
 typedef struct {
 	const BuildRequest *request;
 	const BuildSlot *slot;
-	char **keys; /* keys[N] stands for a prefix that holds the first N components */
-	bool clean;
-	bool is_retry;
+	Layer *layers;   /* one for each component, and a last that stands for the benchmarks */
+	char *folder;    /* of the prefix */
+	bool is_tracked; /* the prefix holds the layers that say so, and nothing else */
 	Prefix *prefix;
-} Pass;
+} Assembly;
+
+static void assembly_clear(Assembly *assembly)
+{
+	g_autofree char *layers = build_slot_path(assembly->slot, LAYERS);
+
+	for (size_t i = 0; i <= assembly->request->job->component_count; i++) {
+		g_free(assembly->layers[i].foundation);
+		g_free(assembly->layers[i].key);
+		g_free(assembly->layers[i].folder);
+	}
+	g_free(assembly->layers);
+	g_free(assembly->folder);
+	file_remove_tree(layers, NULL);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Assembly, assembly_clear)
 
 void build_prefix_clear(Prefix *prefix)
 {
 	g_free(prefix->end.reason);
 	g_strfreev(prefix->logs);
 	g_free(prefix->key);
-	*prefix = (Prefix){.built_at = INFINITY, .builds = prefix->builds};
+	*prefix = (Prefix){.builds = prefix->builds};
 }
 
 char *build_key_extend(const char *key, const char *recipe, const char *commit)
@@ -30,35 +61,91 @@ char *build_key_extend(const char *key, const char *recipe, const char *commit)
 	return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 }
 
-/* They start from the slot's path, which installed files may mention. */
-static char **make_keys(const BuildRequest *request, const BuildSlot *slot)
+/* It starts from the slot's path, which installed files may mention. */
+static char *make_foundation(const BuildRequest *request, const BuildSlot *slot, size_t user)
+{
+	g_autofree bool *needed = job_needed(request->job, user);
+	char *key = build_key_extend(slot->visible, "", "");
+
+	for (size_t i = 0; i < user; i++)
+		if (needed[i]) {
+			g_autofree char *shorter = key;
+
+			key = build_key_extend(shorter, request->job->components[i].build.recipe,
+					       request->commits[i]);
+		}
+	return key;
+}
+
+static bool is_unvaried(const BuildRequest *request, size_t index)
+{
+	g_autofree bool *needed = job_needed(request->job, index);
+	bool all = request->unvaried != NULL;
+
+	for (size_t i = 0; i <= index && all; i++)
+		if (needed[i] || i == index)
+			all = g_strv_contains(request->unvaried, request->job->components[i].name);
+	return all;
+}
+
+static Layer *make_layers(const BuildRequest *request, const BuildSlot *slot, bool clean)
 {
 	const Job *job = request->job;
-	char **keys = g_new0(char *, job->component_count + 2);
+	Layer *layers = g_new0(Layer, job->component_count + 1);
 
-	keys[0] = build_key_extend(slot->visible, "", "");
-	for (size_t i = 0; i < job->component_count; i++)
-		keys[i + 1] = build_key_extend(keys[i], job->components[i].build.recipe,
-					       request->commits[i]);
-	return keys;
+	for (size_t i = 0; i <= job->component_count; i++)
+		layers[i].foundation = make_foundation(request, slot, i);
+	for (size_t i = 0; i < job->component_count; i++) {
+		layers[i].key = build_key_extend(
+			layers[i].foundation, job->components[i].build.recipe, request->commits[i]);
+		layers[i].folder = g_strdup_printf("%s/" LAYERS "/%zu", slot->folder, i);
+		layers[i].must_be_clean = clean || request->clean || request->fresh;
+		layers[i].is_retry = clean;
+		layers[i].not_before = is_unvaried(request, i) ? 0 : request->not_before;
+	}
+	return layers;
 }
 
-static char *log_name(const Pass *pass, size_t index)
+/* Leaves in the prefix exactly what `user` needs, and tells the worst of how that was made. */
+static bool fill_prefix(Assembly *assembly, size_t user, CacheOrigin *origin, GError **error)
 {
-	return build_file_name(STATE_LOGS, pass->request->job->components[index].name,
-			       pass->request->commits[index], pass->keys[index + 1], "log");
-}
+	size_t count = assembly->request->job->component_count;
+	g_autofree bool *needed = job_needed(assembly->request->job, user);
+	bool can_add = assembly->is_tracked, has_gap = false;
 
-static bool restore(const Pass *pass, size_t count)
-{
-	CacheOrigin origin, worst = {!pass->clean, pass->request->not_before};
-
-	if (pass->request->fresh ||
-	    !build_cache_restore(pass->slot, pass->keys[count], worst, &origin))
+	for (size_t i = 0; i < count; i++) {
+		if (assembly->layers[i].is_in_prefix && (!needed[i] || has_gap))
+			can_add = false;
+		has_gap |= needed[i] && !assembly->layers[i].is_in_prefix;
+	}
+	if (!can_add && !(file_remove_tree(assembly->folder, error) &&
+			  file_make_folder(assembly->folder, error)))
 		return false;
-	pass->prefix->incremental = origin.incremental;
-	pass->prefix->built_at = origin.built_at;
+	*origin = (CacheOrigin){.built_at = INFINITY};
+	for (size_t i = 0; i < count; i++) {
+		Layer *layer = &assembly->layers[i];
+		bool is_there = can_add && layer->is_in_prefix;
+
+		layer->is_in_prefix = needed[i];
+		if (!needed[i])
+			continue;
+		if (!is_there && !build_layer_apply(layer->folder, assembly->folder, error))
+			return false;
+		origin->incremental |= layer->origin.incremental;
+		origin->built_at = MIN(origin->built_at, layer->origin.built_at);
+	}
+	assembly->is_tracked = true;
 	return true;
+}
+
+static bool restore(const Assembly *assembly, Layer *layer)
+{
+	const CacheOrigin worst = {!layer->must_be_clean, layer->not_before};
+
+	layer->is_ready =
+		!assembly->request->fresh && build_cache_restore(assembly->slot, layer->key, worst,
+								 layer->folder, &layer->origin);
+	return layer->is_ready;
 }
 
 /* What cannot be checked out, such as a submodule's commit that is gone, is the commit's fault. */
@@ -73,99 +160,159 @@ static bool fail_checkout(const BuildStep *step, GError *failure, BuildEnd *end,
 	return build_log_note(step->log, error, "%s", end->reason);
 }
 
-static bool run_in_tree(const Pass *pass, size_t index, const BuildLog *log, GError **error)
+static bool run_in_tree(const Assembly *assembly, size_t index, const BuildLog *log, GError **error)
 {
-	const Job *job = pass->request->job;
+	const Job *job = assembly->request->job;
 	const JobComponent *component = &job->components[index];
-	const char *commit = pass->request->commits[index];
-	bool keeps = component->incremental && !pass->clean, incremental = false;
+	const char *commit = assembly->request->commits[index];
+	Layer *layer = &assembly->layers[index];
+	BuildEnd *end = &assembly->prefix->end;
+	bool keeps = component->incremental && !layer->must_be_clean, incremental = false;
 	g_autoptr(GError) failure = NULL;
 	g_auto(BuildTree) tree = {0};
 
-	if (!build_tree_open(&tree, pass->slot, job, component, error))
+	if (!build_tree_open(&tree, assembly->slot, job, component, error))
 		return false;
 	if (!mirror_has_commit(tree.mirror, commit))
 		return error_set(error, "commit %s of %s has not been fetched", commit,
 				 component->name);
 
 	const BuildStep step = {.job = job,
-				.slot = pass->slot,
+				.slot = assembly->slot,
 				.build = &component->build,
 				.component = component->name,
 				.commit = commit,
 				.folder = tree.checkout_in_slot,
 				.log = log,
-				.kills_count = pass->request->kills_count};
-	if (!build_tree_prepare(&tree, commit, keeps ? pass->keys[index] : NULL, &incremental,
+				.kills_count = assembly->request->kills_count};
+	if (!build_tree_prepare(&tree, commit, keeps ? layer->foundation : NULL, &incremental,
 				&failure))
-		return fail_checkout(&step, failure, &pass->prefix->end, error);
-	pass->prefix->incremental |= incremental;
-	pass->prefix->builds++;
-	if (!build_step_run(&step, &pass->prefix->end, error))
+		return fail_checkout(&step, failure, end, error);
+	layer->origin.incremental |= incremental;
+	assembly->prefix->builds++;
+	if (!build_step_run(&step, end, error))
 		return false;
-	return pass->prefix->end.outcome == BUILD_TIMED_OUT ||
-	       build_tree_finish(&tree, pass->keys[index], error);
+	return end->outcome == BUILD_TIMED_OUT ||
+	       build_tree_finish(&tree, layer->foundation, error);
 }
 
-static bool add_component(const Pass *pass, size_t index, GError **error)
+/* The likeliest cause of a failure that a build by hand does not show. */
+static bool note_withheld(const Job *job, size_t index, const BuildLog *log, GError **error)
 {
-	g_autofree char *name = log_name(pass, index);
+	g_autofree bool *needed = job_needed(job, index);
+	g_autoptr(GString) names = g_string_new(NULL);
+
+	for (size_t i = 0; i < index; i++)
+		if (!needed[i])
+			g_string_append_printf(names, "%s%s", names->len ? ", " : "",
+					       job->components[i].name);
+	return names->len == 0 ||
+	       build_log_note(log, error, "the prefix held nothing of %s: see the \"needs\" of %s",
+			      names->str, job->components[index].name);
+}
+
+static bool build_layer(Assembly *assembly, size_t index, const BuildLog *log, GError **error)
+{
+	const Job *job = assembly->request->job;
+	Layer *layer = &assembly->layers[index];
+
+	if (!fill_prefix(assembly, index, &layer->origin, error))
+		return false;
+	layer->origin.built_at =
+		MIN(layer->origin.built_at, (double)g_get_real_time() / G_USEC_PER_SEC);
+	assembly->is_tracked = false;
+
+	g_autoptr(GHashTable) before = build_layer_begin(assembly->folder, error);
+	if (!before || !run_in_tree(assembly, index, log, error))
+		return false;
+	if (assembly->prefix->end.outcome != BUILD_OK)
+		return note_withheld(job, index, log, error);
+	if (!file_remove_tree(layer->folder, error) ||
+	    !build_layer_end(assembly->folder, before, layer->folder, error))
+		return false;
+	layer->is_ready = layer->is_in_prefix = assembly->is_tracked = true;
+	build_cache_store(assembly->slot, layer->key, layer->folder, layer->origin,
+			  job->cache_limit);
+	return true;
+}
+
+static bool get_layer(Assembly *assembly, size_t index, GError **error)
+{
+	Layer *layer = &assembly->layers[index];
 	g_auto(BuildLog) log = {.lock = -1};
 
-	if (!build_log_open(&log, pass->slot->state, name, error))
+	if (layer->is_ready || restore(assembly, layer))
+		return true;
+	if (!build_log_open(&log, assembly->slot->state, assembly->prefix->logs[index], error))
 		return false;
 	/* Another builder may have done it while we waited. */
-	if (restore(pass, index + 1))
+	if (restore(assembly, layer))
 		return true;
-	if (pass->is_retry ? !build_log_note(&log, error, "once more, from a clean tree")
-			   : !build_log_empty(&log, error))
-		return false;
-	pass->prefix->built_at =
-		MIN(pass->prefix->built_at, (double)g_get_real_time() / G_USEC_PER_SEC);
-	if (!run_in_tree(pass, index, &log, error))
-		return false;
-	if (pass->prefix->end.outcome == BUILD_OK)
-		build_cache_store(pass->slot, pass->keys[index + 1],
-				  (CacheOrigin){pass->prefix->incremental, pass->prefix->built_at},
-				  pass->request->job->cache_limit);
+	return (layer->is_retry ? build_log_note(&log, error, "once more, from a clean tree")
+				: build_log_empty(&log, error)) &&
+	       build_layer(assembly, index, &log, error);
+}
+
+static bool get_layers(Assembly *assembly, GError **error)
+{
+	const BuildRequest *request = assembly->request;
+	size_t count = request->job->component_count;
+	Prefix *prefix = assembly->prefix;
+
+	build_prefix_clear(prefix);
+	prefix->key = g_strdup(assembly->layers[count].foundation);
+	prefix->logs = g_new0(char *, count + 1);
+	for (size_t i = 0; i < count && prefix->end.outcome == BUILD_OK; i++) {
+		prefix->logs[i] =
+			build_file_name(STATE_LOGS, request->job->components[i].name,
+					request->commits[i], assembly->layers[i].key, "log");
+		prefix->failed = i;
+		if (!get_layer(assembly, i, error))
+			return false;
+	}
 	return true;
 }
 
-static bool run_pass(const Pass *pass, GError **error)
+/* What a failed build did not need cannot be the cause, and may take an hour from clean. */
+static void demand_clean(Assembly *assembly, size_t failed)
 {
-	size_t count = pass->request->job->component_count, done = count;
-	Prefix *prefix = pass->prefix;
+	g_autofree bool *needed = job_needed(assembly->request->job, failed);
 
-	build_prefix_clear(prefix);
-	prefix->key = g_strdup(pass->keys[count]);
-	prefix->logs = g_new0(char *, count + 1);
-	while (done > 0 && !restore(pass, done))
-		done--;
-	if (done == 0) {
-		g_autofree char *empty = build_slot_empty_folder(pass->slot, "prefix", error);
+	for (size_t i = 0; i <= failed; i++) {
+		Layer *layer = &assembly->layers[i];
 
-		if (!empty)
-			return false;
+		if (i < failed && !needed[i])
+			continue;
+		layer->must_be_clean = layer->is_retry = true;
+		layer->is_ready &= !layer->origin.incremental;
 	}
-	for (size_t i = 0; i < count && prefix->end.outcome == BUILD_OK; i++) {
-		prefix->logs[i] = log_name(pass, i);
-		prefix->failed = i;
-		if (i >= done && !add_component(pass, i, error))
-			return false;
-	}
-	return true;
+	for (size_t i = 0; i <= failed; i++)
+		assembly->layers[i].is_in_prefix = false;
+	assembly->is_tracked = false;
 }
 
 bool build_prefix(const BuildRequest *request, const BuildSlot *slot, bool clean, Prefix *prefix,
 		  GError **error)
 {
-	g_auto(GStrv) keys = make_keys(request, slot);
-	Pass pass = {request, slot, keys, clean || request->clean || request->fresh, clean, prefix};
+	g_auto(Assembly) assembly = {.request = request,
+				     .slot = slot,
+				     .layers = make_layers(request, slot, clean),
+				     .folder = build_slot_path(slot, "prefix"),
+				     .prefix = prefix};
+	g_autofree char *layers = build_slot_empty_folder(slot, LAYERS, error);
+	CacheOrigin origin;
 
-	if (!run_pass(&pass, error))
+	if (!layers || !get_layers(&assembly, error))
 		return false;
-	if (prefix->end.outcome == BUILD_OK || !prefix->incremental)
-		return true;
-	pass.clean = pass.is_retry = true;
-	return run_pass(&pass, error);
+	while (prefix->end.outcome != BUILD_OK) {
+		if (!assembly.layers[prefix->failed].origin.incremental)
+			return true;
+		demand_clean(&assembly, prefix->failed);
+		if (!get_layers(&assembly, error))
+			return false;
+	}
+	if (!fill_prefix(&assembly, request->job->component_count, &origin, error))
+		return false;
+	prefix->incremental = origin.incremental;
+	return true;
 }

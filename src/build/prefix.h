@@ -7,7 +7,6 @@ typedef struct {
 	BuildEnd end;
 	size_t failed;    /* which component, unless the end is BUILD_OK */
 	bool incremental; /* it rests on what builds of other commits left behind */
-	double built_at;  /* when the build of its oldest component began */
 	unsigned builds;
 	char **logs; /* up to the one that failed */
 	char *key;   /* covers the commits and the recipes of all components */
@@ -17,8 +16,9 @@ void build_prefix_clear(Prefix *prefix);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Prefix, build_prefix_clear)
 
 /*
- * A component only fails from a clean tree, on a prefix that is not incremental. With `clean`,
- * the result is not incremental either. Replaces all in `prefix`, but adds to `builds`.
+ * Each component is built in a prefix that holds only what it needs, so it cannot depend on more.
+ * It only fails from a clean tree, on a prefix that is not incremental. With `clean`, the result is
+ * not incremental either. Replaces all in `prefix`, but adds to `builds`.
  */
 bool build_prefix(const BuildRequest *request, const BuildSlot *slot, bool clean, Prefix *prefix,
 		  GError **error);

@@ -2,16 +2,11 @@
 
 #include "repo/checkout.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Beside the checkout: a link whose target names the foundation of the last finished build. */
 #define FINISHED "finished"
 #define CHECKOUT "src"
-
-/* Enough for a file system that counts whole seconds. */
-enum { TICK_MICROSECONDS = 1000, MAX_TICKS = 2500 };
 
 static bool make_link(const char *target, const char *path, GError **error)
 {
@@ -79,22 +74,6 @@ void build_tree_close(BuildTree *tree)
 	g_free(tree->checkout_in_slot);
 }
 
-/* make takes an object for up to date if its source was written in the same tick of the clock. */
-static void wait_for_later_time(const char *link)
-{
-	struct stat finished, now;
-
-	if (lstat(link, &finished) != 0)
-		return;
-	for (int tick = 0; tick < MAX_TICKS; tick++) {
-		if (utimensat(AT_FDCWD, link, NULL, AT_SYMLINK_NOFOLLOW) != 0 ||
-		    lstat(link, &now) != 0 || now.st_mtim.tv_sec != finished.st_mtim.tv_sec ||
-		    now.st_mtim.tv_nsec != finished.st_mtim.tv_nsec)
-			return;
-		g_usleep(TICK_MICROSECONDS);
-	}
-}
-
 static bool has_leftovers(const BuildTree *tree)
 {
 	g_auto(GStrv) names = file_list(tree->folder, NULL);
@@ -122,8 +101,9 @@ bool build_tree_prepare(const BuildTree *tree, const char *commit, const char *f
 	g_autofree char *earlier = g_file_read_link(link, NULL);
 	bool keeps = foundation && g_strcmp0(earlier, foundation) == 0;
 
+	/* make takes an object for up to date if its source was written in the same tick. */
 	if (keeps)
-		wait_for_later_time(link);
+		file_wait_for_later_time(link);
 	unlink(link);
 	if (!checkout_switch(tree->mirror, tree->checkout, commit, tree->component->submodules,
 			     error))

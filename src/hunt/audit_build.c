@@ -21,6 +21,7 @@ static RECORD_DEFINE(AuditedPoint, FIELDS(AuditedPoint, commits, benchmarks, may
 typedef struct {
 	AuditedPoint *points;
 	size_t count;
+	const char **unvaried; /* components with one commit throughout the hunt */
 	unsigned slot;
 	double hunt_began_at;
 	bool kills_count, has_culprits;
@@ -28,7 +29,7 @@ typedef struct {
 	const char *reason;
 } AuditRequest;
 static RECORD_DEFINE(AuditRequest, FIELD_LIST(AuditRequest, points, count, AuditedPoint),
-		     FIELDS(AuditRequest, slot, hunt_began_at, kills_count, has_culprits,
+		     FIELDS(AuditRequest, unvaried, slot, hunt_began_at, kills_count, has_culprits,
 			    builds_vary, inputs_changed, reason));
 
 static const char *const outcomes[] = {
@@ -75,6 +76,25 @@ static void add_build(Engine *engine, const Hunt *hunt, AuditRequest *request,
 	point->builds[point->count++] = *build;
 }
 
+/* Every build of the hunt has the same copy of these, so its age can wrong no commit. */
+static const char **list_unvaried(Engine *engine, const Hunt *hunt)
+{
+	const Job *job = hunt->job;
+	g_autoptr(json_t) good = store_point_commits(engine_store(engine), hunt->row.good);
+	g_autoptr(json_t) bad = store_point_commits(engine_store(engine), hunt->row.bad);
+	const char **names =
+		arena_array(engine_arena(engine), const char *, job->component_count + 1);
+	size_t count = 0;
+
+	for (size_t i = 0; i < job->component_count; i++) {
+		const char *name = job->components[i].name;
+
+		if (json_equal(json_object_get(good, name), json_object_get(bad, name)))
+			names[count++] = name;
+	}
+	return names;
+}
+
 StepResult step_take_audit(Engine *engine, Hunt *hunt)
 {
 	const HuntSettings *settings = &hunt->settings;
@@ -94,6 +114,7 @@ StepResult step_take_audit(Engine *engine, Hunt *hunt)
 	hunt->is_stale = due->len == 0;
 	if (due->len == 0)
 		return STEP_ANSWERED;
+	request.unvaried = list_unvaried(engine, hunt);
 	request.points = arena_array(engine_arena(engine), AuditedPoint, due->len);
 	for (unsigned i = 0; i < due->len; i++)
 		add_build(engine, hunt, &request, &g_array_index(due, BuildRow, i));
@@ -206,6 +227,7 @@ static bool audit_point(const Work *work, const AuditedPoint *point, AuditResult
 				  .not_before = has_passed && point->may_use_cache
 							? request->hunt_began_at
 							: real_time(),
+				  .unvaried = request->unvaried,
 				  .check_reproducible = has_passed};
 	if (!rebuild(work, point, how, result, &built, error))
 		return false;

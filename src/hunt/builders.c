@@ -1,6 +1,7 @@
 #include "hunt/builders.h"
 
 #include "code/map.h"
+#include "job/needs.h"
 #include "state/paths.h"
 #include "store/matrix.h"
 
@@ -60,8 +61,9 @@ bool builders_kills_count(const Hunt *hunt)
 
 BuildTrust builders_trust(Store *store, const HuntRow *hunt, const Job *job)
 {
-	return store_trust(store, hunt->job,
-			   job->components[job->component_count - 1].build.recipe);
+	g_autofree char *recipes = job_needed_recipes(job, job->component_count);
+
+	return store_trust(store, hunt->job, g_intern_string(recipes));
 }
 
 static bool describe(const Work *work, const BuiltBenchmark *built, BuildRow *row, GError **error)

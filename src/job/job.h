@@ -33,7 +33,7 @@ typedef struct {
 	JobSource *files; /* all that `sources` and the command name, sorted by path */
 	size_t file_count;
 	/*
-	 * 64 hexadecimal digits that cover this step and the components before it. Two builds of
+	 * 64 hexadecimal digits that cover this step and the components it needs. Two builds of
 	 * the same commits with the same recipe are interchangeable.
 	 */
 	char *recipe;
@@ -44,6 +44,8 @@ typedef struct {
 	char *repo;       /* a URL without a password, or an absolute path */
 	char *branch;     /* "HEAD" unless given */
 	char *commit_url; /* see job_commit_url() */
+	char **needs;     /* names of earlier components; see job/needs.h */
+	bool has_needs;   /* if not, it needs all before it */
 	bool incremental;
 	bool submodules;
 	JobBuild build;

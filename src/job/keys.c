@@ -31,6 +31,11 @@ static const Key source_keys[] = {
 };
 static const Section source_section = {source_keys, sizeof(JobSource)};
 
+static bool has_needs(const void *component)
+{
+	return ((const JobComponent *)component)->has_needs;
+}
+
 static const Key component_keys[] = {
 	{KEY("name", KEY_TEXT, JobComponent, name), .check = value_check_name, .required = true},
 	{KEY("repo", KEY_TEXT, JobComponent, repo), .check = value_check_repo,
@@ -38,6 +43,7 @@ static const Key component_keys[] = {
 	{KEY("branch", KEY_TEXT, JobComponent, branch), .check = value_check_word,
 	 .fallback = "\"HEAD\""},
 	{KEY("commit_url", KEY_TEXT, JobComponent, commit_url), .check = value_check_commit_url},
+	{KEY("needs", KEY_TEXTS, JobComponent, needs), .is_given = has_needs},
 	{KEY("incremental", KEY_FLAG, JobComponent, incremental), .fallback = "true"},
 	{KEY("submodules", KEY_FLAG, JobComponent, submodules), .fallback = "true"},
 	BUILD_KEYS(JobComponent),

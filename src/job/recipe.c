@@ -1,6 +1,7 @@
 #include "job/recipe.h"
 
 #include "board/transfer.h"
+#include "job/needs.h"
 #include "job/sources.h"
 #include "job/tools.h"
 #include "state/paths.h"
@@ -81,7 +82,7 @@ static bool find_files(const Job *job, JobBuild *build, const char *benchmark, c
 }
 
 /* `context` is taken over. */
-static void hash_recipe(const Job *job, JobBuild *build, const char *previous, json_t *context)
+static void hash_recipe(const Job *job, JobBuild *build, const char *needed, json_t *context)
 {
 	json_t *files = json_array();
 
@@ -92,7 +93,7 @@ static void hash_recipe(const Job *job, JobBuild *build, const char *previous, j
 	/* A baseline from before an upgrade of the host would get the next commit blamed. */
 	g_autofree char *tools = tools_stamp(job, build);
 	g_autoptr(json_t) parts = json_pack(
-		"[i, s, o, o, s, o, o, o, o]", RECIPE_VERSION, previous, json_text(job->folder),
+		"[i, s, o, o, s, o, o, o, o]", RECIPE_VERSION, needed, json_text(job->folder),
 		json_from_strv((const char *const *)job->env), build->command,
 		json_from_strv((const char *const *)build->env), files, json_text(tools), context);
 	g_autofree char *text = json_to_text(parts);
@@ -119,24 +120,24 @@ static json_t *stamp_inputs(const JobBenchmark *benchmark)
 
 bool job_refresh_recipes(Job *job, const char *state, GError **error)
 {
-	const char *previous = "";
-
 	for (size_t i = 0; i < job->component_count; i++) {
 		JobComponent *component = &job->components[i];
+		g_autofree char *needed = job_needed_recipes(job, i);
 
 		if (!find_files(job, &component->build, NULL, state, error))
 			return error_prefix(error, "component \"%s\"", component->name);
-		hash_recipe(job, &component->build, previous,
+		hash_recipe(job, &component->build, needed,
 			    json_pack("[s, b, b]", component->name, component->submodules,
 				      component->incremental));
-		previous = component->build.recipe;
 	}
+
+	g_autofree char *all = job_needed_recipes(job, job->component_count);
 	for (size_t i = 0; i < job->benchmark_count; i++) {
 		JobBenchmark *benchmark = &job->benchmarks[i];
 
 		if (!find_files(job, &benchmark->build, benchmark->name, state, error))
 			return error_prefix(error, "benchmark \"%s\"", benchmark->name);
-		hash_recipe(job, &benchmark->build, previous,
+		hash_recipe(job, &benchmark->build, all,
 			    json_pack("[s, o, o]", benchmark->name, stamp_inputs(benchmark),
 				      json_from_strv((const char *const *)benchmark->artifacts)));
 	}

@@ -65,11 +65,35 @@ static void replace_text(char **text, char *with)
 	*text = with;
 }
 
+static void read_needs(Reader *reader, const Place *components, Job *job, size_t index)
+{
+	JobComponent *component = &job->components[index];
+	Place place = place_element(components, index);
+	Place needs = place_member(&place, "needs");
+
+	component->has_needs = needs.value != NULL;
+	for (char **name = component->needs; name && *name; name++) {
+		size_t at = 0;
+
+		while (at < job->component_count && g_strcmp0(job->components[at].name, *name) != 0)
+			at++;
+		if (at == job->component_count)
+			reader_mistake(reader, &needs, "there is no component \"%.100s\"", *name);
+		else if (at >= index)
+			reader_mistake(reader, &needs,
+				       "\"%s\" must come before the component that needs it",
+				       *name);
+	}
+}
+
 void rules_job(Reader *reader, const Place *place, void *target)
 {
 	Job *job = target;
+	Place components = place_member(place, "components");
 	Place benchmarks = place_member(place, "benchmarks");
 
+	for (size_t i = 0; i < job->component_count; i++)
+		read_needs(reader, &components, job, i);
 	check_unique_names(reader, place, "components");
 	check_unique_names(reader, place, "benchmarks");
 	check_unique_names(reader, place, "boards");

@@ -130,3 +130,20 @@ char *file_checksum(const char *path, GError **error)
 	}
 	return g_strdup(g_checksum_get_string(sum));
 }
+
+void file_wait_for_later_time(const char *path)
+{
+	/* Enough for a file system that counts whole seconds. */
+	enum { TICK_MICROSECONDS = 1000, MAX_TICKS = 2500 };
+	struct stat before, now;
+
+	if (lstat(path, &before) != 0)
+		return;
+	for (int tick = 0; tick < MAX_TICKS; tick++) {
+		if (utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW) != 0 ||
+		    lstat(path, &now) != 0 || now.st_mtim.tv_sec != before.st_mtim.tv_sec ||
+		    now.st_mtim.tv_nsec != before.st_mtim.tv_nsec)
+			return;
+		g_usleep(TICK_MICROSECONDS);
+	}
+}

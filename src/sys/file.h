@@ -26,6 +26,9 @@ bool file_remove_tree(const char *path, GError **error);
 /* Copies a file or a tree, with modes, times and links, over what is at `to`. */
 bool file_copy_tree(const char *from, const char *to, GError **error);
 
+/* Touches `path` until its file system's clock has moved past the time that it had. */
+void file_wait_for_later_time(const char *path);
+
 /* The names in a folder, sorted. */
 char **file_list(const char *folder, GError **error);
 

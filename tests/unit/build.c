@@ -171,6 +171,83 @@ TEST(a_later_component_is_rebuilt_when_an_earlier_one_changes)
 	build_and_expect(job, "v2 l2", "2\n");
 }
 
+#define AND(name, members) "}, {'name': '" name "', 'repo': '" name "', " members
+
+TEST(a_component_is_rebuilt_only_for_what_it_needs)
+{
+	repository_script("base", THREE_VALUES);
+	repository_script("lib", THREE_VALUES);
+	repository_script("tool", THREE_VALUES);
+	g_autoptr(Job) job = project_job(
+		"base",
+		"'build': 'cp value $BISECT_PREFIX/base'" //
+		AND("lib", "'needs': [], 'build': 'cp value $BISECT_PREFIX/lib'") AND(
+			"tool",
+			"'needs': 'cc', 'build':"
+			" 'echo >>$LEDGER; cat $BISECT_PREFIX/* value >t; cp t $BISECT_PREFIX'"),
+		"'build': 'cat $BISECT_PREFIX/* | xargs >value'", "");
+
+	/* The tool copies all that it can see, which never includes the library. */
+	build_and_expect(job, "v1 v2 v3", "1 2 1 3\n");
+	build_and_expect(job, "v1 v3 v3", "1 3 1 3\n");
+	assert_ledger(job, 1);
+	build_and_expect(job, "v2 v3 v3", "2 3 2 3\n");
+	assert_ledger(job, 2);
+}
+
+TEST(a_build_that_reads_what_it_does_not_need_fails_and_the_log_says_why)
+{
+	repository_script("hidden", THREE_VALUES);
+	repository_script("user", THREE_VALUES);
+	g_autoptr(Job) job = project_job(
+		"hidden", INSTALL AND("user", "'needs': [], 'build': 'cat $BISECT_PREFIX/value'"),
+		COPY, "");
+	g_autoptr(BuildResult) result = project_build(job, "v1 v1");
+
+	assert_string_equal(result->failed_component, "user");
+	assert_log(result->component_logs[1], "held nothing of cc: see the \"needs\" of user");
+}
+
+TEST(a_broken_component_does_not_rebuild_what_it_does_not_need)
+{
+	repository_script("slow", THREE_VALUES);
+	repository_script("breaks", "touch file; commit v1; git rm -q file; commit v2");
+	g_autoptr(Job) job =
+		project_job("slow",
+			    "'build': 'echo >>$LEDGER; touch object; cp value $BISECT_PREFIX'" //
+			    AND("breaks", "'needs': [], 'build': 'touch object; cat file'"),
+			    COPY, "");
+
+	build_and_expect(job, "v1 v1", "1\n");
+	g_autoptr(BuildResult) result = project_build(job, "v2 v2");
+	assert_string_equal(result->failed_component, "breaks");
+	assert_log(result->component_logs[1], "once more, from a clean tree");
+	assert_ledger(job, 2);
+}
+
+/* The second round comes from the cache; without one, it is all built again. */
+TEST(all_that_a_build_does_to_the_prefix_is_kept)
+{
+	static const char *const limits[] = {"", "'cache_limit': 0"};
+
+	repository_script("under", THREE_VALUES);
+	repository_script("over", THREE_VALUES);
+	repository_script("apart", THREE_VALUES);
+	for (size_t i = 0; i < 2 * G_N_ELEMENTS(limits); i++) {
+		g_autoptr(Job) job = project_job(
+			"under",
+			"'build': 'cd $BISECT_PREFIX; mkdir d; echo a | tee gone kept same >d/f'" //
+			AND("over", "'build': 'cd $BISECT_PREFIX; rm -r gone d; mkdir empty;"
+				    " ln -s kept d; echo b >same; touch -r kept same'")
+				AND("apart",
+				    "'needs': 'cc', 'build': 'echo c >$BISECT_PREFIX/new'"),
+			"'build': '(cd $BISECT_PREFIX; echo * $(cat d same new)) >value'",
+			limits[i / 2]);
+
+		build_and_expect(job, "v1 v1 v1", "d empty kept new same a b c\n");
+	}
+}
+
 TEST(an_endless_log_keeps_its_ends)
 {
 	repository_script("talks", THREE_VALUES);
@@ -197,6 +274,11 @@ int main(void)
 		cmocka_unit_test(a_build_that_hangs_runs_out_of_time),
 		cmocka_unit_test(faults_of_the_machine_do_not_count_against_a_commit),
 		cmocka_unit_test(a_later_component_is_rebuilt_when_an_earlier_one_changes),
+		cmocka_unit_test(a_component_is_rebuilt_only_for_what_it_needs),
+		cmocka_unit_test(
+			a_build_that_reads_what_it_does_not_need_fails_and_the_log_says_why),
+		cmocka_unit_test(a_broken_component_does_not_rebuild_what_it_does_not_need),
+		cmocka_unit_test(all_that_a_build_does_to_the_prefix_is_kept),
 		cmocka_unit_test(an_endless_log_keeps_its_ends),
 	};
 
