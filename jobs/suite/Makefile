@@ -1,11 +1,11 @@
 # Builds into the current folder: make -f PATH/Makefile [CC=... CXX=... CFLAGS=...] [NAME | check]
 here := $(dir $(lastword $(MAKEFILE_LIST)))
-programs = pack stack heat route
+programs = pack stack heat names route
 CFLAGS ?= -O2
 
 all: $(programs)
 
-pack stack heat: %: $(here)%.c $(here)suite.h
+pack stack heat names: %: $(here)%.c $(here)suite.h
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $< -lm
 
 route: $(here)route.cc $(here)suite.h

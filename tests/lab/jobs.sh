@@ -23,7 +23,7 @@ test_the_suite_gives_its_expected_output_with_both_compilers() {
 	command -v qemu-aarch64 >/dev/null || skip "qemu-user is not installed"
 	for job in suite-gcc suite-clang; do
 		mapfile -t settings < <(jq -r '.env | to_entries[] | "\(.key)=\(.value)"' \
-			"$BISECT_SOURCE/jobs/$job.json")
+			"$BISECT_SOURCE"/jobs/{suite-gcc,"$job"}.json)
 		make -s -B -f "$BISECT_SOURCE/jobs/suite/Makefile" "${settings[@]}" RUN=qemu-aarch64 check
 	done
 }
@@ -47,25 +47,41 @@ test_both_jobs_of_the_suite_find_a_regression_in_it() {
 	done
 }
 
+# The jobs, with stand-ins for SPEC and for the repositories that they name.
+make_stand_ins() {
+	copy_jobs
+	sed -i -E 's|"name": ("([a-z]+)"), "repo": "https:[^"]*"|"name": \1, "repo": "../\2"|' jobs/*.json
+	make_repository binutils master
+	make_repository glibc master
+	make_repository gcc master
+	make_repository llvm main
+	make_spec cpu2006
+	make_spec cpu2017
+}
+
+# run_spec JOB BENCHMARK GOOD STATUS: from that commit of the job's compiler to its last.
+run_spec() {
+	local compiler=${1%%-*}
+	jq -n --arg job "$1" '{extends: ($job + ".json"), benchmark_defaults: {period: 10007}}' \
+		>jobs/local.json
+	expect_status "$4" bisect run jobs/local.json --good "$compiler=$3" --bad "$compiler=HEAD" \
+		--benchmark "$2" --json
+	[ "$4" != 0 ] || expect_json out '.verdict == "clear"'
+}
+
 # hunt_in_spec JOB...: each on its first benchmark, with a culprit in the compiler.
 hunt_in_spec() {
-	local job compiler name branch
+	local job
 	for job; do
-		compiler=${job%%-*}
-		make_spec "jobs/$job.json" "$(cut -d - -f 2 <<<"$job")"
-		while read -r name branch; do
-			[ -d "$name" ] || make_repository "$name" "$branch"
-		done < <(jq -r '.components[] | "\(.name) \(.branch)"' "jobs/$job.json")
-		jq '.components[] |= (.repo = "../" + .name) | .benchmarks[].period = 10007' \
-			"jobs/$job.json" >jobs/local.json
-		expect_status 1 bisect run jobs/local.json --good "$compiler=HEAD~2" \
-			--bad "$compiler=HEAD" --benchmark "$(jq -r '.benchmarks[0].name' jobs/local.json)" --json
-		expect_blame "$compiler" "$(git -C "$compiler" rev-parse HEAD~1)" draw
+		run_spec "$job" "$(jq -r '.benchmarks[0].name' "jobs/gcc-$(cut -d - -f 2 <<<"$job")-speed.json")" \
+			HEAD~2 1
+		expect_blame "${job%%-*}" "$(git -C "${job%%-*}" rev-parse HEAD~1)" draw
+		expect_json out '[.hunts[].warnings[]?] == []'
 	done
 }
 
 test_spec_jobs_for_speed_blame_the_compiler() {
-	copy_jobs
+	make_stand_ins
 	board_start
 	hunt_in_spec {gcc,llvm}-cpu{2006,2017}-speed
 	! grep -r "$PWD/site.json" state/payloads || fail "the environment got into a payload"
@@ -74,8 +90,33 @@ test_spec_jobs_for_speed_blame_the_compiler() {
 }
 
 test_spec_jobs_for_size_blame_the_compiler_without_a_board() {
-	copy_jobs
+	make_stand_ins
 	hunt_in_spec {gcc,llvm}-cpu{2006,2017}-size
+	run_spec gcc-cpu2017-size 523.xalancbmk_r HEAD~1 0
+	! grep -l 'once more, from a clean tree' -r state/logs || fail "an incremental build failed"
+	# All the jobs share their builds of what none of them varies.
+	expect_equal "$(find state/logs/{binutils,glibc} -name '*.log' | wc -l)" 2
+}
+
+test_the_suite_follows_the_gnu_toolchain() {
+	make_stand_ins
+	echo -funroll-all-loops >gcc/flags
+	git -C gcc commit -q -a -m 'Unroll everything'
+	echo '{"extends": "gcc-suite.json", "metric": "size", "boards": [{"name": "here"}],
+		"thresholds": {"hot": "0.005%"}}' >jobs/local.json
+	expect_status 1 bisect run jobs/local.json --good gcc=HEAD~1 --bad gcc=HEAD --benchmark heat --json
+	expect_blame gcc "$(git -C gcc rev-parse HEAD)" dot
+}
+
+test_a_flag_that_a_commit_begins_to_accept_is_no_regression() {
+	make_stand_ins
+	git -C llvm reset -q --hard HEAD~2
+	touch llvm/modern
+	git -C llvm add modern
+	git -C llvm commit -q -m 'Add -fwrapv-pointer, and be strict about old code'
+	run_spec llvm-cpu2006-size 445.gobmk HEAD~1 0
+	run_spec llvm-cpu2006-size 483.xalancbmk HEAD~1 0
+	run_spec llvm-cpu2017-size 523.xalancbmk_r HEAD~1 0
 }
 
 run_tests

@@ -8,7 +8,7 @@ stand_ins=$BISECT_SOURCE/tests/lab/stand-ins
 make_repository() {
 	git init -q -b "$2" "$1"
 	case $1 in
-	llvm) mkdir llvm/llvm && cp "$stand_ins/CMakeLists.txt" llvm/llvm/ ;;
+	llvm) mkdir llvm/llvm && cp "$stand_ins"/{CMakeLists.txt,clang.in} llvm/llvm/ ;;
 	*) install -m 755 "$stand_ins/configure" "$1/" ;;
 	esac
 	echo "$1" >"$1/project"
@@ -20,16 +20,16 @@ make_repository() {
 	git -C "$1" commit -q --allow-empty -m 'Change nothing'
 }
 
-# make_spec JOB SUITE: a tree beside the job, with a folder for each of its benchmarks.
+# make_spec SUITE: a tree beside the jobs, with a folder for each of their benchmarks.
 make_spec() {
-	local name root=jobs/$2 benchmarks=CPU tool=runcpu
-	[ "$2" = cpu2017 ] || benchmarks=CPU2006 tool=runspec
+	local name root=jobs/$1 benchmarks=CPU tool=runcpu
+	[ "$1" = cpu2017 ] || benchmarks=CPU2006 tool=runspec
 	mkdir -p "$root/bin"
 	install -m 755 "$stand_ins/runcpu" "$root/bin/$tool"
 	install -m 755 "$stand_ins/specinvoke" "$root/bin/"
 	cp "$stand_ins/program.c" "$root/"
 	echo 'export SPEC=$PWD PATH=$PWD/bin:$PATH' >"$root/shrc"
-	for name in $(jq -r '.benchmarks[].name' "$1"); do
+	for name in $(jq -r '.benchmarks[].name' "jobs/gcc-$1-speed.json"); do
 		name=$root/benchspec/$benchmarks/$name/data/train
 		mkdir -p "$name/input" "$name/output"
 		echo 1000000 >"$name/input/steps.in"
