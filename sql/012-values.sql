@@ -32,3 +32,23 @@ ALTER TABLE finding ADD COLUMN score TEXT; -- its name, if the metric is score
 
 -- 1: its runs look fixed in time, and it has neither work nor scores to be judged by.
 ALTER TABLE hunt_benchmark ADD COLUMN is_fixed_in_time INTEGER NOT NULL DEFAULT 0;
+
+-- The value that is too noisy for its threshold, if that is why the benchmark is.
+ALTER TABLE hunt_benchmark ADD COLUMN noisy_metric TEXT;
+ALTER TABLE hunt_benchmark ADD COLUMN noisy_score TEXT;
+
+-- One row for each run and value, of one pass. Values of different boards do not compare.
+CREATE VIEW value_runs AS
+SELECT job.name AS job, benchmark.name AS benchmark, run_value.metric,
+	nullif(run_value.score, '') AS score, point.sha,
+	datetime(point.committed_at, 'unixepoch') AS committed, board.name AS board, run.id AS run,
+	run_value.value,
+	CASE run_value.metric WHEN 'score' THEN run_value.unit WHEN 'memory' THEN 'bytes'
+		ELSE 'seconds' END AS unit,
+	run_value.higher_is_better, nullif(run.work, 0) / run.repeat AS work
+FROM job
+CROSS JOIN benchmark ON benchmark.job = job.id
+CROSS JOIN run ON run.benchmark = benchmark.id AND run.outcome = 'ok'
+CROSS JOIN run_value ON run_value.run = run.id
+CROSS JOIN point ON point.id = run.point AND point.variant = ''
+JOIN board ON board.id = run.board;

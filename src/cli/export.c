@@ -3,6 +3,7 @@
 #include "export/counts.h"
 #include "export/lnt.h"
 #include "export/summary.h"
+#include "export/values.h"
 #include "profile/write.h"
 #include "report/choose.h"
 
@@ -73,6 +74,11 @@ static bool write_csv(const Export *export, GError **error)
 	const ProfileEvent *event =
 		profile ? profile_choose_event(profile, export->options->event, error) : NULL;
 	return event && put_text(export, export_profile_csv(profile, event));
+}
+
+static bool write_values(const Export *export, GError **error)
+{
+	return export_values_csv(&export->selection, export->out, error);
 }
 
 static bool write_folded(const Export *export, GError **error)
@@ -166,6 +172,7 @@ typedef struct Format {
 
 static const Format formats[] = {
 	{"csv", write_csv, "job benchmark board function", "event symbol-root kallsyms"},
+	{"values", write_values, "job benchmark board"},
 	{"findings", write_findings, "job"},
 	{"folded", write_folded, "job benchmark board event symbol-root",
 	 "event symbol-root kallsyms"},
@@ -178,7 +185,8 @@ static const Format *find_format(const char *name, GError **error)
 	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
 		if (g_ascii_strcasecmp(formats[i].name, name) == 0)
 			return &formats[i];
-	error_set(error, "\"%s\" is not a format; they are csv, findings, folded, pprof and lnt",
+	error_set(error,
+		  "\"%s\" is not a format; they are csv, values, findings, folded, pprof and lnt",
 		  name);
 	return NULL;
 }
@@ -274,6 +282,7 @@ static int run_export(int argc, char **argv)
 		&export_command, entries,
 		"Formats:\n"
 		"  csv [SHA|FILE]    Each function of each stored run, or of a profile\n"
+		"  values [SHA]      Elapsed time, memory and scores of each stored run, as CSV\n"
 		"  findings [SHA]    Each finding, as CSV\n"
 		"  folded SHA|FILE   Folded stacks, for flame graphs\n"
 		"  pprof SHA|FILE    A profile for pprof\n"

@@ -13,7 +13,7 @@
 enum { LONGEST_NOTE = 2000 };
 
 typedef struct {
-	char *job, *benchmark, *function, *note;
+	char *job, *benchmark, *function, *metric, *note;
 } TriageOptions;
 
 static void triage_options_clear(TriageOptions *options)
@@ -21,6 +21,7 @@ static void triage_options_clear(TriageOptions *options)
 	g_free(options->job);
 	g_free(options->benchmark);
 	g_free(options->function);
+	g_free(options->metric);
 	g_free(options->note);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TriageOptions, triage_options_clear)
@@ -53,12 +54,19 @@ static const char *parse_state(const char *word, GError **error)
 	return NULL;
 }
 
+static bool has_metric(const ReportFinding *finding, const char *name)
+{
+	return g_str_equal(finding->metric->name, name) ||
+	       g_strcmp0(finding->quantity.score, name) == 0;
+}
+
 static bool is_chosen(const ReportFinding *finding, const TriageOptions *options)
 {
 	return finding->hunt->is_triaged && finding->status != SEARCH_DISMISSED &&
 	       finding->status != SEARCH_IMPROVED &&
 	       (!options->benchmark || g_str_equal(finding->benchmark->name, options->benchmark)) &&
-	       (!options->function || g_strcmp0(finding->function, options->function) == 0);
+	       (!options->function || g_strcmp0(finding->function, options->function) == 0) &&
+	       (!options->metric || has_metric(finding, options->metric));
 }
 
 /* A culprit is often a candidate of other findings too, which are not what is meant. */
@@ -180,6 +188,8 @@ static int run_triage(int argc, char **argv)
 		 "Only this benchmark's", "NAME"},
 		{"function", 0, 0, G_OPTION_ARG_FILENAME, &options.function, "Only this function's",
 		 "NAME"},
+		{"metric", 0, 0, G_OPTION_ARG_FILENAME, &options.metric,
+		 "Only this metric's or score's", "NAME"},
 		{0},
 	};
 	const CliSyntax syntax = {

@@ -22,8 +22,9 @@ static void add_finding(Csv *csv, const Report *report, const ReportFinding *fin
 	csv_number(csv, finding->benchmark_change.change);
 	csv_text(csv, finding->hidden ? "true" : "false");
 	csv_text(csv, report_code_name(finding->code));
-	csv_text(csv, finding->metric->name);
+	csv_text(csv, finding->quantity.score ? finding->quantity.score : finding->metric->name);
 	csv_text(csv, finding->fixed_by.id);
+	csv_text(csv, finding->quantity.score);
 	csv_end_row(csv);
 }
 
@@ -31,7 +32,7 @@ char *export_findings_csv(const Reports *reports)
 {
 	Csv csv = {g_string_new("finding,time,job,status,kind,triage,component,last_good,first_bad,"
 				"subject,author,benchmark,function,change,change_low,change_high,"
-				"benchmark_change,hidden,code,metric,fixed_by\r\n")};
+				"benchmark_change,hidden,code,metric,fixed_by,score\r\n")};
 
 	for (size_t i = 0; i < reports->count; i++) {
 		const Report *report = &reports->reports[i];

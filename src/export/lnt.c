@@ -32,13 +32,47 @@ static json_t *test_of(json_t *tests, const char *benchmark, const char *functio
 	return json_object_get(tests, name);
 }
 
-static void add_time(json_t *test, double seconds)
+static void add_sample(json_t *test, const char *field, double value)
 {
-	if (!isfinite(seconds))
+	if (!isfinite(value))
 		return;
-	if (!json_object_get(test, "execution_time"))
-		json_object_set_new(test, "execution_time", json_array());
-	json_array_append_new(json_object_get(test, "execution_time"), json_real(seconds));
+	if (!json_object_get(test, field))
+		json_object_set_new(test, field, json_array());
+	json_array_append_new(json_object_get(test, field), json_real(value));
+}
+
+/* LNT takes more as better only of `score`, so a score that should be low goes as a time. */
+static void add_score(json_t *tests, const char *benchmark, const ValueRow *row)
+{
+	const Quantity *quantity = &row->quantity;
+	g_autofree char *name = g_strconcat("score:", quantity->score, NULL);
+	bool is_in_nanoseconds = g_strcmp0(quantity->unit, "ns") == 0;
+
+	add_sample(test_of(tests, benchmark, name),
+		   quantity->higher_is_better ? "score" : "execution_time",
+		   is_in_nanoseconds ? row->value / 1e9 : row->value);
+}
+
+static void add_values(json_t *tests, Store *store, const MeasuredRun *run)
+{
+	g_autoptr(Arena) arena = arena_new();
+	json_t *test = test_of(tests, run->benchmark, NULL);
+	const char *field = "execution_time";
+	double seconds = run->seconds / (run->work > 0 ? run->work : run->repeat);
+	size_t count;
+	const ValueRow *values = store_run_values(store, arena, run->id, &count);
+
+	for (const ValueRow *row = values; row < values + count; row++) {
+		const Metric *metric = metric_find(row->quantity.metric);
+
+		if (metric == &metric_score)
+			add_score(tests, run->benchmark, row);
+		else if (metric == &metric_memory)
+			add_sample(test, "mem_bytes", row->value);
+		else if (metric == &metric_build_time)
+			field = "compile_time";
+	}
+	add_sample(test, field, seconds);
 }
 
 static void add_build(json_t *tests, const MeasuredBuild *build)
@@ -53,12 +87,12 @@ static void add_build(json_t *tests, const MeasuredBuild *build)
 	}
 }
 
-static void add_run(json_t *tests, const MeasuredRun *run)
+static void add_run(json_t *tests, Store *store, const MeasuredRun *run)
 {
 	json_t *test = test_of(tests, run->benchmark, NULL);
 
 	if (run->outcome == SEARCH_RAN)
-		add_time(test, run->seconds / run->repeat);
+		add_values(tests, store, run);
 	else
 		json_object_set_new(test, "execution_status", json_integer(LNT_FAIL));
 }
@@ -78,7 +112,8 @@ static void add_functions(json_t *tests, Store *store, int64_t point, const Meas
 			continue;
 
 		json_t *test = test_of(all, count.benchmark, count.function);
-		add_time(test, count.seconds);
+		add_sample(test, "execution_time",
+			   count.seconds / (count.work > 0 ? count.work : 1));
 		if (count.share >= SMALLEST_SHARE)
 			json_object_set(tests, json_get_text(test, "name"), test);
 	}
@@ -151,7 +186,7 @@ static void add_report(json_t *reports, Store *store, const MeasuredFilter *filt
 		built = span_with(built, builds[i].built_at);
 	}
 	for (size_t i = 0; i < run_count; i++) {
-		add_run(tests, &runs[i]);
+		add_run(tests, store, &runs[i]);
 		ran = span_with(ran, runs[i].ran_at);
 	}
 	add_functions(tests, store, point->id, filter);

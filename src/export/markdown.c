@@ -93,11 +93,12 @@ static void add_finding(GString *out, const ReportFinding *finding)
 	g_autofree char *change = phrase_finding_change(finding);
 	g_autofree char *whole = format_percent(finding->benchmark_change.change);
 	g_autofree char *fix = phrase_fix(finding);
+	g_autofree char *place = phrase_place(finding);
 
 	g_string_append(out, "| ");
 	add_code(out, finding->benchmark->name, true);
 	g_string_append(out, " | ");
-	add_code(out, finding->function, true);
+	add_code(out, place, true);
 	if (fix)
 		g_string_append_printf(out, " (%s)", fix);
 	if (!report_finding_is_failure(finding))

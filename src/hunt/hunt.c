@@ -148,6 +148,8 @@ static Search *start_search(const Hunt *hunt, const GArray *line)
 		SearchClaim *next = &claims[settings.n_claims];
 
 		next->function = stored->claims[i].function;
+		next->metric = metric_find(stored->claims[i].metric);
+		next->score = stored->claims[i].score;
 		settings.n_claims +=
 			hunt_find_benchmark(hunt, stored->claims[i].benchmark, &next->benchmark);
 	}

@@ -3,7 +3,8 @@
 
 #include "job/job.h"
 
-enum { MANIFEST_VERSION = 1 };
+/* A reader of version 1 would take a claim about a value for one about samples. */
+enum { MANIFEST_WITHOUT_VALUES = 1, MANIFEST_VERSION = 2 };
 
 /* A file that a build or a run reads. */
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
 /* What one finding says, and between which points. */
 typedef struct {
 	const char *benchmark, *function;
+	const char *metric, *score; /* of a value; else NULL */
 	const char *status, *summary;
 	const char **good, **bad; /* a full id for each component, in the job's order */
 } ManifestClaim;

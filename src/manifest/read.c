@@ -73,6 +73,21 @@ static bool read_point(const Job *job, const json_t *claim, const char *side, co
 	return true;
 }
 
+static bool read_value(const json_t *entry, ManifestClaim *claim, GError **error)
+{
+	claim->metric = json_get_text(entry, "metric");
+	claim->score = json_get_text(entry, "score");
+
+	const Metric *metric = metric_find(claim->metric);
+	if (json_object_get(entry, "metric") &&
+	    (!metric || metric->source != METRIC_FROM_RUN || claim->function))
+		return error_set(error, "\"metric\" must name a value of a whole run, such as "
+					"\"elapsed\", and goes with no \"function\"");
+	if ((metric == &metric_score) != (claim->score != NULL))
+		return error_set(error, "\"score\" and the metric \"score\" go together");
+	return true;
+}
+
 static bool read_claim(const Job *job, const json_t *entry, ManifestClaim *claim, GError **error)
 {
 	claim->benchmark = json_get_text(entry, "benchmark");
@@ -81,7 +96,8 @@ static bool read_claim(const Job *job, const json_t *entry, ManifestClaim *claim
 	claim->summary = json_get_text(entry, "summary");
 	if (!job_find_benchmark(job, claim->benchmark))
 		return error_set(error, "\"benchmark\" must name one of the job's");
-	return read_point(job, entry, "good", &claim->good, error) &&
+	return read_value(entry, claim, error) &&
+	       read_point(job, entry, "good", &claim->good, error) &&
 	       read_point(job, entry, "bad", &claim->bad, error);
 }
 

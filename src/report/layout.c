@@ -25,13 +25,15 @@ static char *describe_function(const ReportFinding *finding)
 {
 	GString *text = g_string_new(NULL);
 	const char *benchmark = finding->benchmark->name;
+	g_autofree char *place = phrase_place(finding);
 
-	if (finding->function)
-		g_string_printf(text, "%s, in benchmark %s", finding->function, benchmark);
+	if (place)
+		g_string_printf(text, "%s%s, in benchmark %s", finding->function ? "" : "The ",
+				place, benchmark);
 	else
 		g_string_printf(text, "Benchmark %s", benchmark);
 	g_string_append_printf(text, " of job %s", finding->hunt->job);
-	if (!finding->function && !report_finding_is_failure(finding)) {
+	if (!place && !report_finding_is_failure(finding)) {
 		g_autofree char *spread = phrase_spread(finding);
 
 		g_string_append(text, ", as a whole");
@@ -109,6 +111,7 @@ static void write_first_screen(Document *document, const Report *report,
 	table_take_fact(facts, "Not affected", CELL_PROSE, list_jobs(report, MATRIX_UNAFFECTED));
 	table_take_fact(facts, "Not judged", CELL_PROSE, list_jobs(report, MATRIX_UNJUDGED));
 	table_take_fact(facts, "How much", CELL_PROSE, phrase_amount(first));
+	table_take_fact(facts, "The time", CELL_PROSE, phrase_usage(first));
 	table_add_fact(facts, "Failure", CELL_PROSE, first->detail);
 	table_take_fact(facts, "How sure", CELL_PROSE, phrase_certainty(first));
 	table_take_fact(facts, "Flaky", CELL_PROSE, verdict_flakiness(first->benchmark));
@@ -123,20 +126,21 @@ static void write_first_screen(Document *document, const Report *report,
 static void add_affected(Table *table, const ReportFinding *finding, bool with_job)
 {
 	g_autofree char *fix = phrase_fix(finding);
+	g_autofree char *place = phrase_place(finding);
 
 	table_start_row(table);
 	if (with_job)
 		table_add(table, CELL_TEXT, finding->hunt->job);
 	table_add(table, CELL_TEXT, finding->benchmark->name);
-	table_add(table, CELL_CODE, finding->function ? finding->function : "(whole)");
+	table_add(table, CELL_CODE, place ? place : "(whole)");
 	if (report_finding_is_failure(finding)) {
 		table_add(table, CELL_NUMBER, "-");
 		table_add(table, CELL_NUMBER, "-");
 		table_add(table, CELL_NUMBER, report_kind_name(finding->kind));
 		table_add(table, CELL_NUMBER, "-");
 	} else {
-		table_take(table, CELL_NUMBER, format_number(finding->before));
-		table_take(table, CELL_NUMBER, format_number(finding->after));
+		table_take(table, CELL_NUMBER, phrase_cost(finding, finding->before));
+		table_take(table, CELL_NUMBER, phrase_cost(finding, finding->after));
 		table_take(table, CELL_NUMBER, phrase_finding_change(finding));
 		table_take(table, CELL_NUMBER, format_percent(finding->benchmark_change.change));
 	}
@@ -156,10 +160,17 @@ static void write_affected(Document *document, const Report *report)
 		return;
 
 	g_autoptr(Table) table = table_new(with_job ? headings : headings + 1);
-	for (size_t i = 0; i < report->finding_count; i++)
+	bool has_rising_score = false;
+
+	for (size_t i = 0; i < report->finding_count; i++) {
 		add_affected(table, report->findings[i], with_job);
+		has_rising_score |= report->findings[i]->quantity.higher_is_better;
+	}
 	document->format->heading(document, "Everything affected");
 	document->format->table(document, table);
+	if (has_rising_score)
+		document->format->paragraph(document, "A change above zero is worse: a score that "
+						      "should be high and halves is +100%.");
 }
 
 static void write_candidates(Document *document, const ReportFinding *finding,

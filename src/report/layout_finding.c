@@ -4,6 +4,7 @@
 #include "report/layout.h"
 #include "report/phrase.h"
 #include "report/plot.h"
+#include "report/quantity.h"
 #include "sys/text.h"
 
 #include <math.h>
@@ -84,10 +85,47 @@ static void write_changed(Document *document, const json_t *changed)
 	write_costs(document, "Changed function", functions, 1);
 }
 
+static void write_kernel_functions(Document *document, const FindingUsage *usage)
+{
+	g_autoptr(Table) table =
+		table_new((const char *[]){"Kernel function", "Before", "After", NULL});
+
+	for (size_t i = 0; i < usage->kernel_function_count; i++) {
+		const KernelChange *function = &usage->kernel_functions[i];
+
+		table_start_row(table);
+		table_add(table, CELL_CODE, function->name);
+		table_take(table, CELL_NUMBER, format_seconds(function->before));
+		table_take(table, CELL_NUMBER, format_seconds(function->after));
+	}
+	document->format->table(document, table);
+}
+
+/* The samples do not explain these, or the finding would be about them. */
+static void write_why_value(Document *document, const ReportFinding *finding, bool is_first)
+{
+	const json_t *changed = json_object_get(finding->why, "changed");
+	const FindingUsage *usage = finding->usage;
+	bool has_kernel = usage && usage->kernel_function_count;
+
+	if (!changed && !has_kernel && (!usage || is_first))
+		return;
+	write_heading(document, "Why ", finding);
+	if (!is_first)
+		write_sentence(document, phrase_usage(finding));
+	if (has_kernel)
+		write_kernel_functions(document, usage);
+	write_changed(document, changed);
+}
+
 void layout_why(Document *document, const ReportFinding *finding, bool is_first)
 {
 	const json_t *why = finding->why;
 
+	if (report_finding_is_value(finding) && finding->metric != &metric_build_time) {
+		write_why_value(document, finding, is_first);
+		return;
+	}
 	if (!json_object_get(why, "annotation") && !json_object_get(why, "functions") &&
 	    !json_object_get(why, "changed"))
 		return;
@@ -112,21 +150,27 @@ static void write_pairs(Document *document, const ReportFinding *finding)
 {
 	g_autoptr(Table) table = table_new(
 		(const char *[]){"Pair", "Last good", "First bad", "Change", "Board", "For", NULL});
+	g_autofree char *unit = phrase_unit(finding);
 
 	for (unsigned i = 0; i < finding->pair_count; i++) {
 		const ReportPair *pair = &finding->pairs[i];
 
 		table_start_row(table);
 		table_take(table, CELL_NUMBER, g_strdup_printf("%u", i + 1));
-		table_take(table, CELL_NUMBER, format_number(pair->before));
-		table_take(table, CELL_NUMBER, format_number(pair->after));
+		table_take(table, CELL_NUMBER, phrase_cost(finding, pair->before));
+		table_take(table, CELL_NUMBER, phrase_cost(finding, pair->after));
 		table_take(table, CELL_NUMBER,
-			   format_percent(pair->before > 0 ? pair->after / pair->before - 1 : NAN));
+			   format_percent(pair->before > 0
+						  ? quantity_change(&finding->quantity,
+								    pair->before, pair->after)
+						  : NAN));
 		table_add(table, CELL_TEXT, pair->board);
 		table_add(table, CELL_TEXT, pair->is_for_size ? "the size" : "the verdict");
 	}
-	write_sentence(document,
-		       g_strdup_printf("The runs behind it, in %s:", finding->metric->unit));
+	write_sentence(document, g_strdup_printf("The runs behind it, in %s%s:", unit,
+						 finding->quantity.higher_is_better
+							 ? ", where a change above zero is worse"
+							 : ""));
 	document->format->table(document, table);
 }
 
@@ -147,7 +191,9 @@ static char *describe_step(const ReportStep *step)
 static void write_steps(Document *document, const ReportFinding *finding,
 			const RenderOptions *options)
 {
-	g_autofree char *unit = format_capitalized(finding->metric->unit);
+	g_autofree char *unit =
+		format_capitalized(report_finding_is_value(finding) ? finding->metric->quantity
+								    : finding->metric->unit);
 	g_autoptr(Table) table =
 		table_new((const char *[]){"Step", "Commit", "Runs", unit, "Change", "Why", NULL});
 
@@ -162,7 +208,7 @@ static void write_steps(Document *document, const ReportFinding *finding,
 						      component ? component : "")));
 		layout_link_commit(table, &step->commit, options);
 		table_take(table, CELL_NUMBER, g_strdup_printf("%u", step->runs));
-		table_take(table, CELL_NUMBER, format_number(step->cost));
+		table_take(table, CELL_NUMBER, phrase_cost(finding, step->cost));
 		table_take(table, CELL_NUMBER, format_percent(step->change));
 		table_take(table, CELL_PROSE, describe_step(step));
 		if (step->failure)

@@ -7,6 +7,8 @@
 
 static void add_listed(Table *table, const Report *report, const ReportFinding *finding)
 {
+	g_autofree char *place = phrase_place(finding);
+
 	table_start_row(table);
 	table_take(table, CELL_CODE, g_strndup(report->commit.id, REPORT_SHORT_ID));
 	table_add(table, CELL_TEXT, report_status_name(finding->status));
@@ -16,8 +18,7 @@ static void add_listed(Table *table, const Report *report, const ReportFinding *
 					   : "-");
 	table_add(table, CELL_TEXT, finding->hunt->job);
 	table_add(table, CELL_TEXT, finding->benchmark->name);
-	table_take(table, CELL_CODE,
-		   text_clean_line(finding->function ? finding->function : "(whole)", 40));
+	table_take(table, CELL_CODE, text_clean_line(place ? place : "(whole)", 40));
 	table_take(table, CELL_NUMBER,
 		   report_finding_is_failure(finding) ? g_strdup(report_kind_name(finding->kind))
 						      : phrase_finding_percent(finding));
@@ -50,7 +51,8 @@ static char *describe_briefly(const Report *report, const ReportFinding *finding
 	g_autofree char *certainty = phrase_certainty(finding);
 	if (report_finding_is_failure(finding))
 		return g_strdup_printf("%s. %s", title, certainty);
-	return g_strdup_printf("%s: %s. %s", title, change, certainty);
+	return g_strdup_printf("%s: %s%s. %s", title, change,
+			       finding->quantity.higher_is_better ? " as a cost" : "", certainty);
 }
 
 static void write_other_findings(Document *document, const Reports *reports)

@@ -32,6 +32,16 @@ static void load_candidates(Loader *loader, ReportFinding *finding)
 	finding->candidate_count = count;
 }
 
+static void load_quantity(Loader *loader, ReportFinding *finding, const FindingRow *row)
+{
+	if (!finding->metric || finding->metric->source != METRIC_FROM_RUN ||
+	    report_finding_is_failure(finding))
+		return;
+	finding->quantity =
+		(Quantity){finding->metric->name, arena_line(loader->arena, row->score)};
+	store_finding_quantity(loader->store, loader->arena, finding->id, &finding->quantity);
+}
+
 static ReportFinding *read_finding(Loader *loader, const ReportHunt *hunt, const FindingRow *row)
 {
 	Arena *arena = loader->arena;
@@ -77,6 +87,7 @@ static ReportFinding *read_finding(Loader *loader, const ReportHunt *hunt, const
 	if (row->fixed_by)
 		finding->fixed_by = loader_commit(loader, hunt, row->component, row->fixed_by,
 						  row->fix_subject);
+	load_quantity(loader, finding, row);
 	load_candidates(loader, finding);
 	return finding;
 }
@@ -102,14 +113,22 @@ static void load_published(Loader *loader, Report *report, ReportFinding *findin
 		report->commit_text = arena_keep(arena, text_clean(row->commit_text));
 }
 
-/* Failures, then functions, then whole benchmarks; and of each the largest loss first. */
+/* Values have units of their own, so only their changes compare. */
+static double loss_of(const ReportFinding *finding)
+{
+	return fabs(report_finding_is_value(finding) ? finding->change.change
+						     : finding->after - finding->before);
+}
+
+/* Failures, functions, whole benchmarks, then values; and of each the largest loss first. */
 static int compare_findings(const void *one, const void *other)
 {
 	const ReportFinding *a = *(ReportFinding *const *)one, *b = *(ReportFinding *const *)other;
 	const double keys[][2] = {
 		{report_finding_is_failure(a), report_finding_is_failure(b)},
 		{a->function != NULL, b->function != NULL},
-		{fabs(a->after - a->before), fabs(b->after - b->before)},
+		{!report_finding_is_value(a), !report_finding_is_value(b)},
+		{loss_of(a), loss_of(b)},
 		{a->code == SEARCH_CODE_CHANGED, b->code == SEARCH_CODE_CHANGED},
 		{(double)b->id, (double)a->id},
 	};

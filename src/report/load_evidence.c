@@ -161,7 +161,7 @@ static ReportStep read_step(Loader *loader, const ReportFinding *finding,
 	return step;
 }
 
-static void describe_runs(ReportStep *steps, GArray *all)
+static void describe_runs(ReportStep *steps, GArray *all, bool higher_is_better)
 {
 	for (guint i = 0; i < all->len; i++) {
 		const Measured *measured =
@@ -175,7 +175,7 @@ static void describe_runs(ReportStep *steps, GArray *all)
 		steps[i].runs = measured->runs;
 		steps[i].failure = measured->failure;
 		steps[i].cost = measured->good_runs ? measured->cost / measured->good_runs : NAN;
-		steps[i].change = expm1(measured->level);
+		steps[i].change = expm1(higher_is_better ? -measured->level : measured->level);
 	}
 }
 
@@ -232,20 +232,35 @@ static void load_steps(Loader *loader, ReportFinding *finding, const FindingRow 
 
 	g_autoptr(GArray) links = count_pairs(all, pairs, pair_count);
 	fit_levels(all, find_measured(all, good_payload), links);
-	describe_runs(steps, all);
+	describe_runs(steps, all, finding->quantity.higher_is_better);
 	qsort(steps, all->len, sizeof *steps, compare_positions);
 	finding->steps = steps;
 	finding->step_count = all->len;
 }
 
+/* As the search does, brings the samples of both runs to the work between theirs. */
+static void equalize_work(EvidencePair *pair)
+{
+	if (!(pair->a.work > 0 && pair->b.work > 0))
+		return;
+
+	double factor = sqrt(pair->b.work / pair->a.work);
+	pair->a.cost *= factor;
+	pair->a.total *= factor;
+	pair->b.cost /= factor;
+	pair->b.total /= factor;
+}
+
 void loader_add_evidence(Loader *loader, ReportFinding *finding, const FindingRow *row)
 {
 	size_t count;
-	const EvidencePair *all =
-		store_report_pairs(loader->store, loader->arena, finding->id, &count);
+	EvidencePair *all = store_report_pairs(loader->store, loader->arena, finding->id,
+					       report_finding_is_value(finding), &count);
 	ReportPair *pairs = arena_array(loader->arena, ReportPair, count);
 	double before = 0, after = 0, total = 0;
 
+	for (size_t i = 0; i < count && !report_finding_is_value(finding); i++)
+		equalize_work(&all[i]);
 	finding->pairs = pairs;
 	finding->pair_count = 0;
 	for (const EvidencePair *pair = all; pair < all + count; pair++) {
@@ -260,6 +275,9 @@ void loader_add_evidence(Loader *loader, ReportFinding *finding, const FindingRo
 		if (!finding->detail && report_finding_is_failure(finding))
 			finding->detail = arena_line(loader->arena, pair->detail);
 	}
+	if (report_finding_is_value(finding) &&
+	    (finding->metric == &metric_elapsed || finding->metric == &metric_build_time))
+		finding->usage = store_finding_usage(loader->store, loader->arena, finding->id);
 	set_share(finding, before, after, total);
 	load_steps(loader, finding, row, all, count);
 }

@@ -1,6 +1,7 @@
 /* A hunt and its job, as a report describes them. */
 #include "compare/effect.h"
 #include "job/timed.h"
+#include "render/number.h"
 #include "report/loader.h"
 #include "store/catalog.h"
 #include "sys/text.h"
@@ -107,6 +108,48 @@ static void drop_false_resolutions(ReportBenchmark *benchmark, const Metric *met
 					    : real_resolution(benchmark, ends->function_resolution);
 }
 
+static const char *list_judged_values(Loader *loader, const Job *job, const JobBenchmark *recipe,
+				      const ReportBenchmark *benchmark)
+{
+	g_autoptr(Arena) arena = arena_new();
+	g_autoptr(GString) text = g_string_new(NULL);
+	size_t count, scores = 0;
+	const ValueRow *values =
+		store_run_values(loader->store, arena, benchmark->last_run, &count);
+
+	for (const ValueRow *row = values; row < values + count; row++) {
+		const Metric *metric = metric_find(row->quantity.metric);
+		double threshold =
+			job_threshold(job, recipe, row->quantity.metric, row->quantity.score);
+
+		if (!metric || !(threshold > 0) ||
+		    (metric->is_duration && benchmark->run_is_fixed_in_time))
+			continue;
+		if (row->quantity.score)
+			scores++;
+		else
+			g_string_append_printf(text, ", %s at %g%%", metric->quantity,
+					       threshold * 100);
+	}
+
+	g_autofree char *counted = format_count(scores, "score");
+	if (scores)
+		g_string_append_printf(text, ", %s", counted);
+	return text->len ? arena_line(loader->arena, text->str + strlen(", ")) : NULL;
+}
+
+static void describe_values(Loader *loader, const Job *job, const JobBenchmark *recipe,
+			    ReportBenchmark *benchmark)
+{
+	benchmark->ends.unresolved = metric_find(benchmark->noisy_metric);
+	benchmark->ends.unresolved_score = arena_line(loader->arena, benchmark->noisy_score);
+	if (recipe && benchmark->ends.unresolved)
+		benchmark->noisy_threshold =
+			job_threshold(job, recipe, benchmark->noisy_metric, benchmark->noisy_score);
+	if (recipe && benchmark->last_run)
+		benchmark->judged_values = list_judged_values(loader, job, recipe, benchmark);
+}
+
 static void load_benchmarks(Loader *loader, ReportHunt *hunt, const Job *job)
 {
 	Arena *arena = loader->arena;
@@ -122,6 +165,7 @@ static void load_benchmarks(Loader *loader, ReportHunt *hunt, const Job *job)
 
 		benchmark->name = arena_line(arena, benchmark->name);
 		benchmark->left_out = arena_line(arena, benchmark->left_out);
+		describe_values(loader, job, recipe, benchmark);
 		drop_false_resolutions(benchmark, hunt->metric);
 		if (recipe) {
 			benchmark->build = command_line(arena, recipe->build.command);

@@ -45,6 +45,8 @@ char *phrase_effect(const ReportFinding *finding)
 		return g_strdup_printf("%s gives wrong output", benchmark);
 	if (finding->kind == SEARCH_TIMES_OUT)
 		return g_strdup_printf("%s runs out of time", benchmark);
+	if (report_finding_is_value(finding) && metric != &metric_build_time)
+		return phrase_value_effect(finding);
 
 	g_autofree char *size = format_magnitude(finding->change.change);
 	const char *verb = finding->status == SEARCH_INCONCLUSIVE ? "may be" : "is";
@@ -141,6 +143,8 @@ char *phrase_amount(const ReportFinding *finding)
 {
 	if (report_finding_is_failure(finding))
 		return NULL;
+	if (report_finding_is_value(finding))
+		return phrase_value_amount(finding);
 
 	g_autofree char *change = phrase_finding_change(finding);
 	GString *text = g_string_new(change);

@@ -26,6 +26,20 @@ char *phrase_amount(const ReportFinding *finding);
 char *phrase_certainty(const ReportFinding *finding);
 char *phrase_code(const ReportFinding *finding);
 
+/* Its function, or its value such as "elapsed time"; NULL for the benchmark as a whole. */
+char *phrase_place(const ReportFinding *finding);
+
+/* A cost of its kind, such as "644" or "12.5 MiB"; and what that is: "samples", "peak memory". */
+char *phrase_cost(const ReportFinding *finding, double cost);
+char *phrase_unit(const ReportFinding *finding);
+
+/* What phrase_effect() and phrase_amount() say of a value. */
+char *phrase_value_effect(const ReportFinding *finding);
+char *phrase_value_amount(const ReportFinding *finding);
+
+/* Where the elapsed time went; NULL if that is not known. */
+char *phrase_usage(const ReportFinding *finding);
+
 /* "reverted by 0123456789ab" or "fixed by" it; or NULL if nothing is known to undo it. */
 char *phrase_fix(const ReportFinding *finding);
 

@@ -2,7 +2,8 @@
 
 #include "render/axis.h"
 #include "render/html.h"
-#include "render/number.h"
+#include "report/phrase.h"
+#include "report/quantity.h"
 
 #include <math.h>
 
@@ -13,6 +14,12 @@ enum { LANE_HEIGHT = 48, RUNS_LEFT = 4, RUNS_RIGHT = 96 };
 static bool pair_is_drawn(const ReportPair *pair)
 {
 	return isfinite(pair->before) && isfinite(pair->after);
+}
+
+static char *label_cost(const ReportFinding *finding, double cost)
+{
+	return report_finding_is_value(finding) ? phrase_cost(finding, cost)
+						: g_strdup_printf("%.1f", cost);
 }
 
 static void draw_lane(GString *out, const ReportFinding *finding, Axis axis, const char *board,
@@ -28,20 +35,23 @@ static void draw_lane(GString *out, const ReportFinding *finding, Axis axis, con
 
 		if (!pair_is_drawn(pair) || g_strcmp0(pair->board, board) != 0)
 			continue;
+
+		g_autofree char *label = label_cost(finding, value);
 		html_add(out,
 			 "<circle class=\"dot %s\" cx=\"%.2f%%\" cy=\"%u\" r=\"5\">"
-			 "<title>pair %u: %.1f</title></circle>\n",
+			 "<title>pair %u: %s</title></circle>\n",
 			 class, axis_place(axis, value, RUNS_LEFT, RUNS_RIGHT),
-			 top + 26 + count % 3 * 6, i + 1, value);
+			 top + 26 + count % 3 * 6, i + 1, label);
 		sum += value;
 		count++;
 	}
 
 	double mean = sum / MAX(count, 1), x = axis_place(axis, mean, RUNS_LEFT, RUNS_RIGHT);
+	g_autofree char *label = label_cost(finding, mean);
 	html_add(out, "<line class=\"mean\" x1=\"%.2f%%\" x2=\"%.2f%%\" y1=\"%d\" y2=\"%d\"/>\n", x,
 		 x, top + 19, top + 45);
-	html_add(out, "<text class=\"%s\" x=\"0\" y=\"%d\">%s on %s: mean %.1f</text>\n", class,
-		 top + 13, bad ? "first bad" : "last good", board ? board : "the board", mean);
+	html_add(out, "<text class=\"%s\" x=\"0\" y=\"%d\">%s on %s: mean %s</text>\n", class,
+		 top + 13, bad ? "first bad" : "last good", board ? board : "the board", label);
 }
 
 void plot_runs(GString *out, const ReportFinding *finding)
@@ -62,8 +72,11 @@ void plot_runs(GString *out, const ReportFinding *finding)
 	if (!boards->len || high <= 0 || report_finding_is_failure(finding))
 		return;
 
-	g_autofree char *unit = format_capitalized(finding->metric->unit);
-	Axis axis = axis_around(low, high, high / 50);
+	bool is_value = report_finding_is_value(finding);
+	g_autofree char *name = phrase_unit(finding);
+	g_autofree char *unit = format_capitalized(name);
+	Axis axis = is_value ? quantity_axis(&finding->quantity, low, high, high / 50)
+			     : axis_around(low, high, high / 50);
 	int height = (int)boards->len * 2 * LANE_HEIGHT;
 	html_add(out,
 		 "<figure><svg class=\"runs\" width=\"100%%\" height=\"%d\" role=\"img\" "
@@ -72,11 +85,13 @@ void plot_runs(GString *out, const ReportFinding *finding)
 	for (int i = 0; i <= axis_intervals(axis); i++) {
 		double value = axis.low + i * axis.step;
 		double x = axis_place(axis, value, RUNS_LEFT, RUNS_RIGHT);
+		g_autofree char *tick =
+			is_value ? phrase_cost(finding, value) : g_strdup_printf("%g", value);
 
 		html_add(out,
 			 "<line class=\"rule\" x1=\"%.2f%%\" x2=\"%.2f%%\" y1=\"18\" y2=\"%d\"/>"
-			 "<text x=\"%.2f%%\" y=\"%d\" text-anchor=\"middle\">%g</text>\n",
-			 x, x, height + 2, x, height + 17, value);
+			 "<text x=\"%.2f%%\" y=\"%d\" text-anchor=\"middle\">%s</text>\n",
+			 x, x, height + 2, x, height + 17, tick);
 	}
 	for (unsigned i = 0; i < 2 * boards->len; i++)
 		draw_lane(out, finding, axis, boards->pdata[i / 2], i % 2, (int)i * LANE_HEIGHT);

@@ -2,6 +2,7 @@
 
 #include "job/timed.h"
 #include "report/phrase.h"
+#include "report/quantity.h"
 #include "report/verdict.h"
 #include "store/names.h"
 
@@ -65,11 +66,28 @@ static const char *const standings[] = {[MATRIX_AFFECTED] = "affected",
 static RECORD_DEFINE(ReportMatrixJob, FIELDS(ReportMatrixJob, job, reason),
 		     FIELD_WORD(ReportMatrixJob, standing, standings));
 
+static json_t *usage_to_json(const ReportFinding *finding)
+{
+	static const char *const sinks[] = {
+		[SINK_USER] = "user", [SINK_KERNEL] = "kernel", [SINK_WAITING] = "waiting"};
+	const FindingUsage *usage = finding->usage;
+
+	if (!usage)
+		return json_null();
+	return json_pack("{s:s?,s:o,s:o,s:o,s:o}", "mostly", sinks[report_time_sink(finding)],
+			 "summary", text_taken(phrase_usage(finding)), "before",
+			 record_to_json(RECORD(MeanUsage), &usage->before), "after",
+			 record_to_json(RECORD(MeanUsage), &usage->after), "kernel_functions",
+			 records_to_json(RECORD(KernelChange), usage->kernel_functions,
+					 usage->kernel_function_count));
+}
+
 static void add_details(json_t *entry, const Report *report, const ReportFinding *finding)
 {
 	set(entry, "share", json_finite(finding->share));
 	set(entry, "loss", json_finite(finding->loss));
 	set(entry, "detail", json_text(finding->detail));
+	set(entry, "usage", usage_to_json(finding));
 	set(entry, "evidence", evidence_to_json(finding));
 	set(entry, "why", finding->why ? json_deep_copy(finding->why) : json_null());
 	set(entry, "files",
@@ -83,7 +101,14 @@ static void add_details(json_t *entry, const Report *report, const ReportFinding
 
 static void add_measurement(json_t *entry, const ReportFinding *finding)
 {
-	set(entry, "metric", json_text(finding->metric->name));
+	const Quantity *quantity = &finding->quantity;
+	bool is_value = report_finding_is_value(finding);
+
+	set(entry, "metric", json_text(is_value ? quantity_key(quantity) : finding->metric->name));
+	set(entry, "score", json_text(quantity->score));
+	set(entry, "unit", json_text(is_value ? quantity_unit(quantity) : finding->metric->unit));
+	set(entry, "better", json_string(quantity->higher_is_better ? "higher" : "lower"));
+	set(entry, "per_work", json_boolean(quantity->is_per_work));
 	set(entry, "change", json_finite(finding->change.change));
 	set(entry, "interval", interval_to_json(finding->change));
 	set(entry, "benchmark_change", json_finite(finding->benchmark_change.change));
@@ -149,6 +174,10 @@ static json_t *benchmark_to_json(const ReportBenchmark *benchmark)
 		set(entry, "resolution", json_finite(ends->resolution));
 		set(entry, "function_resolution", json_finite(ends->function_resolution));
 		set(entry, "too_noisy", json_boolean(ends->too_noisy));
+		set(entry, "noisy_metric",
+		    json_text(ends->unresolved_score ? ends->unresolved_score
+						     : benchmark->noisy_metric));
+		set(entry, "fixed_in_time", json_boolean(ends->is_fixed_in_time));
 		set(entry, "runs_needed",
 		    ends->runs_needed ? json_integer(ends->runs_needed) : json_null());
 		set(entry, "failed_runs", json_integer(ends->failed_runs));

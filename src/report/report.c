@@ -34,10 +34,36 @@ bool report_finding_is_failure(const ReportFinding *finding)
 	       finding->kind == SEARCH_TIMES_OUT;
 }
 
+bool report_finding_is_value(const ReportFinding *finding)
+{
+	return finding->quantity.metric != NULL;
+}
+
 bool report_finding_is_hidden(const ReportFinding *finding)
 {
 	return finding->function &&
 	       finding->benchmark_change.high < finding->hunt->thresholds.benchmark_threshold;
+}
+
+TimeSink report_time_sink(const ReportFinding *finding)
+{
+	const FindingUsage *usage = finding->usage;
+	double added = finding->after - finding->before;
+
+	if (!usage || !(added > 0))
+		return SINK_UNKNOWN;
+
+	const double growth[] = {
+		[SINK_USER] = usage->after.user_seconds - usage->before.user_seconds,
+		[SINK_KERNEL] = usage->after.kernel_seconds - usage->before.kernel_seconds,
+		[SINK_WAITING] = usage->after.waiting_seconds - usage->before.waiting_seconds,
+	};
+	TimeSink most = SINK_USER;
+
+	for (TimeSink sink = SINK_KERNEL; sink <= SINK_WAITING; sink++)
+		if (growth[sink] > growth[most])
+			most = sink;
+	return growth[most] > added / 2 ? most : SINK_UNKNOWN;
 }
 
 const ReportCommit *report_fixed_by(const Report *report)

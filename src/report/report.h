@@ -46,7 +46,7 @@ typedef struct {
 	int64_t started, ended; /* Unix time; `ended` is 0 until then */
 } ReportHunt;
 
-/* One pair of runs behind an estimate: samples a pass, in what the finding is about. */
+/* One pair of runs behind an estimate: the finding's value, or its samples a pass. */
 typedef struct {
 	double before, after;
 	const char *board;
@@ -76,6 +76,7 @@ typedef struct {
 	SearchStatus status;
 	SearchKind kind;
 	const Metric *metric;
+	Quantity quantity;                /* if it is about one of the runs' values */
 	const char *triage, *triage_note; /* as the store spells them */
 	const char *reason;
 	const char *component;
@@ -89,7 +90,7 @@ typedef struct {
 	SearchChange change, benchmark_change;
 	bool hidden; /* the runs do not show the benchmark passing its threshold */
 	SearchCode code;
-	double before, after; /* in the metric's unit */
+	double before, after; /* in the metric's unit, or as `quantity` says */
 	unsigned pair_count;
 	unsigned size_pair_count; /* of those, made after the verdict; if any, `change` is theirs */
 	ReportCommit fixed_by;    /* without an id unless a later commit is known to undo it */
@@ -99,8 +100,9 @@ typedef struct {
 	const char *detail; /* how the benchmark fails, if it does */
 	double share,
 		loss; /* a function's cost before, and what it added, over the benchmark's before */
-	const ReportPair *pairs; /* `pair_count` of them */
-	const ReportStep *steps; /* by position */
+	const FindingUsage *usage; /* of elapsed time, if the runs say; else NULL */
+	const ReportPair *pairs;   /* `pair_count` of them */
+	const ReportStep *steps;   /* by position */
 	size_t step_count;
 	const json_t *why; /* see report/why.h; NULL if there is none */
 	const ReportFile *files;
@@ -168,8 +170,16 @@ bool report_lacks_symbols(const ReportBenchmark *benchmark);
 /* A crash, a wrong answer or a time-out, which has no size. */
 bool report_finding_is_failure(const ReportFinding *finding);
 
+/* About elapsed time, memory or a score, and not about samples or code size. */
+bool report_finding_is_value(const ReportFinding *finding);
+
 /* A function's, where the benchmark's whole interval lies under its threshold. */
 bool report_finding_is_hidden(const ReportFinding *finding);
+
+typedef enum { SINK_UNKNOWN, SINK_USER, SINK_KERNEL, SINK_WAITING } TimeSink;
+
+/* Which of them grew the most, if by more than half of the added elapsed time. */
+TimeSink report_time_sink(const ReportFinding *finding);
 
 /* The commit that undid every one of its findings, or NULL. */
 const ReportCommit *report_fixed_by(const Report *report);

@@ -3,6 +3,7 @@
 #include "job/timed.h"
 #include "report/build_time.h"
 #include "report/phrase.h"
+#include "report/quantity.h"
 
 #include <math.h>
 
@@ -38,6 +39,25 @@ static char *doubt_of_noise(const ReportHunt *hunt, const ReportBenchmark *bench
 	return g_string_free(text, FALSE);
 }
 
+static char *doubt_of_value(const ReportBenchmark *benchmark)
+{
+	const SearchSummary *ends = &benchmark->ends;
+	g_autofree char *name =
+		quantity_name(&(Quantity){ends->unresolved->name, ends->unresolved_score});
+	GString *text = g_string_new(NULL);
+
+	g_string_printf(text, "The %s of %s is too noisy to judge at %g%%. ", name, benchmark->name,
+			benchmark->noisy_threshold * 100);
+	if (ends->runs_needed)
+		g_string_append_printf(text,
+				       "About %u runs of it would resolve that; set budget.runs",
+				       ends->runs_needed);
+	else
+		g_string_append(text, "Give it more work in a run, or a quieter board");
+	g_string_append(text, ", or raise that threshold.");
+	return g_string_free(text, FALSE);
+}
+
 static char *doubt_of_runs(const ReportHunt *hunt, const ReportBenchmark *benchmark)
 {
 	const char *name = benchmark->name;
@@ -53,6 +73,8 @@ static char *doubt_of_runs(const ReportHunt *hunt, const ReportBenchmark *benchm
 		return g_strdup_printf("%s seems to run for a fixed time, in which a slowdown only "
 				       "means less work. Give it \"work\" or \"scores\".",
 				       name);
+	if (benchmark->ends.unresolved)
+		return doubt_of_value(benchmark);
 	if (benchmark->ends.too_noisy)
 		return doubt_of_noise(hunt, benchmark);
 	if (report_lacks_symbols(benchmark))
@@ -71,6 +93,7 @@ char *verdict_doubt(const Reports *reports, const ReportHunt *hunt,
 		    const ReportBenchmark *benchmark)
 {
 	const ReportFinding *open = find(reports, benchmark, is_inconclusive);
+	g_autofree char *place = open ? phrase_place(open) : NULL;
 	const char *name = benchmark->name;
 
 	if (benchmark->left_out)
@@ -80,9 +103,8 @@ char *verdict_doubt(const Reports *reports, const ReportHunt *hunt,
 				       range_is_empty(hunt) ? "the range is empty"
 							    : "the hunt has not got that far");
 	if (open)
-		return g_strdup_printf("%s%s%s is inconclusive: %s",
-				       open->function ? open->function : "",
-				       open->function ? " in " : "", name, open->reason);
+		return g_strdup_printf("%s%s%s is inconclusive: %s", place ? place : "",
+				       place ? " in " : "", name, open->reason);
 	if (hunt->is_unaudited)
 		return g_strdup_printf("%s rests on builds that could not be checked: one from "
 				       "clean trees ran out of time. Raise time_limits.build.",
@@ -180,8 +202,10 @@ static char *format_resolution(double fraction)
 	return format_magnitude(ceil(fraction * steps - 1e-6) / steps);
 }
 
-static void append_runs(GString *text, const SearchSummary *ends)
+static void append_runs(GString *text, const ReportBenchmark *benchmark)
 {
+	const SearchSummary *ends = &benchmark->ends;
+	const char *values = benchmark->judged_values;
 	g_autofree char *change = phrase_change(ends->change);
 	g_autofree char *pairs = format_count(ends->pairs, "pair");
 	g_autofree char *whole = format_resolution(ends->resolution);
@@ -192,6 +216,12 @@ static void append_runs(GString *text, const SearchSummary *ends)
 				       "Its harness runs for a fixed time, so its scores were "
 				       "compared in place of its samples, on %s of runs.",
 				       pairs);
+		return;
+	}
+	if (isnan(ends->resolution) && values) {
+		g_string_append_printf(
+			text, "Its samples could not be judged. Compared on %s of runs: %s.", pairs,
+			values);
 		return;
 	}
 	if (isnan(ends->resolution)) {
@@ -206,6 +236,8 @@ static void append_runs(GString *text, const SearchSummary *ends)
 	if (!isnan(ends->function_resolution))
 		g_string_append_printf(text, ", or of %s in any hot function", function);
 	g_string_append_c(text, '.');
+	if (values)
+		g_string_append_printf(text, " That is of its samples. Also compared: %s.", values);
 }
 
 char *verdict_flakiness(const ReportBenchmark *benchmark)
@@ -243,7 +275,7 @@ char *verdict_coverage(const Reports *reports, const ReportHunt *hunt,
 	else if (!ends->pairs)
 		g_string_append_printf(text, "Its %s was not compared.", metric->quantity);
 	else
-		append_runs(text, ends);
+		append_runs(text, benchmark);
 	if (flakiness)
 		g_string_append_printf(text, " %s", flakiness);
 	return g_string_free(text, FALSE);

@@ -29,7 +29,8 @@ static GArray *claims_led_by(const Manifest *manifest, size_t index)
 
 	for (size_t i = 0; i < manifest->claim_count; i++) {
 		HuntClaim claim = {manifest->claims[i].benchmark, manifest->claims[i].function,
-				   status_if_real(&manifest->claims[i])};
+				   status_if_real(&manifest->claims[i]), manifest->claims[i].metric,
+				   manifest->claims[i].score};
 
 		if (!have_same_points(&manifest->claims[i], &manifest->claims[index]))
 			continue;
@@ -89,11 +90,12 @@ static void add_rows(Table *table, const char *side, const Report *report)
 {
 	for (const ReportFinding **each = report->findings; *each; each++) {
 		const ReportFinding *finding = *each;
+		g_autofree char *place = phrase_place(finding);
 
 		table_start_row(table);
 		table_add(table, CELL_TEXT, side);
 		table_add(table, CELL_TEXT, finding->benchmark->name);
-		table_add(table, CELL_CODE, finding->function ? finding->function : "(whole)");
+		table_add(table, CELL_CODE, place ? place : "(whole)");
 		table_take(table, CELL_NUMBER,
 			   report_finding_is_failure(finding)
 				   ? g_strdup(report_kind_name(finding->kind))

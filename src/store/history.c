@@ -55,7 +55,8 @@ HistoryBuild *store_history_build(Store *store, Arena *arena, const HistoryPlace
 
 RECORD_DEFINE(HistoryCost, FIELDS(HistoryCost, board, event, runs, own_runs),
 	      FIELD_WORD(HistoryCost, outcome, outcome_names),
-	      FIELDS(HistoryCost, mean, variance, least, most, samples, noise_common, noise_own));
+	      FIELDS(HistoryCost, mean, variance, least, most, samples, noise_common, noise_own),
+	      QUANTITY_FIELDS(HistoryCost));
 
 /* Runs of an older build there did other work. Imported runs have no payload. */
 /* clang-format off */
@@ -69,22 +70,42 @@ RECORD_DEFINE(HistoryCost, FIELDS(HistoryCost, board, event, runs, own_runs),
 	" ON count.run = run.id AND count.function = function.id"                                  \
 	" WHERE function.benchmark = ?1 AND function.name = ?4)"
 
+#define COST_COLUMNS                                                                               \
+	" avg(cost) AS mean, min(cost) AS least, max(cost) AS most,"                               \
+	" max(0, avg(cost * cost) - avg(cost) * avg(cost)) * count(*) / (count(*) - 1) AS variance"
+
 HistoryCost *store_history_costs(Store *store, Arena *arena, const HistoryPlace *place,
 				 const char *function, size_t *count)
 {
 	return store_records(store, arena, RECORD(HistoryCost), count,
 		"WITH pass AS MATERIALIZED (SELECT board.name AS board, event, outcome, point,"
 		" noise_common, noise_own, 1.0 * iif(?4 IS NULL, run.weight, "
-		OF_FUNCTION("coalesce(count.weight, count.samples * period)") ") / repeat AS cost,"
+		OF_FUNCTION("coalesce(count.weight, count.samples * period)") ")"
+		" / iif(work > 0, work, repeat) AS cost, coalesce(work > 0, 0) AS is_per_work,"
 		" 1.0 * iif(?4 IS NULL, run.samples, " OF_FUNCTION("count.samples") ") / repeat"
 		" AS samples" PLACE_RUNS ")"
 		" SELECT board, event, outcome, count(*) AS runs, sum(point = ?2) AS own_runs,"
-		" avg(cost) AS mean, min(cost) AS least, max(cost) AS most,"
-		" max(0, avg(cost * cost) - avg(cost) * avg(cost)) * count(*) / (count(*) - 1)"
-		" AS variance, avg(samples) AS samples, noise_common, noise_own"
-		" FROM pass GROUP BY board, event, outcome",
+		COST_COLUMNS ", avg(samples) AS samples, noise_common, noise_own,"
+		" is_per_work AS [quantity.is_per_work]"
+		" FROM pass GROUP BY board, event, outcome, is_per_work",
 		sql_int(place->benchmark), sql_int(place->point), sql_text(place->board),
 		sql_text(function));
+}
+
+/* What a board is known for is the noise of its samples, which says nothing of these. */
+HistoryCost *store_history_values(Store *store, Arena *arena, const HistoryPlace *place,
+				  const char *score, size_t *count)
+{
+	return store_records(store, arena, RECORD(HistoryCost), count,
+		"WITH pass AS (SELECT board.name AS board, point, " VALUE_JUDGED " AS cost,"
+		QUANTITY_COLUMNS PLACE_RUNS " CROSS JOIN run_value ON run_value.run = run.id"
+		" WHERE outcome = 'ok' AND (?4 IS NULL OR score = ?4))"
+		" SELECT [quantity.metric], [quantity.score], [quantity.unit],"
+		" [quantity.higher_is_better], [quantity.is_per_work], board,"
+		" count(*) AS runs, sum(point = ?2) AS own_runs," COST_COLUMNS
+		" FROM pass GROUP BY 1, 2, 3, 4, 5, board ORDER BY 1, 2 LIMIT ?5",
+		sql_int(place->benchmark), sql_int(place->point), sql_text(place->board),
+		sql_text(score), sql_int(HISTORY_MOST_VALUES));
 }
 /* clang-format on */
 
@@ -110,23 +131,27 @@ HotFunction *store_history_hottest(Store *store, Arena *arena, int64_t run, unsi
 			     sql_int(run), sql_int(limit));
 }
 
-RECORD_DEFINE(HistoryFinding, FIELDS(HistoryFinding, id, commit, function, change),
+RECORD_DEFINE(HistoryFinding, FIELDS(HistoryFinding, id, commit, function, metric, score, change),
 	      FIELD_WORD(HistoryFinding, status, status_names),
 	      FIELD_WORD(HistoryFinding, kind, kind_names),
 	      FIELD_WORD(HistoryFinding, triage, triage_names));
 
 HistoryFinding *store_history_findings(Store *store, Arena *arena, const HistoryPlace *place,
-				       const char *function, size_t *count)
+				       const char *function, const char *score, size_t *count)
 {
-	return store_records(store, arena, RECORD(HistoryFinding), count,
-			     "SELECT max(finding.id) AS id, first_bad AS \"commit\", status,"
-			     " finding.kind, function, change, triage"
-			     " FROM finding INDEXED BY finding_by_point JOIN hunt ON hunt.id = hunt"
-			     " JOIN hunt_kind ON name = hunt.kind"
-			     " WHERE benchmark = ?1 AND bad_point = ?2 AND is_history"
-			     " AND status != 'dismissed' AND (?3 IS NULL OR function = ?3"
-			     " OR ?3 IN (SELECT value FROM json_each(function_group)))"
-			     " GROUP BY function ORDER BY status IN ('improved', 'inconclusive'),"
-			     " function IS NULL, abs(cost_after - cost_before) DESC LIMIT 20",
-			     sql_int(place->benchmark), sql_int(place->point), sql_text(function));
+	return store_records(
+		store, arena, RECORD(HistoryFinding), count,
+		"SELECT max(finding.id) AS id, first_bad AS \"commit\", status,"
+		" finding.kind, function, coalesce(score, metric) AS metric, score, change, triage"
+		" FROM finding INDEXED BY finding_by_point JOIN hunt ON hunt.id = hunt"
+		" JOIN hunt_kind ON name = hunt.kind"
+		" WHERE benchmark = ?1 AND bad_point = ?2 AND is_history"
+		" AND status != 'dismissed' AND (?3 IS NULL OR function = ?3"
+		" OR ?3 IN (SELECT value FROM json_each(function_group)))"
+		" AND (?4 IS NULL OR score = ?4) GROUP BY function, finding.metric, score"
+		" ORDER BY status IN ('improved', 'inconclusive'), function IS NULL, score NOT "
+		"NULL,"
+		" iif(function IS NULL, abs(change), abs(cost_after - cost_before)) DESC LIMIT 40",
+		sql_int(place->benchmark), sql_int(place->point), sql_text(function),
+		sql_text(score));
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "search/search.h"
-#include "store/db.h"
+#include "store/value.h"
 
 /* A stretch of a benchmark's history, or with `benchmark` 0 of a whole job's. */
 typedef struct {
@@ -46,11 +46,18 @@ typedef struct {
 	double mean, variance, least, most; /* in events */
 	double samples;
 	double noise_common, noise_own; /* of the board */
+	Quantity quantity; /* of a value, which has no event; of samples only `is_per_work` */
 } HistoryCost;
 
 /* The cost of a pass, of a function or with NULL of the benchmark, by board, event and outcome. */
 HistoryCost *store_history_costs(Store *store, Arena *arena, const HistoryPlace *place,
 				 const char *function, size_t *count);
+
+enum { HISTORY_MOST_VALUES = 100 };
+
+/* The same for the values of its good runs, or with `score` for that alone. Scores come last. */
+HistoryCost *store_history_values(Store *store, Arena *arena, const HistoryPlace *place,
+				  const char *score, size_t *count);
 
 /* The id of the newest good run, or 0. */
 int64_t store_history_newest_run(Store *store, const HistoryPlace *place);
@@ -68,6 +75,7 @@ HotFunction *store_history_hottest(Store *store, Arena *arena, int64_t run, unsi
 typedef struct {
 	int64_t id;
 	const char *commit, *function;
+	const char *metric, *score; /* for a score, both are its name */
 	SearchStatus status;
 	SearchKind kind;
 	int triage; /* in triage_names */
@@ -75,6 +83,6 @@ typedef struct {
 } HistoryFinding;
 RECORD_DECLARE(HistoryFinding);
 
-/* What hunts of history found there, and did not dismiss, about a function or with NULL any. */
+/* What hunts of history found there, and did not dismiss, about a function, a score or any. */
 HistoryFinding *store_history_findings(Store *store, Arena *arena, const HistoryPlace *place,
-				       const char *function, size_t *count);
+				       const char *function, const char *score, size_t *count);

@@ -9,7 +9,8 @@ static RECORD_DEFINE(HuntRow, FIELD_WORD(HuntRow, state, hunt_state_names),
 		     FIELDS(HuntRow, id, job, config, kind, good, bad),
 		     FIELDS(HuntRow, attached, fresh, patience, faults, retry_at, mails));
 static RECORD_DEFINE(HuntBenchmark, FIELDS(HuntBenchmark, id, name));
-static RECORD_DEFINE_TUPLE(HuntClaim, FIELDS(HuntClaim, benchmark, function, status));
+static RECORD_DEFINE_TUPLE(HuntClaim,
+			   FIELDS(HuntClaim, benchmark, function, status, metric, score));
 static RECORD_DEFINE(HuntBoardNoise, FIELDS(HuntBoardNoise, board, common, own, runs));
 static RECORD_DEFINE(HuntSettings, FIELDS(HuntSettings, hints, build_cost),
 		     FIELDS(HuntSettings, began_at, inputs_changed, builds_vary, audit_timed_out,
@@ -210,14 +211,17 @@ void store_hunt_summarize(Store *store, int64_t hunt, int64_t benchmark,
 	store_exec(store,
 		   "UPDATE hunt_benchmark SET (identical, pairs, change, low, high, resolution,"
 		   " function_resolution, too_noisy, runs_needed, failed_runs,"
-		   " is_fixed_in_time) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+		   " is_fixed_in_time, noisy_metric, noisy_score) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+		   "?, ?, ?)"
 		   " WHERE hunt = ? AND benchmark = ?",
 		   sql_int(summary->identical), sql_int(summary->pairs),
 		   sql_real(summary->change.change), sql_real(summary->change.low),
 		   sql_real(summary->change.high), sql_real(summary->resolution),
 		   sql_real(summary->function_resolution), sql_int(summary->too_noisy),
 		   sql_int(summary->runs_needed), sql_int(summary->failed_runs),
-		   sql_int(summary->is_fixed_in_time), sql_int(hunt), sql_int(benchmark));
+		   sql_int(summary->is_fixed_in_time),
+		   sql_text(summary->unresolved ? summary->unresolved->name : NULL),
+		   sql_text(summary->unresolved_score), sql_int(hunt), sql_int(benchmark));
 }
 
 json_t *store_hunt_known_culprits(Store *store, int64_t hunt)

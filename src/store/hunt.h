@@ -25,10 +25,11 @@ typedef struct {
 	bool mails; /* its kind's */
 } HuntRow;
 
-/* A function (or NULL for the whole) of a benchmark, said to have regressed. */
+/* A function, a value or with neither the whole of a benchmark, said to have regressed. */
 typedef struct {
 	const char *benchmark, *function;
 	const char *status; /* in place of "confirmed", where the points are no neighbours */
+	const char *metric, *score; /* of a value; else NULL */
 } HuntClaim;
 
 typedef struct {

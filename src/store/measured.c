@@ -24,7 +24,7 @@ MeasuredPoint *store_points_at(Store *store, Arena *arena, const MeasuredFilter 
 
 RECORD_DEFINE(MeasuredRun, FIELDS(MeasuredRun, id, ran_at, benchmark, board, architecture, event),
 	      FIELD_WORD(MeasuredRun, outcome, outcome_names),
-	      FIELDS(MeasuredRun, recording, repeat, seconds, weight));
+	      FIELDS(MeasuredRun, recording, repeat, seconds, weight, work));
 
 MeasuredRun *store_runs_at(Store *store, Arena *arena, int64_t point, const MeasuredFilter *filter,
 			   size_t *count)
@@ -32,7 +32,7 @@ MeasuredRun *store_runs_at(Store *store, Arena *arena, int64_t point, const Meas
 	return store_records(
 		store, arena, RECORD(MeasuredRun), count,
 		"SELECT run.id, benchmark.name AS benchmark, board.name AS board, outcome,"
-		" event, repeat, seconds, weight, recording, ran_at,"
+		" event, repeat, seconds, weight, work, recording, ran_at,"
 		" environment ->> 'architecture' AS architecture" MEASURED_RUNS_AT
 		" ORDER BY run.id",
 		sql_int(point), sql_text(filter->benchmark), sql_text(filter->board));
@@ -52,17 +52,18 @@ MeasuredBuild *store_builds_at(Store *store, Arena *arena, int64_t point,
 }
 
 RECORD_DEFINE(MeasuredCount, FIELDS(MeasuredCount, run, ran_at, benchmark, board, event),
-	      FIELDS(MeasuredCount, function, object, samples, share, seconds));
+	      FIELDS(MeasuredCount, function, object, samples, share, seconds, work));
 
 Query *store_counts_at(Store *store, int64_t point, const MeasuredFilter *filter)
 {
 	return store_query(
 		store,
 		"SELECT id AS run, ran_at, benchmark, board, event, function, object, samples,"
-		" share, share * seconds AS seconds"
+		" share, share * seconds AS seconds, work"
 		" FROM (SELECT run.id, ran_at, benchmark.name AS benchmark,"
 		" board.name AS board, event, function.name AS function, object,"
 		" 1.0 * count.samples / repeat AS samples, seconds / repeat AS seconds,"
+		" nullif(work, 0) / repeat AS work,"
 		" 1.0 * coalesce(count.weight, count.samples * period) / run.weight AS "
 		"share" MEASURED_RUNS_AT " CROSS JOIN count ON count.run = run.id"
 		" CROSS JOIN function ON function.id = count.function"

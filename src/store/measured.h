@@ -2,7 +2,7 @@
 #pragma once
 
 #include "search/search.h"
-#include "store/db.h"
+#include "store/value.h"
 
 /* For this folder: the runs of point ?1 and of its payloads, of benchmark ?2 on board ?3. */
 #define MEASURED_RUNS_AT                                                                           \
@@ -34,7 +34,7 @@ typedef struct {
 	int64_t id, ran_at;
 	const char *benchmark, *board, *architecture, *event, *recording;
 	SearchOutcome outcome;
-	double repeat, seconds, weight;
+	double repeat, seconds, weight, work;
 } MeasuredRun;
 
 /* A point's runs, and those of equal payloads at other points, oldest first. */
@@ -55,6 +55,7 @@ typedef struct {
 	const char *benchmark, *board, *event, *function, *object;
 	double samples, share,
 		seconds; /* a pass; the seconds are the function's share of the run's */
+	double work;     /* a pass; NaN if none was given */
 } MeasuredCount;
 RECORD_DECLARE(MeasuredCount);
 

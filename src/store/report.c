@@ -7,6 +7,7 @@
 	" AND NOT EXISTS (SELECT 1 FROM finding later JOIN hunt other ON other.id = later.hunt"    \
 	" WHERE later.first_bad = finding.first_bad AND later.hunt > finding.hunt"                 \
 	" AND later.benchmark = finding.benchmark AND later.function IS finding.function"          \
+	" AND later.metric = finding.metric AND later.score IS finding.score"                      \
 	" AND finding.status IN (later.status, 'inconclusive')"                                    \
 	" AND (SELECT is_triaged FROM hunt_kind WHERE name = other.kind) = hunt_kind.is_triaged)"
 
@@ -50,25 +51,25 @@ static void append_conditions(GString *sql, const ReportQuery *filter)
 		g_string_append(sql, IS_NEWEST);
 }
 
-RECORD_DEFINE(FindingRow, FIELDS(FindingRow, id, hunt, good_point, bad_point),
-	      FIELD_WORD(FindingRow, status, status_names),
-	      FIELD_WORD(FindingRow, kind, kind_names), FIELD_WORD(FindingRow, code, code_names),
-	      FIELD_WORD(FindingRow, triage, triage_names),
-	      FIELDS(FindingRow, metric, benchmark, function, reason, triage_note, function_group),
-	      FIELDS(FindingRow, component, last_good, good_subject, first_bad, subject),
-	      FIELDS(FindingRow, author_name, author_email, good_commits, bad_commits),
-	      FIELDS(FindingRow, change.change, change.low, change.high),
-	      FIELDS(FindingRow, benchmark_change.change, benchmark_change.low,
-		     benchmark_change.high),
-	      FIELDS(FindingRow, hidden, cost_before, cost_after, pair_count, size_pair_count),
-	      FIELDS(FindingRow, fixed_by, fix_subject, is_reverted));
+RECORD_DEFINE(
+	FindingRow, FIELDS(FindingRow, id, hunt, good_point, bad_point),
+	FIELD_WORD(FindingRow, status, status_names), FIELD_WORD(FindingRow, kind, kind_names),
+	FIELD_WORD(FindingRow, code, code_names), FIELD_WORD(FindingRow, triage, triage_names),
+	FIELDS(FindingRow, metric, score, benchmark, function, reason, triage_note, function_group),
+	FIELDS(FindingRow, component, last_good, good_subject, first_bad, subject),
+	FIELDS(FindingRow, author_name, author_email, good_commits, bad_commits),
+	FIELDS(FindingRow, change.change, change.low, change.high),
+	FIELDS(FindingRow, benchmark_change.change, benchmark_change.low, benchmark_change.high),
+	FIELDS(FindingRow, hidden, cost_before, cost_after, pair_count, size_pair_count),
+	FIELDS(FindingRow, fixed_by, fix_subject, is_reverted));
 
 FindingRow *store_report_findings(Store *store, Arena *arena, const ReportQuery *filter,
 				  size_t *count)
 {
 	g_autoptr(GString) sql = g_string_new(
 		"SELECT finding.id, hunt, good_point, bad_point, status, finding.kind, code,"
-		" triage, metric, benchmark.name AS benchmark, function, reason, triage_note,"
+		" triage, metric, score, benchmark.name AS benchmark, function, reason, "
+		"triage_note,"
 		" function_group, component, last_good, first_bad, revision.subject,"
 		" revision.author_name, revision.author_email, hidden, cost_before, cost_after,"
 		" change AS [change.change], low AS [change.low], high AS [change.high],"
@@ -142,7 +143,8 @@ RECORD_DEFINE(ReportBenchmark, FIELDS(ReportBenchmark, name, compared, ends.iden
 	      FIELDS(ReportBenchmark, ends.change.change, ends.change.low, ends.change.high),
 	      FIELDS(ReportBenchmark, ends.resolution, ends.function_resolution, ends.too_noisy),
 	      FIELDS(ReportBenchmark, ends.runs_needed, ends.failed_runs, left_out, unresolved,
-		     is_unsampled, ends.is_fixed_in_time));
+		     is_unsampled, ends.is_fixed_in_time),
+	      FIELDS(ReportBenchmark, noisy_metric, noisy_score, last_run, run_is_fixed_in_time));
 
 ReportBenchmark *store_report_benchmarks(Store *store, Arena *arena, int64_t hunt, size_t *count)
 {
@@ -151,7 +153,8 @@ ReportBenchmark *store_report_benchmarks(Store *store, Arena *arena, int64_t hun
 		"WITH asked AS (SELECT benchmark, NULL AS cause FROM hunt_benchmark WHERE hunt = ?1"
 		" UNION ALL SELECT benchmark, cause FROM left_out WHERE hunt = ?1),"
 		" sampled AS (SELECT benchmark, total(unresolved) / total(samples) AS unresolved,"
-		" total(samples) + total(weight) = 0 AS is_unsampled FROM observation"
+		" total(samples) + total(weight) = 0 AS is_unsampled, max(run.id) AS last_run,"
+		" max(run.is_fixed_in_time) AS run_is_fixed_in_time FROM observation"
 		" CROSS JOIN pair ON pair.id = pair CROSS JOIN run ON run.id IN (run_a, run_b)"
 		" WHERE observation.hunt = ?1 AND outcome = 'ok' GROUP BY benchmark)"
 		" SELECT name, cause AS left_out, unresolved, is_unsampled,"
@@ -160,7 +163,8 @@ ReportBenchmark *store_report_benchmarks(Store *store, Arena *arena, int64_t hun
 		" high AS [ends.change.high], resolution AS [ends.resolution],"
 		" function_resolution AS [ends.function_resolution], too_noisy AS [ends.too_noisy],"
 		" runs_needed AS [ends.runs_needed], failed_runs AS [ends.failed_runs],"
-		" is_fixed_in_time AS [ends.is_fixed_in_time]"
+		" is_fixed_in_time AS [ends.is_fixed_in_time], noisy_metric, noisy_score,"
+		" last_run, run_is_fixed_in_time"
 		" FROM asked CROSS JOIN benchmark ON benchmark.id = asked.benchmark"
 		" LEFT JOIN hunt_benchmark ON hunt = ?1 AND hunt_benchmark.benchmark = benchmark.id"
 		" LEFT JOIN sampled ON sampled.benchmark = benchmark.id"
@@ -187,21 +191,28 @@ EvidenceBuild *store_report_builds(Store *store, Arena *arena, int64_t finding, 
 /* A profile that gives no numbers of samples is counted in its weights. */
 #define SIDE_COLUMNS(run)                                                                          \
 	" " run ".payload AS [" run ".payload], " run ".outcome AS [" run ".outcome],"             \
+	" " run ".work AS [" run ".work],"                                                         \
+	" iif(?2, (SELECT " VALUE_JUDGED                                                           \
+	" FROM run CROSS JOIN run_value ON run_value.run = run.id"                                 \
+	" WHERE run.id = " run ".id AND run_value.metric = finding.metric"                         \
+	" AND run_value.score = coalesce(finding.score, '')),"                                     \
 	" 1.0 * CASE WHEN finding.function IS NULL"                                                \
 	" THEN iif(" run ".samples, " run ".samples, " run ".weight)"                              \
 	" ELSE (SELECT total(iif(" run ".samples, count.samples, count.weight)) FROM count"        \
 	" WHERE count.run = " run ".id AND count.function IN counted) END"                         \
-	" / " run ".repeat AS [" run ".cost],"                                                     \
+	" / " run ".repeat) AS [" run ".cost],"                                                    \
 	" 1.0 * iif(" run ".samples, " run ".samples, " run ".weight)"                             \
 	" / " run ".repeat AS [" run ".total]"
 
 RECORD_DEFINE(EvidencePair,
-	      FIELDS(EvidencePair, a.payload, a.cost, a.total, b.payload, b.cost, b.total),
+	      FIELDS(EvidencePair, a.payload, a.cost, a.total, b.payload, b.cost, b.total, a.work,
+		     b.work),
 	      FIELD_WORD(EvidencePair, a.outcome, outcome_names),
 	      FIELD_WORD(EvidencePair, b.outcome, outcome_names),
 	      FIELDS(EvidencePair, board, detail, is_evidence, is_for_size));
 
-EvidencePair *store_report_pairs(Store *store, Arena *arena, int64_t finding, size_t *count)
+EvidencePair *store_report_pairs(Store *store, Arena *arena, int64_t finding, bool is_value,
+				 size_t *count)
 {
 	/* clang-format off */
 	return store_records(store, arena, RECORD(EvidencePair), count,
@@ -219,7 +230,7 @@ EvidencePair *store_report_pairs(Store *store, Arena *arena, int64_t finding, si
 		" CROSS JOIN board ON board.id = a.board"
 		" WHERE finding.id = ?1 AND a.benchmark = finding.benchmark"
 		" ORDER BY observation.id",
-		sql_int(finding));
+		sql_int(finding), sql_int(is_value));
 	/* clang-format on */
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/hunt.h"
+#include "store/value.h"
 
 /* The condition of the partial indexes on findings. */
 #define IS_OPEN " triage = 'open' AND status IN ('confirmed', 'narrowed', 'gradual')"
@@ -30,7 +31,7 @@ typedef struct {
 	SearchKind kind;
 	SearchCode code;
 	int triage; /* in triage_names */
-	const char *metric, *benchmark, *function, *reason, *triage_note;
+	const char *metric, *score, *benchmark, *function, *reason, *triage_note;
 	const char **function_group;
 	const char *component, *last_good, *good_subject, *first_bad, *subject;
 	const char *author_name, *author_email;
@@ -78,8 +79,15 @@ typedef struct {
 	bool compared;        /* false if the hunt never got that far */
 	const char *left_out; /* why the hunt went on without it; or NULL */
 	SearchSummary ends;
-	double unresolved; /* the share of its samples in no named function */
-	bool is_unsampled; /* it ran, and gave not one sample */
+	double unresolved;                      /* the share of its samples in no named function */
+	bool is_unsampled;                      /* it ran, and gave not one sample */
+	const char *noisy_metric, *noisy_score; /* the value that is too noisy, if one is */
+	int64_t last_run;                       /* of those that went well; or 0 */
+	bool run_is_fixed_in_time;              /* that run's harness said so itself */
+
+	/* From the job. */
+	double noisy_threshold;
+	const char *judged_values; /* "elapsed time at 10%, 3 scores"; or NULL */
 } ReportBenchmark;
 
 ReportBenchmark *store_report_benchmarks(Store *store, Arena *arena, int64_t hunt, size_t *count);
@@ -97,7 +105,8 @@ EvidenceBuild *store_report_builds(Store *store, Arena *arena, int64_t finding, 
 typedef struct {
 	int64_t payload;
 	SearchOutcome outcome;
-	double cost, total; /* samples a pass in the finding's functions, and in all */
+	double cost, total; /* the finding's value, or its samples a pass; and all samples */
+	double work;        /* NaN if none was given */
 } EvidenceRun;
 
 typedef struct {
@@ -108,7 +117,8 @@ typedef struct {
 } EvidencePair;
 
 /* The hunt's pairs of a finding's benchmark. */
-EvidencePair *store_report_pairs(Store *store, Arena *arena, int64_t finding, size_t *count);
+EvidencePair *store_report_pairs(Store *store, Arena *arena, int64_t finding, bool is_value,
+				 size_t *count);
 
 typedef struct {
 	const char *side; /* "baseline", "last good" or "first bad" */

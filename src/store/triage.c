@@ -6,8 +6,8 @@ void store_triage(Store *store, int64_t finding, const char *triage, const char 
 		   "UPDATE finding SET triage = ?2, triaged_at = strftime('%s'),"
 		   " triage_note = nullif(coalesce(?3, iif(triage = ?2, triage_note, NULL)), ''),"
 		   " fixed_by = iif(?2 = 'fixed', fixed_by, NULL)"
-		   " WHERE (first_bad, benchmark, coalesce(function, ''), status) ="
-		   " (SELECT first_bad, benchmark, coalesce(function, ''), status FROM finding"
+		   " WHERE (first_bad, benchmark, function, status, metric, score) IS"
+		   " (SELECT first_bad, benchmark, function, status, metric, score FROM finding"
 		   " WHERE id = ?1)"
 		   " AND (SELECT is_triaged FROM hunt JOIN hunt_kind ON name = hunt.kind"
 		   " WHERE id = finding.hunt)",

@@ -1,6 +1,7 @@
 #include "web/chart.h"
 
 #include "render/axis.h"
+#include "report/quantity.h"
 #include "store/names.h"
 #include "sys/text.h"
 
@@ -16,11 +17,20 @@ typedef struct {
 	Page *page;
 	const HistoryCommit *commits;
 	const HistoryValue *values;
-	const char *event;
+	const HistorySeries *series;
 	size_t count;
 	Axis axis;
 	bool has_marks;
 } Chart;
+
+static const char *amount_of(const Chart *chart, double value, int digits)
+{
+	const HistorySeries *series = chart->series;
+
+	if (series->quantity.metric)
+		return page_keep(chart->page, quantity_format(&series->quantity, value));
+	return part_amount(chart->page, value, series->event, digits);
+}
 
 static double x_of(const Chart *chart, size_t index)
 {
@@ -38,8 +48,10 @@ static double level_of(const HistoryValue *value, int side)
 	return value->cost.mean * MAX(0, 1 + 2 * side * value->noise);
 }
 
-static Axis fit_axis(const HistoryValue *values, size_t count)
+static Axis fit_axis(const HistorySeries *series, size_t count)
 {
+	const HistoryValue *values = series->values;
+	const Quantity *quantity = &series->quantity;
 	double low = INFINITY, high = 0;
 
 	for (const HistoryValue *value = values; value < values + count; value++) {
@@ -49,7 +61,9 @@ static Axis fit_axis(const HistoryValue *values, size_t count)
 		}
 	}
 	/* A flat line must look flat, not fill the figure with its noise. */
-	double margin = fmax(fmax(high * 0.08, 1) - (high - low), 0) / 2;
+	double margin = fmax(fmax(high * 0.08, quantity->metric ? 0 : 1) - (high - low), 0) / 2;
+	if (quantity->metric)
+		return quantity_axis(quantity, fmax(low - margin, 0), high + margin, 0);
 	return axis_around(fmax(low - margin, 0), high + margin, 0);
 }
 
@@ -64,7 +78,7 @@ static void draw_axes(const Chart *chart)
 		html_add(out,
 			 "<line class=\"rule\" x2=\"100%%\" y1=\"%.1f\" y2=\"%.1f\"/>"
 			 "<text x=\"-8\" y=\"%.1f\" text-anchor=\"end\">%s</text>\n",
-			 y, y, y + 4, part_amount(chart->page, value, chart->event, 5));
+			 y, y, y + 4, amount_of(chart, value, 5));
 	}
 	for (size_t i = 0; i < labels; i++) {
 		size_t index = labels > 1 ? i * (chart->count - 1) / (labels - 1) : 0;
@@ -113,7 +127,7 @@ static void write_tip(const Chart *chart, const HistoryCommit *commit, const His
 	html_add(page->out, "<title>%.12s %s", commit->at.commit,
 		 page_keep(page, text_clean_line(commit->at.subject, 100)));
 	if (value->is_set)
-		html_add(page->out, "\n%s", part_amount(page, level_of(value, 0), chart->event, 4));
+		html_add(page->out, "\n%s", amount_of(chart, level_of(value, 0), 4));
 	if (value->cost.runs)
 		html_add(page->out, ", runs: %u", value->cost.runs);
 	if (failure)
@@ -121,8 +135,10 @@ static void write_tip(const Chart *chart, const HistoryCommit *commit, const His
 			 page_keep(page, g_strdelimit(g_strdup(failure), "_", ' ')));
 	for (size_t i = 0; i < commit->finding_count; i++) {
 		const HistoryFinding *finding = &commit->findings[i];
-		const char *function = finding->function;
+		const char *function = finding->function ? finding->function : finding->score;
 
+		if (!history_series_has(chart->series, finding))
+			continue;
 		html_add(page->out, "\n%s: %s %s", status_names[finding->status],
 			 page_keep(page, text_clean_line(function ? function : "benchmark", 100)),
 			 part_percent(page, finding->change));
@@ -134,7 +150,10 @@ static const HistoryFinding *finding_at(const Chart *chart, size_t index)
 {
 	const HistoryCommit *commit = &chart->commits[index];
 
-	return chart->has_marks && commit->finding_count ? commit->findings : NULL;
+	for (size_t i = 0; chart->has_marks && i < commit->finding_count; i++)
+		if (history_series_has(chart->series, &commit->findings[i]))
+			return &commit->findings[i];
+	return NULL;
 }
 
 /* A label stands to the left of its mark, where it needs an eighth of the width. */
@@ -148,6 +167,9 @@ static const char *label_finding(const Chart *chart, size_t index)
 	for (size_t back = 1; back <= chart->count / 8; back++)
 		if (back > index || finding_at(chart, index - back))
 			return "";
+	/* Beside a line that falls, a change that is worse and above zero would only confuse. */
+	if (chart->series->quantity.higher_is_better)
+		change = 1 / (1 + change) - 1;
 	return page_format(page, "%s %s",
 			   function ? page_keep(page, text_clean_line(function, 14)) : "",
 			   change != 0 ? part_percent(page, change) : "");
@@ -196,20 +218,31 @@ static void draw_commit(const Chart *chart, size_t index)
 	html_add(page->out, "</a>\n");
 }
 
-void chart_history(Page *page, const History *history, size_t index)
+static void write_caption(Page *page, const HistorySeries *series)
 {
-	const HistorySeries *series = &history->series[index];
-	const char *board = series->board, *event = series->event;
-	const Chart chart = {page, history->commits, series->values, event, history->commit_count,
-			     fit_axis(series->values, history->commit_count),
-			     /* Beside charts of runs, the findings are not about code size. */
-			     board || index == 0};
+	const Quantity *quantity = &series->quantity;
+	const char *basis = quantity->is_per_work ? quantity_basis(quantity) : " in one pass";
 
-	html_add(page->out, "<figure class=\"chart sheet\"><figcaption>");
-	if (board)
-		html_add(page->out, "<b>%s</b> in one pass, on <b>%s</b>", event, board);
+	if (quantity->score)
+		basis = quantity->higher_is_better ? " (higher is better)" : " (lower is better)";
+	if (series->board)
+		html_add(page->out, "<b>%s</b>%s, on <b>%s</b>",
+			 quantity->metric ? page_keep(page, quantity_name(quantity))
+					  : series->event,
+			 basis, series->board);
 	else
 		html_add(page->out, "<b>Code size</b> in bytes");
+}
+
+void chart_history(Page *page, const History *history, const HistorySeries *series)
+{
+	const Chart chart = {page, history->commits, series->values, series, history->commit_count,
+			     fit_axis(series, history->commit_count),
+			     /* Beside charts of runs, the findings are not about code size. */
+			     series->board || series == history->series};
+
+	html_add(page->out, "<figure class=\"chart sheet\"><figcaption>");
+	write_caption(page, series);
 	html_add(page->out, "</figcaption><div><svg width=\"100%%\" height=\"%d\">\n", HEIGHT);
 	draw_axes(&chart);
 	draw_line(&chart);

@@ -1,5 +1,6 @@
 #include "web/history.h"
 
+#include "report/quantity.h"
 #include "store/names.h"
 
 #include <math.h>
@@ -12,18 +13,39 @@ bool history_is_shared(const HistoryValue *value)
 	return value->cost.runs && !value->cost.own_runs;
 }
 
+bool history_series_has(const HistorySeries *series, const HistoryFinding *finding)
+{
+	const Quantity *quantity = &series->quantity;
+	const Metric *metric = finding->score ? &metric_score : metric_find(finding->metric);
+
+	if (finding->function || !metric || metric->source != METRIC_FROM_RUN)
+		return !quantity->metric;
+	return g_strcmp0(quantity->metric, metric->name) == 0 &&
+	       g_strcmp0(quantity->score, finding->score) == 0;
+}
+
+static bool is_same_quantity(const Quantity *one, const Quantity *other)
+{
+	return g_strcmp0(one->score, other->score) == 0 &&
+	       g_strcmp0(one->metric, other->metric) == 0 &&
+	       g_strcmp0(one->unit, other->unit) == 0 && one->is_per_work == other->is_per_work &&
+	       one->higher_is_better == other->higher_is_better;
+}
+
 static HistorySeries *find_series(Page *page, GArray *all, const HistoryCost *cost, size_t length)
 {
 	for (guint i = 0; i < all->len; i++) {
 		HistorySeries *series = &g_array_index(all, HistorySeries, i);
 
 		if (g_strcmp0(series->board, cost->board) == 0 &&
-		    g_str_equal(series->event, cost->event))
+		    g_strcmp0(series->event, cost->event) == 0 &&
+		    is_same_quantity(&series->quantity, &cost->quantity))
 			return series;
 	}
 
 	HistorySeries series = {cost->board, cost->event,
-				arena_array(page->arena, HistoryValue, length)};
+				arena_array(page->arena, HistoryValue, length),
+				.quantity = cost->quantity};
 	g_array_append_val(all, series);
 	return &g_array_index(all, HistorySeries, all->len - 1);
 }
@@ -118,18 +140,53 @@ static History *load_values(Page *page, const HistoryQuery *query)
 	return history;
 }
 
+static int compare_value_series(const void *one, const void *other)
+{
+	const Quantity *a = &((const HistorySeries *)one)->quantity,
+		       *b = &((const HistorySeries *)other)->quantity;
+	int order = g_strcmp0(a->metric, b->metric);
+
+	if (order == 0)
+		order = g_strcmp0(a->score, b->score);
+	return order ? order : compare_series(one, other);
+}
+
+static void load_value_series(Page *page, const HistoryQuery *query, History *history)
+{
+	GArray *all = g_array_new(FALSE, FALSE, sizeof(HistorySeries));
+	size_t count, length = history->commit_count;
+
+	for (size_t i = 0; i < length; i++) {
+		const HistoryPlace place = {query->window.benchmark, history->commits[i].at.point,
+					    query->board};
+		const HistoryCost *costs = store_history_values(page->store, page->arena, &place,
+								query->score, &count);
+
+		for (const HistoryCost *cost = costs; cost < costs + count; cost++)
+			if (metric_find(cost->quantity.metric))
+				add_value(find_series(page, all, cost, length), i, cost);
+	}
+	g_array_sort(all, compare_value_series);
+	history->value_series = arena_keep_array(page->arena, all, &history->value_series_count);
+	for (size_t i = 0; i < history->value_series_count; i++)
+		estimate_noise(&history->value_series[i], length, false);
+}
+
 History *history_load(Page *page, const HistoryQuery *query)
 {
 	History *history = load_values(page, query);
 
+	if (!query->function)
+		load_value_series(page, query, history);
 	for (size_t i = 0; i < history->series_count; i++)
 		estimate_noise(&history->series[i], history->commit_count, query->function);
 	for (size_t i = 0; i < history->commit_count; i++) {
 		HistoryCommit *commit = &history->commits[i];
 		const HistoryPlace place = {query->window.benchmark, commit->at.point};
 
-		commit->findings = store_history_findings(page->store, page->arena, &place,
-							  query->function, &commit->finding_count);
+		commit->findings =
+			store_history_findings(page->store, page->arena, &place, query->function,
+					       query->score, &commit->finding_count);
 	}
 	return history;
 }
@@ -144,18 +201,27 @@ static json_t *value_to_json(const HistoryValue *value)
 		return json_pack("{s:I}", "mean", (json_int_t)cost->mean);
 	return json_pack("{s:o, s:[oo], s:i, s:o, s:b, s:o}", "mean", json_finite(cost->mean),
 			 "range", json_finite(cost->least), json_finite(cost->most), "runs",
-			 cost->runs, "samples", json_finite(cost->samples), "shared",
+			 cost->runs, "samples",
+			 json_finite(cost->quantity.metric ? NAN : cost->samples), "shared",
 			 history_is_shared(value), "noise", json_finite(value->noise));
 }
 
 static json_t *series_to_json(const HistorySeries *series, size_t length)
 {
+	const Quantity *quantity = &series->quantity;
 	json_t *values = json_array();
 
 	for (size_t i = 0; i < length; i++)
 		json_array_append_new(values, value_to_json(&series->values[i]));
-	return json_pack("{s:s?, s:s, s:o}", "board", series->board, "event", series->event,
-			 "values", values);
+	if (!quantity->metric)
+		return json_pack("{s:s?, s:s, s:b, s:o}", "board", series->board, "event",
+				 series->event, "per_work", quantity->is_per_work, "values",
+				 values);
+	return json_pack("{s:s, s:o, s:o, s:o, s:s, s:b, s:o}", "board", series->board, "metric",
+			 json_text(quantity_key(quantity)), "score", json_text(quantity->score),
+			 "unit", json_text(quantity_unit(quantity)), "better",
+			 quantity->higher_is_better ? "higher" : "lower", "per_work",
+			 quantity->is_per_work, "values", values);
 }
 
 RECORD_DEFINE(HistoryCommit, FIELD(HistoryCommit, failure),
@@ -163,7 +229,7 @@ RECORD_DEFINE(HistoryCommit, FIELD(HistoryCommit, failure),
 
 json_t *history_to_json(const History *history)
 {
-	json_t *commits = json_array(), *series = json_array();
+	json_t *commits = json_array(), *series = json_array(), *value_series = json_array();
 
 	for (size_t i = 0; i < history->commit_count; i++) {
 		json_t *commit = record_to_json(RECORD(HistoryPoint), &history->commits[i].at);
@@ -175,7 +241,11 @@ json_t *history_to_json(const History *history)
 	for (size_t i = 0; i < history->series_count; i++)
 		json_array_append_new(series,
 				      series_to_json(&history->series[i], history->commit_count));
-	return json_pack("{s:o, s:o, s:o}", "commits", commits, "series", series, "older",
+	for (size_t i = 0; i < history->value_series_count; i++)
+		json_array_append_new(value_series, series_to_json(&history->value_series[i],
+								   history->commit_count));
+	return json_pack("{s:o, s:o, s:o, s:o}", "commits", commits, "series", series,
+			 "value_series", value_series, "older",
 			 history->older ? json_integer(history->older) : json_null());
 }
 

@@ -8,6 +8,7 @@ typedef struct {
 	HistoryWindow window;
 	const char *function; /* NULL for the whole benchmark */
 	const char *board;    /* NULL for all */
+	const char *score;    /* NULL for all values */
 } HistoryQuery;
 
 typedef struct {
@@ -28,18 +29,23 @@ typedef struct {
 	const char *board, *event;
 	HistoryValue *values; /* one for each commit */
 	size_t filled;
+	Quantity quantity; /* of a value, which has no event */
 } HistorySeries;
 
 typedef struct {
-	HistoryCommit *commits; /* oldest first */
-	HistorySeries *series;  /* the fullest first */
-	size_t commit_count, series_count;
+	HistoryCommit *commits;      /* oldest first */
+	HistorySeries *series;       /* the fullest first */
+	HistorySeries *value_series; /* elapsed time, memory, then scores; none for a function */
+	size_t commit_count, series_count, value_series_count;
 	int64_t older; /* the point before the first, or 0 */
 } History;
 
 /* Results live as long as the page. */
 History *history_load(Page *page, const HistoryQuery *query);
 json_t *history_to_json(const History *history);
+
+/* Whether the finding is about what the series shows. */
+bool history_series_has(const HistorySeries *series, const HistoryFinding *finding);
 
 /* No run was made at that very commit: its payload is another's. */
 bool history_is_shared(const HistoryValue *value);

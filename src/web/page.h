@@ -34,7 +34,7 @@ typedef struct {
 	const char *const *choices; /* ends in NULL */
 } Parameter;
 
-enum { MOST_PARAMETERS = 6 };
+enum { MOST_PARAMETERS = 7 };
 
 /* What load() gives lives in the page's arena. It is either shown or turned into JSON. */
 typedef struct {

@@ -53,11 +53,22 @@ static void write_buttons(Page *page, const Report *report, const FindingPlace *
 	html_add(page->out, "</p>\n");
 }
 
+static const HistorySeries *series_of(const History *history, const Quantity *quantity)
+{
+	if (!quantity->metric)
+		return history->series_count ? history->series : NULL;
+	for (size_t i = 0; i < history->value_series_count; i++)
+		if (g_str_equal(history->value_series[i].quantity.metric, quantity->metric) &&
+		    history->value_series[i].quantity.is_per_work == quantity->is_per_work)
+			return &history->value_series[i];
+	return NULL;
+}
+
 static void write_history(Page *page, const ReportFinding *finding, const FindingPlace *place)
 {
-	HistoryQuery query = {{.benchmark = place->benchmark,
-			       .until = place->bad_point,
-			       .limit = COMMITS_AROUND}};
+	HistoryQuery query = {
+		{.benchmark = place->benchmark, .until = place->bad_point, .limit = COMMITS_AROUND},
+		.score = finding->quantity.score};
 	bool has_counts =
 		finding->function &&
 		store_has_function(page->store, query.window.benchmark, finding->function);
@@ -67,7 +78,8 @@ static void write_history(Page *page, const ReportFinding *finding, const Findin
 	query.window.limit = 2 * COMMITS_AROUND;
 
 	const History *history = history_load(page, &query);
-	if (history->series_count == 0)
+	const HistorySeries *series = series_of(history, &finding->quantity);
+	if (!series)
 		return;
 	part_heading(page,
 		     page_format(page, "%s over commits",
@@ -76,9 +88,9 @@ static void write_history(Page *page, const ReportFinding *finding, const Findin
 					 : finding->benchmark->name),
 		     "Full history",
 		     page_url(page, "history", NULL, "job", finding->hunt->job, "benchmark",
-			      finding->benchmark->name, "function", query.function, "until",
-			      page_id(page, query.window.until), NULL));
-	chart_history(page, history, 0);
+			      finding->benchmark->name, "function", query.function, "score",
+			      query.score, "until", page_id(page, query.window.until), NULL));
+	chart_history(page, history, series);
 	chart_legend(page);
 }
 

@@ -1,10 +1,12 @@
 /* A benchmark or one of its functions over commits. */
 #include "store/names.h"
+#include "sys/text.h"
 #include "web/chart.h"
 
 #include <math.h>
 
 enum { USUAL_LIMIT = 60, MOST_COMMITS = 500, MOST_CHARTS = 4, MOST_FUNCTIONS = 15 };
+enum { MOST_VALUE_CHARTS = 8, LONGEST_BUTTON = 60 };
 
 static bool read_query(Page *page, HistoryQuery *query, GError **error)
 {
@@ -14,7 +16,8 @@ static bool read_query(Page *page, HistoryQuery *query, GError **error)
 				 .until = page_number(page, "until", 0),
 				 .limit = page_number(page, "limit", USUAL_LIMIT)},
 				page_text(page, "function"),
-				page_text(page, "board")};
+				page_text(page, "board"),
+				page_text(page, "score")};
 	if (window->job)
 		window->benchmark =
 			page_find_benchmark(page, window->job, page_text(page, "benchmark"), error);
@@ -25,6 +28,10 @@ static bool read_query(Page *page, HistoryQuery *query, GError **error)
 				   query->function);
 	if (window->until && !store_has_point(page->store, window->job, window->until))
 		return page_refuse(error, HTTP_NOT_FOUND, "\"until\" is no place in this history.");
+	if (query->function && query->score)
+		return page_refuse(
+			error, HTTP_BAD_REQUEST,
+			"A score is of a whole benchmark, so it goes with no \"function\".");
 	return page_check_board(page, query->board, error);
 }
 
@@ -93,16 +100,47 @@ static json_t *view_to_json(Page *page, const void *data)
 static const char *history_url(Page *page, const char *function, const char *board, int64_t until)
 {
 	return page_url(page, "history", NULL, "job", page_text(page, "job"), "benchmark",
-			page_text(page, "benchmark"), "function", function, "board", board, "limit",
+			page_text(page, "benchmark"), "function", function, "board", board, "score",
+			function ? NULL : page_text(page, "score"), "limit",
 			page_text(page, "limit"), "until", page_id(page, until), NULL);
+}
+
+static const char *score_url(Page *page, const char *score)
+{
+	return page_url(page, "history", NULL, "job", page_text(page, "job"), "benchmark",
+			page_text(page, "benchmark"), "score", score, "board",
+			page_text(page, "board"), "limit", page_text(page, "limit"), "until",
+			page_id(page, page_number(page, "until", 0)), NULL);
+}
+
+static void write_score_buttons(Page *page, const History *history)
+{
+	const char *previous = NULL;
+
+	if (page_text(page, "score")) {
+		part_button(page, "All metrics", score_url(page, NULL));
+		return;
+	}
+	for (size_t i = MOST_VALUE_CHARTS; i < history->value_series_count; i++) {
+		const char *score = history->value_series[i].quantity.score;
+
+		if (score && g_strcmp0(score, previous) != 0)
+			part_button(page, page_keep(page, text_clean_line(score, LONGEST_BUTTON)),
+				    score_url(page, score));
+		previous = score;
+	}
 }
 
 static void write_charts(Page *page, const History *history)
 {
-	for (size_t i = 0; i < history->series_count; i++)
+	size_t shown = page_text(page, "score") ? 0 : history->series_count;
+
+	for (size_t i = 0; i < shown; i++)
 		if (i < MOST_CHARTS || !history->series[i].board)
-			chart_history(page, history, i);
-	if (history->series_count)
+			chart_history(page, history, &history->series[i]);
+	for (size_t i = 0; i < MIN(history->value_series_count, MOST_VALUE_CHARTS); i++)
+		chart_history(page, history, &history->value_series[i]);
+	if (shown || history->value_series_count)
 		chart_legend(page);
 	else
 		part_empty(page, "Nothing was measured at these commits.");
@@ -126,6 +164,7 @@ static void write_buttons(Page *page, const History *history, int64_t newer)
 		if (board)
 			part_button(page, board, history_url(page, function, board, until));
 	}
+	write_score_buttons(page, history);
 	html_add(page->out, "</p>\n");
 }
 
@@ -236,6 +275,7 @@ const PageKind history_page = {
 		       {"benchmark", PARAMETER_TEXT, .required = true},
 		       {"function", PARAMETER_TEXT},
 		       {"board", PARAMETER_TEXT},
+		       {"score", PARAMETER_TEXT},
 		       {"until", PARAMETER_NUMBER},
 		       {"limit", PARAMETER_NUMBER, .most = MOST_COMMITS}},
 	load_history,

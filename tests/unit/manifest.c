@@ -163,7 +163,7 @@ TEST(every_command_is_shown_and_none_can_hide_another)
 TEST(each_fault_is_named)
 {
 	static const char *const cases[][2] = {
-		{"{'version': 2}", "upgrade bisect"},
+		{"{'version': 3}", "upgrade bisect"},
 		{"{'version': '1'}", "whole number"},
 		{"{'format': 'other'}", "not a manifest"},
 		{"{'commit': 'HEAD'}", "full id"},
