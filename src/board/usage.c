@@ -32,8 +32,12 @@ void usage_add(Usage *sum, const WireEnded *ended)
 	double running = seconds(told->user) + seconds(told->kernel);
 	double ready = running + time_held_up(told, elapsed, running);
 	double width = fmax(ready / elapsed, 1), active = ready / width;
-	double needed = fmax(running / fmin(width, fmax((double)told->processors, 1)),
-			     seconds(told->longest));
+	/*
+	 * Threads that take turns are blocked while the other queues, which is stolen. The more
+	 * they are ready side by side, the more their being blocked is their own doing.
+	 */
+	double critical = seconds(told->longest) + seconds(told->blocked) * fmin(width - 1, 1);
+	double needed = fmax(running / fmin(width, fmax((double)told->processors, 1)), critical);
 	/* Threads that only stood in each other's way were robbed by nobody. */
 	double others = seconds(told->busy) - running;
 	double stolen = running > 0 ? fmax(fmin(active - needed, others), 0) : 0;

@@ -10,11 +10,11 @@
 
 #include <math.h>
 
-enum { QUOTED_LINES = 10, FEW_SAMPLES = 400 };
+enum { QUOTED_LINES = 10, FEW_SAMPLES = 400, SLOWED_PAIRS = 2 };
 
 static const double MUCH_UNRESOLVED = 0.2;
 /* Chosen: a run of several pauses, and ratios between those of the two kinds of harness. */
-static const double SHORTEST_TO_SLOW = 0.03, SAME_ELAPSED = 1.3, SAME_PROCESSOR = 0.05,
+static const double SHORTEST_TO_SLOW = 0.03, SAME_ELAPSED = 0.15, SAME_PROCESSOR = 0.05,
 		    LESS_WORK = 0.85;
 
 static void report_failure(const Doctor *doctor, Subject subject, const BuiltBenchmark *built)
@@ -77,40 +77,51 @@ static bool did_less_in_the_same_time(const RunResult *first, const RunResult *s
 			   (first->usage.user_seconds + first->usage.kernel_seconds);
 
 	return weight_of(slowed) < LESS_WORK * weight_of(first) &&
-	       (slowed->seconds < SAME_ELAPSED * first->seconds ||
+	       (fabs(slowed->seconds / first->seconds - 1) < SAME_ELAPSED ||
 		fabs(processor - 1) < SAME_PROCESSOR);
+}
+
+/* A noisy board can fake it once, so it must show in each of several pairs of runs. */
+static bool runs_for_a_fixed_time(BoardSession *session, RunRequest request, const RunResult *first,
+				  GError **error)
+{
+	RunSpec patient = *request.spec;
+
+	patient.time_limit *= 10;
+	patient.score_count = 0;
+	patient.results = NULL;
+	request.spec = &patient;
+	for (int pair = 0; pair < SLOWED_PAIRS; pair++) {
+		g_auto(RunResult) plain = {0};
+		g_auto(RunResult) slowed = {0};
+
+		request.slowed = false;
+		if (pair > 0 &&
+		    (!board_run(session, &request, &plain, error) || plain.outcome != RUN_OK))
+			return false;
+		request.slowed = true;
+		if (!board_run(session, &request, &slowed, error) || slowed.outcome != RUN_OK ||
+		    !did_less_in_the_same_time(pair > 0 ? &plain : first, &slowed))
+			return false;
+	}
+	return true;
 }
 
 static bool check_work_is_fixed(const Doctor *doctor, Subject subject, BoardSession *session,
 				RunRequest request, const RunResult *first, GError **error)
 {
-	const RunSpec *spec = request.spec;
-	RunSpec patient = *spec;
-	g_auto(RunResult) slowed = {0};
-
-	if (spec->work || spec->profile)
+	if (request.spec->work || request.spec->profile)
 		return true;
-	if (first->scores->is_fixed_in_time) {
+	if (first->scores->is_fixed_in_time)
 		doctor_say(doctor, CHECK_OK, subject,
 			   "its harness runs for a fixed time, so its scores judge it; give "
 			   "\"work\" to judge functions too");
-		return true;
-	}
-	if (first->usage.user_seconds < SHORTEST_TO_SLOW)
-		return true;
-	patient.time_limit *= 10;
-	request.spec = &patient;
-	request.slowed = true;
-	patient.score_count = 0;
-	patient.results = NULL;
-	if (!board_run(session, &request, &slowed, error))
-		return false;
-	if (slowed.outcome == RUN_OK && did_less_in_the_same_time(first, &slowed))
+	else if (first->usage.user_seconds >= SHORTEST_TO_SLOW &&
+		 runs_for_a_fixed_time(session, request, first, error))
 		doctor_say(doctor, CHECK_WARNING, subject,
-			   "it seems to run for a fixed time: slowed down, it did %.0f%% less and "
-			   "took no longer; make its work fixed, or print that and give \"work\"",
-			   100 - 100 * weight_of(&slowed) / weight_of(first));
-	return true;
+			   "it seems to run for a fixed time: slowed down, it does less and takes "
+			   "no longer; make its work fixed, or print that and give \"work\"");
+	return !*error;
 }
 
 static bool run_once(const Doctor *doctor, const Job *job, const BuiltBenchmark *built,

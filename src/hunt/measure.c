@@ -247,6 +247,18 @@ static void warn_if_unsampled(Store *store, int64_t hunt, const char *benchmark,
 		store_hunt_warn(store, hunt, warning);
 }
 
+static void warn_if_crowded(Store *store, int64_t hunt, const char *benchmark,
+			    const PairResult *pair)
+{
+	g_autofree char *warning =
+		g_strdup_printf("the board was busy for most of some runs of %s, so the time that "
+				"its threads wait is uncertain; use a quieter one",
+				benchmark);
+
+	if (values_are_crowded(&pair->a) && values_are_crowded(&pair->b))
+		store_hunt_warn(store, hunt, warning);
+}
+
 static int64_t add_run(Store *store, RunOrigin origin, const PairSide *side, const RunSummary *run)
 {
 	origin.point = side->point;
@@ -282,6 +294,8 @@ static bool ingest(Engine *engine, const Attempt *attempt, const void *message, 
 	    store_build_is_known(store, hunt.id, request->b.payload))
 		store_observe(store, hunt.id, observation, request->reason);
 	warn_if_unsampled(store, hunt.id, request->benchmark, result);
+	if (values_need_quiet(job, job_find_benchmark(job, request->benchmark)))
+		warn_if_crowded(store, hunt.id, request->benchmark, result);
 	store_board_worked(store, origin.board);
 	step_succeed(engine, &hunt, true);
 	return true;

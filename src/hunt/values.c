@@ -62,6 +62,16 @@ bool values_need_quiet(const Job *job, const JobBenchmark *benchmark)
 	       benchmark->spec.score_count || benchmark->spec.results;
 }
 
+bool values_are_crowded(const RunSummary *run)
+{
+	const RunUsage *usage = &run->usage;
+	double left = run->seconds - usage->stolen_seconds;
+	/* Chosen: more than one thread's worth, by more than the estimates err. */
+	bool is_parallel = usage->user_seconds + usage->kernel_seconds > 1.25 * left;
+
+	return usage->is_known && is_parallel && usage->stolen_seconds > left && left > 0.05;
+}
+
 static void choose(const Job *job, const JobBenchmark *benchmark, bool is_fixed_in_time,
 		   SearchRun *run)
 {

@@ -12,5 +12,8 @@ void values_summarize(const RunResult *result, unsigned repeat, Arena *arena, Ru
 /* Whether other work on the board would spoil what is judged of the benchmark. */
 bool values_need_quiet(const Job *job, const JobBenchmark *benchmark);
 
+/* True where threads ran side by side and most of the time was stolen: their waiting is a guess. */
+bool values_are_crowded(const RunSummary *run);
+
 /* Leaves in a pair only what the job judges, with its thresholds. */
 void values_choose(const Job *job, const JobBenchmark *benchmark, StoredPair *pair);

@@ -148,7 +148,7 @@ test_builds_and_timed_pairs_take_turns() {
 
 test_doctor_finds_a_fixed_time_out() {
 	need_sampling
-	history '' 'FIXED_MS=600 ./costs'
+	history '' 'FIXED_MS=1000 ./costs'
 	job ''
 	expect_status 0 bisect doctor job.json --build
 	expect_text out 'seems to run for a fixed time'

@@ -53,6 +53,32 @@ TEST(threads_that_take_turns_at_a_lock_are_waiting)
 	      0.1);
 }
 
+TEST(a_crowd_does_not_hide_the_sleep_of_parallel_threads)
+{
+	check(2000 * MS,
+	      (WireUsage){.user = 200 * MS,
+			  .queued = 3600 * MS,
+			  .longest = 100 * MS,
+			  .blocked = 100 * MS,
+			  .busy = 4000 * MS},
+	      1.81, 0.1);
+}
+
+TEST(a_thread_that_waits_for_a_queued_one_is_robbed_too)
+{
+	Usage usage = {0};
+	const WireUsage told = {.user = 100 * MS,
+				.seen = 100 * MS,
+				.queued = 500 * MS,
+				.longest = 50 * MS,
+				.blocked = 300 * MS,
+				.processors = 2,
+				.busy = 1200 * MS};
+
+	usage_add(&usage, &(WireEnded){.nanoseconds = 600 * MS, .usage = told});
+	assert_float_equal(usage.stolen_seconds, 0.5, 1e-4);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -62,6 +88,8 @@ int main(void)
 		cmocka_unit_test(a_hypervisor_steals_too),
 		cmocka_unit_test(short_processes_fare_as_those_that_were_seen),
 		cmocka_unit_test(threads_that_take_turns_at_a_lock_are_waiting),
+		cmocka_unit_test(a_crowd_does_not_hide_the_sleep_of_parallel_threads),
+		cmocka_unit_test(a_thread_that_waits_for_a_queued_one_is_robbed_too),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
