@@ -22,7 +22,7 @@ static char *compose(uint64_t *seed)
 
 		sprintf(name + strlen(name), level ? ".%s" : "%s", parts[part]);
 	}
-	return memcpy(allocate(strlen(name), 1), name, strlen(name));
+	return memcpy(allocate(strlen(name), 1), name, strlen(name) + 1);
 }
 
 static int compare_names(const void *one, const void *other)

@@ -8,11 +8,14 @@
 static int *const wrong_type = (long *)0;
 #elif defined __clang__
 template <class T> struct Unused {
-	void call() { this_function_is_declared_nowhere(); }
+	void call()
+	{
+		this_function_is_declared_nowhere();
+	}
 };
 #endif
-#if defined POINTERS_MUST_NOT_WRAP && \
-	(defined __cplusplus || defined SPEC_gobmk) && !defined POINTERS_WRAP
+#if defined POINTERS_MUST_NOT_WRAP && (defined __cplusplus || defined SPEC_gobmk) &&               \
+	!defined POINTERS_WRAP
 #error "this would be miscompiled"
 #endif
 
