@@ -5,6 +5,7 @@
 #include "scheduler/wakeup.h"
 #include "store/attempt.h"
 #include "store/hunt.h"
+#include "store/ledger.h"
 #include "store/status.h"
 
 #include <signal.h>
@@ -59,4 +60,25 @@ json_t *hunts_cancel(Store *store, const char *state, const char *const *names, 
 	if (!engine_notify(state))
 		stop_orphans(store, state);
 	return g_steal_pointer(&cancelled);
+}
+
+int64_t unjudged_drop(Store *store, const char *const *jobs, const char *benchmark, GError **error)
+{
+	int64_t total = 0;
+
+	store_begin(store);
+	for (; *jobs; jobs++) {
+		int64_t count = store_ledger_drop(store, *jobs, benchmark);
+
+		total += count;
+		if (count || store_has_failed(store))
+			continue;
+		store_rollback(store);
+		error_set(error,
+			  "no unjudged commits of the job \"%s\" wait%s%s; `bisect status` lists "
+			  "them",
+			  *jobs, benchmark ? " for " : "", benchmark ? benchmark : "");
+		return -1;
+	}
+	return store_commit(store, error) ? total : -1;
 }

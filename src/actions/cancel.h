@@ -8,3 +8,6 @@
  * for nothing unfinished, none is cancelled.
  */
 json_t *hunts_cancel(Store *store, const char *state, const char *const *names, GError **error);
+
+/* Forgets what these jobs have left unjudged, in one benchmark or (NULL) all. -1 on an error. */
+int64_t unjudged_drop(Store *store, const char *const *jobs, const char *benchmark, GError **error);

@@ -2,6 +2,7 @@
 
 #include "actions/resend.h"
 #include "actions/serve.h"
+#include "hunt/edits.h"
 #include "hunt/followed.h"
 #include "scheduler/wakeup.h"
 #include "state/locks.h"
@@ -47,7 +48,7 @@ static bool serve(Store *store, const char *state, Service *service, GError **er
 	/* A command that is the engine makes way once it sees that a daemon is here. */
 	engine_notify(state);
 	g_auto(Fd) lock = lock_take(path, error);
-	if (lock < 0)
+	if (lock < 0 || !edits_end_other_jobs(store, service->followed, error))
 		return false;
 	log_info("following %u job%s in %s", g_hash_table_size(service->followed),
 		 g_hash_table_size(service->followed) == 1 ? "" : "s", state);
@@ -75,7 +76,7 @@ bool daemon_run(Store *store, const char *state, Service service, GError **error
 	if (!service.once && state_has_daemon(state))
 		return error_set(error, "another daemon is using %s", state);
 
-	service.followed = follow_jobs(store, state, service.job_paths, &why);
+	service.followed = follow_jobs(store, state, service.job_paths, false, &why);
 	g_auto(Fd) lock = service.followed ? lock_try(path, &why) : -1;
 	if (lock >= 0)
 		serve(store, state, &service, &why);

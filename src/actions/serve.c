@@ -1,6 +1,7 @@
 #include "actions/serve.h"
 
 #include "board/board.h"
+#include "hunt/edits.h"
 #include "hunt/followed.h"
 #include "hunt/hunt.h"
 #include "hunt/plan.h"
@@ -59,8 +60,8 @@ static void reload(Engine *engine)
 {
 	Service *service = service_of(engine);
 	g_autoptr(GError) error = NULL;
-	GHashTable *followed =
-		follow_jobs(engine_store(engine), engine_state(engine), service->job_paths, &error);
+	GHashTable *followed = follow_jobs(engine_store(engine), engine_state(engine),
+					   service->job_paths, true, &error);
 
 	if (!followed) {
 		log_error("%s\nThe jobs stay as they were.", error->message);
@@ -68,6 +69,8 @@ static void reload(Engine *engine)
 	}
 	g_hash_table_unref(service->followed);
 	service->followed = followed;
+	if (!edits_end_other_jobs(engine_store(engine), followed, &error))
+		log_error("%s", error->message);
 	log_info("reloaded the job files");
 }
 

@@ -55,6 +55,10 @@ const char *status_describe_job(const StatusJob *job)
 {
 	if (job->hunt.is_set)
 		return "hunting";
+	if (job->stuck)
+		return "commits unjudged";
+	if (job->unjudged_count)
+		return "catching up";
 	if (job->baseline)
 		return "up to date";
 	return job->progressed_at.value ? "waits for its first look" : "not followed";

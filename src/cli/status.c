@@ -40,6 +40,17 @@ static void add_job(Table *table, const StatusJob *job)
 			       job->notice ? "; last notice: " : "", job->notice, NULL));
 }
 
+static void add_unjudged(Table *table, const StatusJob *job)
+{
+	for (const Unjudged *each = job->unjudged; each < job->unjudged + job->stuck; each++) {
+		table_start_row(table);
+		table_add(table, CELL_TEXT, job->name);
+		table_add(table, CELL_TEXT, each->benchmark);
+		table_take(table, CELL_CODE, g_strdup_printf("%.8s..%.8s", each->from, each->to));
+		table_take(table, CELL_PROSE, first_line(each->reason));
+	}
+}
+
 static void add_hunt(Table *table, const StatusHunt *hunt)
 {
 	g_autofree char *effort = status_describe_effort(hunt);
@@ -106,13 +117,16 @@ static void print_status(const Status *status)
 		"%s daemon is running. Outbox: %u waiting, %u failed, %u sent in the last day.",
 		status->daemon ? "A" : "No", outbox->waiting, outbox->failed, outbox->sent);
 	g_autoptr(Table) jobs = TABLE_OF("job", "baseline", "behind", "fetched", "state");
+	g_autoptr(Table) unjudged = TABLE_OF("job", "benchmark", "range", "why");
 	g_autoptr(Table) hunts = TABLE_OF("hunt", "job", "kind", "range", "state");
 	g_autoptr(Table) work = TABLE_OF("on", "hunt", "running for", "step");
 	g_autoptr(Table) boards = TABLE_OF("board", "noise", "last run", "state");
 	g_autoptr(Table) messages = TABLE_OF("job", "to", "tries", "state");
 
-	for (size_t i = 0; i < status->job_count; i++)
+	for (size_t i = 0; i < status->job_count; i++) {
 		add_job(jobs, &status->jobs[i]);
+		add_unjudged(unjudged, &status->jobs[i]);
+	}
 	for (size_t i = 0; i < status->hunt_count; i++)
 		add_hunt(hunts, &status->hunts[i]);
 	for (size_t i = 0; i < status->work_count; i++)
@@ -124,6 +138,7 @@ static void print_status(const Status *status)
 
 	document.format->paragraph(&document, summary);
 	write_section(&document, "Jobs", jobs);
+	write_section(&document, "Commits that are not judged", unjudged);
 	write_section(&document, "Hunts", hunts);
 	write_section(&document, "Work in hand", work);
 	write_section(&document, "Boards", boards);

@@ -17,8 +17,8 @@ static bool submit(const Cli *cli, const RangeOptions *range, int64_t **hunts, G
 	if (!store)
 		return false;
 	if (!range->good && !range->bad && !range->benchmarks && !range->fresh) {
-		g_autoptr(GHashTable) followed =
-			follow_jobs(store, cli->state, (const char *const *)cli->arguments, error);
+		g_autoptr(GHashTable) followed = follow_jobs(
+			store, cli->state, (const char *const *)cli->arguments, true, error);
 
 		return followed;
 	}

@@ -1,6 +1,7 @@
 /* What follows from an audit: trust, or void builds and a search that starts again without them. */
 #include "hunt/audit.h"
 #include "hunt/builders.h"
+#include "store/ledger.h"
 #include "store/observation.h"
 #include "sys/log.h"
 
@@ -86,9 +87,13 @@ static void recheck_passed_commits(Engine *engine, const HuntRow *finder, const 
 		.job = job,
 		.line = store_unaudited_line(store, engine_arena(engine), finder->job, baseline)};
 
-	if (hunt.line.count > 1)
-		log_info("%s: hunt %" G_GINT64_FORMAT " goes over the last %zu commits again",
-			 job->name, hunt_create(store, &hunt), hunt.line.count - 1);
+	if (hunt.line.count < 2)
+		return;
+
+	int64_t id = hunt_create(store, &hunt);
+	store_ledger_open(store, id, hunt.row.kind);
+	log_info("%s: hunt %" G_GINT64_FORMAT " goes over the last %zu commits again", job->name,
+		 id, hunt.line.count - 1);
 }
 
 static void void_builds(Engine *engine, const HuntRow *hunt, const Job *job, bool clean_ones_too)

@@ -1,6 +1,7 @@
 #include "hunt/baseline.h"
 
-#include "store/pair.h"
+#include "hunt/ledger.h"
+#include "store/build.h"
 #include "store/verdict.h"
 
 enum { ANCHOR_LIFETIME = 10 }; /* comparisons, after which a quiet anchor moves up */
@@ -17,72 +18,116 @@ void anchor_drop(Watch *watch)
 	watch->anchor_age = watch->anchor_checked = 0;
 }
 
-/* A tip that does not build holds the baseline. */
-bool baseline_survives(Store *store, const Hunt *hunt, const SearchProgress *progress)
+static bool tip_builds_nothing(Engine *engine, const Hunt *hunt)
 {
-	if (progress->state != SEARCH_BAD_END_BROKEN)
+	Store *store = engine_store(engine);
+
+	for (size_t i = 0; i < hunt->benchmark_count; i++) {
+		int64_t build = store_build_observed(store, hunt->row.id, hunt->row.bad,
+						     hunt->benchmarks[i].id);
+
+		if (!build || store_build(store, engine_arena(engine), build).payload)
+			return false;
+	}
+	return true;
+}
+
+/* A tip at which no benchmark builds holds the baseline. */
+bool baseline_survives(Engine *engine, const Hunt *hunt, const SearchProgress *progress,
+		       const char *problem)
+{
+	Store *store = engine_store(engine);
+
+	if (progress->state != SEARCH_BAD_END_BROKEN || !tip_builds_nothing(engine, hunt))
 		return true;
 
+	Stretches held = store_ledger_of_hunt(store, engine_arena(engine), hunt->row.id, 0);
 	Watch watch = store_watch(store, hunt->row.job);
+
+	for (EACH_STRETCH(each, held))
+		stretch_fail(engine, each, &hunt->row, STRETCH_BAD_BUILD, problem);
 	watch.broken = hunt->row.bad;
 	store_watch_save(store, &watch);
 	return false;
 }
 
-/* Slowdowns are judged by the search, and so only once it is done. */
-void baseline_note_recoveries(Store *store, const Hunt *hunt, size_t position, bool was_judged)
+/* With newer commits to try, it is too soon to ask which one broke the build. */
+static void go_past_broken(Engine *engine, Watch *watch)
 {
-	g_autoptr(Arena) arena = arena_new();
-	int64_t benchmark = hunt->benchmarks[position].id;
-	size_t count;
-	const Outstanding *findings =
-		store_verdicts_outstanding(store, arena, &hunt->row, benchmark, &count);
+	Stretches waiting =
+		store_ledger_waiting(engine_store(engine), engine_arena(engine), watch->job);
 
-	for (size_t i = 0; i < count; i++) {
-		const Outstanding *finding = &findings[i];
-		bool recovered =
-			finding->kind == SEARCH_SLOWER || finding->kind == SEARCH_BIGGER
-				? was_judged && search_recovered(hunt->search, position,
-								 finding->function, finding->change)
-				: store_pair_ran_well(store, hunt->row.id, hunt->row.bad,
-						      benchmark);
-
-		if (recovered)
-			store_verdict_set_fixed(store, finding->id, hunt->row.id);
-	}
+	watch->has_more = true;
+	for (EACH_STRETCH(each, waiting))
+		if (stretch_is_ahead(each, watch))
+			stretch_postpone(engine_store(engine), each, G_MAXDOUBLE);
 }
 
-void baseline_advance(Store *store, Watch *watch, const Job *job, const HuntRow *hunt)
+void baseline_advance(Engine *engine, Watch *watch, const Job *job, const HuntRow *hunt)
 {
+	Store *store = engine_store(engine);
 	g_autoptr(GArray) line = store_line_load(store, hunt->id, 0);
 	int64_t commits = (int64_t)line->len - 1;
+	Stretches waiting = store_ledger_waiting(store, engine_arena(engine), watch->job);
+	bool is_held = hunt->state == HUNT_FAILED && watch->broken == hunt->bad;
 
-	if (hunt->state == HUNT_FAILED) {
-		watch->requested |= watch->broken == hunt->bad && watch->behind > commits;
+	/* What an error left unjudged is in the ledger, so the baseline moves on. */
+	for (EACH_STRETCH(each, waiting))
+		is_held &= !stretch_is_ahead(each, watch) || each->fault != STRETCH_ERROR;
+	if (is_held) {
+		if (watch->behind > commits)
+			go_past_broken(engine, watch);
 		return;
 	}
-	if (hunt->state == HUNT_CANCELLED)
-		store_watch_set_notice(store, watch->job,
-				       "a hunt was cancelled, so its commits were not judged");
 	watch->baseline = hunt->bad;
 	watch->broken = 0;
 	watch->behind = MAX(watch->behind - commits, 0);
 	watch->anchor_age += commits;
 	/* A hunt that began at the anchor has just made the comparison. */
-	if (hunt->good == watch->anchor) {
+	if (hunt->good == watch->anchor && hunt->state != HUNT_FAILED) {
 		if (anchor_is_due(watch, job))
 			watch->anchor_checked = watch->anchor_age;
 		if (store_verdicts_real(store, hunt->id))
 			anchor_drop(watch);
 	}
-	watch->requested |= watch->behind > 0 || anchor_is_due(watch, job);
+	watch->has_more |= watch->behind > 0 || anchor_is_due(watch, job);
 }
 
-void anchor_advance(Store *store, Watch *watch, const Job *job, const HuntRow *hunt)
+void anchor_advance(Engine *engine, Watch *watch, const Job *job, const HuntRow *hunt)
 {
+	Store *store = engine_store(engine);
+
 	watch->anchor_checked = watch->anchor_age;
 	if (store_verdicts_real(store, hunt->id) || !store_hunt_has_benchmarks(store, hunt->id) ||
 	    watch->anchor_age >= (int64_t)ANCHOR_LIFETIME * job->watch.anchor)
 		anchor_drop(watch);
-	watch->requested |= watch->behind > 0;
+	watch->has_more |= watch->behind > 0;
+}
+
+void baseline_forget_broken(Engine *engine, Watch *watch)
+{
+	Stretches waiting =
+		store_ledger_waiting(engine_store(engine), engine_arena(engine), watch->job);
+
+	watch->broken = 0;
+	for (EACH_STRETCH(each, waiting))
+		if (stretch_is_ahead(each, watch))
+			store_ledger_remove(engine_store(engine), each->id);
+}
+
+void baseline_move(Engine *engine, Watch *watch, int64_t point)
+{
+	baseline_forget_broken(engine, watch);
+
+	/* A look at each stretch will show what history still has of it. */
+	Stretches waiting =
+		store_ledger_waiting(engine_store(engine), engine_arena(engine), watch->job);
+	for (EACH_STRETCH(each, waiting)) {
+		if (each->bad == watch->baseline)
+			each->bad = point;
+		stretch_wake(engine_store(engine), each);
+	}
+	watch->baseline = point;
+	baseline_forget_broken(engine, watch);
+	anchor_drop(watch);
 }

@@ -168,7 +168,7 @@ bool boards_attend(Engine *engine, const Hunt *hunt)
 {
 	double hope = 0;
 
-	if (!metric_needs_runs(hunt->job->metric))
+	if (!hunt->search || !metric_needs_runs(hunt->job->metric))
 		return true;
 	boards_probe(engine, hunt->job, hunt->row.config, hunt->row.id);
 

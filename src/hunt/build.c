@@ -1,8 +1,10 @@
 /* Building a point for a hunt. */
 #include "hunt/builders.h"
+#include "hunt/retry.h"
 #include "hunt/steps.h"
 #include "state/gc.h"
 #include "state/paths.h"
+#include "store/failure.h"
 #include "store/observation.h"
 
 typedef struct {
@@ -39,6 +41,8 @@ static bool can_reuse(Engine *engine, const Hunt *hunt, const BuildRow *build)
 	 */
 	if (!build->payload)
 		return build->id && build->outcome != BUILD_TIMED_OUT &&
+		       !hunt->settings.doubts_failures &&
+		       store_build_failures(engine_store(engine), build->id, 0) >= BUILD_TRIES &&
 		       build->point != hunt->row.good && build->point != hunt->row.bad;
 
 	if (!build->is_clean && must_be_clean(hunt, build->point))

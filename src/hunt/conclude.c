@@ -1,6 +1,7 @@
 #include "hunt/conclude.h"
 
 #include "hunt/audit.h"
+#include "hunt/retry.h"
 #include "state/locks.h"
 #include "state/paths.h"
 #include "store/board.h"
@@ -65,14 +66,12 @@ static void store_results(Engine *engine, const Hunt *hunt)
 	audit_conclude(engine, hunt, results);
 	if (hunt->kind->revise)
 		hunt->kind->revise(hunt, results);
-	for (size_t i = 0; i < hunt->benchmark_count; i++) {
+	for (size_t i = 0; i < hunt->benchmark_count && !hunt->kind->is_reversed; i++) {
 		warn_if_fixed_in_time(store, hunt, i, &results->summaries[i]);
 		store_hunt_summarize(store, hunt->row.id, hunt->benchmarks[i].id,
 				     &results->summaries[i]);
-		if (hunt->kind->finish_benchmark)
-			hunt->kind->finish_benchmark(store, hunt, i, true);
 	}
-	for (size_t i = 0; i < results->n_findings; i++)
+	for (size_t i = 0; i < results->n_findings && !hunt->kind->is_reversed; i++)
 		store_verdict_add(store, hunt->row.id,
 				  hunt->benchmarks[results->findings[i].benchmark].id,
 				  &results->findings[i]);
@@ -83,6 +82,8 @@ static void store_results(Engine *engine, const Hunt *hunt)
 			store, board,
 			noise_merge(store_board_noise(store, board), results->boards[i].noise));
 	}
+	if (hunt->kind->finish)
+		hunt->kind->finish(engine, hunt, results);
 	search_results_free(results);
 }
 
@@ -90,12 +91,14 @@ static void conclude(Engine *engine, const Hunt *hunt)
 {
 	if (hunt->search)
 		store_results(engine, hunt);
+	else if (hunt->kind->finish)
+		hunt->kind->finish(engine, hunt, &(SearchResults){0});
 	store_hunt_enter(engine_store(engine), hunt->row.id, HUNT_CONCLUDED, NULL);
 
 	unsigned real = store_verdicts_real(engine_store(engine), hunt->row.id);
 	if (real)
 		spread_culprits(engine, hunt);
-	if (service_is_daemon(engine))
+	if (service_is_daemon(engine) && hunt->row.mails)
 		log_info("%s: hunt %" G_GINT64_FORMAT " found %u regression%s", hunt->job->name,
 			 hunt->row.id, real, real == 1 ? "" : "s");
 }
@@ -109,22 +112,22 @@ static char *explain_end(Engine *engine, const Hunt *hunt, const SearchProgress 
 					       [SEARCH_WRONG_OUTPUT] = "answers wrongly",
 					       [SEARCH_TIMED_OUT] = "runs out of time"};
 	Store *store = engine_store(engine);
-	bool is_bad = progress->state == SEARCH_BAD_END_BROKEN;
-	int64_t point = is_bad ? hunt->row.bad : hunt->row.good;
+	int64_t point = hunt_end_at_fault(hunt, progress);
+	const char *end = point == hunt->row.bad ? "bad" : "good";
 	int64_t benchmark = hunt->benchmarks[progress->benchmark].id;
 	g_autofree char *label = store_line_label(store, hunt->row.id, point);
 
 	if (progress->state == SEARCH_GOOD_END_FAILS) {
 		g_autofree char *detail = store_pair_failure(store, hunt->row.id, point, benchmark);
 
-		return g_strdup_printf("%s %s at the good end, %s: %s",
-				       hunt->benchmarks[progress->benchmark].name,
-				       failures[progress->outcome], label, detail ? detail : "");
+		return g_strdup_printf(
+			"%s %s at the %s end, %s: %s", hunt->benchmarks[progress->benchmark].name,
+			failures[progress->outcome], end, label, detail ? detail : "");
 	}
 	BuildRow build = store_build(store, engine_arena(engine),
 				     store_build_observed(store, hunt->row.id, point, benchmark));
 	*log = state_resolve(engine_state(engine), build.log);
-	return g_strdup_printf("the %s end, %s, does not build: %s", is_bad ? "bad" : "good", label,
+	return g_strdup_printf("the %s end, %s, does not build: %s", end, label,
 			       build.reason ? build.reason : "");
 }
 
@@ -133,8 +136,6 @@ static void leave_out(Engine *engine, Hunt *hunt, size_t position, const char *p
 	g_autofree char *warning = g_strdup_printf("%s was not judged, as %s",
 						   hunt->benchmarks[position].name, problem);
 
-	if (hunt->kind->finish_benchmark)
-		hunt->kind->finish_benchmark(engine_store(engine), hunt, position, false);
 	log_warning("%s: %s", hunt->job->name, warning);
 	store_hunt_warn(engine_store(engine), hunt->row.id, warning);
 	store_watch_set_notice(engine_store(engine), hunt->row.job, warning);
@@ -155,6 +156,10 @@ static void give_up(Engine *engine, const Hunt *hunt, const char *problem, const
 
 bool conclude_if_ended(Engine *engine, Hunt *hunt)
 {
+	SearchStep step;
+
+	if (hunt->kind->next_build && hunt->kind->next_build(engine, hunt, &step))
+		return false;
 	hunt->awaits_audit = false;
 	while (hunt->search && !store_has_failed(engine_store(engine))) {
 		SearchProgress progress = search_progress(hunt->search);
@@ -162,11 +167,15 @@ bool conclude_if_ended(Engine *engine, Hunt *hunt)
 
 		if (progress.state == SEARCH_RUNNING)
 			return false;
+		if (retry_failed_builds(engine, hunt, &progress)) {
+			hunt_restart(engine, hunt);
+			continue;
+		}
 		if (progress.state == SEARCH_DONE)
 			break;
 		g_autofree char *problem = explain_end(engine, hunt, &progress, &log);
 		if (!hunt->kind->survives ||
-		    !hunt->kind->survives(engine_store(engine), hunt, &progress)) {
+		    !hunt->kind->survives(engine, hunt, &progress, problem)) {
 			give_up(engine, hunt, problem, log);
 			return true;
 		}

@@ -23,12 +23,14 @@ StepResult step_take_expand(Engine *engine, Hunt *hunt, const SearchStep *step)
 	if (engine_is_busy(engine, resource) || step_must_wait(engine, hunt))
 		return STEP_REFUSED;
 
-	g_autofree char *component = store_line_component(store, id, step->point);
-	g_autofree char *label = store_line_label(store, id, step->point);
+	int64_t point =
+		hunt->kind->is_reversed ? store_line_next(store, id, step->point) : step->point;
+	g_autofree char *component = store_line_component(store, id, point);
+	g_autofree char *label = store_line_label(store, id, point);
 	g_autofree char *summary = g_strdup_printf("list what %s merged", label);
-	g_autoptr(json_t) merge = store_point_commits(store, step->point);
+	g_autoptr(json_t) merge = store_point_commits(store, point);
 	g_autoptr(json_t) before =
-		store_point_commits(store, store_line_previous(store, id, step->point));
+		store_point_commits(store, store_line_previous(store, id, point));
 	const ExpandRequest request = {step->point, before, merge, component, step->reason};
 
 	step_start(engine, hunt, &expand_work, resource, &request, summary);

@@ -2,6 +2,7 @@
 
 #include "manifest/manifest.h"
 #include "repo/commit.h"
+#include "repo/reverts.h"
 #include "report/why.h"
 #include "state/paths.h"
 #include "sys/file.h"
@@ -193,6 +194,7 @@ static bool add_commit(Gatherer *gatherer, const WantedReport *report, Published
 	if (!text)
 		return do_without(gatherer, "the commit", cause, error);
 	result->commit_text = arena_keep(gatherer->arena, text);
+	result->patch_id = arena_keep(gatherer->arena, commit_patch_id(mirror, report->sha));
 	return true;
 }
 

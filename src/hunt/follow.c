@@ -1,49 +1,75 @@
-/* How the daemon follows a job: look, hunt what is new, move the baseline on. */
+/* How the daemon follows a job: look, hunt what is new or owed, move the baseline on. */
 #include "hunt/baseline.h"
 #include "hunt/boards.h"
 #include "hunt/kinds.h"
+#include "hunt/ledger.h"
 #include "hunt/look.h"
+#include "hunt/ranges.h"
+#include "store/recovery.h"
 #include "sys/log.h"
 
-enum { LOOK_RETRY_SECONDS = 300 };
+enum { LOOK_RETRY_SECONDS = 300, CLOCK_SLACK_SECONDS = 2 };
 
-static void act_on_hunt(Store *store, Watch *watch, const Job *job)
+static void act_on_hunt(Engine *engine, Watch *watch, const Job *job)
 {
+	Store *store = engine_store(engine);
 	HuntRow hunt = store_hunt(store, watch->hunt);
 	const HuntKind *kind = hunt_kind_find(hunt.kind, NULL);
+	bool is_of_ledger = !kind || !kind->advance;
 
 	if (hunt.state == HUNT_RUNNING || hunt.state == HUNT_BLOCKED)
 		return;
 	g_autofree char *problem = store_hunt_problem(store, hunt.id);
-	if (kind && kind->advance)
-		kind->advance(store, watch, job, &hunt);
+	if (!is_of_ledger)
+		kind->advance(engine, watch, job, &hunt);
 	watch->hunt = 0;
+	watch->has_more |= ledger_next(engine, watch) || (is_of_ledger && watch->behind > 0);
 	store_watch_save(store, watch);
 
+	const char *blocker = ledger_blocker(engine, watch, job);
 	if (hunt.state == HUNT_FAILED)
 		store_watch_set_problem(store, watch->job, problem);
-	else if (!store_hunt_has_benchmarks(store, hunt.id))
-		store_watch_set_problem(store, watch->job, "no benchmark could be judged");
+	else if (blocker || (!is_of_ledger && !store_hunt_has_benchmarks(store, hunt.id)))
+		store_watch_set_problem(store, watch->job,
+					blocker ? blocker : "no benchmark could be judged");
 	else
 		store_watch_progress(store, watch->job, 0);
 }
 
-static void start_look(Engine *engine, Watch *watch, const Job *job, const Attempt *order)
+static const json_t *commits_at(Engine *engine, int64_t point)
+{
+	return arena_keep_json(engine_arena(engine),
+			       store_point_commits(engine_store(engine), point));
+}
+
+static void start_look(Engine *engine, Watch *watch, const Job *job, Attempt order, bool is_regular)
 {
 	Store *store = engine_store(engine);
 	g_autofree char *summary = g_strdup_printf("look at %s", job->name);
-	g_autoptr(json_t) baseline = store_point_commits(store, watch->baseline);
-	g_autoptr(json_t) broken = store_point_commits(store, watch->broken);
-	g_autoptr(json_t) anchor =
-		store_point_commits(store, anchor_is_due(watch, job) ? watch->anchor : 0);
+	const Stretch *due = ledger_next(engine, watch);
+	LookRequest request = {
+		.job = watch->job,
+		.baseline = commits_at(engine, watch->baseline),
+		.baseline_at = store_point_date(store, watch->baseline),
+		.broken = commits_at(engine, watch->broken),
+		.retries_broken =
+			due && stretch_is_ahead(due, watch) && !stretch_needs_locating(due),
+		.anchor = commits_at(engine, anchor_is_due(watch, job) ? watch->anchor : 0),
+		.culprits = store_open_culprits(store, engine_arena(engine), watch->job),
+		.cited = store_culprits_and_fixes(store, engine_arena(engine), watch->job),
+		.is_regular = is_regular};
 
-	watch->requested = false;
+	if (due && !request.retries_broken) {
+		request.stretch = due->id;
+		request.good = commits_at(engine, due->good);
+		request.good_at = store_point_date(store, due->good);
+		request.bad = commits_at(engine, due->bad);
+	}
+	watch->requested = watch->has_more = false;
 	store_watch_save(store, watch);
-	engine_start(engine, &look_work,
-		     &(Attempt){.resource = order->resource,
-				.config = order->config,
-				.request = &(LookRequest){watch->job, baseline, broken, anchor},
-				.summary = summary});
+	order.request = &request;
+	order.summary = summary;
+	engine_start(engine, &look_work, &order);
 }
 
 static void check_for_stall(Engine *engine, const Job *job, int64_t id)
@@ -70,30 +96,47 @@ static void check_for_stall(Engine *engine, const Job *job, int64_t id)
 	store_watch_save(store, &watch);
 }
 
+/* A job that cannot be read is that job's problem. */
+static bool note_unreadable(Store *store, Watch *watch, GError *why, GError **error)
+{
+	if (!error_is(why, ERROR_FAILED)) {
+		g_propagate_error(error, g_error_copy(why));
+		return false;
+	}
+	watch->requested = watch->has_more = false;
+	store_watch_save(store, watch);
+	store_watch_set_problem(store, watch->job, why->message);
+	return true;
+}
+
 static bool follow(Engine *engine, int64_t id, GError **error)
 {
+	Store *store = engine_store(engine);
 	int64_t followed =
 		KEY_TO_ID(g_hash_table_lookup(service_of(engine)->followed, ID_TO_KEY(id)));
 	bool polls = followed && !service_of(engine)->once;
-	Watch watch = store_watch(engine_store(engine), id);
+	Watch watch = store_watch(store, id);
 	g_autofree char *resource = g_strdup_printf("look/%" G_GINT64_FORMAT, id);
+	g_autoptr(GError) why = NULL;
 
-	if (!followed && !watch.hunt && !watch.requested)
+	if (!followed && !watch.hunt && !watch.requested && !watch.has_more)
 		return true;
-	int64_t config = followed ? followed : store_job_config(engine_store(engine), id);
-	const Job *job = engine_job(engine, config, error);
+	int64_t config = followed ? followed : store_job_config(store, id);
+	const Job *job = engine_job(engine, config, &why);
 	if (!job)
-		return false;
+		return note_unreadable(store, &watch, why, error);
 	/* Someone's trial copy of the job file must not change where the daemon's mail goes. */
-	store_job_set_config(engine_store(engine), id, config);
+	store_job_set_config(store, id, config);
 	if (watch.hunt) {
-		act_on_hunt(engine_store(engine), &watch, job);
-		watch = store_watch(engine_store(engine), id);
+		act_on_hunt(engine, &watch, job);
+		watch = store_watch(store, id);
 	}
 	if (!watch.hunt && !engine_is_busy(engine, resource)) {
-		if (watch.requested || (polls && watch.look_at <= engine_now(engine)))
+		bool is_regular = watch.requested || (polls && watch.look_at <= engine_now(engine));
+
+		if (is_regular || watch.has_more)
 			start_look(engine, &watch, job,
-				   &(Attempt){.resource = resource, .config = config});
+				   (Attempt){.resource = resource, .config = config}, is_regular);
 		else if (polls)
 			engine_wake_at(engine, watch.look_at);
 	}
@@ -105,10 +148,28 @@ static bool follow(Engine *engine, int64_t id, GError **error)
 	return true;
 }
 
+/* Within a run the time since boot shows it; between runs, a look that is dated in the future. */
+static void notice_clock_set_back(Engine *engine)
+{
+	Service *service = service_of(engine);
+	double now = engine_now(engine);
+	double offset = (double)(g_get_real_time() - g_get_monotonic_time()) / G_USEC_PER_SEC;
+
+	if (offset < service->clock_offset - CLOCK_SLACK_SECONDS ||
+	    store_watch_last_look(engine_store(engine)) > now + CLOCK_SLACK_SECONDS) {
+		log_info("the clock was set back, so all that waited is due now");
+		store_forget_deadlines(engine_store(engine), now);
+		engine_wait_until(engine, now);
+	}
+	service->clock_offset = offset;
+}
+
 static bool plan(Engine *engine, GError **error)
 {
 	if (!service_is_daemon(engine))
 		return true;
+	notice_clock_set_back(engine);
+	ledger_settle(engine);
 
 	g_autoptr(GArray) jobs = store_watched_jobs(engine_store(engine));
 	for (unsigned i = 0; i < jobs->len; i++)
@@ -122,45 +183,6 @@ static void *work(const Work *work, GError **error)
 	return look_at_job(work->job, work->state, work->request, work->arena, error);
 }
 
-/* Its newest stretch comes first, since what that finds is most likely still there. */
-static void start_backfill(Store *store, NewHunt hunt, Line line)
-{
-	size_t stride = hunt.job->watch.every ? hunt.job->watch.every : line.count;
-
-	store_line_points(store, hunt.row.job, line);
-	hunt.row.kind = "backfill";
-	for (size_t to = line.count - 1, from; to > 0; to = from) {
-		from = to - MIN(to, stride);
-		hunt.line = (Line){line.points + from, to - from + 1};
-		hunt_create(store, &hunt);
-	}
-}
-
-static void act_on_look(Store *store, Watch *watch, NewHunt hunt, const LookResult *result)
-{
-	size_t commits = result->line.count - 1;
-
-	store_line_points(store, watch->job, result->line);
-	if (!result->from_anchor && result->line.points->id != watch->baseline) {
-		watch->baseline = result->line.points->id;
-		watch->broken = 0;
-		anchor_drop(watch);
-	}
-	if (result->anchor_lost)
-		anchor_drop(watch);
-	watch->behind = result->behind;
-	if (watch->behind == 0)
-		watch->broken = 0;
-	if (commits == 0)
-		return;
-	hunt.row.kind = result->from_anchor ? "anchor" : "watch";
-	hunt.line = result->line;
-	watch->hunt = hunt_create(store, &hunt);
-	log_info("%s: hunt %" G_GINT64_FORMAT " begins, over %zu commit%s%s", hunt.job->name,
-		 watch->hunt, commits, commits == 1 ? "" : "s",
-		 result->from_anchor ? " since the anchor" : "");
-}
-
 static bool ingest(Engine *engine, const Attempt *attempt, const void *message, GError **error)
 {
 	Store *store = engine_store(engine);
@@ -168,22 +190,26 @@ static bool ingest(Engine *engine, const Attempt *attempt, const void *message, 
 	const LookResult *result = message;
 	Watch watch = store_watch(store, request->job);
 	int64_t config = store_config(store, watch.job, result->job, false);
-	const NewHunt hunt = {.row = {.job = watch.job, .config = config},
-			      .job = engine_job(engine, config, error)};
+	const Job *job = engine_job(engine, config, error);
 
-	if (!hunt.job)
+	if (!job)
 		return false;
 	if (result->notice) {
-		log_warning("%s: %s", hunt.job->name, result->notice);
+		log_warning("%s: %s", job->name, result->notice);
 		store_watch_set_notice(store, watch.job, result->notice);
 	}
-	if (result->backfill.count)
-		start_backfill(store, hunt, result->backfill);
-	act_on_look(store, &watch, hunt, result);
+	if (result->dropped)
+		store_commits_dropped(store, watch.job, result->dropped);
+	ranges_begin(engine, &watch, &(NewHunt){{.job = watch.job, .config = config}, job}, request,
+		     result);
+	if (request->is_regular)
+		ledger_reconsider(engine, &watch, config);
+	watch.has_more |= !watch.hunt && ledger_next(engine, &watch);
 	watch.looked_at = engine_now(engine);
-	watch.look_at = engine_now(engine) + hunt.job->watch.poll;
+	watch.look_at = engine_now(engine) + job->watch.poll;
 	store_watch_save(store, &watch);
-	if (watch.behind == 0 || !watch.has_problem)
+	if (!watch.has_problem ||
+	    (watch.behind == 0 && !watch.hunt && !ledger_blocker(engine, &watch, job)))
 		store_watch_progress(store, watch.job, 0);
 	return true;
 }

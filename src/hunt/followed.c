@@ -1,7 +1,7 @@
 #include "hunt/followed.h"
 
 #include "hunt/boards.h"
-#include "hunt/service.h"
+#include "hunt/ledger.h"
 #include "store/catalog.h"
 #include "store/watch.h"
 
@@ -35,7 +35,8 @@ static GPtrArray *load_jobs(const char *state, const char *const *paths, GError 
 	return check_names(jobs, error) ? g_steal_pointer(&jobs) : NULL;
 }
 
-GHashTable *follow_jobs(Store *store, const char *state, const char *const *paths, GError **error)
+GHashTable *follow_jobs(Store *store, const char *state, const char *const *paths,
+			bool is_asked_for, GError **error)
 {
 	g_autoptr(GPtrArray) jobs = load_jobs(state, paths, error);
 	g_autoptr(GHashTable) followed = g_hash_table_new(NULL, NULL);
@@ -51,6 +52,8 @@ GHashTable *follow_jobs(Store *store, const char *state, const char *const *path
 		g_hash_table_insert(followed, ID_TO_KEY(id),
 				    ID_TO_KEY(store_config(store, id, snapshot, true)));
 		store_watch_request(store, id);
+		if (is_asked_for)
+			ledger_wake(store, id);
 		boards_revive(store, job, false);
 	}
 	return store_commit(store, error) ? g_steal_pointer(&followed) : NULL;

@@ -6,5 +6,6 @@
 /*
  * Reads job files, stores them and asks for a look at each now. Gives a table from the ids of the
  * jobs to those of their configs. If any file has a mistake, nothing is stored.
- */
-GHashTable *follow_jobs(Store *store, const char *state, const char *const *paths, GError **error);
+ With `is_asked_for`, as by a person, what they have left unjudged is tried again now. */
+GHashTable *follow_jobs(Store *store, const char *state, const char *const *paths,
+			bool is_asked_for, GError **error);

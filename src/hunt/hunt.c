@@ -7,6 +7,7 @@
 #include "store/board.h"
 #include "store/build.h"
 #include "store/catalog.h"
+#include "store/failure.h"
 #include "store/observation.h"
 #include "store/pair.h"
 
@@ -56,6 +57,7 @@ int64_t hunt_create(Store *store, const NewHunt *hunt)
 	if (!row.fresh)
 		settings.hints = arena_keep_json(arena, store_hunt_known_culprits(store, id));
 	settings.build_cost = NAN;
+	settings.older_builds = store_newest_build(store);
 	settings.began_at = (double)g_get_real_time() / G_USEC_PER_SEC;
 	store_hunt_set_settings(store, id, &settings);
 	if (row.good == row.bad)
@@ -111,6 +113,43 @@ static bool find_benchmark_by_id(const Hunt *hunt, int64_t id, size_t *position)
 	return false;
 }
 
+/* Only merges of the range are gone into. The search knows each by the point before it. */
+static void reverse_line(SearchPoint *points, size_t count, bool keeps_merges)
+{
+	g_autofree SearchPoint *old = g_memdup2(points, count * sizeof *points);
+
+	for (size_t i = 0; i < count; i++)
+		points[i] = (SearchPoint){old[count - 1 - i].id,
+					  keeps_merges && i > 0 && old[count - i].merge};
+}
+
+void hunt_orient_step(const Hunt *hunt, SearchStep *step)
+{
+	const SearchStep old = *step;
+
+	if (!hunt->kind->is_reversed)
+		return;
+	step->a = old.b;
+	step->b = old.a;
+	step->payload_a = old.payload_b;
+	step->payload_b = old.payload_a;
+	step->b_first = !old.b_first;
+}
+
+int64_t hunt_end_at_fault(const Hunt *hunt, const SearchProgress *progress)
+{
+	return (progress->state == SEARCH_BAD_END_BROKEN) != hunt->kind->is_reversed
+		       ? hunt->row.bad
+		       : hunt->row.good;
+}
+
+/* A search is sure to see 1.5 times a threshold, and a fix may be no larger than the threshold. */
+static Thresholds thresholds_for_fixes(Thresholds thresholds)
+{
+	return (Thresholds){thresholds.hot_share / 1.5, thresholds.function_threshold / 1.5,
+			    thresholds.benchmark_threshold / 1.5};
+}
+
 static Search *start_search(const Hunt *hunt, const GArray *line)
 {
 	const HuntSettings *stored = &hunt->settings;
@@ -160,6 +199,12 @@ static Search *start_search(const Hunt *hunt, const GArray *line)
 			known->board,
 			{.common = known->common, .own = known->own, .runs = known->runs}};
 	}
+	if (hunt->kind->is_reversed) {
+		for (size_t i = 0; i < hunt->benchmark_count; i++)
+			each[i].thresholds = thresholds_for_fixes(each[i].thresholds);
+		settings.n_hints = 0;
+		reverse_line((SearchPoint *)(void *)line->data, line->len, true);
+	}
 	return search_new(&settings, (const SearchPoint *)(void *)line->data, line->len);
 }
 
@@ -179,7 +224,7 @@ void hunt_restart(Engine *engine, Hunt *hunt)
 	hunt->build_seconds = hunt->run_seconds = 0;
 	hunt->runs = 0;
 	g_hash_table_remove_all(hunt->built_points);
-	if (line->len >= 2 && hunt->benchmark_count > 0)
+	if (line->len >= 2 && hunt->benchmark_count > 0 && !hunt->kind->next_build)
 		hunt->search = start_search(hunt, line);
 	hunt_catch_up(engine, hunt);
 }
@@ -214,7 +259,13 @@ static void feed_pair(Engine *engine, Hunt *hunt, const Observation *observation
 		return;
 	values_choose(hunt->job, hunt_benchmark(hunt, stored->pair.benchmark), stored);
 	stored->pair.earlier = observation->earlier;
-	search_add_pair(hunt->search, &stored->pair);
+	SearchPair pair = stored->pair;
+	if (hunt->kind->is_reversed) {
+		pair.a = stored->pair.b;
+		pair.b = stored->pair.a;
+		pair.b_first = !pair.b_first;
+	}
+	search_add_pair(hunt->search, &pair);
 	hunt->run_seconds += stored->seconds;
 	if (hunt->runs == 0 || stored->seconds < hunt->shortest_pair)
 		hunt->shortest_pair = stored->seconds;
@@ -232,6 +283,8 @@ static void feed_branch(Engine *engine, Hunt *hunt, int64_t merge)
 		int64_t end =
 			i + 1 < starts->len ? g_array_index(starts, int64_t, i + 1) : line->len;
 
+		if (hunt->kind->is_reversed)
+			reverse_line(&g_array_index(line, SearchPoint, start), end - start, false);
 		branches[i] = (SearchLine){&g_array_index(line, SearchPoint, start), end - start};
 	}
 	search_add_expansion(hunt->search, merge, branches, starts->len);
@@ -251,7 +304,8 @@ bool hunt_catch_up(Engine *engine, Hunt *hunt)
 			feed_pair(engine, hunt, observation);
 		else
 			feed_branch(engine, hunt, observation->merge);
-		hunt->observed = observation->id;
 	}
+	if (news->len)
+		hunt->observed = g_array_index(news, Observation, news->len - 1).id;
 	return news->len > 0;
 }

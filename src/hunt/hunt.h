@@ -30,26 +30,33 @@ typedef struct {
 	bool is_fresh;  /* it reuses no build or run */
 	bool is_pinned; /* to commits and a job of its own: it needs no fetch, and updates no job */
 
+	/* Plan. Its search goes from the newer end to the older, and so has no findings to store.
+	 */
+	bool is_reversed;
+	/* In place of a search: the build that it needs next. False once it has its answer. */
+	bool (*next_build)(Engine *engine, Hunt *hunt, SearchStep *step);
 	/* An end does not build or run. True to go on without that benchmark; else the hunt fails.
 	 */
-	bool (*survives)(Store *store, const Hunt *hunt, const SearchProgress *progress);
+	bool (*survives)(Engine *engine, const Hunt *hunt, const SearchProgress *progress,
+			 const char *problem);
 
 	/* Conclude. */
 	AuditPolicy audit;
 	/* May change the results before they are stored. */
 	void (*revise)(const Hunt *hunt, SearchResults *results);
-	/* The hunt is through with a benchmark: it was judged, or left out. */
-	void (*finish_benchmark)(Store *store, const Hunt *hunt, size_t position, bool was_judged);
+	/* After they are stored. They are empty if it has no search. */
+	void (*finish)(Engine *engine, const Hunt *hunt, const SearchResults *results);
 
 	/* Report to the job that the daemon follows, whose own hunt has ended in any way. */
-	void (*advance)(Store *store, Watch *watch, const Job *job, const HuntRow *hunt);
+	void (*advance)(Engine *engine, Watch *watch, const Job *job, const HuntRow *hunt);
 } HuntKind;
 
 struct Hunt {
 	HuntRow row;
 	const HuntKind *kind;
 	const Job *job;
-	Arena *arena; /* for the next three */
+	int64_t job_config; /* the job's newest, when its boards were last compared */
+	Arena *arena;       /* for the next three */
 	HuntSettings settings;
 	const HuntBenchmark *benchmarks; /* in the search's order */
 	size_t benchmark_count;
@@ -86,6 +93,12 @@ void hunt_restart(Engine *engine, Hunt *hunt);
 
 /* Feeds the search what is new, and tells whether there was any. */
 bool hunt_catch_up(Engine *engine, Hunt *hunt);
+
+/* Turns a step of the search into one of history, in which `a` is the older side; or back. */
+void hunt_orient_step(const Hunt *hunt, SearchStep *step);
+
+/* The point at which a search has found a benchmark not to build or run. */
+int64_t hunt_end_at_fault(const Hunt *hunt, const SearchProgress *progress);
 
 const JobBenchmark *hunt_benchmark(const Hunt *hunt, size_t position);
 

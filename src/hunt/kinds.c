@@ -1,13 +1,31 @@
 #include "hunt/kinds.h"
 
 #include "hunt/baseline.h"
+#include "hunt/breakage.h"
+#include "hunt/ledger.h"
+#include "hunt/recovery.h"
 #include "store/names.h"
 
 /* Nobody chose the daemon's ends, and one benchmark that fails there must not stop the rest. */
-static bool always(G_GNUC_UNUSED Store *store, G_GNUC_UNUSED const Hunt *hunt,
-		   G_GNUC_UNUSED const SearchProgress *progress)
+static bool leave_owed(Engine *engine, const Hunt *hunt, const SearchProgress *progress,
+		       const char *problem)
 {
-	return true;
+	if (progress->state == SEARCH_GOOD_END_FAILS)
+		recovery_consider_failure(engine, hunt, progress->benchmark);
+	return ledger_survives(engine, hunt, progress, problem);
+}
+
+static bool hold_or_leave_owed(Engine *engine, const Hunt *hunt, const SearchProgress *progress,
+			       const char *problem)
+{
+	return baseline_survives(engine, hunt, progress, problem) &&
+	       leave_owed(engine, hunt, progress, problem);
+}
+
+static void note_judged(Engine *engine, const Hunt *hunt, const SearchResults *results)
+{
+	ledger_finish(engine, hunt, results);
+	recovery_consider(engine, hunt, results);
 }
 
 /* A reproduction sees two points alone, and must not blame the end of a longer stretch. */
@@ -29,26 +47,46 @@ static const HuntKind kinds[] = {
 	},
 	{
 		.name = "watch",
-		.survives = baseline_survives,
+		.survives = hold_or_leave_owed,
 		.audit = AUDIT_NOW_AND_THEN,
-		.finish_benchmark = baseline_note_recoveries,
+		.finish = note_judged,
 		.advance = baseline_advance,
 	},
 	{
+		.name = "catch_up",
+		.survives = leave_owed,
+		.audit = AUDIT_CULPRITS,
+		.finish = note_judged,
+	},
+	{
+		.name = "breakage",
+		.next_build = breakage_next_build,
+		.finish = breakage_finish,
+	},
+	{
+		.name = "recovery",
+		.is_reversed = true,
+		.survives = ledger_survives,
+		.audit = AUDIT_CULPRITS,
+		.finish = recovery_finish,
+	},
+	{
 		.name = "anchor",
-		.survives = always,
+		.survives = ledger_survives,
 		.audit = AUDIT_CULPRITS,
 		.advance = anchor_advance,
 	},
 	{
 		.name = "backfill",
-		.survives = always,
+		.survives = leave_owed,
 		.audit = AUDIT_ENDS,
+		.finish = note_judged,
 	},
 	{
 		.name = "recheck",
-		.survives = always,
+		.survives = leave_owed,
 		.audit = AUDIT_ENDS,
+		.finish = note_judged,
 	},
 	{
 		.name = "reproduce",

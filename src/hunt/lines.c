@@ -108,19 +108,14 @@ static bool append_point(Repos *repos, GArray *points, const json_t *commits, bo
 	return interrupt_check(error);
 }
 
-/* Moves one component along `history`, from its entry `from` on; the others stay as in `base`. */
-static bool append_history(Repos *repos, GArray *points, const json_t *base, const char *component,
-			   const GArray *history, unsigned from, GError **error)
+/* Moves one component to `entry`; the others stay as in `base`. */
+static bool append_step(Repos *repos, GArray *points, const json_t *base, const char *component,
+			const HistoryEntry *entry, GError **error)
 {
-	for (unsigned i = from; i < history->len; i++) {
-		const HistoryEntry *entry = &g_array_index(history, HistoryEntry, i);
-		json_t *commits = arena_keep_json(repos->arena, json_deep_copy(base));
+	json_t *commits = arena_keep_json(repos->arena, json_deep_copy(base));
 
-		json_object_set_new(commits, component, json_string(entry->id));
-		if (!append_point(repos, points, commits, entry->is_merge, error))
-			return false;
-	}
-	return true;
+	json_object_set_new(commits, component, json_string(entry->id));
+	return append_point(repos, points, commits, entry->is_merge, error);
 }
 
 static GArray *points_new(void)
@@ -134,21 +129,58 @@ static bool finish(Repos *repos, GArray *points, Line *line)
 	return true;
 }
 
+/* One component's way from the good end to the bad, and how far along it the line is. */
+typedef struct {
+	GArray *history;
+	unsigned taken, last_turn;
+} Walk;
+
+static const HistoryEntry *next_entry(const Walk *walk)
+{
+	return walk->taken + 1 < walk->history->len
+		       ? &g_array_index(walk->history, HistoryEntry, walk->taken + 1)
+		       : NULL;
+}
+
+/* The one whose next commit is the oldest; of those, the one that has waited longest. */
+static Walk *choose_walk(Walk *walks, size_t count)
+{
+	Walk *best = NULL;
+
+	for (Walk *walk = walks; walk < walks + count; walk++) {
+		const HistoryEntry *next = next_entry(walk),
+				   *rival = best ? next_entry(best) : NULL;
+
+		if (next && (!rival || next->date < rival->date ||
+			     (next->date == rival->date && walk->last_turn < best->last_turn)))
+			best = walk;
+	}
+	return best;
+}
+
 bool line_of_range(Repos *repos, const json_t *good, const json_t *bad, Line *line, GError **error)
 {
+	size_t count = repos->job->component_count;
 	g_autoptr(GArray) points = points_new();
+	g_autoptr(GPtrArray) histories =
+		g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+	Walk *walks = arena_array(repos->arena, Walk, count);
 
 	if (!append_point(repos, points, good, false, error))
 		return false;
-	for (size_t i = 0; repos->mirrors[i]; i++) {
+	for (size_t i = 0; i < count; i++) {
 		const char *name = component_name(repos, i);
-		g_autoptr(GArray) history =
-			history_list(repos->mirrors[i], json_get_text(good, name),
-				     json_get_text(bad, name), error);
 
-		if (!history)
+		walks[i].history = history_list(repos->mirrors[i], json_get_text(good, name),
+						json_get_text(bad, name), error);
+		if (!walks[i].history)
 			return blame_component(repos, i, error);
-		if (!append_history(repos, points, last_commits(points), name, history, 1, error))
+		g_ptr_array_add(histories, walks[i].history);
+	}
+	for (Walk *walk; (walk = choose_walk(walks, count)); walk->taken++) {
+		walk->last_turn = points->len;
+		if (!append_step(repos, points, last_commits(points),
+				 component_name(repos, walk - walks), next_entry(walk), error))
 			return false;
 	}
 	return finish(repos, g_steal_pointer(&points), line);
@@ -178,9 +210,12 @@ bool line_of_branches(Repos *repos, const json_t *before, const json_t *merge,
 		return false;
 	for (unsigned i = 0; i < branches->len; i++) {
 		g_autoptr(GArray) branch = points_new();
+		const GArray *history = branches->pdata[i];
 
-		if (!append_history(repos, branch, merge, component, branches->pdata[i], 0, error))
-			return false;
+		for (unsigned j = 0; j < history->len; j++)
+			if (!append_step(repos, branch, merge, component,
+					 &g_array_index(history, HistoryEntry, j), error))
+				return false;
 		g_array_append_vals(points, branch->data, branch->len);
 	}
 	return finish(repos, g_steal_pointer(&points), line);

@@ -21,7 +21,8 @@ bool repos_fetch(Repos *repos, GError **error);
 /* The commits of a revision for each component. NULL, for all or for one, is the branch's tip. */
 const json_t *repos_resolve(Repos *repos, const char *const *revisions, GError **error);
 
-/* From `good` to `bad`, one component after the other. Equal ends give one point. */
+/* From `good` to `bad`, a commit at a time, in the order of their dates. Equal ends give one point.
+ */
 bool line_of_range(Repos *repos, const json_t *good, const json_t *bad, Line *line, GError **error);
 
 /* The two points alone, which need not be related. */

@@ -4,11 +4,22 @@
 #include "job/job.h"
 #include "store/line.h"
 
+/* Each point here is given by its commits, or is NULL. */
 typedef struct {
 	int64_t job;
-	const json_t *baseline; /* these three are commits, or NULL */
-	const json_t *broken;   /* later ones that do not build */
-	const json_t *anchor;   /* if that is due to be compared */
+	const json_t *baseline;
+	const json_t *broken; /* a later point that does not build */
+	bool retries_broken;  /* even if nothing has come after it */
+	const json_t *anchor; /* if that is due to be compared */
+
+	/* A stretch of the ledger that is due, and goes first. */
+	int64_t stretch;
+	const json_t *good, *bad;
+
+	int64_t baseline_at, good_at; /* their dates, in case their commits are gone */
+	const char *const *culprits;  /* that are not fixed */
+	const char *const *cited;     /* commits that matter if a force-push drops them */
+	bool is_regular;              /* it does not merely go on from the last look */
 } LookRequest;
 RECORD_DECLARE(LookRequest);
 
@@ -19,11 +30,13 @@ typedef struct {
 	 * is that one point if there is nothing to hunt.
 	 */
 	Line line;
-	bool from_anchor;   /* the line leads from the anchor to the baseline instead */
-	bool anchor_lost;   /* the anchor is no longer part of the history */
-	int64_t behind;     /* commits from the baseline to the tips */
-	Line backfill;      /* at the first look, old history, if the job asks for that */
-	const char *notice; /* what was unusual, if anything */
+	bool from_anchor;           /* the line leads from the anchor to the baseline instead */
+	bool of_stretch;            /* or it is what history still has of the stretch */
+	bool anchor_lost;           /* the anchor is no longer part of the history */
+	int64_t behind;             /* commits from the baseline to the tips */
+	Line backfill;              /* at the first look, old history, if the job asks for that */
+	const char *const *dropped; /* after a force-push, those of `cited` that are gone */
+	const char *notice;         /* what was unusual, if anything */
 } LookResult;
 RECORD_DECLARE(LookResult);
 

@@ -1,7 +1,7 @@
 /* Running a pair for a hunt. */
 #include "board/board.h"
 #include "hunt/boards.h"
-#include "hunt/conclude.h"
+#include "hunt/guard.h"
 #include "hunt/run_summary.h"
 #include "hunt/steps.h"
 #include "hunt/timed_build.h"
@@ -92,7 +92,7 @@ static bool find_payload(Engine *engine, const Hunt *hunt, PairSide *side)
 
 	g_autofree char *problem = g_strdup_printf(
 		"%s was removed during the hunt; ask for it again to build that anew", folder);
-	conclude_in_trouble(engine, hunt->row.id, HUNT_FAILED, problem);
+	hunt_set_aside(engine, hunt->row.id, problem);
 	return false;
 }
 

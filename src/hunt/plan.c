@@ -3,6 +3,8 @@
 #include "hunt/boards.h"
 #include "hunt/builders.h"
 #include "hunt/conclude.h"
+#include "hunt/edits.h"
+#include "hunt/guard.h"
 #include "hunt/kinds.h"
 #include "hunt/steps.h"
 #include "state/locks.h"
@@ -94,9 +96,11 @@ static GArray *steps_in_flight(const Engine *engine, const Hunt *hunt)
 		     j++) {
 			SearchStep step = {.action = j, .reason = ""};
 
-			if (attempt->kind == actions[j].kind &&
-			    actions[j].read(hunt, attempt->request, &step))
-				g_array_append_val(steps, step);
+			if (attempt->kind != actions[j].kind ||
+			    !actions[j].read(hunt, attempt->request, &step))
+				continue;
+			hunt_orient_step(hunt, &step);
+			g_array_append_val(steps, step);
 		}
 	}
 	return steps;
@@ -114,6 +118,11 @@ static StepResult take_one_step(Engine *engine, Hunt *hunt, bool may_speculate)
 
 	SearchStep steps[16];
 	g_autoptr(GArray) in_flight = steps_in_flight(engine, hunt);
+	if (hunt->kind->next_build)
+		return !in_flight->len && hunt->kind->next_build(engine, hunt, steps)
+			       ? step_take_build(engine, hunt, steps)
+			       : STEP_REFUSED;
+
 	SearchCapacity capacity = {.free_builders = free_builders,
 				   .free_boards = boards_count_free(engine, hunt->job),
 				   .in_flight = (const SearchStep *)(void *)in_flight->data,
@@ -123,6 +132,7 @@ static StepResult take_one_step(Engine *engine, Hunt *hunt, bool may_speculate)
 	for (size_t i = 0; i < count; i++) {
 		if (steps[i].speculative && !may_speculate)
 			continue;
+		hunt_orient_step(hunt, &steps[i]);
 		StepResult result = actions[steps[i].action].take(engine, hunt, &steps[i]);
 		if (result != STEP_REFUSED)
 			return result;
@@ -173,17 +183,21 @@ static void share_out(Engine *engine, GPtrArray *hunts, bool may_speculate)
 	while (waiting->len > 0 && !store_has_failed(engine_store(engine))) {
 		unsigned next = choose_next(engine, waiting);
 		Hunt *hunt = waiting->pdata[next];
-		StepResult result = take_one_step(engine, hunt, may_speculate);
 
-		if (result == STEP_STARTED) {
+		guard_enter(engine, hunt->row.id);
+		StepResult result = take_one_step(engine, hunt, may_speculate);
+		bool goes_on = result != STEP_ANSWERED ||
+			       (hunt_is_open(engine_store(engine), hunt->row.id) &&
+				review(engine, hunt, false));
+
+		if (!guard_leave(engine, hunt->row.id, NULL) || !goes_on) {
+			g_ptr_array_remove_index(waiting, next);
+			g_ptr_array_remove(hunts, hunt);
+		} else if (result == STEP_STARTED) {
 			g_hash_table_insert(service_of(engine)->turns, ID_TO_KEY(hunt->row.job),
 					    GSIZE_TO_POINTER(++service_of(engine)->turn));
 		} else if (result == STEP_REFUSED) {
 			g_ptr_array_remove_index(waiting, next);
-		} else if (!hunt_is_open(engine_store(engine), hunt->row.id) ||
-			   !review(engine, hunt, false)) {
-			g_ptr_array_remove_index(waiting, next);
-			g_ptr_array_remove(hunts, hunt);
 		}
 	}
 }
@@ -202,11 +216,15 @@ static bool has_room(const GPtrArray *hunts, const HuntRow *row)
 	return true;
 }
 
-static bool admit(Engine *engine, const HuntRow *row, GPtrArray *hunts, GError **error)
+static bool admit(Engine *engine, HuntRow *row, GPtrArray *hunts, GError **error)
 {
 	Hunt *hunt = g_hash_table_lookup(service_of(engine)->hunts, ID_TO_KEY(row->id));
-	bool is_new = !hunt;
+	int64_t newest = store_job_config(engine_store(engine), row->job);
 
+	if ((!hunt || hunt->job_config != newest) && edits_follow_boards(engine, row, newest))
+		hunt = NULL;
+
+	bool is_new = !hunt;
 	if (!hunt) {
 		g_autoptr(GError) why = NULL;
 		const HuntKind *kind = hunt_kind_find(row->kind, &why);
@@ -217,15 +235,18 @@ static bool admit(Engine *engine, const HuntRow *row, GPtrArray *hunts, GError *
 			return false;
 		}
 		if (!job) {
-			conclude_in_trouble(engine, row->id, HUNT_FAILED, why->message);
+			hunt_set_aside(engine, row->id, why->message);
 			return true;
 		}
 		hunt = hunt_new(row, kind, job);
 		g_hash_table_insert(service_of(engine)->hunts, ID_TO_KEY(row->id), hunt);
 	}
 	hunt->row = *row;
+	hunt->job_config = newest;
 	engine_job(engine, row->config, NULL); /* or the engine would take it for unused */
-	if (review(engine, hunt, is_new))
+	guard_enter(engine, row->id);
+	bool goes_on = review(engine, hunt, is_new);
+	if (guard_leave(engine, row->id, NULL) && goes_on)
 		g_ptr_array_add(hunts, hunt);
 	return true;
 }
@@ -237,6 +258,8 @@ static gboolean is_not_among(G_GNUC_UNUSED void *key, void *hunt, void *hunts)
 
 static bool plan(Engine *engine, GError **error)
 {
+	guard_review_crashes(engine);
+
 	g_autoptr(GArray) rows = store_hunts(engine_store(engine), HUNT_RUNNING);
 	g_autoptr(GPtrArray) hunts = g_ptr_array_new();
 	bool is_daemon = service_is_daemon(engine);
@@ -246,7 +269,7 @@ static bool plan(Engine *engine, GError **error)
 		serves |= hunt_is_open(engine_store(engine), *id);
 
 	for (unsigned i = 0; i < rows->len && serves; i++) {
-		const HuntRow *row = &g_array_index(rows, HuntRow, i);
+		HuntRow *row = &g_array_index(rows, HuntRow, i);
 		bool is_due = is_daemon && !row->attached
 				      ? has_room(hunts, row)
 				      : state_has_waiter(engine_state(engine), row->id);
@@ -257,9 +280,14 @@ static bool plan(Engine *engine, GError **error)
 	unsigned admitted = hunts->len;
 	share_out(engine, hunts, false);
 	share_out(engine, hunts, true);
-	for (unsigned i = hunts->len; i-- > 0;)
-		if (!boards_attend(engine, hunts->pdata[i]))
+	for (unsigned i = hunts->len; i-- > 0;) {
+		const Hunt *hunt = hunts->pdata[i];
+
+		guard_enter(engine, hunt->row.id);
+		bool goes_on = boards_attend(engine, hunt);
+		if (!guard_leave(engine, hunt->row.id, NULL) || !goes_on)
 			g_ptr_array_remove_index(hunts, i);
+	}
 	/* Those that ended have made room for others. */
 	if (hunts->len < admitted)
 		engine_wait_until(engine, engine_now(engine));

@@ -1,11 +1,12 @@
 /* Takes a hunt from concluded to done, by way of an explanation of each real finding. */
 #include "store/publish.h"
 #include "hunt/explanation.h"
-#include "hunt/service.h"
+#include "hunt/guard.h"
 #include "report/folder.h"
 #include "report/render.h"
 #include "store/build.h"
 #include "store/hunt.h"
+#include "store/recovery.h"
 #include "sys/log.h"
 
 enum {
@@ -149,9 +150,18 @@ static bool plan(Engine *engine, GError **error)
 {
 	g_autoptr(GArray) hunts = store_hunts(engine_store(engine), HUNT_CONCLUDED);
 
-	for (unsigned i = 0; i < hunts->len; i++)
-		if (!plan_hunt(engine, &g_array_index(hunts, HuntRow, i), error))
+	for (unsigned i = 0; i < hunts->len; i++) {
+		const HuntRow *hunt = &g_array_index(hunts, HuntRow, i);
+		g_autoptr(GError) why = NULL;
+
+		guard_enter(engine, hunt->id);
+		bool may_pass = !plan_hunt(engine, hunt, &why) && !error_is(why, ERROR_FAILED);
+		guard_leave(engine, hunt->id, may_pass ? NULL : why);
+		if (may_pass) {
+			g_propagate_error(error, g_steal_pointer(&why));
 			return false;
+		}
+	}
 	return true;
 }
 
@@ -169,6 +179,7 @@ static bool ingest(Engine *engine, const Attempt *attempt, const void *message, 
 		store_hunt_warn(store, attempt->hunt, *warning);
 	for (size_t i = 0; i < result->report_count; i++)
 		store_report_add(store, attempt->hunt, &result->reports[i]);
+	store_link_copies(store, attempt->hunt);
 	store_hunt_enter(store, attempt->hunt, HUNT_DONE, NULL);
 	if (!store_check(store, error))
 		return false;

@@ -22,6 +22,7 @@ typedef struct {
 	GHashTable *run_recipes; /* config -> one for each benchmark of its job */
 	GHashTable *turns;       /* job -> when it was last served */
 	size_t turn;
+	double clock_offset; /* Unix time less the time since boot */
 } Service;
 
 static inline Service *service_of(const Engine *engine)

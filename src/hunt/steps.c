@@ -2,6 +2,7 @@
 #include "hunt/steps.h"
 
 #include "hunt/conclude.h"
+#include "hunt/guard.h"
 #include "sys/log.h"
 
 #include <math.h>
@@ -49,7 +50,7 @@ void step_fail(Engine *engine, const Attempt *attempt, const GError *why)
 	if (error_is(why, ERROR_INTERRUPTED) || hunt.state != HUNT_RUNNING)
 		return;
 	if (!error_is(why, ERROR_TRANSIENT)) {
-		conclude_in_trouble(engine, hunt.id, HUNT_FAILED, problem);
+		hunt_set_aside(engine, hunt.id, problem);
 	} else if (hunt.attached && hunt.faults >= FAULTS_WORTH_WAITING_FOR) {
 		conclude_in_trouble(engine, hunt.id, HUNT_BLOCKED, problem);
 	} else {

@@ -8,7 +8,8 @@ enum { SKEW_ALLOWANCE = 64 };
 
 static void append(GArray *line, const git_commit *commit)
 {
-	HistoryEntry entry = {.is_merge = git_commit_parentcount(commit) > 1};
+	HistoryEntry entry = {.is_merge = git_commit_parentcount(commit) > 1,
+			      .date = git_commit_time(commit)};
 
 	git_oid_tostr(entry.id, sizeof entry.id, git_commit_id(commit));
 	g_array_append_val(line, entry);
@@ -190,13 +191,15 @@ char *history_fork_point(Mirror *mirror, const char *one, const char *other, GEr
 	return status == 0 ? libgit_format_id(&fork) : NULL;
 }
 
-char *history_step_back(Mirror *mirror, const char *commit, unsigned count, GError **error)
+static char *step_back(Mirror *mirror, const char *commit, unsigned count, int64_t date,
+		       GError **error)
 {
 	g_autoptr(git_commit) current = mirror_find_commit(mirror, commit, error);
 
 	if (!current)
 		return NULL;
-	for (; count > 0 && git_commit_parentcount(current) > 0; count--) {
+	for (; count > 0 && git_commit_time(current) >= date && git_commit_parentcount(current) > 0;
+	     count--) {
 		g_autoptr(git_commit) child = g_steal_pointer(&current);
 
 		if (git_commit_parent(&current, child, 0) < 0) {
@@ -205,4 +208,14 @@ char *history_step_back(Mirror *mirror, const char *commit, unsigned count, GErr
 		}
 	}
 	return libgit_format_id(git_commit_id(current));
+}
+
+char *history_step_back(Mirror *mirror, const char *commit, unsigned count, GError **error)
+{
+	return step_back(mirror, commit, count, G_MININT64, error);
+}
+
+char *history_before(Mirror *mirror, const char *commit, int64_t date, GError **error)
+{
+	return step_back(mirror, commit, G_MAXUINT, date, error);
 }

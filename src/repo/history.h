@@ -3,6 +3,8 @@
 
 #include "repo/mirror.h"
 
+#include <stdint.h>
+
 enum { COMMIT_ID_LENGTH = 40 };
 
 static inline bool commit_id_starts_with(const char *id, const char *start)
@@ -13,6 +15,7 @@ static inline bool commit_id_starts_with(const char *id, const char *start)
 typedef struct {
 	char id[COMMIT_ID_LENGTH + 1];
 	bool is_merge;
+	int64_t date; /* of the commit, in Unix seconds */
 } HistoryEntry;
 
 /*
@@ -34,3 +37,6 @@ char *history_fork_point(Mirror *mirror, const char *one, const char *other, GEr
 
 /* The commit `count` first parents back, or the root if that is nearer. */
 char *history_step_back(Mirror *mirror, const char *commit, unsigned count, GError **error);
+
+/* The newest of `commit` and its first parents that was made before `date`; else the root. */
+char *history_before(Mirror *mirror, const char *commit, int64_t date, GError **error);

@@ -72,9 +72,8 @@ static char *patch_id(Mirror *mirror, git_tree *from, git_tree *to, char **paths
 	return libgit_format_id(&id);
 }
 
-/* `undone_by` maps the id of a patch to the latest commit so far that it would undo. */
-static const char *match_patch(Mirror *mirror, git_commit *commit, const char *id,
-			       GHashTable *undone_by)
+/* Gives the id of the commit's patch, and that of its inverse too. Either may be NULL. */
+static char *identify_patch(Mirror *mirror, git_commit *commit, char **backward)
 {
 	g_autoptr(GHashTable) changed =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -91,8 +90,24 @@ static const char *match_patch(Mirror *mirror, git_commit *commit, const char *i
 		return NULL;
 
 	g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(changed, NULL);
-	g_autofree char *forward = patch_id(mirror, before, after, paths);
-	char *backward = patch_id(mirror, after, before, paths);
+	*backward = patch_id(mirror, after, before, paths);
+	return patch_id(mirror, before, after, paths);
+}
+
+char *commit_patch_id(Mirror *mirror, const char *commit)
+{
+	g_autoptr(git_commit) found = mirror_find_commit(mirror, commit, NULL);
+	g_autofree char *backward = NULL;
+
+	return found ? identify_patch(mirror, found, &backward) : NULL;
+}
+
+/* `undone_by` maps the id of a patch to the latest commit so far that it would undo. */
+static const char *match_patch(Mirror *mirror, git_commit *commit, const char *id,
+			       GHashTable *undone_by)
+{
+	char *backward = NULL;
+	g_autofree char *forward = identify_patch(mirror, commit, &backward);
 	const char *undone = forward ? g_hash_table_lookup(undone_by, forward) : NULL;
 	if (backward)
 		g_hash_table_insert(undone_by, backward, (char *)id);

@@ -1,4 +1,4 @@
-/* Which commits undo others. */
+/* Which commits undo others, or repeat them. */
 #pragma once
 
 #include "repo/mirror.h"
@@ -9,3 +9,6 @@
  * are against first parents. A commit that cannot be read reverts nothing.
  */
 GPtrArray *reverts_find(Mirror *mirror, const GPtrArray *commits);
+
+/* Equal for commits that make the same change. NULL for an empty, huge or unreadable one. */
+char *commit_patch_id(Mirror *mirror, const char *commit);

@@ -72,7 +72,8 @@ void engine_start(Engine *engine, const WorkKind *kind, const Attempt *order)
 			  .started_at = engine->now};
 
 	row.id = store_attempt_add(engine->store, &row);
-	engine_add_attempt(engine, &row);
+	if (row.id)
+		engine_add_attempt(engine, &row);
 }
 
 void engine_add_attempt(Engine *engine, const AttemptRow *row)

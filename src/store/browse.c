@@ -71,7 +71,8 @@ JobSummary store_job_summary(Store *store, Arena *arena, const char *job)
 		"SELECT (SELECT coalesce(ended_at, started_at) FROM hunt"
 		" WHERE job = job.id ORDER BY id DESC LIMIT 1) AS last_hunt_at,"
 		" (SELECT count(DISTINCT first_bad) FROM (SELECT DISTINCT first_bad, hunt"
-		" FROM finding INDEXED BY open_finding_by_commit WHERE" IS_OPEN ")"
+		" FROM finding INDEXED BY open_finding_by_commit WHERE" IS_OPEN
+		" AND NOT is_superseded)"
 		" CROSS JOIN hunt ON hunt.id = hunt CROSS JOIN hunt_kind ON hunt_kind.name = kind"
 		" WHERE is_triaged AND hunt.job = job.id)"
 		" AS open_culprits FROM job WHERE name = ?",

@@ -112,3 +112,13 @@ char *store_point_sha(Store *store, int64_t point)
 {
 	return store_text(store, "SELECT sha FROM point WHERE id = ?", sql_int(point));
 }
+
+int64_t store_point_date(Store *store, int64_t point)
+{
+	return store_int(store, "SELECT committed_at FROM point WHERE id = ?", sql_int(point));
+}
+
+char *store_revision_reverts(Store *store, const char *sha)
+{
+	return store_text(store, "SELECT reverts FROM revision WHERE sha = ?", sql_text(sha));
+}

@@ -44,4 +44,10 @@ json_t *store_point_commits(Store *store, int64_t point);
 /* The commit that stands for a point, in full. */
 char *store_point_sha(Store *store, int64_t point);
 
+/* When its newest commit was made. */
+int64_t store_point_date(Store *store, int64_t point);
+
+/* The commit that this one is known to undo, or NULL. */
+char *store_revision_reverts(Store *store, const char *sha);
+
 char *store_payload_identity(Store *store, int64_t payload);

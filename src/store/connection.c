@@ -49,12 +49,25 @@ void store_rollback(Store *store)
 void store_mark(Store *store)
 {
 	store_script(store, "SAVEPOINT mark");
+	store->is_marked = !store->error;
 }
 
 void store_undo(Store *store)
 {
 	g_clear_error(&store->error);
 	store_script(store, "ROLLBACK TO mark");
+}
+
+GError *store_release(Store *store)
+{
+	/* Some errors make SQLite roll back the whole transaction. */
+	bool can_undo = store->is_marked && !sqlite3_get_autocommit(store->handle);
+	GError *lasting = can_undo && error_is(store->error, ERROR_FAILED)
+				  ? g_steal_pointer(&store->error)
+				  : NULL;
+
+	store_script(store, lasting ? "ROLLBACK TO mark; RELEASE mark" : "RELEASE mark");
+	return lasting;
 }
 
 bool store_has_failed(const Store *store)

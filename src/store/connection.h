@@ -19,6 +19,7 @@ struct Store {
 	StoreMode mode;
 	GHashTable *idle_statements; /* by their SQL */
 	GError *error;
+	bool is_marked; /* the last store_mark() had an effect */
 };
 
 /* Opens any file with SQLite's `flags`, and migrates nothing. An error is the sticky one. */

@@ -38,6 +38,12 @@ void store_rollback(Store *store);
 void store_mark(Store *store);
 void store_undo(Store *store);
 
+/*
+ * Ends the last store_mark(). After a lasting error it takes back all since then, and gives the
+ * error. One that may pass stays the sticky one.
+ */
+GError *store_release(Store *store);
+
 /* For loops that wait for a statement to have an effect. */
 bool store_has_failed(const Store *store);
 

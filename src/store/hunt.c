@@ -7,12 +7,14 @@
 
 static RECORD_DEFINE(HuntRow, FIELD_WORD(HuntRow, state, hunt_state_names),
 		     FIELDS(HuntRow, id, job, config, kind, good, bad),
-		     FIELDS(HuntRow, attached, fresh, patience, faults, retry_at, mails));
+		     FIELDS(HuntRow, attached, fresh, patience, faults, retry_at, mails,
+			    is_requested));
 static RECORD_DEFINE(HuntBenchmark, FIELDS(HuntBenchmark, id, name));
 static RECORD_DEFINE_TUPLE(HuntClaim,
 			   FIELDS(HuntClaim, benchmark, function, status, metric, score));
 static RECORD_DEFINE(HuntBoardNoise, FIELDS(HuntBoardNoise, board, common, own, runs));
-static RECORD_DEFINE(HuntSettings, FIELDS(HuntSettings, hints, build_cost),
+static RECORD_DEFINE(HuntSettings,
+		     FIELDS(HuntSettings, hints, build_cost, older_builds, doubts_failures, orders),
 		     FIELDS(HuntSettings, began_at, inputs_changed, builds_vary, audit_timed_out,
 			    audit_rounds),
 		     FIELD_LIST(HuntSettings, claims, claim_count, HuntClaim),
@@ -20,7 +22,7 @@ static RECORD_DEFINE(HuntSettings, FIELDS(HuntSettings, hints, build_cost),
 
 #define SELECT_HUNT                                                                                \
 	"SELECT id, job, config, kind, state, good, bad, attached, fresh, patience, faults,"       \
-	" retry_at, mails FROM hunt CROSS JOIN hunt_kind ON name = kind"
+	" retry_at, mails, is_requested FROM hunt CROSS JOIN hunt_kind ON name = kind"
 
 static HuntRow read_hunt(Query *row)
 {
@@ -125,6 +127,17 @@ bool store_hunt_enter(Store *store, int64_t hunt, HuntState state, const char *p
 		" ended_at = iif(?, NULL, coalesce(ended_at, strftime('%s'))) WHERE id = ?",
 		sql_text(hunt_state_names[state]), sql_text(problem), sql_int(is_open),
 		sql_int(hunt));
+}
+
+void store_hunt_set_config(Store *store, int64_t hunt, int64_t config)
+{
+	store_exec(store, "UPDATE hunt SET config = ? WHERE id = ?", sql_int(config),
+		   sql_int(hunt));
+}
+
+void store_hunt_make_fresh(Store *store, int64_t hunt)
+{
+	store_exec(store, "UPDATE hunt SET fresh = 1 WHERE id = ?", sql_int(hunt));
 }
 
 char *store_hunt_problem(Store *store, int64_t hunt)

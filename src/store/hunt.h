@@ -22,7 +22,7 @@ typedef struct {
 	double patience;
 	unsigned faults;
 	double retry_at;
-	bool mails; /* its kind's */
+	bool mails, is_requested; /* its kind's */
 } HuntRow;
 
 /* A function, a value or with neither the whole of a benchmark, said to have regressed. */
@@ -49,6 +49,9 @@ typedef struct {
 	double began_at;
 	bool inputs_changed, builds_vary, audit_timed_out;
 	unsigned audit_rounds; /* since builds were seen to vary */
+	int64_t older_builds;  /* the last of those that were made before it began */
+	bool doubts_failures;  /* it reuses no build that failed */
+	unsigned orders;       /* of its components' commits, tried where some did not build */
 } HuntSettings;
 
 typedef struct {
@@ -74,6 +77,11 @@ void store_hunt_resume(Store *store, const HuntRow *asked);
 
 /* The only way in which a hunt's state changes. False if its present state does not lead there. */
 bool store_hunt_enter(Store *store, int64_t hunt, HuntState state, const char *problem);
+
+void store_hunt_set_config(Store *store, int64_t hunt, int64_t config);
+
+/* From now on it reuses nothing. */
+void store_hunt_make_fresh(Store *store, int64_t hunt);
 
 char *store_hunt_problem(Store *store, int64_t hunt);
 void store_hunt_set_problem(Store *store, int64_t hunt, const char *problem);

@@ -84,6 +84,47 @@ int64_t store_line_previous(Store *store, int64_t hunt, int64_t point)
 			 sql_int(hunt), sql_int(point));
 }
 
+#define POSITION_OF(point)                                                                         \
+	"(SELECT position FROM line_point WHERE hunt = ?1 AND merge = 0 AND point = " point ")"
+
+int64_t store_line_next(Store *store, int64_t hunt, int64_t point)
+{
+	return store_int(store,
+			 "SELECT point FROM line_point"
+			 " WHERE hunt = ?1 AND merge = 0 AND position = 1 + " POSITION_OF("?2"),
+			 sql_int(hunt), sql_int(point));
+}
+
+Line store_line_between(Store *store, Arena *arena, int64_t hunt, int64_t one, int64_t other)
+{
+	Line line;
+
+	line.points = store_records(
+		store, arena, RECORD(LinePoint), &line.count,
+		"WITH ends (one, other) AS (SELECT " POSITION_OF("?2") ", " POSITION_OF(
+			"?3") ")"
+			      " SELECT id, commits, line_point.component, is_merge AS merge FROM "
+			      "ends"
+			      " CROSS JOIN line_point CROSS JOIN point ON id = point WHERE hunt = "
+			      "?1"
+			      " AND line_point.merge = 0 AND position BETWEEN min(one, other) AND "
+			      "max(one, other)"
+			      " ORDER BY position",
+		sql_int(hunt), sql_int(one), sql_int(other));
+	return line;
+}
+
+void store_line_replace(Store *store, int64_t hunt, Line line)
+{
+	for (size_t i = 1; i < line.count; i++)
+		store_exec(store,
+			   "UPDATE line_point SET (point, component, is_merge) = (?4, ?5, ?6)"
+			   " WHERE hunt = ?1 AND merge = 0 AND position = ?3 + " POSITION_OF("?2"),
+			   sql_int(hunt), sql_int(line.points->id), sql_int((int64_t)i),
+			   sql_int(line.points[i].id), sql_text(line.points[i].component),
+			   sql_int(line.points[i].merge));
+}
+
 char *store_line_label(Store *store, int64_t hunt, int64_t point)
 {
 	g_autoptr(json_t) commits = store_point_commits(store, point);

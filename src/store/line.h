@@ -44,5 +44,16 @@ char *store_line_component(Store *store, int64_t hunt, int64_t point);
 /* The point before this one on its line. */
 int64_t store_line_previous(Store *store, int64_t hunt, int64_t point);
 
+/* The point after this one in the hunt's range. */
+int64_t store_line_next(Store *store, int64_t hunt, int64_t point);
+
+/* The range from one point to another, in either order, without revisions; empty if one is off it.
+ */
+Line store_line_between(Store *store, Arena *arena, int64_t hunt, int64_t one, int64_t other);
+
+/* Puts a line of stored points in the place of one of that length which begins at the same point.
+ */
+void store_line_replace(Store *store, int64_t hunt, Line line);
+
 /* A point for people: its abbreviated commit, after the component if the job has several. */
 char *store_line_label(Store *store, int64_t hunt, int64_t point);

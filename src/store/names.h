@@ -1,6 +1,8 @@
 /* How the database and the JSON spell the search's enumerations. Each table ends with NULL. */
 #pragma once
 
+#include "search/search.h"
+
 extern const char *const status_names[];      /* by SearchStatus */
 extern const char *const kind_names[];        /* by SearchKind */
 extern const char *const code_names[];        /* by SearchCode */
@@ -12,3 +14,13 @@ extern const char *const triage_names[];
 
 /* For SQL: the statuses of a regression that is real. */
 #define REAL_STATUSES "('confirmed', 'narrowed', 'gradual')"
+
+static inline bool finding_is_real(SearchStatus status)
+{
+	return status == SEARCH_CONFIRMED || status == SEARCH_NARROWED || status == SEARCH_GRADUAL;
+}
+
+static inline bool finding_is_failure(SearchKind kind)
+{
+	return kind == SEARCH_TIMES_OUT || kind == SEARCH_CRASHES || kind == SEARCH_ANSWERS_WRONGLY;
+}

@@ -3,7 +3,7 @@
 RECORD_DEFINE(SideRun, FIELDS(SideRun, recording, repeat, instructions, cycles));
 static RECORD_DEFINE(Explanation, FIELDS(Explanation, id, why, files));
 RECORD_DEFINE(PublishedReport,
-	      FIELDS(PublishedReport, sha, folder, commit_text, manifest, manifest_url),
+	      FIELDS(PublishedReport, sha, folder, commit_text, manifest, manifest_url, patch_id),
 	      FIELD_LIST(PublishedReport, findings, finding_count, Explanation));
 
 int64_t store_side_build(Store *store, int64_t finding, FindingSide side)
@@ -37,6 +37,9 @@ void store_report_add(Store *store, int64_t hunt, const PublishedReport *report)
 	store_exec(store, "INSERT OR REPLACE INTO report VALUES (?, ?, ?, ?, ?, ?)", sql_int(hunt),
 		   sql_text(report->sha), sql_text(report->folder), sql_text(report->commit_text),
 		   sql_text(report->manifest), sql_text(report->manifest_url));
+	if (report->patch_id)
+		store_exec(store, "INSERT OR REPLACE INTO patch VALUES (?, ?)",
+			   sql_text(report->sha), sql_text(report->patch_id));
 	for (size_t i = 0; i < report->finding_count; i++)
 		store_exec(store, "INSERT OR REPLACE INTO dossier VALUES (?, ?, ?)",
 			   sql_int(report->findings[i].id), sql_json(report->findings[i].why),

@@ -26,6 +26,7 @@ typedef struct {
 
 typedef struct {
 	const char *sha, *folder, *commit_text, *manifest, *manifest_url;
+	const char *patch_id; /* of a confirmed culprit */
 	Explanation *findings;
 	size_t finding_count;
 } PublishedReport;

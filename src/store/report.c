@@ -47,6 +47,8 @@ static void append_conditions(GString *sql, const ReportQuery *filter)
 		g_string_append(sql, " AND +finding.status IN " REAL_STATUSES);
 	if (!is_exact && !filter->of_any_kind)
 		g_string_append(sql, " AND hunt_kind.is_triaged");
+	if (!is_exact && !filter->commit)
+		g_string_append(sql, " AND NOT is_superseded");
 	if (!is_exact)
 		g_string_append(sql, IS_NEWEST);
 }

@@ -7,7 +7,8 @@
 enum { MOST_MESSAGES = 20 };
 
 RECORD_DEFINE(StatusJob, FIELDS(StatusJob, name, baseline, anchor, broken, behind, hunt),
-	      FIELDS(StatusJob, looked_at, progressed_at, stalled_at, problem, notice));
+	      FIELDS(StatusJob, looked_at, progressed_at, stalled_at, problem, notice),
+	      FIELD_LIST(StatusJob, unjudged, unjudged_count, Unjudged));
 RECORD_DEFINE(StatusHunt, FIELDS(StatusHunt, id, job, kind),
 	      FIELD_WORD(StatusHunt, state, hunt_state_names),
 	      FIELDS(StatusHunt, good, bad, commits, attached, problem, builds, runs),
@@ -102,6 +103,15 @@ static void read_outbox(Store *store, Arena *arena, StatusOutbox *outbox)
 		sql_int(MOST_MESSAGES));
 }
 
+static void read_unjudged(Store *store, Arena *arena, StatusJob *job)
+{
+	int64_t id = store_int(store, "SELECT id FROM job WHERE name = ?", sql_text(job->name));
+
+	job->unjudged = store_unjudged(store, arena, id, &job->unjudged_count);
+	for (size_t i = 0; i < job->unjudged_count; i++)
+		job->stuck += job->unjudged[i].is_stuck;
+}
+
 Status *store_status(Store *store, Arena *arena)
 {
 	Status *status = arena_array(arena, Status, 0);
@@ -114,6 +124,8 @@ Status *store_status(Store *store, Arena *arena)
 		" LEFT JOIN point AS baseline ON baseline.id = watch.baseline"
 		" LEFT JOIN point AS anchor ON anchor.id = watch.anchor"
 		" LEFT JOIN point AS broken ON broken.id = watch.broken ORDER BY name");
+	for (size_t i = 0; i < status->job_count; i++)
+		read_unjudged(store, arena, &status->jobs[i]);
 	status->hunts = store_records(
 		store, arena, RECORD(StatusHunt), &status->hunt_count,
 		SELECT_HUNTS

@@ -4,10 +4,14 @@
 
 #include "store/board.h"
 #include "store/hunt.h"
+#include "store/ledger.h"
 
 typedef struct {
 	const char *name, *baseline, *anchor, *broken, *problem, *notice;
 	OptionalInt behind, hunt, looked_at, progressed_at, stalled_at;
+	const Unjudged *unjudged;
+	size_t unjudged_count;
+	unsigned stuck; /* how many of those, which come first, are */
 } StatusJob;
 
 typedef struct {

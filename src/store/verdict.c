@@ -91,33 +91,6 @@ void store_verdict_add(Store *store, int64_t hunt, int64_t benchmark, const Sear
 		set_undone(store, hunt, id, finding->undone_by);
 }
 
-static RECORD_DEFINE(Outstanding, FIELDS(Outstanding, id, function, change),
-		     FIELD_WORD(Outstanding, kind, kind_names));
-
-const Outstanding *store_verdicts_outstanding(Store *store, Arena *arena, const HuntRow *hunt,
-					      int64_t benchmark, size_t *count)
-{
-	/* The daemon's own hunts come in history's order; dates only have to place the others. */
-	return store_records(store, arena, RECORD(Outstanding), count,
-			     "SELECT finding.id, function, finding.kind, change FROM finding"
-			     " CROSS JOIN hunt ON hunt.id = finding.hunt CROSS JOIN hunt_kind ON "
-			     "name = hunt.kind"
-			     " CROSS JOIN point ON point.id = bad_point"
-			     " WHERE triage IN ('open', 'acknowledged', 'wont_fix')"
-			     " AND status IN " REAL_STATUSES " AND benchmark = ?1"
-			     " AND hunt.id != ?2 AND is_triaged AND (is_in_order"
-			     "  OR committed_at <= (SELECT committed_at FROM point WHERE id = ?3))",
-			     sql_int(benchmark), sql_int(hunt->id), sql_int(hunt->good));
-}
-
-void store_verdict_set_fixed(Store *store, int64_t finding, int64_t hunt)
-{
-	store_exec(store,
-		   "UPDATE finding SET triage = 'fixed', triaged_at = strftime('%s'), fixed_by = ?"
-		   " WHERE id = ?",
-		   sql_int(hunt), sql_int(finding));
-}
-
 unsigned store_verdicts_real(Store *store, int64_t hunt)
 {
 	return store_int(store,

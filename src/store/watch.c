@@ -4,7 +4,7 @@ static RECORD_DEFINE(Watch,
 		     FIELDS(Watch, job, baseline, broken, anchor, anchor_age, anchor_checked, hunt,
 			    behind),
 		     FIELDS(Watch, requested, looked_at, look_at, progressed_at, stalled_at,
-			    has_problem));
+			    has_problem, has_more));
 
 Watch store_watch(Store *store, int64_t job)
 {
@@ -12,7 +12,7 @@ Watch store_watch(Store *store, int64_t job)
 	g_autoptr(Query) row = store_query(
 		store,
 		"SELECT job, baseline, broken, anchor, anchor_age, anchor_checked, hunt, behind,"
-		" requested, coalesce(looked_at, 0) AS looked_at, look_at, progressed_at,"
+		" requested, has_more, coalesce(looked_at, 0) AS looked_at, look_at, progressed_at,"
 		" coalesce(stalled_at, 0) AS stalled_at, problem NOT NULL AS has_problem"
 		" FROM watch WHERE job = ?",
 		sql_int(job));
@@ -26,13 +26,14 @@ void store_watch_save(Store *store, const Watch *watch)
 {
 	store_exec(store,
 		   "UPDATE watch SET (baseline, broken, anchor, anchor_age, anchor_checked, hunt,"
-		   " behind, requested, looked_at, look_at, stalled_at)"
-		   " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE job = ?",
+		   " behind, requested, looked_at, look_at, stalled_at, has_more)"
+		   " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE job = ?",
 		   sql_id(watch->baseline), sql_id(watch->broken), sql_id(watch->anchor),
 		   sql_int(watch->anchor_age), sql_int(watch->anchor_checked), sql_id(watch->hunt),
 		   sql_int(watch->behind), sql_int(watch->requested),
 		   sql_id((int64_t)watch->looked_at), sql_real(watch->look_at),
-		   sql_id((int64_t)watch->stalled_at), sql_int(watch->job));
+		   sql_id((int64_t)watch->stalled_at), sql_int(watch->has_more),
+		   sql_int(watch->job));
 }
 
 void store_watch_request(Store *store, int64_t job)
@@ -72,4 +73,34 @@ void store_watch_progress(Store *store, int64_t job, int64_t hunt)
 		"UPDATE watch SET problem = NULL, stalled_at = NULL, progressed_at = strftime('%s')"
 		" WHERE job = ?1 AND (?2 = 0 OR hunt = ?2)",
 		sql_int(job), sql_int(hunt));
+}
+
+double store_watch_last_look(Store *store)
+{
+	return (double)store_int(store, "SELECT max(looked_at) FROM watch");
+}
+
+void store_forget_deadlines(Store *store, double now)
+{
+	static const char *const deadlines[] = {
+		"UPDATE watch SET look_at = 0",
+		"UPDATE hunt SET retry_at = 0 WHERE state IN ('running', 'blocked', 'concluded')",
+		"UPDATE unjudged SET retry_at = 0 WHERE fault != 'bad_run'",
+		"UPDATE board SET retry_at = 0",
+		"UPDATE news SET retry_at = 0",
+		"UPDATE delivery SET retry_at = 0 WHERE state = 'waiting'",
+	};
+	static const char *const dates[] = {
+		"UPDATE watch SET looked_at = min(looked_at, ?1), progressed_at = "
+		"min(progressed_at, ?1)",
+		"UPDATE board SET failing_since = min(failing_since, ?)",
+		"UPDATE sweep SET swept_at = min(swept_at, ?)",
+		"UPDATE build_trust SET audited_at = min(audited_at, ?)",
+		"UPDATE message SET composed_at = ?1 WHERE composed_at > ?1",
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(deadlines); i++)
+		store_exec(store, deadlines[i]);
+	for (size_t i = 0; i < G_N_ELEMENTS(dates); i++)
+		store_exec(store, dates[i], sql_int((int64_t)now));
 }

@@ -59,6 +59,8 @@ static Gauge job_gauge(const StatusJob *job, JobSummary summary, size_t index)
 		 "Commits with an open, real finding."},
 		{"job_commits_behind", value_of(job->behind),
 		 "Commits from the baseline to the tips."},
+		{"job_unjudged_stretches", job->stuck,
+		 "Stretches of commits that a benchmark has tried and failed to judge."},
 		{"job_last_fetch_timestamp_seconds", value_of(job->looked_at),
 		 "When it was last fetched."},
 		{"job_last_progress_timestamp_seconds", value_of(job->progressed_at),

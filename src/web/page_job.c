@@ -97,6 +97,21 @@ static void write_state(Page *page, const JobView *view)
 	html_add(page->out, "</div>\n");
 }
 
+static void write_unjudged(Page *page, const StatusJob *job)
+{
+	if (!job->stuck)
+		return;
+
+	Grid grid = part_section(page, "Commits that are not judged", "Benchmark|Range|Why");
+	for (const Unjudged *each = job->unjudged; each < job->unjudged + job->stuck; each++) {
+		part_text_cell(&grid, "name", each->benchmark, NULL);
+		part_cell(&grid, "text");
+		part_range(page, each->from, each->to);
+		part_text_cell(&grid, "prose", each->reason, NULL);
+	}
+	part_grid_end(&grid);
+}
+
 static void write_benchmarks(Page *page, const JobView *view)
 {
 	Grid grid = part_section(page, "Benchmarks", "Benchmark|" TREND_HEADINGS "|?Measure");
@@ -162,6 +177,7 @@ static void write_job(Page *page, const void *data)
 	part_heading(page, "Open findings", "All findings",
 		     page_url(page, "findings", NULL, "job", name, NULL));
 	part_reports(page, "No regression is open.");
+	write_unjudged(page, view->status);
 	write_benchmarks(page, view);
 	write_hunts(page, view->hunts, view->hunt_count);
 	write_commits(page, view->commits, view->commit_count);

@@ -56,9 +56,9 @@ static const char *tone_of(const char *state)
 		  "wrong_output", "build_failed", "regressed"}},
 		{"amber",
 		 {"narrowed", "gradual", "retrying", "blocked", "problem", "waiting", "new",
-		  "unproven"}},
+		  "unproven", "commits unjudged"}},
 		{"green", {"improved", "faster", "fixed", "up", "up to date", "ok", "clear"}},
-		{"blue", {"running", "hunting", "concluded", "acknowledged"}},
+		{"blue", {"running", "hunting", "catching up", "concluded", "acknowledged"}},
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(tones); i++)

@@ -28,14 +28,18 @@ class Upgrade(ReleasedState):
         self.unpack()
         names = set(self.sql("SELECT type, name FROM sqlite_schema WHERE sql IS NOT NULL"))
         queries = []
-        for table in [name for kind, name in names if kind == "table" and name != "history"]:
+        for table in [name for kind, name in names if kind == "table"]:
+            if table in ("history", "sqlite_sequence"):
+                continue
             columns = self.sql("SELECT name FROM pragma_table_info(?)", table)
             queries.append(f"SELECT {', '.join(name for name, in columns)} FROM {table}")
         rows, before = {query: set(self.sql(query)) for query in queries}, self.dump()
         self.assertIn(b"bisect.db.format-7", self.bisect("list").stderr)
-        self.assertEqual({query: set(self.sql(query)) for query in queries}, rows)
+        for query in queries:
+            self.assertEqual(set(self.sql(query)), rows[query], query)
         self.assertEqual(names - set(self.sql("SELECT type, name FROM sqlite_schema")), set())
         self.assertEqual(self.sql("PRAGMA integrity_check"), [("ok",)])
+        self.assertIn(("attempt", 44), self.sql("SELECT * FROM sqlite_sequence"))
         self.assertEqual(self.dump("bisect.db.format-7"), before)
         self.assertEqual(self.sql("SELECT DISTINCT metric FROM finding"), [("time",)])
 
