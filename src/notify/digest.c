@@ -3,6 +3,7 @@
 #include "hunt/service.h"
 #include "notify/draft.h"
 #include "render/number.h"
+#include "store/ledger.h"
 #include "sys/text.h"
 
 #include <math.h>
@@ -50,8 +51,12 @@ bool digests_schedule(Engine *engine, GError **error)
 
 static void add_entry(GString *text, const DigestEntry *entry)
 {
+	const char *what = entry->function        ? entry->function
+			   : entry->score         ? entry->score
+			   : isnan(entry->change) ? NULL
+						  : entry->metric;
 	g_autofree char *subject = text_clean_line(entry->subject, LONGEST_TEXT);
-	g_autofree char *function = text_clean_line(entry->function, LONGEST_TEXT);
+	g_autofree char *function = text_clean_line(what, LONGEST_TEXT);
 	g_autofree char *amount = isnan(entry->change)
 					  ? g_strdelimit(g_strdup(entry->kind), "_", ' ')
 					  : format_percent(entry->change);
@@ -100,6 +105,27 @@ static size_t add_section(const Notice *notice, DigestSection section, GString *
 	return count;
 }
 
+/* Commits that merely wait for their hunt are no debt. */
+static size_t add_owed(const Notice *notice, GString *text, json_t *event)
+{
+	size_t all, count = 0;
+	const Unjudged *owed = store_unjudged(notice->store, notice->arena, notice->row->job, &all);
+
+	while (count < all && owed[count].is_stuck)
+		count++;
+	add_heading(text, "Owed a verdict", count);
+	for (size_t i = 0; i < MIN(count, MOST_LISTED); i++) {
+		g_autofree char *redacted = text_redact(owed[i].reason ? owed[i].reason : "");
+		g_autofree char *reason = text_clean_line(redacted, 2 * LONGEST_TEXT);
+
+		g_string_append_printf(text, "  %s, for %.*s..%.*s\n    %s\n", owed[i].benchmark,
+				       REPORT_SHORT_ID, owed[i].from, REPORT_SHORT_ID, owed[i].to,
+				       reason);
+	}
+	json_object_set_new(event, "unjudged", records_to_json(RECORD(Unjudged), owed, count));
+	return count;
+}
+
 bool notify_digest(const Notice *notice, GError **error)
 {
 	const NoticeRow *row = notice->row;
@@ -112,13 +138,13 @@ bool notify_digest(const Notice *notice, GError **error)
 	g_string_printf(text, "Job %s, from %s to %s.\n", notice->job->name, since, until);
 	for (DigestSection section = 0; section < DIGEST_SECTIONS; section++)
 		counts[section] = add_section(notice, section, text, event);
-	/*OWED*/
+	size_t owed = add_owed(notice, text, event);
 	if (notice->job->dashboard_url)
 		g_string_append_printf(text, "\nDashboard: %s\n", notice->job->dashboard_url);
 
 	g_autofree char *title = g_strdup_printf(
-		"The week of %s: %zu new, %zu fixed, %zu still open", notice->job->name,
-		counts[DIGEST_NEW], counts[DIGEST_FIXED], counts[DIGEST_OPEN]);
+		"The week of %s: %zu new, %zu fixed, %zu still open, %zu owed", notice->job->name,
+		counts[DIGEST_NEW], counts[DIGEST_FIXED], counts[DIGEST_OPEN], owed);
 	const Draft draft = {.to = (const char *const *)notice->job->mail.to,
 			     .subject = title,
 			     .text = text->str};

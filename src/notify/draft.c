@@ -17,9 +17,11 @@ Channel draft_channel(const Notice *notice)
 	return notice->job->mail.dry_run ? CHANNEL_FILE : CHANNEL_MAIL;
 }
 
-char *draft_thread(const Report *report)
+char *draft_thread(const Notice *notice, const Report *report)
 {
-	return g_strdup_printf("%s/%s", report_status_name(report->status), report->commit.id);
+	return g_strdup_printf(
+		"%s/%s", report_status_name(report->status),
+		store_culprit_original(notice->store, notice->arena, report->commit.id));
 }
 
 /* Mail clients thread by the subject too, so a follow-up keeps it. */
@@ -99,6 +101,7 @@ static void add_recipients(Store *store, int64_t message, const Draft *draft)
 static int64_t add_message(const Notice *notice, const Draft *draft, OutboxMessage message)
 {
 	message.notice = notice->row->id;
+	message.event = notice->row->event;
 	message.config = notice->row->config;
 	message.thread = draft->thread;
 

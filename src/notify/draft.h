@@ -19,7 +19,8 @@ typedef struct {
 /* The channel that the job's mail takes. */
 Channel draft_channel(const Notice *notice);
 
-char *draft_thread(const Report *report);
+/* The same for all copies of a culprit. */
+char *draft_thread(const Notice *notice, const Report *report);
 
 /* Both of these leave out whoever has been sent the event before, and queue nothing for nobody. */
 bool draft_queue(const Notice *notice, const Draft *draft, GError **error);

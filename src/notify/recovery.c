@@ -14,9 +14,10 @@ typedef struct {
 	size_t count;
 } Recovery;
 
+/* The last step of its recovery, or NULL. */
 static const RecoveryRow *recovery_of(const Recovery *recovery, const ReportFinding *finding)
 {
-	for (size_t i = 0; i < recovery->count; i++)
+	for (size_t i = recovery->count; i-- > 0;)
 		if (recovery->rows[i].finding == finding->id)
 			return &recovery->rows[i];
 	return NULL;
@@ -55,47 +56,72 @@ static void add_line(GString *text, const ReportFinding *finding)
 	}
 }
 
-static void add_fix(GString *text, const RecoveryRow *row)
+static void add_step(GString *text, const RecoveryRow *row)
 {
-	if (!row->sha)
-		return;
-
 	g_autofree char *subject = text_clean_line(row->subject, LONGEST_SUBJECT);
-	g_string_append_printf(text, "    fixed by %s %.*s %s\n", row->component, REPORT_SHORT_ID,
-			       row->sha, subject);
+
+	if (row->closes)
+		g_string_append(text, "    fixed by ");
+	else
+		g_string_append_printf(text, "    %.0f%% of it won back so far, by ",
+				       100 * row->won_back);
+	if (row->sha)
+		g_string_append_printf(text, "%s %.*s %s\n", row->component, REPORT_SHORT_ID,
+				       row->sha, subject);
+	else
+		g_string_append(text, "a commit that could not be singled out\n");
 }
 
 static char *headline(const Recovery *recovery)
 {
 	const Report *report = recovery->report;
+	bool is_whole = true;
 
-	return g_strdup_printf("Recovered from the regression at %s %.*s", report->component,
+	for (size_t i = 0; i < report->finding_count; i++) {
+		const RecoveryRow *row = recovery_of(recovery, report->findings[i]);
+
+		is_whole &= !row || row->closes;
+	}
+	return g_strdup_printf("%s from the regression at %s %.*s",
+			       is_whole ? "Recovered" : "Partly recovered", report->component,
 			       REPORT_SHORT_ID, report->commit.id);
+}
+
+static void add_section(GString *text, const char *heading, const GString *lines)
+{
+	if (lines->len)
+		g_string_append_printf(text, "\n%s:\n\n%s", heading, lines->str);
 }
 
 static char *describe(const Recovery *recovery, const char *title)
 {
 	const Report *report = recovery->report;
 	GString *text = g_string_new(title);
+	g_autoptr(GString) gone = g_string_new(NULL);
+	g_autoptr(GString) smaller = g_string_new(NULL);
 	g_autoptr(GString) rest = g_string_new(NULL);
 
-	g_string_append(text, ".\n\nThese are gone:\n\n");
 	for (size_t i = 0; i < report->finding_count; i++) {
 		const ReportFinding *finding = report->findings[i];
-		const RecoveryRow *row = recovery_of(recovery, finding);
+		const RecoveryRow *last = recovery_of(recovery, finding);
 
-		if (row) {
-			add_line(text, finding);
-			add_fix(text, row);
+		if (last) {
+			GString *section = last->closes ? gone : smaller;
+
+			add_line(section, finding);
+			for (const RecoveryRow *row = recovery->rows; row <= last; row++)
+				if (row->finding == finding->id)
+					add_step(section, row);
 		} else if (g_str_equal(finding->triage, "open") ||
 			   g_str_equal(finding->triage, "acknowledged")) {
 			add_line(rest, finding);
 		}
 	}
-	if (rest->len)
-		g_string_append_printf(text, "\nNo recovery has been seen yet in:\n\n%s",
-				       rest->str);
-	else
+	g_string_append(text, ".\n");
+	add_section(text, "These are gone", gone);
+	add_section(text, "These are smaller, and still open", smaller);
+	add_section(text, "No recovery was seen this time in", rest);
+	if (!smaller->len && !rest->len)
 		g_string_append(text, "\nNothing of this report is still open. Thank you.\n");
 	return g_string_free(text, FALSE);
 }
@@ -129,7 +155,10 @@ static void queue_event(const Recovery *recovery, const char *thread)
 		if (row) {
 			json_t *entry = report_finding_to_json(report, report->findings[i]);
 
-			json_object_set_new(entry, "fixed_by", json_text(row->sha));
+			json_object_set_new(entry, "fixed_by",
+					    json_text(row->closes ? row->sha : NULL));
+			json_object_set_new(entry, "won_back", json_finite(row->won_back));
+			json_object_set_new(entry, "won_back_by", json_text(row->sha));
 			json_array_append_new(entries, entry);
 		}
 	}
@@ -148,7 +177,7 @@ static bool notify_status(Recovery recovery, SearchStatus status, GError **error
 	if (!culprit.own_count)
 		return true;
 
-	g_autofree char *thread = draft_thread(&culprit.report);
+	g_autofree char *thread = draft_thread(notice, &culprit.report);
 
 	recovery.report = &culprit.report;
 	if (notice->job->mail.enabled && !queue_mail(&recovery, thread, error))
@@ -160,8 +189,17 @@ static bool notify_status(Recovery recovery, SearchStatus status, GError **error
 
 bool notify_recovery(const Notice *notice, GError **error)
 {
-	Recovery recovery = {notice};
+	NoticeRow row = *notice->row;
+	Notice shared = *notice;
+	Recovery recovery = {&shared};
+	/* One hunt may close several copies of a culprit, which is one event for their thread. */
+	g_autofree char *event =
+		g_strdup_printf("recovery/%" G_GINT64_FORMAT "/%s", row.hunt,
+				store_culprit_original(notice->store, notice->arena, row.sha));
 
+	row.event = event;
+	row.mails_authors = true; /* those who got the report, whichever hunt saw the fix */
+	shared.row = &row;
 	recovery.rows = store_recovered(notice->store, notice->arena, notice->row->hunt,
 					notice->row->sha, &recovery.count);
 

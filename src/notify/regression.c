@@ -67,6 +67,9 @@ static const char *excludes_author(const Regression *regression)
 		return "The author was not written to: it has been fixed since.";
 	if (store_culprit_is_excused(regression->notice->store, report->commit.id))
 		return "The author was not written to: the commit has been triaged.";
+	if (store_copy_was_told(regression->notice->store, report->commit.id,
+				draft_channel(regression->notice), report->author_email))
+		return "The author has been written to about an earlier copy of this commit.";
 	if (!needs_mail(report->author_email, regression) ||
 	    earlier_messages(regression, report->author_email) >= MOST_REPORTS_TO_AUTHOR)
 		return "The author has been written to before.";
@@ -92,7 +95,12 @@ static char *read_manifest(const Notice *notice, const ReportFinding *finding)
 static char *follow_up_note(const Regression *regression)
 {
 	const Notice *notice = regression->notice;
+	const char *commit = regression->culprit.report.commit.id;
+	const char *original = store_culprit_original(notice->store, notice->arena, commit);
 
+	if (!g_str_equal(original, commit))
+		return g_strdup_printf("This commit is a copy of %.*s, rebased or cherry-picked.",
+				       REPORT_SHORT_ID, original);
 	if (notice->row->is_repeat ||
 	    !store_thread_start(notice->store, notice->arena, regression->thread,
 				draft_channel(notice)))
@@ -169,7 +177,7 @@ static bool notify_culprit(const Notice *notice, const CulpritRow *row, GError *
 	if (!culprit.own_count)
 		return true;
 
-	g_autofree char *thread = draft_thread(&culprit.report);
+	g_autofree char *thread = draft_thread(notice, &culprit.report);
 	const Regression regression = {notice, culprit, thread};
 
 	if (notice->job->webhook.enabled)

@@ -3,7 +3,8 @@
 #include "store/names.h"
 
 RECORD_DEFINE(DigestEntry, FIELDS(DigestEntry, component, last_good, first_bad, subject),
-	      FIELDS(DigestEntry, benchmark, function, kind, change, others, triage, fixed_by));
+	      FIELDS(DigestEntry, benchmark, function, metric, score, kind, change),
+	      FIELDS(DigestEntry, others, triage, fixed_by));
 
 int64_t store_digest_since(Store *store, int64_t job, int64_t now)
 {
@@ -32,8 +33,8 @@ void store_digest_stop(Store *store, int64_t job)
 
 /* ?1 is the job, and the period is from ?2 to ?3. A later hunt may find the same again. */
 #define ENTRIES(condition)                                                                         \
-	"WITH found AS (SELECT finding.*, min(hunt.ended_at) OVER"                                 \
-	" (PARTITION BY first_bad, status = 'improved') AS found_at"                               \
+	"WITH found AS (SELECT finding.*, good, bad, min(hunt.ended_at) OVER"                      \
+	" (PARTITION BY coalesce(same_as, first_bad), status = 'improved') AS found_at"            \
 	" FROM hunt JOIN hunt_kind ON hunt_kind.name = hunt.kind"                                  \
 	" JOIN finding ON finding.hunt = hunt.id WHERE hunt.job = ?1 AND is_triaged"               \
 	" AND hunt.state = 'done' AND (status = 'improved' OR status IN " REAL_STATUSES "))"       \
@@ -41,10 +42,11 @@ void store_digest_stop(Store *store, int64_t job)
 	" iif(status = 'confirmed', subject, NULL) AS subject, name AS benchmark, function, kind," \
 	" iif(kind IN ('times_out', 'crashes', 'answers_wrongly'), NULL,"                          \
 	" sign(change) * max(abs(change))) AS change,"                                             \
-	" count(DISTINCT found.benchmark || '/' || coalesce(function, '')) - 1 AS others,"         \
+	" count(DISTINCT json_array(found.benchmark, function, metric, score)) - 1 AS others,"     \
+	" metric, score,"                                                                          \
 	" triage, fixed_by_commit AS fixed_by FROM found"                                          \
 	" JOIN benchmark ON benchmark.id = found.benchmark JOIN revision ON sha = first_bad"       \
-	" WHERE ?2 <= ?3 AND " condition                                                           \
+	" WHERE ?2 <= ?3 AND NOT is_superseded AND " condition                                     \
 	" GROUP BY first_bad, status ORDER BY abs(found.change) DESC, first_bad"
 
 DigestEntry *store_digest_entries(Store *store, Arena *arena, int64_t job, DigestSection section,
@@ -55,15 +57,17 @@ DigestEntry *store_digest_entries(Store *store, Arena *arena, int64_t job, Diges
 				       " AND found_at >= ?2 AND found_at < ?3"),
 		[DIGEST_FIXED] = ENTRIES("status != 'improved' AND triage = 'fixed'"
 					 " AND triaged_at >= ?2 AND triaged_at < ?3"),
-		[DIGEST_OPEN] = ENTRIES("status != 'improved' AND found_at < ?2"
+		[DIGEST_OPEN] = ENTRIES("status != 'improved' AND found_at < ?2 AND NOT is_dropped"
 					" AND triage IN ('open', 'acknowledged')"),
 		/* What only undoes a known regression is no gain. */
 		[DIGEST_GAINS] = ENTRIES("status = 'improved' AND found_at >= ?2 AND found_at < ?3"
 					 " AND NOT EXISTS (SELECT 1 FROM found AS old"
+					 " LEFT JOIN recovery ON recovery.finding = old.id"
+					 " LEFT JOIN hunt ON hunt.id = recovery.hunt"
 					 " WHERE old.benchmark = found.benchmark"
 					 " AND old.function IS found.function"
 					 " AND (old.fixed_by = found.hunt"
-					 " OR old.fixed_by_commit = found.first_bad))"),
+					 " OR (hunt.good, hunt.bad) = (found.good, found.bad)))"),
 	};
 
 	return store_records(store, arena, RECORD(DigestEntry), count, queries[section],

@@ -18,7 +18,7 @@ typedef enum { DIGEST_NEW, DIGEST_FIXED, DIGEST_OPEN, DIGEST_GAINS, DIGEST_SECTI
 typedef struct {
 	const char *component, *last_good, *first_bad;
 	const char *subject; /* NULL unless first_bad is a confirmed culprit */
-	const char *benchmark, *function, *kind;
+	const char *benchmark, *function, *metric, *score, *kind;
 	double change;  /* NaN for a failure */
 	int64_t others; /* further functions and benchmarks */
 	const char *triage, *fixed_by;

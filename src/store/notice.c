@@ -9,7 +9,8 @@ static RECORD_DEFINE(NoticeRow,
 static RECORD_DEFINE(CulpritRow, FIELD_WORD(CulpritRow, status, status_names),
 		     FIELD(CulpritRow, first_bad));
 static RECORD_DEFINE(ThreadStart, FIELDS(ThreadStart, message_id, subject));
-static RECORD_DEFINE(RecoveryRow, FIELDS(RecoveryRow, finding, component, sha, subject));
+static RECORD_DEFINE(RecoveryRow,
+		     FIELDS(RecoveryRow, finding, component, sha, subject, won_back, closes));
 static RECORD_DEFINE(StallRow, FIELDS(StallRow, progressed_at, behind, problem));
 static RECORD_DEFINE(CommitRow, FIELDS(CommitRow, subject, author_name));
 
@@ -70,16 +71,25 @@ CulpritRow *store_hunt_culprits(Store *store, Arena *arena, int64_t hunt, size_t
 			     sql_int(hunt));
 }
 
+/* The commits that are one culprit with the finding "new", through rebases and cherry-picks. */
+#define COPIES                                                                                     \
+	"(SELECT coalesce(new.same_as, new.first_bad) UNION SELECT first_bad FROM finding"         \
+	" WHERE same_as = coalesce(new.same_as, new.first_bad) UNION SELECT new.first_bad)"
+
+#define SAME_METRIC                                                                                \
+	" (SELECT metric = new.metric AND score IS new.score FROM finding WHERE id = "             \
+	"told.finding)"
+
 /* A hunt over judged commits sees old culprits again, at times in other functions of the job. */
 static const char SAME_CULPRIT[] =
 	"SELECT 1 FROM finding AS new JOIN hunt ON hunt.id = new.hunt"
 	" JOIN hunt_kind ON hunt_kind.name = hunt.kind"
-	" CROSS JOIN told ON told.first_bad = new.first_bad"
+	" CROSS JOIN told ON told.first_bad IN " COPIES
 	" JOIN benchmark ON benchmark.id = told.benchmark"
 	" WHERE new.id = ? AND channel = ? AND recipient = ?"
 	" AND told.status IN (new.status, 'confirmed') AND benchmark.job = hunt.job"
 	" AND (revisits OR told.benchmark = new.benchmark"
-	" AND told.function IS new.function AND told.kind = new.kind)";
+	" AND told.function IS new.function AND told.kind = new.kind AND" SAME_METRIC ")";
 
 /* Creep from one anchor ends at each new tip, and a noisy board leaves each hunt in doubt. */
 static const char SAME_DOUBT[] =
@@ -88,7 +98,7 @@ static const char SAME_DOUBT[] =
 	" CROSS JOIN told ON told.triage IN ('open', 'acknowledged', 'wont_fix', 'invalid')"
 	" AND told.status = new.status AND told.benchmark = new.benchmark"
 	" WHERE new.id = ? AND channel = ? AND recipient = ? AND NOT is_requested"
-	" AND told.function IS new.function"
+	" AND told.function IS new.function AND" SAME_METRIC
 	" AND (new.status = 'gradual' AND told.good_point = new.good_point"
 	" OR new.status = 'inconclusive'"
 	" AND composed_at > CAST(strftime('%s', 'now', '-7 days') AS INTEGER))";
@@ -142,25 +152,43 @@ int64_t store_author_messages_today(Store *store, int64_t job, Channel channel)
 bool store_culprit_is_excused(Store *store, const char *sha)
 {
 	return store_int(store,
-			 "SELECT 1 FROM finding WHERE first_bad = ?"
-			 " AND +triage IN ('wont_fix', 'invalid')",
+			 "SELECT 1 FROM finding AS new CROSS JOIN finding AS copy"
+			 " ON copy.first_bad IN " COPIES
+			 " WHERE new.first_bad = ? AND +copy.triage IN ('wont_fix', 'invalid')",
 			 sql_text(sha));
+}
+
+const char *store_culprit_original(Store *store, Arena *arena, const char *sha)
+{
+	return arena_keep(
+		arena,
+		store_text(store,
+			   "SELECT coalesce(min(same_as), ?1) FROM finding WHERE first_bad = ?1",
+			   sql_text(sha)));
+}
+
+bool store_copy_was_told(Store *store, const char *sha, Channel channel, const char *recipient)
+{
+	return store_int(store,
+			 "SELECT 1 FROM finding AS new CROSS JOIN told ON told.first_bad IN " COPIES
+			 " WHERE new.first_bad = ?1 AND told.first_bad != ?1"
+			 " AND channel = ?2 AND recipient = ?3",
+			 sql_text(sha), sql_text(channel_names[channel]), sql_text(recipient));
 }
 
 RecoveryRow *store_recovered(Store *store, Arena *arena, int64_t hunt, const char *sha,
 			     size_t *count)
 {
-	return store_records(store, arena, RECORD(RecoveryRow), count,
-			     "SELECT old.id AS finding, fix.component, sha, subject"
-			     " FROM finding AS old"
-			     " LEFT JOIN finding AS fix ON fix.id = (SELECT id FROM finding"
-			     " WHERE hunt = old.fixed_by AND status = 'improved'"
-			     " AND benchmark = old.benchmark AND function IS old.function"
-			     " AND NOT EXISTS (SELECT 1 FROM finding_candidate"
-			     " WHERE finding = id AND position > 0) ORDER BY change LIMIT 1)"
-			     " LEFT JOIN revision ON sha = fix.first_bad"
-			     " WHERE old.first_bad = ? AND old.fixed_by = ? ORDER BY old.id",
-			     sql_text(sha), sql_int(hunt));
+	/* A notice that waited over an upgrade has no row in the table, and credits nobody. */
+	return store_records(
+		store, arena, RECORD(RecoveryRow), count,
+		"SELECT finding.id AS finding, recovery.component, sha, subject,"
+		" coalesce(won_back, 1) AS won_back, coalesce(closes, 1) AS closes FROM finding"
+		" LEFT JOIN recovery ON recovery.finding = finding.id AND recovery.hunt = ?2"
+		" LEFT JOIN revision USING (sha)"
+		" WHERE first_bad = ?1 AND ?2 IN (recovery.hunt, fixed_by)"
+		" ORDER BY finding.id, recovery.id",
+		sql_text(sha), sql_int(hunt));
 }
 
 CommitRow *store_commit_named(Store *store, Arena *arena, const char *sha)

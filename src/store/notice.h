@@ -61,15 +61,23 @@ int64_t store_thread_count(Store *store, const char *thread, Channel channel,
 /* The job's messages to authors in the last 24 hours. */
 int64_t store_author_messages_today(Store *store, int64_t job, Channel channel);
 
-/* True if a finding of this culprit is triaged as invalid or as not to be fixed. */
+/* True if a finding of this culprit, or of a copy, is triaged invalid or wont_fix. */
 bool store_culprit_is_excused(Store *store, const char *sha);
+
+/* The earliest copy of a culprit that was rebased or cherry-picked; else the commit itself. */
+const char *store_culprit_original(Store *store, Arena *arena, const char *sha);
+
+/* True if the recipient has been told, by any job, of another copy of this culprit. */
+bool store_copy_was_told(Store *store, const char *sha, Channel channel, const char *recipient);
 
 typedef struct {
 	int64_t finding;
-	const char *component, *sha, *subject; /* of the commit that fixed it; NULL if not known */
+	const char *component, *sha, *subject; /* of the commit that helped; NULL if not known */
+	double won_back; /* the share of the finding's cost, with what earlier commits won */
+	bool closes;
 } RecoveryRow;
 
-/* The findings of a culprit from which a hunt saw a recovery. */
+/* What a hunt saw won back of a culprit's findings, in order. A finding may have several. */
 RecoveryRow *store_recovered(Store *store, Arena *arena, int64_t hunt, const char *sha,
 			     size_t *count);
 

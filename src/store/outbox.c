@@ -15,14 +15,15 @@ int64_t store_message_add(Store *store, const OutboxMessage *message)
 	return store_int(
 		store,
 		"INSERT INTO message (config, channel, thread, message_id, subject, body,"
-		" composed_at, job, kind, event, notice, job_config)"
-		" SELECT ?, ?, ?, ?, ?, ?, unixepoch(), job.id, kind, event,"
+		" event, composed_at, job, kind, notice, job_config)"
+		" SELECT ?, ?, ?, ?, ?, ?, ?, unixepoch(), job.id, kind,"
 		" json_object('hunt', hunt, 'sha', sha, 'benchmark', benchmark, 'cause', cause,"
 		" 'since', since, 'until', until), job.config"
 		" FROM news JOIN job ON job.id = job WHERE news.id = ? RETURNING id",
 		sql_int(message->config), sql_text(channel_names[message->channel]),
 		sql_text(message->thread), sql_text(message->message_id),
-		sql_text(message->subject), sql_text(message->body), sql_int(message->notice));
+		sql_text(message->subject), sql_text(message->body), sql_text(message->event),
+		sql_int(message->notice));
 }
 
 void store_message_add_recipient(Store *store, int64_t message, const char *recipient,

@@ -15,11 +15,11 @@ typedef enum {
 
 extern const char *const channel_names[], *const event_names[];
 
-/* Texts are as in sql/004-outbox.sql. */
+/* Texts are as in sql/010-notices.sql. */
 typedef struct {
 	int64_t notice, config;
 	Channel channel;
-	const char *thread, *message_id, *subject, *body;
+	const char *event, *thread, *message_id, *subject, *body;
 } OutboxMessage;
 
 int64_t store_message_add(Store *store, const OutboxMessage *message);

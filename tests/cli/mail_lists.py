@@ -86,9 +86,11 @@ class Digest(ListTest):
         return {heading.split(":")[0]: body for heading, body in zip(blocks, blocks[1:])
                 if body.startswith("  ")}
 
-    def test_it_tells_what_is_new_fixed_open_and_gained_once_a_week(self):
+    def test_it_tells_what_is_new_fixed_open_gained_and_owed_once_a_week(self):
         hook = self.web_server()
-        self.write_job(mail=self.mail(authors=False, digest=True), webhook={"url": hook.url})
+        self.write_job(mail=self.mail(authors=False, digest=True), webhook={"url": hook.url},
+                       components=[{"name": "cc", "repo": str(self.repo), "branch": "main",
+                                    "build": 'test ! -e broken && cp costs "$BISECT_PREFIX"'}])
         self.follow()
         stays = self.commit("Emit more", emit=1.25)
         self.follow()
@@ -105,8 +107,13 @@ class Digest(ListTest):
         self.follow()
         self.commit("Scan faster", scan=0.5)
         self.follow()
+        (self.repo / "broken").touch()
+        breaks = self.commit("Break the build")
+        self.follow()
+        self.assertIn(f"{breaks}\n  Break the build", text_of(self.server.messages(LIST)[-1]))
         week = self.let_a_week_pass()
-        self.assertEqual(list(week), ["Fixed", "Still open from before", "Gains"])
+        self.assertEqual(list(week), ["Fixed", "Still open from before", "Gains", "Owed a verdict"])
+        self.assertRegex(week["Owed a verdict"], f"regex, for [0-9a-f]+..{breaks[:12]}")
         self.assertIn(goes[:12], week["Fixed"])
         self.assertIn(stays[:12], week["Still open from before"])
         self.assertIn("scan in regex: -50%", week["Gains"])

@@ -83,6 +83,43 @@ class Thread(ServiceTest):
         self.assertEqual(("emit (" in gone, "find_class" in gone), (True, False))
         self.assertEqual(("emit (" in left, "find_class" in left), (False, True))
 
+    def test_a_half_fix_says_how_much_it_won_back(self):
+        self.commit("Inline less", find_class=1.8)
+        self.follow()
+        half = self.commit("Inline some", find_class=1.4 / 1.8)
+        self.commit("Mend a comment")
+        self.follow()
+        text = text_of(self.server.messages(AUTHOR)[1])
+        self.assertIn("Partly recovered", text)
+        self.assertIn(f"50% of it won back so far, by cc {half[:12]} Inline some", text)
+        self.assertNotIn("fixed by", text)
+
+    def test_the_author_of_a_rebased_and_cherry_picked_culprit_hears_once(self):
+        culprit = self.commit("Inline less", find_class=1.3)
+        self.follow()
+        self.git("update-ref", "HEAD", self.first)
+        self.commit("Inline less, rebased")
+        self.follow()
+        self.assertEqual(self.server.recipients(), [AUTHOR, LIST])
+
+        self.git("checkout", "-q", "-b", "stable")
+        self.git("update-ref", "HEAD", self.first)
+        self.commit("Inline less, backported")
+        stable = self.write_job("stable", mail=self.mail(to="stable@example.org"))
+        self.bisect("run", stable, "--good", self.first, "--bad", "stable", status=1)
+        del self.jobs["stable"]
+        report, = self.server.messages(AUTHOR)
+        copy, = self.server.messages("stable@example.org")
+        self.assertEqual(copy["In-Reply-To"], report["Message-ID"])
+        self.assertIn(f"a copy of {culprit[:12]}", prose_of(copy))
+
+        self.git("symbolic-ref", "HEAD", "refs/heads/main")
+        fix = self.commit("Inline again", find_class=1 / 1.3)
+        self.follow()
+        _, recovery = self.server.messages(AUTHOR)
+        self.assertEqual(recovery["In-Reply-To"], report["Message-ID"])
+        self.assertIn(f"fixed by cc {fix[:12]}", text_of(recovery))
+
     def test_what_is_found_again_is_not_told_again(self):
         culprit = self.commit("Inline less", find_class=1.3)
         self.follow()
