@@ -3,7 +3,7 @@
 INSERT INTO hunt_kind (name, mails, mails_authors, is_history, is_triaged, priority) VALUES
 	('catch_up', 1, 1, 1, 1, 20), -- commits that the baseline has passed, for some benchmarks
 	('breakage', 0, 0, 1, 0, 20), -- builds only: from which commit a benchmark does not build
-	('recovery', 0, 1, 1, 0, 20); -- from the newer end to the older: which commit was the fix
+	('recovery', 0, 0, 1, 0, 20); -- from the newer end to the older: which commit was the fix
 
 -- 1: the last look or hunt left work that the next look can begin at once.
 ALTER TABLE watch ADD COLUMN has_more INTEGER NOT NULL DEFAULT 0;
