@@ -65,9 +65,24 @@ test_the_status_has_the_baseline_and_the_unfinished_hunt() {
 		and (.hunts | map([.id, .state, .bad, .runs])) == [[2, "running", $tip, 4]]'
 }
 
+# The fixture has no mirror, which an audit of its builds needs. These are the same commits.
+fetch_again() {
+	local history_repo=gone/repo
+	local -x GIT_AUTHOR_DATE='@1798189023 +0000' GIT_COMMITTER_DATE='@1798189023 +0000'
+	history_new
+	history_commit 'Add a test'
+	history_commit 'Parse with more care' parse=6500
+	history_commit 'Mend a comment'
+	GIT_AUTHOR_DATE='@1798189027 +0000' GIT_COMMITTER_DATE='@1798189027 +0000'
+	expect_equal "$(history_commit 'Lex Unicode' lex=19500)" "$tip"
+	history_job >gone/job.json
+	expect_status 0 bisect doctor gone/job.json
+}
+
 test_the_unfinished_hunt_goes_on_from_its_evidence() {
 	local result
 	unpack
+	fetch_again >/dev/null
 	result=$(jq -r .result.a.recording state/work/*.result)
 	expect_status 0 bisect daemon --once
 	expect_equal "$(query "SELECT count(*) FROM run WHERE recording = '$result'")" 1
