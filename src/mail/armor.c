@@ -62,8 +62,8 @@ char *armor_write(const char *manifest, size_t room)
 	if (!encoded)
 		return NULL;
 
-	GString *block = g_string_new(
-		"For `bisect reproduce --from`: the manifest, packed with xz and base64.\n");
+	GString *block =
+		g_string_new("The manifest that --from reads, packed with xz and base64.\n");
 	if (dropped)
 		g_string_append_printf(block,
 				       "This copy has no room for %zu of the job's files; name a "
