@@ -43,8 +43,8 @@ SELECT job.name AS job, benchmark.name AS benchmark, run_value.metric,
 	nullif(run_value.score, '') AS score, point.sha,
 	datetime(point.committed_at, 'unixepoch') AS committed, board.name AS board, run.id AS run,
 	run_value.value,
-	CASE run_value.metric WHEN 'score' THEN run_value.unit WHEN 'memory' THEN 'bytes'
-		ELSE 'seconds' END AS unit,
+	CASE run_value.metric WHEN 'memory' THEN 'bytes' WHEN 'elapsed' THEN 'seconds'
+		WHEN 'build_time' THEN 'seconds' ELSE run_value.unit END AS unit,
 	run_value.higher_is_better, nullif(run.work, 0) / run.repeat AS work
 FROM job
 CROSS JOIN benchmark ON benchmark.job = job.id

@@ -127,6 +127,8 @@ double job_threshold(const Job *job, const JobBenchmark *benchmark, const char *
 	/* A benchmark with its own profile is timed together with its profiler. */
 	if (g_str_equal(metric, "elapsed"))
 		return given->elapsed > 0 || spec->profile ? given->elapsed : usual;
+	if (!score)
+		return 0;
 	for (size_t i = 0; i < spec->score_count; i++)
 		if (g_strcmp0(spec->scores[i].name, score) == 0 && spec->scores[i].threshold > 0)
 			return spec->scores[i].threshold;

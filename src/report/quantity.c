@@ -20,9 +20,9 @@ const char *quantity_key(const Quantity *quantity)
 	return quantity->score ? quantity->score : quantity->metric;
 }
 
-static bool is_memory(const Quantity *quantity)
+static bool is_in(const Quantity *quantity, const char *unit)
 {
-	return g_str_equal(quantity->metric, metric_memory.name);
+	return !quantity->score && g_str_equal(quantity_unit(quantity), unit);
 }
 
 const char *quantity_unit(const Quantity *quantity)
@@ -59,14 +59,14 @@ char *format_seconds(double seconds)
 
 char *quantity_format(const Quantity *quantity, double value)
 {
-	if (quantity->score)
-		return with_unit(value, quantity->unit);
-	return is_memory(quantity) ? with_unit(value / MEBIBYTE, "MiB") : format_seconds(value);
+	if (is_in(quantity, "seconds"))
+		return format_seconds(value);
+	return is_in(quantity, "bytes") ? with_unit(value / MEBIBYTE, "MiB") : with_unit(value, quantity_unit(quantity));
 }
 
 Axis quantity_axis(const Quantity *quantity, double low, double high, double least_span)
 {
-	double unit = is_memory(quantity) ? MEBIBYTE : 1;
+	double unit = is_in(quantity, "bytes") ? MEBIBYTE : 1;
 	Axis axis = axis_around(low / unit, high / unit, least_span / unit);
 
 	return (Axis){axis.low * unit, axis.high * unit, axis.step * unit};
