@@ -13,19 +13,19 @@ typedef struct {
 	uint64_t address, size;
 	const size_t *callees; /* direct calls, as indices into the same array */
 	size_t n_callees;
-} SearchFunction;
+} ObservedFunction;
 
 /* One benchmark at one point. When a component does not build, add one for each benchmark. */
 typedef struct {
 	int64_t point;
 	size_t benchmark;
 	bool broken;
-	bool earlier;                    /* made for another hunt: costs nothing of the budget */
-	int64_t payload;                 /* equal for equal payloads */
-	const SearchFunction *functions; /* read only if !search_knows_payload() */
+	bool earlier;                      /* made for another hunt: costs nothing of the budget */
+	int64_t payload;                   /* equal for equal payloads */
+	const ObservedFunction *functions; /* read only if !search_knows_payload() */
 	size_t n_functions;
 	uint64_t code_size;
-} SearchBuild;
+} ObservedBuild;
 
 typedef enum {
 	SEARCH_RAN,
@@ -38,11 +38,11 @@ typedef struct {
 	const char *name; /* counts that share a name are summed */
 	double samples;   /* self cost; 0 where the profile gives weights alone */
 	double weight;    /* summed periods; 0 to use `samples` */
-} SearchCount;
+} ObservedCount;
 
 typedef struct {
 	const char *caller, *callee;
-} SearchCall;
+} ObservedCall;
 
 /* A number that one pass gave, and by which the benchmark is judged. */
 typedef struct {
@@ -52,19 +52,19 @@ typedef struct {
 	double threshold;  /* a fraction */
 	bool higher_is_better;
 	double sampled; /* of a duration: the seconds in the code that is sampled; 0 if not known */
-} SearchValue;
+} ObservedValue;
 
 typedef struct {
 	int64_t point, payload;
 	SearchOutcome outcome;
-	const SearchCount *counts; /* summed over the repeats */
+	const ObservedCount *counts; /* summed over the repeats */
 	size_t n_counts;
-	const SearchCall *calls; /* seen in call chains; optional */
+	const ObservedCall *calls; /* seen in call chains; optional */
 	size_t n_calls;
-	const SearchValue *values;
+	const ObservedValue *values;
 	size_t n_values;
 	double work; /* summed over the repeats; 0 if it is not given */
-} SearchRun;
+} ObservedRun;
 
 typedef enum { SEARCH_DETECT, SEARCH_LOCATE, SEARCH_CONFIRM, SEARCH_SIZE } SearchPurpose;
 
@@ -77,6 +77,6 @@ typedef struct {
 	bool b_first;
 	unsigned repeat; /* as in the step */
 	bool earlier;    /* made for another hunt: may steer, never confirms, costs nothing */
-	SearchRun a, b;
+	ObservedRun a, b;
 	bool values_only; /* its samples say nothing of a commit, and were left out */
-} SearchPair;
+} ObservedPair;

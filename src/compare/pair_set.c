@@ -172,7 +172,7 @@ static void analyse(PairSet *set, Variances noise)
 	free(columns);
 }
 
-static double weight_of(const SearchCount *count)
+static double weight_of(const ObservedCount *count)
 {
 	double weight = count->weight > 0 ? count->weight : count->samples;
 
@@ -180,7 +180,7 @@ static double weight_of(const SearchCount *count)
 }
 
 /* The weight of an average sample of the pair. */
-static double sample_weight(const SearchRun *const runs[2])
+static double sample_weight(const ObservedRun *const runs[2])
 {
 	double samples = 0, weight = 0;
 
@@ -210,13 +210,13 @@ void pair_set_add_costs(PairSet *set, Pair pair, const double *const costs[2], V
 		analyse(set, noise);
 }
 
-static void take_values(Pair *pair, const SearchRun *const runs[2], Scalars *scalars)
+static void take_values(Pair *pair, const ObservedRun *const runs[2], Scalars *scalars)
 {
 	pair->values =
 		NEW(double, 2 * (scalars->keys.count + runs[0]->n_values + runs[1]->n_values));
 	for (int side = 0; side < 2; side++) {
 		for (size_t i = 0; i < runs[side]->n_values; i++) {
-			const SearchValue *value = &runs[side]->values[i];
+			const ObservedValue *value = &runs[side]->values[i];
 			size_t index = scalars_add(scalars, value) & ~SCALAR_BIT;
 			bool per_work = pair->has_work && value->metric->is_duration;
 
@@ -229,9 +229,9 @@ static void take_values(Pair *pair, const SearchRun *const runs[2], Scalars *sca
 	pair->n_scalars = scalars->keys.count;
 }
 
-void pair_set_add_pair(PairSet *set, const SearchPair *observed, size_t board, Variances noise)
+void pair_set_add_pair(PairSet *set, const ObservedPair *observed, size_t board, Variances noise)
 {
-	const SearchRun *const runs[2] = {&observed->a, &observed->b};
+	const ObservedRun *const runs[2] = {&observed->a, &observed->b};
 	Pair pair = {observed->id,
 		     board,
 		     observed->earlier,
@@ -258,7 +258,7 @@ void pair_set_add_pair(PairSet *set, const SearchPair *observed, size_t board, V
 		double scale = pair.has_work ? sqrt(runs[!side]->work / runs[side]->work) : 1;
 
 		for (size_t i = 0; i < runs[side]->n_counts; i++) {
-			const SearchCount *count = &runs[side]->counts[i];
+			const ObservedCount *count = &runs[side]->counts[i];
 
 			costs[side * pair.n_names +
 			      payload_function(set->sides[side], count->name)] +=

@@ -44,7 +44,7 @@ typedef struct {
 	Thresholds thresholds;
 	bool no_floor;    /* cold functions have ratios of their own: see effect_read() */
 	bool exact;       /* sizes, in one pair, and not runs */
-	bool values_only; /* as in SearchPair */
+	bool values_only; /* as in ObservedPair */
 	Pair *pairs;
 	size_t n_pairs;
 	FailedPair *failures;
@@ -64,7 +64,7 @@ void pair_set_free(PairSet *set);
 
 /* `noise` is a first guess at the board's; the caller then sets each pair's. The payloads have had
  * the two runs. */
-void pair_set_add_pair(PairSet *set, const SearchPair *observed, size_t board, Variances noise);
+void pair_set_add_pair(PairSet *set, const ObservedPair *observed, size_t board, Variances noise);
 
 /* The same from costs by Name, which are copied. */
 void pair_set_add_costs(PairSet *set, Pair pair, const double *const costs[2], Variances noise);

@@ -28,9 +28,9 @@ static int by_name(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-Payload *payload_new(const SearchBuild *build, Catalog *catalog)
+Payload *payload_new(const ObservedBuild *build, Catalog *catalog)
 {
-	const SearchFunction *functions = build->functions;
+	const ObservedFunction *functions = build->functions;
 	size_t count = build->n_functions;
 	Payload *payload = NEW(Payload, 1);
 	Symbol *symbols = NEW(Symbol, count);
@@ -81,7 +81,7 @@ static bool find_call(const Payload *payload, uint64_t key, size_t *place)
 }
 
 /* Only a payload's first run can show that a function is missing, and so may have been renamed. */
-static void identify_run(Payload *payload, const SearchRun *run)
+static void identify_run(Payload *payload, const ObservedRun *run)
 {
 	Mention *mentions = NEW(Mention, run->n_counts + 2 * run->n_calls), *calls;
 
@@ -106,7 +106,7 @@ static void identify_run(Payload *payload, const SearchRun *run)
 	free(mentions);
 }
 
-void payload_add_run(Payload *payload, const SearchRun *run, unsigned repeat)
+void payload_add_run(Payload *payload, const ObservedRun *run, unsigned repeat)
 {
 	if (run->outcome == SEARCH_RAN) {
 		identify_run(payload, run);

@@ -28,11 +28,11 @@ typedef struct {
 	unsigned passes[SEARCH_TIMED_OUT + 1]; /* by outcome */
 } Payload;
 
-Payload *payload_new(const SearchBuild *build, Catalog *catalog);
+Payload *payload_new(const ObservedBuild *build, Catalog *catalog);
 void payload_free(Payload *payload);
 
 /* Notes the run's outcome, and the functions and calls that it saw. */
-void payload_add_run(Payload *payload, const SearchRun *run, unsigned repeat);
+void payload_add_run(Payload *payload, const ObservedRun *run, unsigned repeat);
 
 /* Of a function that the payload or its runs have. */
 Name payload_function(const Payload *payload, const char *text);

@@ -9,7 +9,7 @@
 /* Chosen: it keeps a threshold of zero from asking for endless runs. */
 static const double LEAST_THRESHOLD = 1e-4;
 
-Name scalars_add(Scalars *scalars, const SearchValue *value)
+Name scalars_add(Scalars *scalars, const ObservedValue *value)
 {
 	const char *metric = value->metric->name, *score = value->score ? value->score : "";
 	size_t count = scalars->keys.count, size = strlen(metric) + strlen(score) + 2;

@@ -32,5 +32,5 @@ static inline Scalar *scalars_at(const Scalars *scalars, Name name)
 }
 
 /* Finds or makes it. The first value that it is given sets how it is judged. */
-Name scalars_add(Scalars *scalars, const SearchValue *value);
+Name scalars_add(Scalars *scalars, const ObservedValue *value);
 void scalars_deinit(Scalars *scalars);

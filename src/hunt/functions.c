@@ -13,7 +13,7 @@ enum { OBJECT_SHIFT = 48, MOST_JUMPS = 8 };
 static void add_function(Functions *functions, GHashTable *by_name, const CodeFunction *code,
 			 uint64_t object)
 {
-	SearchFunction *known = g_hash_table_lookup(by_name, code->name);
+	ObservedFunction *known = g_hash_table_lookup(by_name, code->name);
 
 	if (known) {
 		bool both_known = known->fingerprint && code->fingerprint;
@@ -22,21 +22,21 @@ static void add_function(Functions *functions, GHashTable *by_name, const CodeFu
 		known->size += code->size;
 		return;
 	}
-	SearchFunction *function = &functions->all[functions->count++];
-	*function = (SearchFunction){code->name, code->fingerprint,
-				     code->address + (object << OBJECT_SHIFT), code->size};
+	ObservedFunction *function = &functions->all[functions->count++];
+	*function = (ObservedFunction){code->name, code->fingerprint,
+				       code->address + (object << OBJECT_SHIFT), code->size};
 	g_hash_table_insert(by_name, (char *)code->name, function);
 }
 
 static void add_callees(Functions *functions, GHashTable *by_name, const char *name,
 			const char *const *names)
 {
-	SearchFunction *caller = g_hash_table_lookup(by_name, name);
+	ObservedFunction *caller = g_hash_table_lookup(by_name, name);
 	size_t *callees = g_renew(size_t, (size_t *)caller->callees,
 				  caller->n_callees + g_strv_length((char **)names));
 
 	for (; *names; names++) {
-		const SearchFunction *callee = g_hash_table_lookup(by_name, *names);
+		const ObservedFunction *callee = g_hash_table_lookup(by_name, *names);
 
 		if (callee)
 			callees[caller->n_callees++] = callee - functions->all;
@@ -48,19 +48,19 @@ static void add_callees(Functions *functions, GHashTable *by_name, const char *n
 static void follow_jumps(const CodeMap *map, GHashTable *by_name, const CodeObject *object,
 			 const CodeFunction *code)
 {
-	SearchFunction *function = g_hash_table_lookup(by_name, code->name);
+	ObservedFunction *function = g_hash_table_lookup(by_name, code->name);
 
 	for (int i = 0; i < MOST_JUMPS && code && code->only_jumps; i++)
 		code = code_map_find(map, object->path, code->callees[0]);
 	if (code)
 		function->address =
-			((SearchFunction *)g_hash_table_lookup(by_name, code->name))->address;
+			((ObservedFunction *)g_hash_table_lookup(by_name, code->name))->address;
 }
 
 /* An alias has no size, as it adds none. A name with code of its own shares only a part. */
 static void add_alias(Functions *functions, GHashTable *by_name, const CodeAlias *alias)
 {
-	const SearchFunction *owner = g_hash_table_lookup(by_name, alias->function);
+	const ObservedFunction *owner = g_hash_table_lookup(by_name, alias->function);
 
 	if (!owner)
 		return;
@@ -69,8 +69,8 @@ static void add_alias(Functions *functions, GHashTable *by_name, const CodeAlias
 			    (const char *[]){alias->function, NULL});
 		return;
 	}
-	SearchFunction *function = &functions->all[functions->count++];
-	*function = (SearchFunction){
+	ObservedFunction *function = &functions->all[functions->count++];
+	*function = (ObservedFunction){
 		alias->name,
 		owner->fingerprint,
 		owner->address,
@@ -90,7 +90,7 @@ Functions *functions_load(const char *state, const char *identity)
 
 	for (size_t i = 0; i < objects; i++)
 		room += map->objects[i].function_count + map->objects[i].alias_count;
-	functions->all = g_new0(SearchFunction, room);
+	functions->all = g_new0(ObservedFunction, room);
 	for (size_t i = 0; i < objects; i++)
 		for (size_t n = 0; n < map->objects[i].function_count; n++)
 			add_function(functions, by_name, &map->objects[i].functions[n], i);

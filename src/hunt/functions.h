@@ -5,7 +5,7 @@
 #include "search/search.h"
 
 typedef struct {
-	SearchFunction *all;
+	ObservedFunction *all;
 	size_t count;
 	CodeMap *map; /* owns the names */
 } Functions;

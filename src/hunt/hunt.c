@@ -233,11 +233,11 @@ static void feed_build(Engine *engine, Hunt *hunt, const Observation *observatio
 {
 	BuildRow row = store_build(engine_store(engine), engine_arena(engine), observation->build);
 	g_autoptr(Functions) functions = NULL;
-	SearchBuild build = {.point = row.point,
-			     .broken = !row.payload,
-			     .earlier = observation->earlier,
-			     .payload = row.payload,
-			     .code_size = row.code_size};
+	ObservedBuild build = {.point = row.point,
+			       .broken = !row.payload,
+			       .earlier = observation->earlier,
+			       .payload = row.payload,
+			       .code_size = row.code_size};
 
 	if (!find_benchmark_by_id(hunt, row.benchmark, &build.benchmark))
 		return;
@@ -259,7 +259,7 @@ static void feed_pair(Engine *engine, Hunt *hunt, const Observation *observation
 		return;
 	values_choose(hunt->job, hunt_benchmark(hunt, stored->pair.benchmark), stored);
 	stored->pair.earlier = observation->earlier;
-	SearchPair pair = stored->pair;
+	ObservedPair pair = stored->pair;
 	if (hunt->kind->is_reversed) {
 		pair.a = stored->pair.b;
 		pair.b = stored->pair.a;

@@ -73,13 +73,13 @@ bool values_are_crowded(const RunSummary *run)
 }
 
 static void choose(const Job *job, const JobBenchmark *benchmark, bool is_fixed_in_time,
-		   SearchRun *run)
+		   ObservedRun *run)
 {
-	SearchValue *values = (SearchValue *)run->values;
+	ObservedValue *values = (ObservedValue *)run->values;
 	size_t kept = 0;
 
 	for (size_t i = 0; i < run->n_values; i++) {
-		SearchValue value = values[i];
+		ObservedValue value = values[i];
 
 		value.threshold = job_threshold(job, benchmark, value.metric->name, value.score);
 		if (value.threshold > 0 && !(is_fixed_in_time && value.metric->is_duration))

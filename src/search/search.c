@@ -30,7 +30,7 @@ static void add_claim(Search *search, const SearchClaim *claim)
 		mention.function = benchmark_whole(benchmark);
 	else if (!claim->function && claim->metric && claim->metric->source == METRIC_FROM_RUN)
 		mention.function = scalars_add(&benchmark->catalog.scalars,
-					       &(SearchValue){claim->metric, claim->score});
+					       &(ObservedValue){claim->metric, claim->score});
 	else if (claim->function)
 		catalog_identify(&benchmark->catalog, &scratch, &mention, 1);
 	free(scratch.functions);
@@ -73,7 +73,7 @@ Search *search_new(const SearchSettings *settings, const SearchPoint *line, size
 		/* It comes first, as benchmark_whole() expects. */
 		if (own.metric->explains)
 			scalars_add(&search->benchmarks[b].catalog.scalars,
-				    &(SearchValue){own.metric->explains});
+				    &(ObservedValue){own.metric->explains});
 	}
 	for (size_t i = 0; i < settings->n_boards; i++)
 		board_noise_add_known(search, &settings->boards[i]);
@@ -133,7 +133,7 @@ static Build *build_at(Search *search, int64_t point)
 	return build;
 }
 
-void search_add_build(Search *search, const SearchBuild *build)
+void search_add_build(Search *search, const ObservedBuild *build)
 {
 	if (build->benchmark >= search->settings.benchmarks)
 		return;
@@ -155,7 +155,7 @@ void search_add_build(Search *search, const SearchBuild *build)
 	search_advance(search, benchmark);
 }
 
-void search_add_pair(Search *search, const SearchPair *pair)
+void search_add_pair(Search *search, const ObservedPair *pair)
 {
 	if (pair->benchmark >= search->settings.benchmarks ||
 	    !metric_needs_runs(search->benchmarks[pair->benchmark].metric) ||

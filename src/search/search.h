@@ -72,8 +72,8 @@ void search_free(Search *search);
 
 /* Observations */
 
-void search_add_build(Search *search, const SearchBuild *build);
-void search_add_pair(Search *search, const SearchPair *pair);
+void search_add_build(Search *search, const ObservedBuild *build);
+void search_add_pair(Search *search, const ObservedPair *pair);
 
 /* Answers SEARCH_EXPAND. Each branch runs from the point where it forked to its tip, without the
  * merge itself. Its ids may be known already. Without branches: cannot expand. */

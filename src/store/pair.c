@@ -12,9 +12,9 @@ int64_t store_pair_add(Store *store, const NewPair *pair)
 			 sql_text(pair->recipe), sql_real(pair->seconds));
 }
 
-static void load_counts(Store *store, int64_t id, GStringChunk *names, SearchRun *run)
+static void load_counts(Store *store, int64_t id, GStringChunk *names, ObservedRun *run)
 {
-	GArray *counts = g_array_new(FALSE, FALSE, sizeof(SearchCount));
+	GArray *counts = g_array_new(FALSE, FALSE, sizeof(ObservedCount));
 	g_autoptr(Query) row = store_query(
 		store,
 		"SELECT name, count.samples, coalesce(count.weight, count.samples * period)"
@@ -23,8 +23,8 @@ static void load_counts(Store *store, int64_t id, GStringChunk *names, SearchRun
 		sql_int(id));
 
 	while (query_next(row)) {
-		SearchCount count = {g_string_chunk_insert_const(names, query_text(row, 0)),
-				     query_real(row, 1), query_real(row, 2)};
+		ObservedCount count = {g_string_chunk_insert_const(names, query_text(row, 0)),
+				       query_real(row, 1), query_real(row, 2)};
 
 		g_array_append_val(counts, count);
 	}
@@ -32,9 +32,9 @@ static void load_counts(Store *store, int64_t id, GStringChunk *names, SearchRun
 	run->counts = (void *)g_array_free(counts, FALSE);
 }
 
-static void load_calls(Store *store, int64_t id, GStringChunk *names, SearchRun *run)
+static void load_calls(Store *store, int64_t id, GStringChunk *names, ObservedRun *run)
 {
-	GArray *calls = g_array_new(FALSE, FALSE, sizeof(SearchCall));
+	GArray *calls = g_array_new(FALSE, FALSE, sizeof(ObservedCall));
 	g_autoptr(Query) row = store_query(store,
 					   "SELECT outer_.name, inner_.name FROM call"
 					   " JOIN function AS outer_ ON outer_.id = caller"
@@ -43,8 +43,8 @@ static void load_calls(Store *store, int64_t id, GStringChunk *names, SearchRun 
 					   sql_int(id));
 
 	while (query_next(row)) {
-		SearchCall call = {g_string_chunk_insert_const(names, query_text(row, 0)),
-				   g_string_chunk_insert_const(names, query_text(row, 1))};
+		ObservedCall call = {g_string_chunk_insert_const(names, query_text(row, 0)),
+				     g_string_chunk_insert_const(names, query_text(row, 1))};
 
 		g_array_append_val(calls, call);
 	}
@@ -52,9 +52,9 @@ static void load_calls(Store *store, int64_t id, GStringChunk *names, SearchRun 
 	run->calls = (void *)g_array_free(calls, FALSE);
 }
 
-static void load_values(Store *store, int64_t id, GStringChunk *names, SearchRun *run)
+static void load_values(Store *store, int64_t id, GStringChunk *names, ObservedRun *run)
 {
-	GArray *values = g_array_new(FALSE, FALSE, sizeof(SearchValue));
+	GArray *values = g_array_new(FALSE, FALSE, sizeof(ObservedValue));
 	g_autoptr(Query) row = store_query(
 		store,
 		"SELECT metric, score, value, higher_is_better, coalesce(user_seconds / repeat, 0)"
@@ -63,11 +63,11 @@ static void load_values(Store *store, int64_t id, GStringChunk *names, SearchRun
 
 	while (query_next(row)) {
 		const char *score = query_text(row, 1);
-		SearchValue value = {.metric = metric_find(query_text(row, 0)),
-				     .score = *score ? g_string_chunk_insert_const(names, score)
-						     : NULL,
-				     .value = query_real(row, 2),
-				     .higher_is_better = query_int(row, 3)};
+		ObservedValue value = {.metric = metric_find(query_text(row, 0)),
+				       .score = *score ? g_string_chunk_insert_const(names, score)
+						       : NULL,
+				       .value = query_real(row, 2),
+				       .higher_is_better = query_int(row, 3)};
 
 		if (value.metric && value.metric->is_duration)
 			value.sampled = query_real(row, 4);
@@ -78,7 +78,7 @@ static void load_values(Store *store, int64_t id, GStringChunk *names, SearchRun
 	run->values = (void *)g_array_free(values, FALSE);
 }
 
-static void load_run(Store *store, int64_t id, StoredPair *stored, SearchRun *run)
+static void load_run(Store *store, int64_t id, StoredPair *stored, ObservedRun *run)
 {
 	g_autoptr(Query) row =
 		store_query(store,

@@ -15,7 +15,7 @@ typedef struct {
 int64_t store_pair_add(Store *store, const NewPair *pair);
 
 typedef struct {
-	SearchPair pair; /* all but its benchmark's number, `earlier` and thresholds */
+	ObservedPair pair; /* all but its benchmark's number, `earlier` and thresholds */
 	int64_t benchmark;
 	double seconds;
 	bool is_fixed_in_time; /* either run is */

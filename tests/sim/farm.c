@@ -16,9 +16,9 @@ typedef struct {
 
 typedef struct {
 	double samples[MAX_FUNCTIONS];
-	SearchCount counts[MAX_FUNCTIONS];
+	ObservedCount counts[MAX_FUNCTIONS];
 	char names[MAX_FUNCTIONS][NAME_SIZE];
-	SearchValue values[3];
+	ObservedValue values[3];
 } Profile;
 
 static bool trades_cost(const History *history, int function)
@@ -67,10 +67,10 @@ void farm_build(Farm *farm, int64_t point, size_t benchmark)
 {
 	const Commit *commit = &farm->history->commits[point];
 	const Program *program = &farm->history->programs[commit->programs[benchmark]];
-	SearchFunction functions[MAX_FUNCTIONS];
+	ObservedFunction functions[MAX_FUNCTIONS];
 	char names[MAX_FUNCTIONS][NAME_SIZE];
 	size_t callees[MAX_FUNCTIONS][MAX_FUNCTIONS], places[MAX_FUNCTIONS];
-	SearchBuild build = {
+	ObservedBuild build = {
 		point, benchmark, commit->broken, false, commit->programs[benchmark], functions};
 
 	for (int f = 0; f < MAX_FUNCTIONS; f++) {
@@ -81,10 +81,10 @@ void farm_build(Farm *farm, int64_t point, size_t benchmark)
 		if (function->cost == 0)
 			continue;
 		places[f] = build.n_functions++;
-		functions[places[f]] = (SearchFunction){program_name(program, f, names[f]),
-							(uint64_t)function->code << 8 | (body + 1),
-							0x10000 * body + 16 * program->padding,
-							function->size, callees[places[f]]};
+		functions[places[f]] = (ObservedFunction){
+			program_name(program, f, names[f]),
+			(uint64_t)function->code << 8 | (body + 1),
+			0x10000 * body + 16 * program->padding, function->size, callees[places[f]]};
 		build.code_size += function->size;
 	}
 	for (int f = 0; f < MAX_FUNCTIONS && !farm->history->hide_calls; f++) {
@@ -100,7 +100,7 @@ void farm_build(Farm *farm, int64_t point, size_t benchmark)
 }
 
 /* Stretches the run to its fixed time, if it has one, and adds the values that follow from it. */
-static void finish_run(Farm *farm, SearchRun *run, Profile *profile, unsigned repeat)
+static void finish_run(Farm *farm, ObservedRun *run, Profile *profile, unsigned repeat)
 {
 	const History *history = farm->history;
 	const Program *program = &history->programs[run->payload];
@@ -121,10 +121,10 @@ static void finish_run(Farm *farm, SearchRun *run, Profile *profile, unsigned re
 		(samples + program->waiting) * exp(0.02 * random_heavy(&farm->random)) / 4000;
 	double bytes = 5e7 * (1 + program->memory) + 4096.0 * random_below(&farm->random, 30);
 
-	profile->values[0] = (SearchValue){&metric_elapsed, NULL, seconds * rounds, 0.1,
-					   .sampled = samples * rounds / 4000};
-	profile->values[1] = (SearchValue){&metric_memory, NULL, bytes, 0.1};
-	profile->values[2] = (SearchValue){&metric_score, "speed", 1 / seconds, 0.1, true};
+	profile->values[0] = (ObservedValue){&metric_elapsed, NULL, seconds * rounds, 0.1,
+					     .sampled = samples * rounds / 4000};
+	profile->values[1] = (ObservedValue){&metric_memory, NULL, bytes, 0.1};
+	profile->values[2] = (ObservedValue){&metric_score, "speed", 1 / seconds, 0.1, true};
 	run->values = profile->values;
 	run->n_values = history->fixed_samples > 0 ? 3 : 2;
 }
@@ -132,11 +132,11 @@ static void finish_run(Farm *farm, SearchRun *run, Profile *profile, unsigned re
 void farm_measure(Farm *farm, const SearchStep *step, unsigned board, bool earlier)
 {
 	Profile profiles[2] = {0};
-	SearchRun runs[2] = {{step->a, step->payload_a}, {step->b, step->payload_b}};
+	ObservedRun runs[2] = {{step->a, step->payload_a}, {step->b, step->payload_b}};
 
 	for (int turn = 0; turn < 2; turn++) {
 		int side = turn ^ step->b_first;
-		SearchRun *run = &runs[side];
+		ObservedRun *run = &runs[side];
 		Profile *profile = &profiles[side];
 
 		for (unsigned i = 0; i < step->repeat && run->outcome == SEARCH_RAN; i++)
@@ -147,14 +147,14 @@ void farm_measure(Farm *farm, const SearchStep *step, unsigned board, bool earli
 		run->counts = profile->counts;
 		for (int f = 0; f < MAX_FUNCTIONS; f++)
 			if (profile->samples[f] > 0)
-				profile->counts[run->n_counts++] = (SearchCount){
+				profile->counts[run->n_counts++] = (ObservedCount){
 					program_name(&farm->history->programs[run->payload], f,
 						     profile->names[f]),
 					profile->samples[f]};
 	}
 	search_add_pair(farm->search,
-			&(SearchPair){++farm->pairs, step->benchmark, board, step->purpose,
-				      step->b_first, step->repeat, earlier, runs[0], runs[1]});
+			&(ObservedPair){++farm->pairs, step->benchmark, board, step->purpose,
+					step->b_first, step->repeat, earlier, runs[0], runs[1]});
 }
 
 static void expand(Farm *farm)

@@ -293,7 +293,7 @@ static Functions *load_for_search(const char *folder)
 	return functions_load(scratch_path("state"), folder);
 }
 
-static const SearchFunction *entry_of(const Functions *functions, const char *name)
+static const ObservedFunction *entry_of(const Functions *functions, const char *name)
 {
 	size_t i = 0;
 
@@ -320,9 +320,10 @@ static void check_folding(const char *architecture, const char *flags)
 	toolchain_shell(architecture, script);
 
 	g_autoptr(Functions) functions = load_for_search("fold");
-	const SearchFunction *one = entry_of(functions, "one"), *twin = entry_of(functions, "twin");
-	const SearchFunction *other = entry_of(functions, "other"),
-			     *tail = entry_of(functions, "tail");
+	const ObservedFunction *one = entry_of(functions, "one"),
+			       *twin = entry_of(functions, "twin");
+	const ObservedFunction *other = entry_of(functions, "other"),
+			       *tail = entry_of(functions, "tail");
 	assert_int_equal(twin->address, one->address);
 	assert_int_equal(twin->fingerprint, one->fingerprint);
 	assert_int_equal(twin->size, 0);

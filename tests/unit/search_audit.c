@@ -289,10 +289,10 @@ enum { MANY = 2000 };
 static void answer_for_many(Search *search, const SearchStep *step, char (*names)[8],
 			    Random *random)
 {
-	static SearchCount counts[2][MANY];
+	static ObservedCount counts[2][MANY];
 
 	if (step->action == SEARCH_BUILD) {
-		search_add_build(search, &(SearchBuild){step->point, .payload = step->point});
+		search_add_build(search, &(ObservedBuild){step->point, .payload = step->point});
 		return;
 	}
 	for (int side = 0; side < 2; side++) {
@@ -300,14 +300,14 @@ static void answer_for_many(Search *search, const SearchStep *step, char (*names
 			double factor = (side ? step->b : step->a) < 3 ? 1 : f % 4 ? 1.4 : 0.6;
 
 			counts[side][f] =
-				(SearchCount){names[f], random_count(random, 5000 * factor)};
+				(ObservedCount){names[f], random_count(random, 5000 * factor)};
 		}
 	}
 	search_add_pair(search,
-			&(SearchPair){.purpose = step->purpose,
-				      .repeat = 1,
-				      .a = {step->a, step->a, SEARCH_RAN, counts[0], MANY},
-				      .b = {step->b, step->b, SEARCH_RAN, counts[1], MANY}});
+			&(ObservedPair){.purpose = step->purpose,
+					.repeat = 1,
+					.a = {step->a, step->a, SEARCH_RAN, counts[0], MANY},
+					.b = {step->b, step->b, SEARCH_RAN, counts[1], MANY}});
 }
 
 TEST(thousands_of_functions_may_change_at_once)

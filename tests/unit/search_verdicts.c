@@ -5,17 +5,17 @@
 /* Hands the search the classic pair: 644 samples, then 721, with all else equal. */
 static void add_unlucky_pair(Case *c)
 {
-	SearchCount before[] = {{"f0", 3000}, {"f1", 2000}, {"f2", 1500}, {"f5", 644}};
-	SearchCount after[] = {{"f0", 3000}, {"f1", 2000}, {"f2", 1500}, {"f5", 721}};
+	ObservedCount before[] = {{"f0", 3000}, {"f1", 2000}, {"f2", 1500}, {"f5", 644}};
+	ObservedCount after[] = {{"f0", 3000}, {"f1", 2000}, {"f2", 1500}, {"f5", 721}};
 	const Commit *commits = c->history.commits;
 
 	farm_start(&c->farm);
 	farm_build(&c->farm, 0, 0);
 	farm_build(&c->farm, 1, 0);
 	search_add_pair(c->farm.search,
-			&(SearchPair){.repeat = 1,
-				      .a = {0, commits[0].programs[0], SEARCH_RAN, before, 4},
-				      .b = {1, commits[1].programs[0], SEARCH_RAN, after, 4}});
+			&(ObservedPair){.repeat = 1,
+					.a = {0, commits[0].programs[0], SEARCH_RAN, before, 4},
+					.b = {1, commits[1].programs[0], SEARCH_RAN, after, 4}});
 }
 
 static Case one_commit(uint64_t seed, double codegen_rate)
