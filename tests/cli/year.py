@@ -24,8 +24,9 @@ case $BISECT_COMMIT in [0-2]*) ! mkdir "$FARM/tried/$BISECT_COMMIT" || exit 1 ;;
 case $BISECT_COMMIT in 0*) ! mkdir "$FARM/tried/$BISECT_COMMIT/again" || exit 1 ;; esac
 cp -r slow builds stamp "$BISECT_PREFIX"
 """
+# The costs are not round: a common divisor would be read as the period, and leave few samples.
 BENCHMARK = """p=$BISECT_PREFIX b=$BISECT_BENCHMARK; [ -e "$p/builds/$b" ] && awk -v b=$b '
-    BEGIN { for (i = 0; i < 8; i++) cost[b ".f" i] = 1000000 }
+    BEGIN { for (i = 0; i < 8; i++) cost[b ".f" i] = 1000003 + i }
     FILENAME ~ /stamp$/ { print >"stamp" }
     $1 in cost { cost[$1] *= $2 }
     END { for (i = 0; i < 8; i++) printf "f%d %d\\n", i, cost[b ".f" i] >"costs" }
