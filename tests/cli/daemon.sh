@@ -185,7 +185,7 @@ test_submitted_work_waits_for_a_daemon() {
 	culprit=$(history_slow)
 	history_job >job.json
 	expect_status 0 bisect submit job.json --good good --json
-	expect_json out '. == {hunt: 1, daemon: false}'
+	expect_json out '. == {hunt: 1, hunts: [1], daemon: false}'
 	bisect status >shown
 	expect_text shown 'waits for a daemon'
 	expect_status 0 bisect daemon --once
