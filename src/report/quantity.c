@@ -61,7 +61,8 @@ char *quantity_format(const Quantity *quantity, double value)
 {
 	if (is_in(quantity, "seconds"))
 		return format_seconds(value);
-	return is_in(quantity, "bytes") ? with_unit(value / MEBIBYTE, "MiB") : with_unit(value, quantity_unit(quantity));
+	return is_in(quantity, "bytes") ? with_unit(value / MEBIBYTE, "MiB")
+					: with_unit(value, quantity_unit(quantity));
 }
 
 Axis quantity_axis(const Quantity *quantity, double low, double high, double least_span)
