@@ -1,5 +1,6 @@
 #!/bin/bash
 # A fix is searched for, and closes what it wins back. A culprit is the same after a rebase.
+# shellcheck disable=SC2119
 # shellcheck source=tests/support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"
 # shellcheck source=tests/support/history.sh

@@ -8,10 +8,12 @@ job() {
 }
 
 # pass [STATUS]: one visit of cron.
+# shellcheck disable=SC2120
 pass() {
 	expect_status "${1-0}" bisect daemon --once job.json
 }
 
+# shellcheck disable=SC2120
 watch() {
 	history_new >/dev/null
 	job "$@"
@@ -24,8 +26,8 @@ expect_listed() {
 }
 
 expect_status_json() {
-	bisect status --json >status
-	expect_json status "$@"
+	bisect status --json >status.json
+	expect_json status.json "$@"
 }
 
 expect_all_judged() {
