@@ -21,7 +21,8 @@ CREATE TABLE unjudged (
 	hunt INTEGER REFERENCES hunt, -- that is trying now
 	-- What stopped the last try: the build or the run at an end, an error, or something else.
 	fault TEXT NOT NULL DEFAULT 'none' CHECK (fault IN
-		('none', 'good_build', 'bad_build', 'good_run', 'bad_run', 'error', 'other')),
+		('none', 'good_build', 'bad_build', 'good_run', 'bad_run', 'error', 'other',
+		'cut_short')), -- the hunt's budget or time ran out before its verdict
 	reason TEXT, -- the same for people
 	is_located INTEGER NOT NULL DEFAULT 0, -- 1: the commit at which the build changes is known
 	is_dormant INTEGER NOT NULL DEFAULT 0, -- 1: the job no longer has the benchmark

@@ -125,6 +125,7 @@ void audit_conclude(Engine *engine, const Hunt *hunt, SearchResults *results)
 		    (has_passed(engine, hunt, &good) && has_passed(engine, hunt, &bad)))
 			continue;
 		finding->status = SEARCH_INCONCLUSIVE;
+		finding->is_cut_short = hunt->settings.audit_timed_out;
 		finding->reason =
 			hunt->settings.builds_vary
 				? "The build is not reproducible, and new builds did not always "

@@ -23,10 +23,10 @@ static bool is_at_good_end(StretchFault fault)
 	return fault == STRETCH_GOOD_BUILD || fault == STRETCH_GOOD_RUN;
 }
 
-/* A failure that a commit was convicted of does not pass with time. */
+/* A failure that a commit was convicted of does not pass with time, nor does a budget grow. */
 static bool may_pass(const Stretch *stretch)
 {
-	return stretch->fault != STRETCH_BAD_RUN;
+	return stretch->fault != STRETCH_BAD_RUN && stretch->fault != STRETCH_CUT_SHORT;
 }
 
 bool stretch_is_ahead(const Stretch *stretch, const Watch *watch)
@@ -143,6 +143,26 @@ static const char *explain_failure(Engine *engine, const Hunt *hunt, const Searc
 	return NULL;
 }
 
+/* Why a change has no verdict, if the job could give it one. What may be noise is not owed. */
+static const char *explain_cut_short(Engine *engine, const Hunt *hunt, const SearchResults *results,
+				     size_t position)
+{
+	for (size_t i = 0; i < results->n_findings && !hunt->kind->is_reversed; i++) {
+		const SearchFinding *finding = &results->findings[i];
+
+		if (finding->benchmark != position || finding->status != SEARCH_INCONCLUSIVE ||
+		    !finding->is_cut_short)
+			continue;
+		if (finding_is_failure(finding->kind) ||
+		    (finding->change.low > 0 && !results->summaries[position].is_fixed_in_time))
+			return arena_keep(engine_arena(engine),
+					  g_strdup_printf("hunt %" G_GINT64_FORMAT
+							  " was inconclusive: %s",
+							  hunt->row.id, finding->reason));
+	}
+	return NULL;
+}
+
 /* What a benchmark's verdict on new commits says of its older stretches. */
 static void learn_from_new_commits(Engine *engine, const Hunt *hunt, const SearchResults *results)
 {
@@ -170,11 +190,15 @@ void ledger_finish(Engine *engine, const Hunt *hunt, const SearchResults *result
 {
 	for (size_t i = 0; i < hunt->benchmark_count; i++) {
 		const char *failure = explain_failure(engine, hunt, results, i);
+		const char *cut_short = explain_cut_short(engine, hunt, results, i);
 		Stretches held = stretches_of(engine, hunt, i);
 
 		for (EACH_STRETCH(each, held))
 			if (failure)
 				stretch_fail(engine, each, &hunt->row, STRETCH_BAD_RUN, failure);
+			else if (cut_short)
+				stretch_fail(engine, each, &hunt->row, STRETCH_CUT_SHORT,
+					     cut_short);
 			else
 				store_ledger_remove(engine_store(engine), each->id);
 	}
@@ -215,7 +239,7 @@ static bool belong_together(const Stretch *older, const Stretch *newer, const Wa
 
 	return older->id && newer->id && older->bad == newer->good &&
 	       g_str_equal(older->kind, newer->kind) && older->fault != STRETCH_UNTRIED &&
-	       !stretch_is_ahead(newer, watch) &&
+	       older->fault != STRETCH_CUT_SHORT && !stretch_is_ahead(newer, watch) &&
 	       (is_at_good_end(newer->fault) ||
 		(older_ends_badly && newer->fault == STRETCH_BAD_BUILD));
 }

@@ -127,7 +127,8 @@ static void ask_about_newer_commits(Engine *engine, const Hunt *hunt, size_t pos
 
 	for (EACH_STRETCH(each, waiting)) {
 		if (each->benchmark != hunt->benchmarks[position].id || good == bad ||
-		    each->fault == STRETCH_UNTRIED || g_str_equal(each->kind, "recovery"))
+		    each->fault == STRETCH_UNTRIED || each->fault == STRETCH_CUT_SHORT ||
+		    g_str_equal(each->kind, "recovery"))
 			continue;
 		if (each->good == good)
 			good = each->bad;

@@ -94,6 +94,7 @@ static void write_verdict(const Writer *writer, const Lead *lead, Verdict verdic
 	if (verdict.awaits_expansion) {
 		verdict.status = SEARCH_INCONCLUSIVE;
 		verdict.reason = "The merged branch has not been searched.";
+		verdict.is_cut_short = true;
 	}
 	if (lead_branch_is_obscure(writer->benchmark, lead, &verdict)) {
 		verdict.status = SEARCH_NARROWED;
@@ -175,6 +176,7 @@ static void write_open_lead(const Writer *writer, const Lead *lead)
 	double doubt = 0;
 	bool first = true;
 
+	verdict.is_cut_short = true;
 	for (size_t g = 0; g < lead->belief.gaps; g++) {
 		doubt += lead->belief.odds[g].passes;
 		if (lead->belief.odds[g].passes < OPEN_DOUBT)

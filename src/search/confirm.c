@@ -69,7 +69,8 @@ bool confirmation_judge(const Search *search, Benchmark *benchmark, Lead *lead, 
 	}
 	if (result.ruling != RULING_NO)
 		verdict.status = SEARCH_INCONCLUSIVE;
-	if (result.ruling == RULING_OPEN)
+	verdict.is_cut_short = result.ruling == RULING_OPEN;
+	if (verdict.is_cut_short)
 		verdict.reason = "A benchmark's whole share of the budget did not settle it.";
 	lead_record(lead, verdict);
 	confirmation_drop(benchmark, lead);

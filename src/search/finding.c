@@ -73,6 +73,7 @@ static SearchFinding *add_finding(const Writer *writer, const Line *line, const 
 		    other->metric == finding.metric && other->score == finding.score)
 			return NULL;
 	}
+	finding.is_cut_short = verdict->is_cut_short;
 	if (verdict->status != SEARCH_DISMISSED && verdict->status != SEARCH_IMPROVED) {
 		finding.candidates = NEW(int64_t, verdict->high - verdict->low);
 		for (size_t at = verdict->low + 1; at <= verdict->high; at++)

@@ -189,6 +189,7 @@ typedef struct {
 	const Metric *metric;
 	const char *score;
 	bool is_value; /* it is about one of the runs' values, and `before` and `after` are such */
+	bool is_cut_short; /* inconclusive for want of budget or time, which the job can give */
 } SearchFinding;
 
 /* What the two ends showed of one benchmark. */

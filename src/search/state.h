@@ -42,6 +42,7 @@ typedef struct {
 	bool awaits_expansion;
 	bool revert_checked, sized;
 	size_t undone_at; /* the point at which a revert took it away; or 0 */
+	bool is_cut_short;
 } Verdict;
 
 /* Something that got worse along a stretch of line, and the search for where. */

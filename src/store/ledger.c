@@ -1,10 +1,14 @@
 #include "store/ledger.h"
 
-static const char *const faults[] = {
-	[STRETCH_UNTRIED] = "none",        [STRETCH_GOOD_BUILD] = "good_build",
-	[STRETCH_BAD_BUILD] = "bad_build", [STRETCH_GOOD_RUN] = "good_run",
-	[STRETCH_BAD_RUN] = "bad_run",     [STRETCH_ERROR] = "error",
-	[STRETCH_OTHER] = "other",         NULL};
+static const char *const faults[] = {[STRETCH_UNTRIED] = "none",
+				     [STRETCH_GOOD_BUILD] = "good_build",
+				     [STRETCH_BAD_BUILD] = "bad_build",
+				     [STRETCH_GOOD_RUN] = "good_run",
+				     [STRETCH_BAD_RUN] = "bad_run",
+				     [STRETCH_ERROR] = "error",
+				     [STRETCH_OTHER] = "other",
+				     [STRETCH_CUT_SHORT] = "cut_short",
+				     NULL};
 
 static RECORD_DEFINE(Stretch, FIELDS(Stretch, id, job, benchmark, good, bad, hunt, config, name),
 		     FIELDS(Stretch, kind, reason, is_located, tries, retry_at),

@@ -11,6 +11,7 @@ typedef enum {
 	STRETCH_BAD_RUN,
 	STRETCH_ERROR,
 	STRETCH_OTHER,
+	STRETCH_CUT_SHORT,
 } StretchFault;
 
 typedef struct {

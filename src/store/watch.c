@@ -85,7 +85,7 @@ void store_forget_deadlines(Store *store, double now)
 	static const char *const deadlines[] = {
 		"UPDATE watch SET look_at = 0",
 		"UPDATE hunt SET retry_at = 0 WHERE state IN ('running', 'blocked', 'concluded')",
-		"UPDATE unjudged SET retry_at = 0 WHERE fault != 'bad_run'",
+		"UPDATE unjudged SET retry_at = 0 WHERE fault NOT IN ('bad_run', 'cut_short')",
 		"UPDATE board SET retry_at = 0",
 		"UPDATE news SET retry_at = 0",
 		"UPDATE delivery SET retry_at = 0 WHERE state = 'waiting'",

@@ -187,4 +187,20 @@ test_components_are_tried_in_another_order_where_their_dates_mislead() {
 	lockstep 'repo ABI=1 1' 'repo parse=6500 2' 'repo STAMP=1 3' 'libc ABI=1 4'
 }
 
+test_a_range_that_the_budget_leaves_open_is_owed_until_the_job_changes() {
+	watch '.budget = {builds: 3}'
+	first=$(history_git rev-parse main)
+	history_pad 5
+	culprit=$(history_commit 'Parse with more care' parse=6500)
+	history_pad 4
+	pass
+	pass
+	expect_unjudged compile "$first" "$(history_git rev-parse main)" 'budget ran out'
+	expect_equal "$(sqlite3 state/bisect.db 'SELECT count(*) FROM hunt')" 1
+	job
+	pass
+	expect_listed "confirmed:parse:$culprit"
+	expect_all_judged
+}
+
 run_tests
