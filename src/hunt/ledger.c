@@ -147,7 +147,7 @@ static const char *explain_failure(Engine *engine, const Hunt *hunt, const Searc
 static const char *explain_cut_short(Engine *engine, const Hunt *hunt, const SearchResults *results,
 				     size_t position)
 {
-	for (size_t i = 0; i < results->n_findings && !hunt->kind->is_reversed; i++) {
+	for (size_t i = 0; i < results->n_findings; i++) {
 		const SearchFinding *finding = &results->findings[i];
 
 		if (finding->benchmark != position || finding->status != SEARCH_INCONCLUSIVE ||

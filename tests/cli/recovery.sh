@@ -158,4 +158,19 @@ test_a_cherry_pick_is_told_once_but_a_patch_that_lands_again_is_news() {
 	expect_equal "$(messages_to author@example.org "${culprit:0:12}")" 1
 }
 
+test_a_search_for_a_fix_that_the_budget_leaves_open_is_owed() {
+	watch
+	slow 'Parse with more care' parse=6500
+	history_pad 5
+	fix=$(history_commit 'Parse quickly again' parse=5000)
+	history_pad 4
+	job '.budget = {builds: 3}'
+	pass
+	expect_unjudged compile "$culprit" "$(history_git rev-parse main)" 'budget ran out'
+	job
+	pass
+	expect_triage "$culprit" fixed "$fix"
+	expect_all_judged
+}
+
 run_tests
