@@ -310,10 +310,16 @@ static void credit_fix(Engine *engine, const Hunt *hunt, const SearchFinding *fo
 			 open_findings(engine, hunt, found->benchmark, before)};
 	bool is_on_line = store_line_between(store, arena, hunt->row.id, before, after).count > 1;
 
+	/* In the range, its merge stands for a branch. A reversed hunt knows it by the point
+	 * before. */
+	if (!is_on_line) {
+		before = store_line_branch_of(store, hunt->row.id, after);
+		after = store_line_next(store, hunt->row.id, before);
+	}
 	if (finding_is_failure(found->kind)) {
 		if (!as_whole)
 			credit_failure(engine, hunt, &fix, is_on_line);
-	} else if (share_gain(engine, hunt, &fix, as_whole) && is_on_line) {
+	} else if (share_gain(engine, hunt, &fix, as_whole) && after) {
 		/* Between the ends of the range, the gain may have hidden a new regression. */
 		stretch_add(store, "catch_up", hunt->row.job, benchmark, hunt->row.good, before);
 		stretch_add(store, "catch_up", hunt->row.job, benchmark, after, hunt->row.bad);

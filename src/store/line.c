@@ -84,6 +84,14 @@ int64_t store_line_previous(Store *store, int64_t hunt, int64_t point)
 			 sql_int(hunt), sql_int(point));
 }
 
+int64_t store_line_branch_of(Store *store, int64_t hunt, int64_t point)
+{
+	return store_int(store,
+			 "SELECT max(merge) FROM line_point INDEXED BY line_point_by_point"
+			 " WHERE hunt = ? AND point = ? AND component NOT NULL",
+			 sql_int(hunt), sql_int(point));
+}
+
 #define POSITION_OF(point)                                                                         \
 	"(SELECT position FROM line_point WHERE hunt = ?1 AND merge = 0 AND point = " point ")"
 

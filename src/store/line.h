@@ -44,6 +44,9 @@ char *store_line_component(Store *store, int64_t hunt, int64_t point);
 /* The point before this one on its line. */
 int64_t store_line_previous(Store *store, int64_t hunt, int64_t point);
 
+/* The `merge` of the branch that has this point; 0 if none has. */
+int64_t store_line_branch_of(Store *store, int64_t hunt, int64_t point);
+
 /* The point after this one in the hunt's range. */
 int64_t store_line_next(Store *store, int64_t hunt, int64_t point);
 

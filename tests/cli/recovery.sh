@@ -173,4 +173,20 @@ test_a_search_for_a_fix_that_the_budget_leaves_open_is_owed() {
 	expect_all_judged
 }
 
+test_a_regression_that_a_merged_fix_offsets_is_found() {
+	watch
+	slow 'Lex with more care' lex=30000
+	history_git checkout -q -b topic
+	fix=$(history_commit 'Lex quickly again' lex=15000)
+	history_commit 'Finish' TOPIC=1 >/dev/null
+	history_git checkout -q main
+	history_pad 1
+	history_git merge -q --no-edit topic
+	next=$(history_commit 'Lex Unicode' lex=20000)
+	pass
+	expect_triage "$culprit" fixed "$fix"
+	expect_triage "$next" open
+	expect_all_judged
+}
+
 run_tests
