@@ -17,6 +17,7 @@ enum { FAILED_CHECKS = 2 };
 
 typedef struct {
 	int64_t point, last_failure;
+	const char *error; /* of that failure */
 	bool has_built, passed_check;
 	unsigned failures, failed_checks;
 } Probe;
@@ -58,6 +59,7 @@ static Probe *load_probes(Engine *engine, const Hunt *hunt, bool is_reversed, si
 			probe->failures = 0;
 		} else {
 			probe->last_failure = build->id;
+			probe->error = store_build(store, engine_arena(engine), build->id).reason;
 			probe->failures += weight;
 			probe->failed_checks += is_check * weight;
 		}
@@ -97,6 +99,27 @@ static Bisection bisect(const Probe *probes, size_t count, bool names_culprit)
 	return (Bisection){LOCATED, works, fails};
 }
 
+/*
+ * An older commit that fails with another error may have been mended since. So this looks for where
+ * the newest error begins, and only if nothing builds just before that for the first failure.
+ */
+static Bisection bisect_newest_error(const Probe *probes, size_t count)
+{
+	const Probe *last = probes + count - 1, *same = last, *other = last;
+
+	if (last->has_built || !last->failures)
+		return bisect(probes, count, true);
+	while (--other > probes && !other->has_built) {
+		if (!other->failures)
+			continue;
+		if (g_strcmp0(other->error, last->error) != 0)
+			return same - other > 1 ? (Bisection){.next = other + (same - other) / 2}
+						: bisect(probes, count, true);
+		same = other;
+	}
+	return bisect(other, last - other + 1, true);
+}
+
 static Bisection review(Engine *engine, const Hunt *hunt, Stretches *held)
 {
 	size_t count;
@@ -105,7 +128,9 @@ static Bisection review(Engine *engine, const Hunt *hunt, Stretches *held)
 	bool is_reversed = held->count && held->all->fault == STRETCH_GOOD_BUILD;
 	const Probe *probes = load_probes(engine, hunt, is_reversed, &count);
 
-	return count < 2 ? (Bisection){BUILDS_AFTER_ALL} : bisect(probes, count, !is_reversed);
+	if (count < 2)
+		return (Bisection){BUILDS_AFTER_ALL};
+	return is_reversed ? bisect(probes, count, false) : bisect_newest_error(probes, count);
 }
 
 bool breakage_next_build(Engine *engine, Hunt *hunt, SearchStep *step)

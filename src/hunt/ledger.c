@@ -1,6 +1,7 @@
 #include "hunt/ledger.h"
 
 #include "job/timed.h"
+#include "store/build.h"
 #include "store/names.h"
 
 #include <math.h>
@@ -39,12 +40,24 @@ bool stretch_needs_locating(const Stretch *stretch)
 	return is_build_fault(stretch->fault) && !stretch->is_located;
 }
 
+/* Then what was located may have been mended, and another commit be at fault. */
+static bool has_new_error(Engine *engine, const Stretch *stretch, const HuntRow *hunt)
+{
+	Store *store = engine_store(engine);
+	int64_t id = store_build_observed(store, hunt->id, hunt->bad, stretch->benchmark);
+	const char *error = store_build(store, engine_arena(engine), id).reason;
+
+	return error && !g_str_has_suffix(stretch->reason, error);
+}
+
 void stretch_fail(Engine *engine, Stretch *stretch, const HuntRow *hunt, StretchFault fault,
 		  const char *reason)
 {
 	bool was_locating = g_str_equal(hunt->kind, "breakage");
 
 	stretch->is_located &= fault == stretch->fault;
+	if (stretch->is_located && fault == STRETCH_BAD_BUILD && !was_locating)
+		stretch->is_located = !has_new_error(engine, stretch, hunt);
 	/* That of a stretch that is located names the commit. */
 	if (!stretch->is_located || was_locating)
 		stretch->reason = reason;

@@ -203,4 +203,16 @@ test_a_range_that_the_budget_leaves_open_is_owed_until_the_job_changes() {
 	expect_all_judged
 }
 
+test_a_build_that_is_mended_and_broken_anew_between_two_looks_is_located_again() {
+	watch "$fragile"' | .benchmarks[1].build += " && ! grep -s error FAULT"'
+	breaker=$(history_commit 'Break one benchmark' 'FAULT=error: one')
+	pass
+	mend=$(history_commit 'Mend it' FAULT=none)
+	second=$(history_commit 'Break it in another way' 'FAULT=error: two')
+	pass
+	expect_unjudged fragile "$mend" "$second" "since ${second:0:12}"
+	expect_equal "$(messages_to list@example.org "${breaker:0:12}")" 1
+	expect_equal "$(messages_to list@example.org "${second:0:12}")" 1
+}
+
 run_tests
