@@ -192,12 +192,9 @@ bool notify_recovery(const Notice *notice, GError **error)
 	NoticeRow row = *notice->row;
 	Notice shared = *notice;
 	Recovery recovery = {&shared};
-	/* One hunt may close several copies of a culprit, which is one event for their thread. */
-	g_autofree char *event =
-		g_strdup_printf("recovery/%" G_GINT64_FORMAT "/%s", row.hunt,
-				store_culprit_original(notice->store, notice->arena, row.sha));
 
-	row.event = event;
+	/* One hunt may close several copies of a culprit, which is one event for their thread. */
+	row.event = store_recovery_event(notice->store, notice->arena, row.hunt, row.sha);
 	row.mails_authors = true; /* those who got the report, whichever hunt saw the fix */
 	shared.row = &row;
 	recovery.rows = store_recovered(notice->store, notice->arena, notice->row->hunt,

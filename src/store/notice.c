@@ -176,6 +176,28 @@ bool store_copy_was_told(Store *store, const char *sha, Channel channel, const c
 			 sql_text(sha), sql_text(channel_names[channel]), sql_text(recipient));
 }
 
+const char *store_recovery_event(Store *store, Arena *arena, int64_t hunt, const char *sha)
+{
+	/* The number of earlier steps tells apart two fixes that have one author and subject. */
+	return arena_keep(
+		arena,
+		store_text(
+			store,
+			"WITH step AS (SELECT recovery.hunt, closes, author_email, subject,"
+			" json_array(benchmark, function, kind, metric, score) AS cost FROM finding"
+			" CROSS JOIN recovery ON recovery.finding = finding.id LEFT JOIN revision "
+			"USING (sha)"
+			" WHERE first_bad = ?1 OR same_as = ?1)"
+			" SELECT format('recovery/%s/%s', ?1, coalesce(group_concat(name), ?2)) "
+			"FROM"
+			" (SELECT DISTINCT json_array(cost, closes, author_email, subject, (SELECT "
+			"count(*)"
+			" FROM step AS earlier WHERE earlier.cost = step.cost AND earlier.hunt < "
+			"?2))"
+			" AS name FROM step WHERE hunt = ?2 ORDER BY name)",
+			sql_text(store_culprit_original(store, arena, sha)), sql_int(hunt)));
+}
+
 RecoveryRow *store_recovered(Store *store, Arena *arena, int64_t hunt, const char *sha,
 			     size_t *count)
 {

@@ -70,6 +70,10 @@ const char *store_culprit_original(Store *store, Arena *arena, const char *sha);
 /* True if the recipient has been told, by any job, of another copy of this culprit. */
 bool store_copy_was_told(Store *store, const char *sha, Channel channel, const char *recipient);
 
+/* Names what a hunt saw won back of a culprit and its copies. A rebase of the fix keeps the name.
+ */
+const char *store_recovery_event(Store *store, Arena *arena, int64_t hunt, const char *sha);
+
 typedef struct {
 	int64_t finding;
 	const char *component, *sha, *subject; /* of the commit that helped; NULL if not known */

@@ -189,4 +189,17 @@ test_a_regression_that_a_merged_fix_offsets_is_found() {
 	expect_all_judged
 }
 
+test_a_rebased_fix_is_told_once() {
+	watch
+	slow 'Parse with more care' parse=6500
+	history_commit 'Parse quickly again' parse=5000 >/dev/null
+	pass
+	history_git reset -q --hard main~
+	history_pad 1
+	copy=$(history_commit 'Parse quickly again' parse=5000)
+	pass
+	expect_triage "$culprit" fixed "$copy"
+	expect_equal "$(messages_to author@example.org)" 2
+}
+
 run_tests
