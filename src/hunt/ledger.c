@@ -324,6 +324,18 @@ void ledger_wake(Store *store, int64_t job)
 			stretch_wake(store, each);
 }
 
+void ledger_wake_failed_runs(Store *store, int64_t job, int64_t benchmark)
+{
+	g_autoptr(Arena) arena = arena_new();
+	Stretches stretches = store_ledger_waiting(store, arena, job);
+
+	/* One whose newer end still fails finds the failure anew, which would wake it again. */
+	for (EACH_STRETCH(each, stretches))
+		if (each->benchmark == benchmark && each->fault == STRETCH_BAD_RUN &&
+		    each->tries <= HOPEFUL_TRIES)
+			stretch_wake(store, each);
+}
+
 const char *ledger_blocker(Engine *engine, const Watch *watch, const Job *job)
 {
 	Stretches stretches = waiting(engine, watch->job);

@@ -46,5 +46,8 @@ void ledger_reconsider(Engine *engine, const Watch *watch, int64_t config);
 /* For a person's request: makes due all that may have been mended. */
 void ledger_wake(Store *store, int64_t job);
 
+/* Makes due what a benchmark could not judge while it failed to run, a few times at most. */
+void ledger_wake_failed_runs(Store *store, int64_t job, int64_t benchmark);
+
 /* Why, if no benchmark of the job has judged its newest commits; else NULL. */
 const char *ledger_blocker(Engine *engine, const Watch *watch, const Job *job);

@@ -110,12 +110,14 @@ static void ask_for_search(Engine *engine, const Hunt *hunt, size_t position, in
 }
 
 /* The failure went at a commit that no hunt looked at. */
-static void close_without_commit(Store *store, const Hunt *hunt, const Outstanding *old)
+static void close_without_commit(Store *store, const Hunt *hunt, size_t position,
+				 const Outstanding *old)
 {
 	g_autofree char *component = store_line_component(store, hunt->row.id, hunt->row.good);
 
 	store_recovery_add(store, &(Recovered){old->id, hunt->row.id, hunt->row.good, component,
 					       .won_back = 1, .closes = true});
+	ledger_wake_failed_runs(store, hunt->row.job, hunt->benchmarks[position].id);
 }
 
 /* Stretches that wait to be judged will show their own gains, and their ends may not build. */
@@ -150,7 +152,7 @@ static void consider_benchmark(Engine *engine, const Hunt *hunt, const SearchRes
 		if (!finding_is_failure(old->kind))
 			has_gain |= shows_gain(hunt, results, position, old);
 		else if (is_newest && runs_at_newer_end(engine, hunt, position))
-			close_without_commit(engine_store(engine), hunt, old);
+			close_without_commit(engine_store(engine), hunt, position, old);
 	}
 	if (has_gain)
 		ask_for_search(engine, hunt, position, hunt->row.good, hunt->row.bad);

@@ -202,4 +202,17 @@ test_a_rebased_fix_is_told_once() {
 	expect_equal "$(messages_to author@example.org)" 2
 }
 
+test_a_crash_that_backfill_finds_is_not_owed_once_it_is_seen_to_be_gone() {
+	history_new >/dev/null
+	crash=$(history_commit Crash CRASH=1)
+	history_commit 'Stop crashing' CRASH=0 >/dev/null
+	history_pad 1
+	job '.watch = {backfill: 3, every: 1}'
+	pass
+	history_pad 1
+	pass
+	expect_triage "$crash" fixed
+	expect_all_judged
+}
+
 run_tests
