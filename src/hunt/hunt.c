@@ -144,10 +144,13 @@ int64_t hunt_end_at_fault(const Hunt *hunt, const SearchProgress *progress)
 }
 
 /* A search is sure to see 1.5 times a threshold, and a fix may be no larger than the threshold. */
+static const double FINER_FOR_FIXES = 1.5;
+
 static Thresholds thresholds_for_fixes(Thresholds thresholds)
 {
-	return (Thresholds){thresholds.hot_share / 1.5, thresholds.function_threshold / 1.5,
-			    thresholds.benchmark_threshold / 1.5};
+	return (Thresholds){thresholds.hot_share / FINER_FOR_FIXES,
+			    thresholds.function_threshold / FINER_FOR_FIXES,
+			    thresholds.benchmark_threshold / FINER_FOR_FIXES};
 }
 
 static Search *start_search(const Hunt *hunt, const GArray *line)
@@ -257,7 +260,8 @@ static void feed_pair(Engine *engine, Hunt *hunt, const Observation *observation
 
 	if (!find_benchmark_by_id(hunt, stored->benchmark, &stored->pair.benchmark))
 		return;
-	values_choose(hunt->job, hunt_benchmark(hunt, stored->pair.benchmark), stored);
+	values_choose(hunt->job, hunt_benchmark(hunt, stored->pair.benchmark),
+		      hunt->kind->is_reversed ? FINER_FOR_FIXES : 1, stored);
 	stored->pair.earlier = observation->earlier;
 	ObservedPair pair = stored->pair;
 	if (hunt->kind->is_reversed) {

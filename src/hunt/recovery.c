@@ -91,9 +91,11 @@ static bool shows_gain(const Hunt *hunt, const SearchResults *results, size_t po
 		    has_same_metric(old, new) && has_same_function(old, new))
 			return true;
 	}
-	return (old->function || !is_value(hunt, old)) &&
-	       search_recovered(hunt->search, position, old->function,
-				MIN(least, expm1(cost_left(old))));
+	least = MIN(least, expm1(cost_left(old)));
+	if (!old->function && is_value(hunt, old))
+		return search_value_recovered(hunt->search, position, metric_find(old->metric),
+					      old->score, least);
+	return search_recovered(hunt->search, position, old->function, least);
 }
 
 static bool runs_at_newer_end(Engine *engine, const Hunt *hunt, size_t position)

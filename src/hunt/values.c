@@ -72,8 +72,8 @@ bool values_are_crowded(const RunSummary *run)
 	return usage->is_known && is_parallel && usage->stolen_seconds > left && left > 0.05;
 }
 
-static void choose(const Job *job, const JobBenchmark *benchmark, bool is_fixed_in_time,
-		   ObservedRun *run)
+static void choose(const Job *job, const JobBenchmark *benchmark, double finer,
+		   bool is_fixed_in_time, ObservedRun *run)
 {
 	ObservedValue *values = (ObservedValue *)run->values;
 	size_t kept = 0;
@@ -81,7 +81,8 @@ static void choose(const Job *job, const JobBenchmark *benchmark, bool is_fixed_
 	for (size_t i = 0; i < run->n_values; i++) {
 		ObservedValue value = values[i];
 
-		value.threshold = job_threshold(job, benchmark, value.metric->name, value.score);
+		value.threshold =
+			job_threshold(job, benchmark, value.metric->name, value.score) / finer;
 		if (value.threshold > 0 && !(is_fixed_in_time && value.metric->is_duration))
 			values[kept++] = value;
 	}
@@ -91,9 +92,9 @@ static void choose(const Job *job, const JobBenchmark *benchmark, bool is_fixed_
 		run->n_counts = run->n_calls = 0;
 }
 
-void values_choose(const Job *job, const JobBenchmark *benchmark, StoredPair *pair)
+void values_choose(const Job *job, const JobBenchmark *benchmark, double finer, StoredPair *pair)
 {
 	pair->pair.values_only = pair->is_fixed_in_time;
-	choose(job, benchmark, pair->is_fixed_in_time, &pair->pair.a);
-	choose(job, benchmark, pair->is_fixed_in_time, &pair->pair.b);
+	choose(job, benchmark, finer, pair->is_fixed_in_time, &pair->pair.a);
+	choose(job, benchmark, finer, pair->is_fixed_in_time, &pair->pair.b);
 }

@@ -15,5 +15,5 @@ bool values_need_quiet(const Job *job, const JobBenchmark *benchmark);
 /* True where threads ran side by side and most of the time was stolen: their waiting is a guess. */
 bool values_are_crowded(const RunSummary *run);
 
-/* Leaves in a pair only what the job judges, with its thresholds. */
-void values_choose(const Job *job, const JobBenchmark *benchmark, StoredPair *pair);
+/* Leaves in a pair only what the job judges, with its thresholds divided by `finer`. */
+void values_choose(const Job *job, const JobBenchmark *benchmark, double finer, StoredPair *pair);

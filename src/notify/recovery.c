@@ -44,9 +44,11 @@ static bool got_mail(const char *address, const void *data)
 
 static void add_line(GString *text, const ReportFinding *finding)
 {
+	g_autofree char *place = phrase_place(finding);
+
 	g_string_append_printf(text, "  %s: %s", finding->hunt->job, finding->benchmark->name);
-	if (finding->function)
-		g_string_append_printf(text, ", %s", finding->function);
+	if (place)
+		g_string_append_printf(text, ", %s", place);
 	if (report_finding_is_failure(finding)) {
 		g_string_append_printf(text, " (%s)\n", report_kind_name(finding->kind));
 	} else {

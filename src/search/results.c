@@ -1,5 +1,6 @@
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "compare/fixed_time.h"
 #include "search/account.h"
@@ -144,6 +145,16 @@ void search_results_free(SearchResults *results)
 	free(results);
 }
 
+static bool has_gained(const PairSet *ends, Name name, double change)
+{
+	Group group = group_find(ends, name, 0, NULL);
+	Estimate gain = comparison_estimate(ALL_PAIRS(ends), &group, EFFECT_PLAIN);
+
+	gain.mean = -gain.mean;
+	return gain.mean >= RECOVERED * log1p(change) &&
+	       evidence_above_zero(gain) >= RECOVERY_LEVEL;
+}
+
 bool search_recovered(const Search *search, size_t index, const char *function, double change)
 {
 	if (index >= search->settings.benchmarks)
@@ -158,10 +169,31 @@ bool search_recovered(const Search *search, size_t index, const char *function, 
 	if (!ends || (name_is_scalar(name) && !ends->n_pairs) || (function && name == NO_NAME))
 		return false;
 
-	Group group = group_find(ends, name, 0, NULL);
-	Estimate gain = comparison_estimate(ALL_PAIRS(ends), &group, EFFECT_PLAIN);
+	return has_gained(ends, name, change);
+}
 
-	gain.mean = -gain.mean;
-	return gain.mean >= RECOVERED * log1p(change) &&
-	       evidence_above_zero(gain) >= RECOVERY_LEVEL;
+bool search_value_recovered(const Search *search, size_t index, const Metric *metric,
+			    const char *score, double change)
+{
+	const Benchmark *benchmark = &search->benchmarks[index];
+	const Line *line = search->lines[0];
+	const PairSet *ends = benchmark_set_between(benchmark, line, 0, line->length - 1);
+	bool has_recovered = false;
+
+	if (!ends)
+		return false;
+
+	Name *judged = pair_set_judged(ends);
+
+	for (const Name *name = judged; *name != NO_NAME; name++) {
+		if (!name_is_scalar(*name))
+			continue;
+		const Scalar *scalar = scalars_at(&benchmark->catalog.scalars, *name);
+
+		if (scalar->metric == metric &&
+		    strcmp(scalar->score ? scalar->score : "", score ? score : "") == 0)
+			has_recovered = has_gained(ends, *name, change);
+	}
+	free(judged);
+	return has_recovered;
 }

@@ -222,3 +222,7 @@ void search_results_free(SearchResults *results);
 /* Whether the bad end has won back most of an earlier slowdown by `change` of a function, or of
  * the benchmark if `function` is NULL. */
 bool search_recovered(const Search *search, size_t benchmark, const char *function, double change);
+
+/* The same of one of the runs' values. */
+bool search_value_recovered(const Search *search, size_t benchmark, const Metric *metric,
+			    const char *score, double change);

@@ -215,4 +215,22 @@ test_a_crash_that_backfill_finds_is_not_owed_once_it_is_seen_to_be_gone() {
 	expect_all_judged
 }
 
+# shellcheck disable=SC2016
+test_a_small_fix_of_a_score_is_found_and_the_mail_names_the_score() {
+	history_new >/dev/null
+	history_commit 'Print a score' SPEED=100 >/dev/null
+	job '.thresholds.score = "30%" | .benchmarks[0] |= (.run += " && echo $(cat SPEED) MB/s" |
+		.scores = [{name: "speed", pattern: "([0-9.]+) MB/s", better: "higher"}])'
+	pass
+	slow 'Halve it' SPEED=50
+	small=$(history_commit 'Win a little back' SPEED=63)
+	history_pad 1
+	fix=$(history_commit 'Win the rest back' SPEED=100)
+	pass
+	expect_equal "$(sqlite3 state/bisect.db 'SELECT sha FROM recovery' | sort)" \
+		"$(printf '%s\n' "$small" "$fix" | sort)"
+	grep -rh -A3 'These are gone' state/outbox >told
+	expect_text told 'toy: compile, score speed'
+}
+
 run_tests
