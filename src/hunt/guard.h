@@ -14,4 +14,4 @@ bool guard_leave(Engine *engine, int64_t hunt, const GError *error);
 void guard_review_crashes(Engine *engine);
 
 /* Ends a hunt that cannot go on. If nobody waits for it, the maintainers are told. */
-void hunt_set_aside(Engine *engine, int64_t hunt, const char *problem);
+void hunt_set_aside(Engine *engine, int64_t id, const char *problem);

@@ -58,9 +58,10 @@ static void begin_stretch(Engine *engine, Watch *watch, NewHunt hunt, int64_t id
 	g_autoptr(GPtrArray) group = gather(engine, watch->job, id);
 	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
 	const char **names = arena_array(engine_arena(engine), const char *, group->len);
-	const Stretch *first = group->len ? group->pdata[0] : NULL;
 
-	if (first && hunt.line.count > 1) {
+	if (group->len && hunt.line.count > 1) {
+		const Stretch *first = group->pdata[0];
+
 		/* One benchmark stands for all, if it turns out that a component is at fault. */
 		for (unsigned i = 0; i < (stretch_needs_locating(first) ? 1 : group->len); i++) {
 			const Stretch *stretch = group->pdata[i];
