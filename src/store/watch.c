@@ -91,8 +91,8 @@ void store_forget_deadlines(Store *store, double now)
 		"UPDATE delivery SET retry_at = 0 WHERE state = 'waiting'",
 	};
 	static const char *const dates[] = {
-		"UPDATE watch SET looked_at = min(looked_at, ?1), progressed_at = "
-		"min(progressed_at, ?1)",
+		"UPDATE watch SET looked_at = min(looked_at, ?)",
+		"UPDATE watch SET progressed_at = min(progressed_at, ?)",
 		"UPDATE board SET failing_since = min(failing_since, ?)",
 		"UPDATE sweep SET swept_at = min(swept_at, ?)",
 		"UPDATE build_trust SET audited_at = min(audited_at, ?)",
