@@ -7,6 +7,7 @@
 #include "store/hunt.h"
 #include "store/ledger.h"
 #include "store/status.h"
+#include "sys/array.h"
 
 #include <signal.h>
 
@@ -32,7 +33,8 @@ static void stop_orphans(Store *store, const char *state)
 	size_t count;
 	const AttemptRow *attempts = store_attempts(store, arena, &count);
 
-	for (const AttemptRow *attempt = attempts; attempt < attempts + count; attempt++) {
+	for (const AttemptRow *attempt = attempts; attempt < ARRAY_END(attempts, count);
+	     attempt++) {
 		pid_t pid = spawn_find(state, attempt->id);
 
 		if (pid && store_hunt(store, attempt->hunt).state == HUNT_CANCELLED)

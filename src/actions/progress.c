@@ -2,6 +2,7 @@
 
 #include "actions/status.h"
 #include "store/attempt.h"
+#include "sys/array.h"
 #include "sys/log.h"
 
 void progress_init(Progress *progress, Store *store, const int64_t *hunts)
@@ -35,7 +36,8 @@ static char *show_hunt(Progress *progress, const StatusHunt *hunt, bool *is_busy
 		progress->hunts[1] ? g_strconcat(hunt->job, ": ", effort, NULL) : g_strdup(effort);
 	g_autofree char *doing = NULL;
 
-	for (const AttemptRow *attempt = attempts; attempt < attempts + count; attempt++) {
+	for (const AttemptRow *attempt = attempts; attempt < ARRAY_END(attempts, count);
+	     attempt++) {
 		if (attempt->hunt != hunt->id)
 			continue;
 		g_free(doing);

@@ -3,6 +3,7 @@
 #include "render/number.h"
 #include "scheduler/spawn.h"
 #include "state/locks.h"
+#include "sys/array.h"
 #include "sys/text.h"
 
 #include <math.h>
@@ -14,7 +15,8 @@ Status *status_gather(Store *store, Arena *arena, const char *state)
 	Status *status = store_status(store, arena);
 
 	status->daemon = state_has_daemon(state);
-	for (StatusHunt *hunt = status->hunts; hunt < status->hunts + status->hunt_count; hunt++)
+	for (StatusHunt *hunt = status->hunts; hunt < ARRAY_END(status->hunts, status->hunt_count);
+	     hunt++)
 		hunt->served =
 			state_has_waiter(state, hunt->id) || (status->daemon && !hunt->attached);
 	for (size_t i = 0; i < status->work_count; i++) {

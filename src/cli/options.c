@@ -55,7 +55,7 @@ static const GOptionEntry *table_find(const Table *table, int code, const char *
 	return NULL;
 }
 
-G_NORETURN static void print_help(const CliSyntax *syntax, const GOptionEntry *common)
+static void print_help(const CliSyntax *syntax, const GOptionEntry *common)
 {
 	g_autofree char *program = g_strconcat("bisect ", syntax->command->name, NULL);
 	g_autoptr(GOptionContext) context = g_option_context_new(syntax->command->arguments);
@@ -69,7 +69,6 @@ G_NORETURN static void print_help(const CliSyntax *syntax, const GOptionEntry *c
 
 	g_autofree char *help = g_option_context_get_help(context, TRUE, NULL);
 	g_print("%s", help);
-	exit(EXIT_OK);
 }
 
 static void append(char ***strings, const char *string)
@@ -195,8 +194,10 @@ bool options_parse(const CliSyntax *syntax, const GOptionEntry *common, int argc
 		else if (code != ARGUMENT &&
 			 !take_option(&table, code, word, syntax->command->name, error))
 			return false;
-		if (wants_help)
+		if (wants_help) {
 			print_help(syntax, common);
+			exit(EXIT_OK);
+		}
 	}
 	for (; optind < argc; optind++)
 		append(arguments, argv[optind]);

@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "render/document.h"
 #include "store/names.h"
+#include "sys/array.h"
 #include "sys/text.h"
 
 #include <math.h>
@@ -42,7 +43,8 @@ static void add_job(Table *table, const StatusJob *job)
 
 static void add_unjudged(Table *table, const StatusJob *job)
 {
-	for (const Unjudged *each = job->unjudged; each < job->unjudged + job->stuck; each++) {
+	for (const Unjudged *each = job->unjudged; each < ARRAY_END(job->unjudged, job->stuck);
+	     each++) {
 		table_start_row(table);
 		table_add(table, CELL_TEXT, job->name);
 		table_add(table, CELL_TEXT, each->benchmark);

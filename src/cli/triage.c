@@ -5,6 +5,7 @@
 #include "report/phrase.h"
 #include "report/render.h"
 #include "store/names.h"
+#include "sys/array.h"
 #include "sys/log.h"
 #include "sys/text.h"
 
@@ -83,8 +84,8 @@ static GPtrArray *choose(const Reports *reports, const char *commit, const Triag
 {
 	GPtrArray *chosen = g_ptr_array_new();
 
-	for (const Report *report = reports->reports; report < reports->reports + reports->count;
-	     report++)
+	for (const Report *report = reports->reports;
+	     report < ARRAY_END(reports->reports, reports->count); report++)
 		for (size_t i = 0; i < report->finding_count; i++)
 			if (is_chosen(report->findings[i], options) &&
 			    (!commit || is_meant(reports, report, commit)))
@@ -149,8 +150,8 @@ static void print_json(const Reports *reports, GPtrArray *chosen)
 	json_t *entries = json_array();
 	g_autoptr(json_t) document = json_pack("{s:o}", "regressions", entries);
 
-	for (const Report *report = reports->reports; report < reports->reports + reports->count;
-	     report++)
+	for (const Report *report = reports->reports;
+	     report < ARRAY_END(reports->reports, reports->count); report++)
 		for (size_t i = 0; i < report->finding_count; i++)
 			if (g_ptr_array_find(chosen, report->findings[i], NULL))
 				json_array_append_new(

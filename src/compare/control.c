@@ -1,5 +1,7 @@
 #include "compare/control.h"
 
+#include "sys/array.h"
+
 #include <math.h>
 
 Control control_for(const PairSet *set, const Group *group)
@@ -28,7 +30,7 @@ Control control_for(const PairSet *set, const Group *group)
 			   {rest.counting / square, rest.square_weight / square},
 			   rest.sum / rest.weight};
 
-	for (const Pair *pair = set->pairs; pair < set->pairs + set->n_pairs; pair++) {
+	for (const Pair *pair = set->pairs; pair < ARRAY_END(set->pairs, set->n_pairs); pair++) {
 		variance += pair->repeat * loadings_variance(control.loadings, pair->noise);
 		common += pair->repeat * pair->noise.common;
 	}

@@ -1,5 +1,7 @@
 #include "elf/candidate.h"
 
+#include "sys/array.h"
+
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -125,7 +127,7 @@ static bool have_own_neighbors(const Candidate *files, size_t count)
 
 	if (count > MOST_COMPARED || files[0].unit == files[count - 1].unit)
 		return false;
-	for (const Candidate *a = files; a < files + count; a++) {
+	for (const Candidate *a = files; a < ARRAY_END(files, count); a++) {
 		if (!a->neighbor)
 			return false;
 		for (const Candidate *b = files; b < a; b++)

@@ -1,5 +1,6 @@
 #include "export/lnt.h"
 
+#include "sys/array.h"
 #include "sys/http.h"
 #include "sys/text.h"
 
@@ -62,7 +63,7 @@ static void add_values(json_t *tests, Store *store, const MeasuredRun *run)
 	size_t count;
 	const ValueRow *values = store_run_values(store, arena, run->id, &count);
 
-	for (const ValueRow *row = values; row < values + count; row++) {
+	for (const ValueRow *row = values; row < ARRAY_END(values, count); row++) {
 		const Metric *metric = metric_find(row->quantity.metric);
 
 		if (metric == &metric_score)

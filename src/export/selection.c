@@ -2,6 +2,7 @@
 
 #include "profile/read.h"
 #include "report/choose.h"
+#include "sys/array.h"
 #include "sys/log.h"
 
 static void add_once(GPtrArray *values, const char *value)
@@ -62,7 +63,7 @@ static bool find_recordings(const Selection *selection, GPtrArray *paths, GError
 		const MeasuredRun *runs = store_runs_at(selection->store, arena, points[left].id,
 							&selection->filter, &count);
 
-		for (const MeasuredRun *run = runs; run < runs + count; run++) {
+		for (const MeasuredRun *run = runs; run < ARRAY_END(runs, count); run++) {
 			g_autofree char *path =
 				g_build_filename(selection->state, run->recording, NULL);
 

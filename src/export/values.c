@@ -2,6 +2,7 @@
 
 #include "export/csv.h"
 #include "report/quantity.h"
+#include "sys/array.h"
 
 #include <math.h>
 
@@ -55,7 +56,7 @@ bool export_values_csv(const Selection *selection, FILE *out, GError **error)
 		const MeasuredRun *runs = store_runs_at(selection->store, texts, points[i].id,
 							&selection->filter, &count);
 
-		for (const MeasuredRun *run = runs; run < runs + count; run++)
+		for (const MeasuredRun *run = runs; run < ARRAY_END(runs, count); run++)
 			if (run->outcome == SEARCH_RAN)
 				add_run(&(Csv){rows}, selection->store, &points[i], run);
 		fprintf(out, "%s%s", is_empty && rows->len ? header : "", rows->str);

@@ -6,6 +6,7 @@
 #include "store/build.h"
 #include "store/failure.h"
 #include "store/notice.h"
+#include "sys/array.h"
 #include "sys/log.h"
 
 /*
@@ -48,7 +49,7 @@ static Probe *load_probes(Engine *engine, const Hunt *hunt, bool is_reversed, si
 			g_array_index(line, SearchPoint, is_reversed ? *count - 1 - i : i).id;
 		g_hash_table_insert(by_point, ID_TO_KEY(probes[i].point), &probes[i]);
 	}
-	for (const SeenBuild *build = seen; build < seen + seen_count; build++) {
+	for (const SeenBuild *build = seen; build < ARRAY_END(seen, seen_count); build++) {
 		Probe *probe = g_hash_table_lookup(by_point, ID_TO_KEY(build->point));
 		bool is_check = g_str_equal(build->reason, CHECK);
 		unsigned weight = build->timed_out ? BUILD_TRIES : 1;

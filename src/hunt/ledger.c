@@ -3,6 +3,7 @@
 #include "job/timed.h"
 #include "store/build.h"
 #include "store/names.h"
+#include "sys/array.h"
 
 #include <math.h>
 
@@ -272,7 +273,7 @@ static void join(Store *store, Stretch *older, Stretch *newer)
 
 static void join_neighbours(Store *store, Stretches stretches, const Watch *watch)
 {
-	const Stretch *end = stretches.all + stretches.count;
+	const Stretch *end = ARRAY_END(stretches.all, stretches.count);
 	Stretch *first = stretches.all; /* of the same benchmark */
 
 	for (EACH_STRETCH(older, stretches)) {

@@ -3,6 +3,7 @@
 #include "repo/commit.h"
 #include "repo/history.h"
 #include "repo/reverts.h"
+#include "sys/array.h"
 #include "sys/interrupt.h"
 
 Repos *repos_open(const Job *job, const char *state, Arena *arena, GError **error)
@@ -147,7 +148,7 @@ static Walk *choose_walk(Walk *walks, size_t count)
 {
 	Walk *best = NULL;
 
-	for (Walk *walk = walks; walk < walks + count; walk++) {
+	for (Walk *walk = walks; walk < ARRAY_END(walks, count); walk++) {
 		const HistoryEntry *next = next_entry(walk),
 				   *rival = best ? next_entry(best) : NULL;
 

@@ -4,6 +4,7 @@
 #include "store/names.h"
 #include "store/pair.h"
 #include "store/recovery.h"
+#include "sys/array.h"
 #include "sys/log.h"
 
 #include <math.h>
@@ -148,7 +149,8 @@ static void consider_benchmark(Engine *engine, const Hunt *hunt, const SearchRes
 	OpenFindings before = open_findings(engine, hunt, position, hunt->row.good);
 	bool is_newest = g_str_equal(hunt->row.kind, "watch"), has_gain = false, has_new = false;
 
-	for (const Outstanding *old = before.all; old < before.all + before.count; old++) {
+	for (const Outstanding *old = before.all; old < ARRAY_END(before.all, before.count);
+	     old++) {
 		if (old->hunt == hunt->row.id)
 			continue;
 		if (!finding_is_failure(old->kind))
@@ -163,7 +165,7 @@ static void consider_benchmark(Engine *engine, const Hunt *hunt, const SearchRes
 
 	/* Its fix may be among the newer commits, which were judged before it was known. */
 	OpenFindings now = open_findings(engine, hunt, position, hunt->row.bad);
-	for (const Outstanding *new = now.all; new < now.all + now.count; new ++)
+	for (const Outstanding *new = now.all; new < ARRAY_END(now.all, now.count); new ++)
 		has_new |=
 			new->hunt == hunt->row.id &&new->is_first && !finding_is_failure(new->kind);
 	if (has_new)
@@ -237,7 +239,8 @@ static Outstanding *best_match(const Fix *fix, double gain, bool as_whole)
 {
 	Outstanding *best = NULL;
 
-	for (Outstanding *old = fix->open.all; old < fix->open.all + fix->open.count; old++) {
+	for (Outstanding *old = fix->open.all; old < ARRAY_END(fix->open.all, fix->open.count);
+	     old++) {
 		if (!concerns(fix, old, as_whole))
 			continue;
 		if (is_reverted(fix, old))
@@ -285,7 +288,8 @@ static void credit_failure(Engine *engine, const Hunt *hunt, const Fix *fix, boo
 	Store *store = engine_store(engine);
 	Stretches stretches = store_ledger_waiting(store, engine_arena(engine), hunt->row.job);
 
-	for (Outstanding *old = fix->open.all; old < fix->open.all + fix->open.count; old++)
+	for (Outstanding *old = fix->open.all; old < ARRAY_END(fix->open.all, fix->open.count);
+	     old++)
 		if (finding_is_failure(old->kind))
 			credit(engine, hunt, fix, old, 0, true);
 	for (EACH_STRETCH(each, stretches)) {

@@ -2,6 +2,7 @@
 
 #include "store/build.h"
 #include "store/failure.h"
+#include "sys/array.h"
 
 /* Where components must move together, a point builds in one order of their commits only. */
 typedef enum { ORDER_OF_JOB, ORDER_REVERSED, ORDER_EVEN, ORDER_COUNT } Order;
@@ -108,7 +109,7 @@ static bool is_narrowed(const SearchFinding *finding)
 
 static bool retry_narrowed(Engine *engine, Hunt *hunt, const SearchResults *results)
 {
-	const SearchFinding *all = results->findings, *end = all + results->n_findings;
+	const SearchFinding *all = results->findings, *end = ARRAY_END(all, results->n_findings);
 	bool reordered = false;
 
 	for (const SearchFinding *each = all; each < end; each++)

@@ -1,5 +1,6 @@
 #include "notify/notice.h"
 
+#include "sys/array.h"
 #include "sys/log.h"
 
 enum { RETRY_SECONDS = 600 };
@@ -59,7 +60,7 @@ bool notices_compose(Engine *engine, GError **error)
 		if (!store_check(engine_store(engine), error))
 			return false;
 		again = false;
-		for (const NoticeRow *row = rows; row < rows + count; row++) {
+		for (const NoticeRow *row = rows; row < ARRAY_END(rows, count); row++) {
 			if (row->due_at > engine_now(engine))
 				engine_wake_at(engine, row->due_at);
 			else if (compose(engine, row, error))

@@ -1,6 +1,7 @@
 #include "report/choose.h"
 
 #include "repo/history.h"
+#include "sys/array.h"
 
 enum { SHORTEST_ID = 4 };
 
@@ -32,8 +33,8 @@ static bool check_unambiguous(const Reports *reports, const char *start, GError 
 {
 	const char *chosen = NULL;
 
-	for (const Report *report = reports->reports; report < reports->reports + reports->count;
-	     report++) {
+	for (const Report *report = reports->reports;
+	     report < ARRAY_END(reports->reports, reports->count); report++) {
 		if (!check_same(&chosen, report->commit.id, start, error))
 			return false;
 		for (const ReportFinding **finding = report->findings; *finding; finding++)

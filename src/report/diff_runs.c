@@ -1,6 +1,7 @@
 #include "report/diff_runs.h"
 
 #include "store/comparison.h"
+#include "sys/array.h"
 
 void diff_runs_add_point(GPtrArray *runs, Store *store, int64_t point, const MeasuredFilter *filter,
 			 const char *event)
@@ -9,7 +10,7 @@ void diff_runs_add_point(GPtrArray *runs, Store *store, int64_t point, const Mea
 	size_t count;
 	const ComparedRun *rows = store_compared_runs(store, arena, point, filter, &count);
 
-	for (const ComparedRun *row = rows; row < rows + count; row++) {
+	for (const ComparedRun *row = rows; row < ARRAY_END(rows, count); row++) {
 		if (event && !profile_events_are_alike(event, row->event))
 			continue;
 

@@ -2,6 +2,7 @@
 #include "repo/history.h"
 #include "report/loader.h"
 #include "store/names.h"
+#include "sys/array.h"
 #include "sys/text.h"
 
 #include <math.h>
@@ -99,7 +100,7 @@ static void load_published(Loader *loader, Report *report, ReportFinding *findin
 
 	if (!row)
 		return;
-	for (ReportFile *file = row->files; file < row->files + row->file_count; file++)
+	for (ReportFile *file = row->files; file < ARRAY_END(row->files, row->file_count); file++)
 		*file = (ReportFile){arena_line(arena, file->side), arena_line(arena, file->kind),
 				     arena_line(arena, file->path), arena_line(arena, file->url)};
 	finding->files = row->files;
@@ -259,7 +260,7 @@ static bool gather(Loader *loader, Gathered *all, const ReportQuery *query, GErr
 	size_t count;
 	const FindingRow *rows = store_report_findings(loader->store, loader->arena, query, &count);
 
-	for (const FindingRow *row = rows; row < rows + count; row++) {
+	for (const FindingRow *row = rows; row < ARRAY_END(rows, count); row++) {
 		const LoadedHunt *hunt = loader_hunt(loader, row->hunt, error);
 
 		if (!hunt)

@@ -2,6 +2,7 @@
 #include "code/map.h"
 #include "report/loader.h"
 #include "state/paths.h"
+#include "sys/array.h"
 
 #include <math.h>
 
@@ -52,7 +53,7 @@ static GArray *count_pairs(GArray *all, const EvidencePair *pairs, size_t count)
 {
 	GArray *links = g_array_new(FALSE, FALSE, sizeof(Link));
 
-	for (const EvidencePair *pair = pairs; pair < pairs + count; pair++) {
+	for (const EvidencePair *pair = pairs; pair < ARRAY_END(pairs, count); pair++) {
 		Link link = {find_measured(all, pair->a.payload),
 			     find_measured(all, pair->b.payload)};
 
@@ -207,7 +208,7 @@ static void load_steps(Loader *loader, ReportFinding *finding, const FindingRow 
 	int64_t good_payload = 0;
 	double good_size = NAN;
 
-	for (const EvidenceBuild *build = builds; build < builds + count; build++) {
+	for (const EvidenceBuild *build = builds; build < ARRAY_END(builds, count); build++) {
 		const PlaceRow *place =
 			store_report_place(loader->store, loader->arena, row->hunt, build->point);
 		Measured measured = {.payload = build->payload, .level = NAN};
@@ -263,7 +264,7 @@ void loader_add_evidence(Loader *loader, ReportFinding *finding, const FindingRo
 		equalize_work(&all[i]);
 	finding->pairs = pairs;
 	finding->pair_count = 0;
-	for (const EvidencePair *pair = all; pair < all + count; pair++) {
+	for (const EvidencePair *pair = all; pair < ARRAY_END(all, count); pair++) {
 		if (!pair->is_evidence)
 			continue;
 		pairs[finding->pair_count++] = (ReportPair){

@@ -4,6 +4,7 @@
 #include "render/number.h"
 #include "report/loader.h"
 #include "store/catalog.h"
+#include "sys/array.h"
 #include "sys/text.h"
 
 #include <math.h>
@@ -117,7 +118,7 @@ static const char *list_judged_values(Loader *loader, const Job *job, const JobB
 	const ValueRow *values =
 		store_run_values(loader->store, arena, benchmark->last_run, &count);
 
-	for (const ValueRow *row = values; row < values + count; row++) {
+	for (const ValueRow *row = values; row < ARRAY_END(values, count); row++) {
 		const Metric *metric = metric_find(row->quantity.metric);
 		double threshold =
 			job_threshold(job, recipe, row->quantity.metric, row->quantity.score);
@@ -156,7 +157,7 @@ static void load_benchmarks(Loader *loader, ReportHunt *hunt, const Job *job)
 	ReportBenchmark *all =
 		store_report_benchmarks(loader->store, arena, hunt->id, &hunt->benchmark_count);
 
-	for (ReportBenchmark *benchmark = all; benchmark < all + hunt->benchmark_count;
+	for (ReportBenchmark *benchmark = all; benchmark < ARRAY_END(all, hunt->benchmark_count);
 	     benchmark++) {
 		const JobBenchmark *recipe = job_find_benchmark(job, benchmark->name);
 		g_autofree char *run = recipe && !is_timed_build(benchmark->name)

@@ -4,6 +4,7 @@
 #include "render/html.h"
 #include "report/phrase.h"
 #include "report/quantity.h"
+#include "sys/array.h"
 
 #include <math.h>
 
@@ -148,7 +149,7 @@ static void draw_step(GString *out, const ReportStep *step)
 
 static void draw_moves(GString *out, const ReportFinding *finding)
 {
-	const ReportStep *end = finding->steps + finding->step_count;
+	const ReportStep *end = ARRAY_END(finding->steps, finding->step_count);
 
 	for (const ReportStep *from = finding->steps; from < end; from++)
 		for (const ReportStep *to = finding->steps; to < end; to++)

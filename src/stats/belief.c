@@ -5,6 +5,7 @@
 
 #include "stats/evidence.h"
 #include "stats/memory.h"
+#include "sys/array.h"
 
 /* All are tuned in tests/sim. Prior odds against a single jump: */
 static const double TWO_JUMPS = 0.15;
@@ -74,7 +75,7 @@ static Equations set_up(const Belief *belief, const Measurement *measurements, s
 	size_t n = belief->gaps;
 	Equations e = {n, NEW(double, n *n), NEW(double, n), 2 * cut, cut};
 
-	for (const Measurement *s = measurements; s < measurements + count; s++) {
+	for (const Measurement *s = measurements; s < ARRAY_END(measurements, count); s++) {
 		double precision = 1 / s->variance;
 
 		for (size_t g = s->span.from; g < s->span.to; g++) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/db.h"
+#include "sys/array.h"
 
 typedef enum {
 	STRETCH_UNTRIED,
@@ -31,7 +32,7 @@ typedef struct {
 
 #define EACH_STRETCH(each, stretches)                                                              \
 	Stretch *each = (stretches).all;                                                           \
-	(each) < (stretches).all + (stretches).count;                                              \
+	(each) < ARRAY_END((stretches).all, (stretches).count);                                    \
 	(each)++
 
 /* Those that a hunt is trying: of one benchmark, or of all if that is 0. */

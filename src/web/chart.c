@@ -3,6 +3,7 @@
 #include "render/axis.h"
 #include "report/quantity.h"
 #include "store/names.h"
+#include "sys/array.h"
 #include "sys/text.h"
 
 #include <math.h>
@@ -54,7 +55,7 @@ static Axis fit_axis(const HistorySeries *series, size_t count)
 	const Quantity *quantity = &series->quantity;
 	double low = INFINITY, high = 0;
 
-	for (const HistoryValue *value = values; value < values + count; value++) {
+	for (const HistoryValue *value = values; value < ARRAY_END(values, count); value++) {
 		if (value->is_set) {
 			low = fmin(low, level_of(value, -1));
 			high = fmax(high, level_of(value, 1));

@@ -2,6 +2,7 @@
 
 #include "report/quantity.h"
 #include "store/names.h"
+#include "sys/array.h"
 
 #include <math.h>
 
@@ -74,7 +75,7 @@ static void add_commit(Page *page, const HistoryQuery *query, GArray *all, const
 
 		add_value(find_series(page, all, &size, length), index, &size);
 	}
-	for (const HistoryCost *cost = costs; cost < costs + count; cost++) {
+	for (const HistoryCost *cost = costs; cost < ARRAY_END(costs, count); cost++) {
 		if (cost->outcome != SEARCH_RAN)
 			commit->failure = outcome_names[cost->outcome];
 		else if (cost->event)
@@ -162,7 +163,7 @@ static void load_value_series(Page *page, const HistoryQuery *query, History *hi
 		const HistoryCost *costs = store_history_values(page->store, page->arena, &place,
 								query->score, &count);
 
-		for (const HistoryCost *cost = costs; cost < costs + count; cost++)
+		for (const HistoryCost *cost = costs; cost < ARRAY_END(costs, count); cost++)
 			if (metric_find(cost->quantity.metric))
 				add_value(find_series(page, all, cost, length), i, cost);
 	}

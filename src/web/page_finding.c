@@ -2,6 +2,7 @@
 #include "report/choose.h"
 #include "report/layout.h"
 #include "report/phrase.h"
+#include "sys/array.h"
 #include "sys/text.h"
 #include "web/chart.h"
 #include "web/files.h"
@@ -104,7 +105,8 @@ static void write_finding(Page *page, G_GNUC_UNUSED const void *view)
 	page->title = page_keep(page, phrase_title(reports));
 	part_trail(page, job, page_url(page, "job", job, NULL), "Findings",
 		   page_url(page, "findings", NULL, "job", job, NULL), NULL);
-	for (const Report *report = reports; report < reports + page->reports->count; report++) {
+	for (const Report *report = reports; report < ARRAY_END(reports, page->reports->count);
+	     report++) {
 		const FindingPlace *place =
 			store_finding_place(page->store, page->arena, report->findings[0]->id);
 

@@ -1,5 +1,6 @@
 /* What needs attention: open findings, work in hand, jobs, boards and the outbox. */
 #include "store/names.h"
+#include "sys/array.h"
 #include "web/overview.h"
 #include "web/parts.h"
 
@@ -61,7 +62,7 @@ static void write_hunts(Page *page, const StatusHunt *hunts, size_t count)
 {
 	Grid grid = part_section(page, "Work in hand", "Hunt|Job|?Range|Progress|?Started");
 
-	for (const StatusHunt *hunt = hunts; hunt < hunts + count; hunt++) {
+	for (const StatusHunt *hunt = hunts; hunt < ARRAY_END(hunts, count); hunt++) {
 		const char *id = page_id(page, hunt->id);
 
 		part_text_cell(&grid, "text", page_format(page, "#%s", id),
@@ -80,7 +81,7 @@ static void write_steps(Page *page, const StatusWork *work, size_t count)
 {
 	Grid grid = part_section(page, "Under way now", "On|Step|?Started");
 
-	for (const StatusWork *step = work; step < work + count; step++) {
+	for (const StatusWork *step = work; step < ARRAY_END(work, count); step++) {
 		part_text_cell(&grid, "name", step->resource, NULL);
 		part_text_cell(&grid, "prose", step->summary, NULL);
 		part_age_cell(&grid, (OptionalInt){(int64_t)step->started_at, true});
@@ -93,7 +94,7 @@ static void write_jobs(Page *page, const StatusJob *jobs, size_t count)
 	Grid grid = part_section(page, "Jobs",
 				 "Job|State|>Open|?Baseline|>?Commits behind|?Fetched|Last hunt");
 
-	for (const StatusJob *job = jobs; job < jobs + count; job++) {
+	for (const StatusJob *job = jobs; job < ARRAY_END(jobs, count); job++) {
 		JobSummary summary = store_job_summary(page->store, page->arena, job->name);
 
 		part_text_cell(&grid, "name", job->name, page_url(page, "job", job->name, NULL));
@@ -119,7 +120,7 @@ static void write_boards(Page *page, const StatusBoard *boards, size_t count)
 	Grid grid =
 		part_section(page, "Boards", "Board|State|>Run noise|>?Function noise|?Last run");
 
-	for (const StatusBoard *board = boards; board < boards + count; board++) {
+	for (const StatusBoard *board = boards; board < ARRAY_END(boards, count); board++) {
 		part_text_cell(&grid, "name", board->name, NULL);
 		part_cell(&grid, "name");
 		part_state(page, board_state_names[board->state]);
@@ -136,7 +137,8 @@ static void write_outbox(Page *page, const StatusMessage *messages, size_t count
 {
 	Grid grid = part_section(page, "Not delivered", "Message|State|?Job|>?Tries");
 
-	for (const StatusMessage *message = messages; message < messages + count; message++) {
+	for (const StatusMessage *message = messages; message < ARRAY_END(messages, count);
+	     message++) {
 		part_text_cell(&grid, "prose", message->subject, NULL);
 		part_remark(page, message->problem);
 		part_cell(&grid, "text");

@@ -1,5 +1,6 @@
 /* One job: its benchmarks, open findings, hunts and measured commits. */
 #include "store/names.h"
+#include "sys/array.h"
 #include "web/chart.h"
 #include "web/overview.h"
 
@@ -103,7 +104,8 @@ static void write_unjudged(Page *page, const StatusJob *job)
 		return;
 
 	Grid grid = part_section(page, "Commits that are not judged", "Benchmark|Range|Why");
-	for (const Unjudged *each = job->unjudged; each < job->unjudged + job->stuck; each++) {
+	for (const Unjudged *each = job->unjudged; each < ARRAY_END(job->unjudged, job->stuck);
+	     each++) {
 		part_text_cell(&grid, "name", each->benchmark, NULL);
 		part_cell(&grid, "text");
 		part_range(page, each->from, each->to);
@@ -138,7 +140,7 @@ static void write_hunts(Page *page, const ListedHunt *hunts, size_t count)
 	Grid grid = part_section(page, "Latest hunts",
 				 "Hunt|?Kind|?Range|State|>Found|>?Builds|>?Runs|Started");
 
-	for (const ListedHunt *hunt = hunts; hunt < hunts + count; hunt++) {
+	for (const ListedHunt *hunt = hunts; hunt < ARRAY_END(hunts, count); hunt++) {
 		const char *id = page_id(page, hunt->id);
 
 		part_text_cell(&grid, "text", page_format(page, "#%s", id),
@@ -160,7 +162,7 @@ static void write_commits(Page *page, const HistoryPoint *points, size_t count)
 {
 	Grid grid = part_section(page, "Latest measured commits", COMMIT_HEADINGS);
 
-	for (const HistoryPoint *at = points; at < points + count; at++)
+	for (const HistoryPoint *at = points; at < ARRAY_END(points, count); at++)
 		part_commit_cells(
 			&grid, &(CommitRow){at->commit, at->subject, at->author, at->committed_at});
 	part_grid_end(&grid);

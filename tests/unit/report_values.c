@@ -216,7 +216,7 @@ TEST(a_value_too_noisy_for_its_threshold_is_named_and_leaves_the_range_unproven)
 
 TEST(a_finding_is_marked_only_on_the_chart_of_its_own_value)
 {
-	g_autoptr(Store) store = open_values("score", SCORE, 384, 192);
+	G_GNUC_UNUSED g_autoptr(Store) store = open_values("score", SCORE, 384, 192);
 	g_autofree char *all = page_of("/history?job=suite&benchmark=b&board=fast");
 	g_autofree char *other = page_of("/history?job=suite&benchmark=b&score=latency");
 	g_autofree char *finding = page_of("/finding/abcd5000");

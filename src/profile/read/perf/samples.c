@@ -1,6 +1,8 @@
 /* Turns a sample's addresses into a stack of the profile. This is where reading spends its time. */
 #include "profile/read/perf/reader.h"
 
+#include "sys/array.h"
+
 enum {
 	STEP_BITS = 13,
 	BATCH_SIZE = 32,
@@ -261,7 +263,7 @@ static inline uint64_t hash_sample(const PerfEvent *event, const uint8_t *record
 
 static void add_to_tally(PerfReader *reader, const Pending *batch, size_t count)
 {
-	for (const Pending *next = batch; next < batch + count; next++) {
+	for (const Pending *next = batch; next < ARRAY_END(batch, count); next++) {
 		PerfSum *sum = perf_sums_find(&reader->sums, next->hash);
 		uint64_t period = period_of(next->event, next->record, reader->big_endian);
 		Sample sample;
