@@ -134,7 +134,7 @@ static void write_tip(const Chart *chart, const HistoryCommit *commit, const His
 	if (failure)
 		html_add(page->out, "\n%s",
 			 page_keep(page, g_strdelimit(g_strdup(failure), "_", ' ')));
-	for (size_t i = 0; i < commit->finding_count; i++) {
+	for (size_t i = 0; commit->findings && i < commit->finding_count; i++) {
 		const HistoryFinding *finding = &commit->findings[i];
 		const char *function = finding->function ? finding->function : finding->score;
 
