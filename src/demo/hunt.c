@@ -20,7 +20,8 @@ static bool measure_history(Store *store, const char *state, const Job *job, GEr
 	brief.thresholds.function = brief.thresholds.benchmark = 0.5;
 	for (size_t i = 0; i < G_N_ELEMENTS(stretches); i++) {
 		const char *const *ends = stretches[i];
-		const HuntRequest request = {.job = &brief, .good = &ends[0], .bad = &ends[1]};
+		const HuntRequest request = {
+			.kind = "range", .job = &brief, .good = &ends[0], .bad = &ends[1]};
 
 		if (!hunt(store, state, &request, error))
 			return false;
@@ -32,7 +33,8 @@ Reports *demo_hunt(const DemoProject *project, Store *store, const char *state, 
 {
 	static const char *const good = "v1", *const bad = "v2";
 	g_autoptr(Job) job = job_load(project->job_path, state, error);
-	const HuntRequest request = {.job = job, .good = &good, .bad = &bad, .fresh = true};
+	const HuntRequest request = {
+		.kind = "range", .job = job, .good = &good, .bad = &bad, .fresh = true};
 
 	if (!job)
 		return NULL;

@@ -73,12 +73,23 @@ static bool set_list(const Field *field, void *record, const json_t *array, Aren
 	return true;
 }
 
+/* Converting a real that does not fit is undefined, so it stops at the nearest end. */
+static int64_t to_integer(const json_t *value)
+{
+	double real = json_real_value(value);
+
+	if (!json_is_real(value))
+		return json_integer_value(value);
+	if (fabs(real) < 0x1p63)
+		return (int64_t)real;
+	return real > 0 ? INT64_MAX : INT64_MIN;
+}
+
 bool record_set(const Field *field, void *record, const json_t *value, Arena *arena, GError **error)
 {
 	void *member = (char *)record + field->offset;
 	bool given = value && !json_is_null(value);
-	int64_t integer =
-		json_is_real(value) ? (int64_t)json_real_value(value) : json_integer_value(value);
+	int64_t integer = to_integer(value);
 
 	if (given && !fits(field->type, value))
 		return error_set(error, "\"%s\" has a value of the wrong type", field->name);
