@@ -1,4 +1,5 @@
 #include "report/phrase.h"
+#include "report/quantity.h"
 
 #include "report/build_time.h"
 #include "sys/text.h"
@@ -16,6 +17,24 @@ char *phrase_change(SearchChange change)
 	g_autofree char *low = format_percent(change.low);
 	g_autofree char *high = format_percent(change.high);
 	return g_strdup_printf("%s [%s, %s]", estimate, low, high);
+}
+
+static char *phrase_value_amount(const ReportFinding *finding)
+{
+	const Quantity *quantity = &finding->quantity;
+	g_autofree char *change = phrase_change(finding->change);
+	g_autofree char *before = quantity_format(quantity, finding->before);
+	g_autofree char *after = quantity_format(quantity, finding->after);
+
+	if (!(finding->before > 0 && finding->after > 0))
+		return g_strconcat(change, ".", NULL);
+	if (quantity->higher_is_better)
+		return g_strdup_printf("From %s to %s, and higher is better. As a cost that is %s: "
+				       "a score that halves costs 100%% more.",
+				       before, after, change);
+	return g_strdup_printf("%s, from %s to %s%s%s.", change, before, after,
+			       quantity_basis(quantity),
+			       quantity->score ? "; lower is better" : "");
 }
 
 /* Its change is a ratio to the half sample that stands in for none, and would only mislead. */

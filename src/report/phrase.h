@@ -33,9 +33,8 @@ char *phrase_place(const ReportFinding *finding);
 char *phrase_cost(const ReportFinding *finding, double cost);
 char *phrase_unit(const ReportFinding *finding);
 
-/* What phrase_effect() and phrase_amount() say of a value. */
+/* What phrase_effect() says of a value. */
 char *phrase_value_effect(const ReportFinding *finding);
-char *phrase_value_amount(const ReportFinding *finding);
 
 /* Where the elapsed time went; NULL if that is not known. */
 char *phrase_usage(const ReportFinding *finding);

@@ -50,24 +50,6 @@ char *phrase_value_effect(const ReportFinding *finding)
 			       direction, finding->benchmark->name);
 }
 
-char *phrase_value_amount(const ReportFinding *finding)
-{
-	const Quantity *quantity = &finding->quantity;
-	g_autofree char *change = phrase_change(finding->change);
-	g_autofree char *before = quantity_format(quantity, finding->before);
-	g_autofree char *after = quantity_format(quantity, finding->after);
-
-	if (!(finding->before > 0 && finding->after > 0))
-		return g_strconcat(change, ".", NULL);
-	if (quantity->higher_is_better)
-		return g_strdup_printf("From %s to %s, and higher is better. As a cost that is %s: "
-				       "a score that halves costs 100%% more.",
-				       before, after, change);
-	return g_strdup_printf("%s, from %s to %s%s%s.", change, before, after,
-			       quantity_basis(quantity),
-			       quantity->score ? "; lower is better" : "");
-}
-
 static void append_seconds(GString *text, const char *label, double before, double after)
 {
 	g_autofree char *from = format_seconds(before), *to = format_seconds(after);
