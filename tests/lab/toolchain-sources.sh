@@ -37,7 +37,7 @@ import_gcc() {
 	mkdir gcc
 	tar -xf /usr/src/gcc-12/gcc-12*.tar.xz -C gcc --strip-components=1 --no-same-owner \
 		--exclude={'*.po','ChangeLog*','gcc/testsuite/[!s]*','gcc/testsuite/s[!e]*','libstdc++-v3/testsuite/[0-9]*'} \
-		--exclude='gcc-*/gcc/'{ada,d,fortran,go,jit,objc,objcp} --exclude={gnattools,gotools} \
+		--exclude='gcc-*/gcc/'{ada,fortran,go,jit,objc,objcp} --exclude={gnattools,gotools} \
 		--exclude=lib{ada,ffi,gfortran,go,objc,offloadmic,phobos,sanitizer}
 	# Debian's tarball has empty manuals, which the build would compare with its sources.
 	patch -s -d gcc -p2 </usr/src/gcc-12/debian/patches/gcc-gfdl-build.diff
