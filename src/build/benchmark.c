@@ -94,7 +94,8 @@ bool build_benchmark(const BuildRequest *request, const BuildSlot *slot, const P
 {
 	const JobBenchmark *benchmark = job_find_benchmark(request->job, built->benchmark);
 	const char *commit = request->commits[0];
-	g_autofree char *key = build_key_extend(prefix->key, benchmark->build.recipe, commit);
+	g_autofree char *recipe = build_flags_recipe(&request->flags, benchmark->build.recipe);
+	g_autofree char *key = build_key_extend(prefix->key, recipe, commit);
 	g_autofree char *artifacts =
 		build_file_name(STATE_ARTIFACTS, benchmark->name, commit, key, "tar.gz");
 	g_autoptr(GTimer) timer = g_timer_new();
@@ -106,7 +107,8 @@ bool build_benchmark(const BuildRequest *request, const BuildSlot *slot, const P
 				.commit = commit,
 				.folder = WORK_FOLDER,
 				.log = &log,
-				.kills_count = request->kills_count};
+				.kills_count = request->kills_count,
+				.flags = request->flags};
 
 	built_benchmark_reset(built);
 	built->log = build_file_name(STATE_LOGS, benchmark->name, commit, key, "log");

@@ -69,6 +69,7 @@ static void set_expanded(GPtrArray *changes, char *const *settings)
 char **build_step_environment(const BuildStep *step, const char *folder)
 {
 	g_autofree char *prefix = g_build_filename(step->slot->visible, "prefix", NULL);
+	g_autofree char *ldflags = build_flags_for_linker(&step->flags, step->slot);
 	GPtrArray *changes = g_ptr_array_new();
 
 	unset_all(changes, inherited);
@@ -81,6 +82,8 @@ char **build_step_environment(const BuildStep *step, const char *folder)
 	set(changes, "BISECT_JOB_DIR", step->job->folder);
 	set(changes, "BISECT_COMPONENT", step->component);
 	set(changes, "BISECT_BENCHMARK", step->benchmark);
+	set(changes, "BISECT_CFLAGS", step->flags.cflags ? step->flags.cflags : "");
+	set(changes, "BISECT_LDFLAGS", ldflags);
 	set_expanded(changes, step->job->env);
 	set_expanded(changes, step->build->env);
 	g_ptr_array_add(changes, NULL);

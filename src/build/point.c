@@ -89,6 +89,8 @@ BuildResult *build_point(const BuildRequest *request, GError **error)
 
 	if (!result || !build_slot_take(&slot, request->state, request->slot, error))
 		return NULL;
+	if (!build_flags_prepare(&request->flags, &slot, error))
+		return NULL;
 	if (!request->job->builders.use_slurm &&
 	    (machine = state_share_machine(request->state, error)) < 0)
 		return NULL;

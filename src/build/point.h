@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "build/flags.h"
 #include "job/job.h"
 #include "store/build.h"
 
@@ -22,6 +23,8 @@ typedef struct {
 	const char *const *unvaried;
 	bool check_reproducible; /* build each benchmark twice and compare */
 	bool kills_count;        /* it was killed so often that the commit must be the cause */
+	/* For the benchmarks, and for components that mention them, which are then built anew. */
+	BuildFlags flags;
 } BuildRequest;
 
 /* Paths are relative to the state folder. */

@@ -3,6 +3,7 @@
 #include "build/cache.h"
 #include "build/layer.h"
 #include "build/tree.h"
+#include "job/flags.h"
 #include "job/needs.h"
 
 #include <math.h>
@@ -10,11 +11,14 @@
 #define LAYERS "layers"
 
 typedef struct {
+	BuildFlags flags;
+	char *recipe;     /* with those flags */
 	char *foundation; /* stands for the layers that it needs */
 	char *key;        /* stands for those and itself */
 	char *folder;
 	CacheOrigin origin; /* the worst of its own and theirs */
 	double not_before;
+	bool rests_on_flags; /* so it is never cached, where it would push out layers of history */
 	bool is_ready;
 	bool is_in_prefix;
 	bool must_be_clean;
@@ -37,6 +41,7 @@ static void assembly_clear(Assembly *assembly)
 
 	for (size_t i = 0; i <= assembly->request->job->component_count; i++) {
 		g_free(assembly->layers[i].foundation);
+		g_free(assembly->layers[i].recipe);
 		g_free(assembly->layers[i].key);
 		g_free(assembly->layers[i].folder);
 	}
@@ -62,7 +67,8 @@ char *build_key_extend(const char *key, const char *recipe, const char *commit)
 }
 
 /* It starts from the slot's path, which installed files may mention. */
-static char *make_foundation(const BuildRequest *request, const BuildSlot *slot, size_t user)
+static char *make_foundation(const BuildRequest *request, const BuildSlot *slot,
+			     const Layer *layers, size_t user)
 {
 	g_autofree bool *needed = job_needed(request->job, user);
 	char *key = build_key_extend(slot->visible, "", "");
@@ -71,8 +77,7 @@ static char *make_foundation(const BuildRequest *request, const BuildSlot *slot,
 		if (needed[i]) {
 			g_autofree char *shorter = key;
 
-			key = build_key_extend(shorter, request->job->components[i].build.recipe,
-					       request->commits[i]);
+			key = build_key_extend(shorter, layers[i].recipe, request->commits[i]);
 		}
 	return key;
 }
@@ -88,18 +93,36 @@ static bool is_unvaried(const BuildRequest *request, size_t index)
 	return all;
 }
 
+static void give_flags(const BuildRequest *request, Layer *layers, size_t index)
+{
+	const JobBuild *build = &request->job->components[index].build;
+	g_autofree bool *needed = job_needed(request->job, index);
+	Layer *layer = &layers[index];
+
+	if (!build_flags_are_plain(&request->flags) && job_build_takes_flags(request->job, build)) {
+		layer->flags = request->flags;
+		layer->rests_on_flags = true;
+	}
+	for (size_t i = 0; i < index; i++)
+		layer->rests_on_flags |= needed[i] && layers[i].rests_on_flags;
+	layer->recipe = build_flags_recipe(&layer->flags, build->recipe);
+}
+
 static Layer *make_layers(const BuildRequest *request, const BuildSlot *slot, bool clean)
 {
 	const Job *job = request->job;
 	Layer *layers = g_new0(Layer, job->component_count + 1);
 
+	for (size_t i = 0; i < job->component_count; i++)
+		give_flags(request, layers, i);
 	for (size_t i = 0; i <= job->component_count; i++)
-		layers[i].foundation = make_foundation(request, slot, i);
+		layers[i].foundation = make_foundation(request, slot, layers, i);
 	for (size_t i = 0; i < job->component_count; i++) {
-		layers[i].key = build_key_extend(
-			layers[i].foundation, job->components[i].build.recipe, request->commits[i]);
+		layers[i].key = build_key_extend(layers[i].foundation, layers[i].recipe,
+						 request->commits[i]);
 		layers[i].folder = g_strdup_printf("%s/" LAYERS "/%zu", slot->folder, i);
-		layers[i].must_be_clean = clean || request->clean || request->fresh;
+		layers[i].must_be_clean =
+			clean || request->clean || request->fresh || layers[i].rests_on_flags;
 		layers[i].is_retry = clean;
 		layers[i].not_before = is_unvaried(request, i) ? 0 : request->not_before;
 	}
@@ -142,9 +165,9 @@ static bool restore(const Assembly *assembly, Layer *layer)
 {
 	const CacheOrigin worst = {!layer->must_be_clean, layer->not_before};
 
-	layer->is_ready =
-		!assembly->request->fresh && build_cache_restore(assembly->slot, layer->key, worst,
-								 layer->folder, &layer->origin);
+	layer->is_ready = !assembly->request->fresh && !layer->rests_on_flags &&
+			  build_cache_restore(assembly->slot, layer->key, worst, layer->folder,
+					      &layer->origin);
 	return layer->is_ready;
 }
 
@@ -184,7 +207,8 @@ static bool run_in_tree(const Assembly *assembly, size_t index, const BuildLog *
 				.commit = commit,
 				.folder = tree.checkout_in_slot,
 				.log = log,
-				.kills_count = assembly->request->kills_count};
+				.kills_count = assembly->request->kills_count,
+				.flags = layer->flags};
 	if (!build_tree_prepare(&tree, commit, keeps ? layer->foundation : NULL, &incremental,
 				&failure))
 		return fail_checkout(&step, failure, end, error);
@@ -192,7 +216,8 @@ static bool run_in_tree(const Assembly *assembly, size_t index, const BuildLog *
 	assembly->prefix->builds++;
 	if (!build_step_run(&step, end, error))
 		return false;
-	return end->outcome == BUILD_TIMED_OUT ||
+	/* make cannot tell that the flags have changed, so the next build must keep nothing. */
+	return end->outcome == BUILD_TIMED_OUT || layer->rests_on_flags ||
 	       build_tree_finish(&tree, layer->foundation, error);
 }
 
@@ -231,8 +256,9 @@ static bool build_layer(Assembly *assembly, size_t index, const BuildLog *log, G
 	    !build_layer_end(assembly->folder, before, layer->folder, error))
 		return false;
 	layer->is_ready = layer->is_in_prefix = assembly->is_tracked = true;
-	build_cache_store(assembly->slot, layer->key, layer->folder, layer->origin,
-			  job->cache_limit);
+	if (!layer->rests_on_flags)
+		build_cache_store(assembly->slot, layer->key, layer->folder, layer->origin,
+				  job->cache_limit);
 	return true;
 }
 

@@ -90,6 +90,16 @@ static double cpu_seconds_of_children(void)
 	       (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / G_USEC_PER_SEC;
 }
 
+static bool note_flags(const BuildStep *step, GError **error)
+{
+	g_autofree char *ldflags = build_flags_for_linker(&step->flags, step->slot);
+
+	return build_flags_are_plain(&step->flags) ||
+	       build_log_note(step->log, error,
+			      "an experiment: BISECT_CFLAGS='%s' BISECT_LDFLAGS='%s'",
+			      step->flags.cflags ? step->flags.cflags : "", ldflags);
+}
+
 bool build_step_run(const BuildStep *step, BuildEnd *end, GError **error)
 {
 	g_autoptr(GHashTable) sources =
@@ -99,7 +109,7 @@ bool build_step_run(const BuildStep *step, BuildEnd *end, GError **error)
 
 	end->outcome = BUILD_OK;
 	g_clear_pointer(&end->reason, g_free);
-	if (!sources ||
+	if (!sources || !note_flags(step, error) ||
 	    !build_log_note(step->log, error, "%s at %s\n$ %s",
 			    step->component ? step->component : step->benchmark, step->commit,
 			    step->build->command) ||

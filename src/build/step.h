@@ -1,6 +1,7 @@
 /* Runs the build command of one component or benchmark, here or on a Slurm node. */
 #pragma once
 
+#include "build/flags.h"
 #include "build/log.h"
 #include "build/point.h"
 #include "build/slot.h"
@@ -15,6 +16,7 @@ typedef struct {
 	const char *folder; /* to run in, relative to the slot */
 	const BuildLog *log;
 	bool kills_count; /* as in BuildRequest */
+	BuildFlags flags;
 } BuildStep;
 
 typedef struct {
