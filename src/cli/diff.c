@@ -9,7 +9,7 @@ typedef struct {
 	ProfileOptions profiles;
 	char **before, **after;
 	char *event;
-	gboolean all;
+	gboolean all, whole_names;
 	double threshold, total_threshold, hot; /* percentages */
 } DiffOptions;
 
@@ -137,11 +137,11 @@ static bool compare_sides(GPtrArray *diffs, GPtrArray *const sides[2], Store *st
 						  "same board and counted the same event");
 }
 
-static int print(const Cli *cli, const GPtrArray *diffs, bool all)
+static int print(const Cli *cli, const GPtrArray *diffs, const DiffOptions *options)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 	g_autoptr(json_t) comparisons = json_array();
-	Document document = {&document_text, text, cli_wants_color()};
+	Document document = {&document_text, text, cli_wants_color(), options->whole_names};
 	bool regressed = false, single = false;
 
 	for (unsigned i = 0; i < diffs->len; i++) {
@@ -149,8 +149,8 @@ static int print(const Cli *cli, const GPtrArray *diffs, bool all)
 
 		regressed |= diff_regressed(diff);
 		single |= diff->runs_before + diff->runs_after == 2;
-		diff_write(&document, diff, all);
-		json_array_append_new(comparisons, diff_to_json(diff, all));
+		diff_write(&document, diff, options->all);
+		json_array_append_new(comparisons, diff_to_json(diff, options->all));
 	}
 	if (single)
 		log_warning(
@@ -191,7 +191,7 @@ static int compare(const Cli *cli, const DiffOptions *options)
 
 	if (!after || !compare_sides(diffs, (GPtrArray *[]){before, after}, store, options, &error))
 		return cli_fail(cli, error);
-	return print(cli, diffs, options->all);
+	return print(cli, diffs, options);
 }
 
 static int run_diff(int argc, char **argv)
@@ -208,6 +208,8 @@ static int run_diff(int argc, char **argv)
 		 "A run of the new side; may be repeated", "FILE"},
 		{"all", 0, 0, G_OPTION_ARG_NONE, &options.all,
 		 "Also list functions that are not hot", NULL},
+		{"whole-names", 0, 0, G_OPTION_ARG_NONE, &options.whole_names,
+		 "Do not shorten long names", NULL},
 		{"hot", 0, 0, G_OPTION_ARG_DOUBLE, &options.hot,
 		 "A function is hot from this share (default: 2)", "PERCENT"},
 		{"threshold", 0, 0, G_OPTION_ARG_DOUBLE, &options.threshold,

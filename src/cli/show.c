@@ -35,7 +35,7 @@ static int run_show(int argc, char **argv)
 	gboolean evidence = FALSE, no_commit = FALSE;
 	const GOptionEntry options[] = {
 		{"evidence", 'e', 0, G_OPTION_ARG_NONE, &evidence,
-		 "List each commit looked at, why, and what was measured", NULL},
+		 "Add every function, whole names, and each commit and run", NULL},
 		{"html", 0, 0, G_OPTION_ARG_FILENAME, &html,
 		 "Write one self-contained page instead (- for standard output)", "FILE"},
 		{"job", 0, 0, G_OPTION_ARG_STRING, &job, "Only this job's findings", "NAME"},
@@ -55,6 +55,7 @@ static int run_show(int argc, char **argv)
 
 	const ReportQuery query = {.commit = cli.arguments[0], .job = job, .depth = REPORT_FULL};
 	const RenderOptions render = {.state = cli.state,
+				      .travels = html != NULL,
 				      .evidence = evidence,
 				      .no_commit = no_commit,
 				      .color = cli_wants_color()};

@@ -76,7 +76,7 @@ static void print_json(const Profile *profile, const GPtrArray *summaries, const
 static void print_text(const GPtrArray *summaries, const TopView *view)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
-	Document document = {&document_text, text, cli_wants_color()};
+	Document document = {&document_text, text, cli_wants_color(), view->whole_names};
 
 	for (unsigned i = 0; i < summaries->len; i++)
 		top_write(&document, summaries->pdata[i], view);
@@ -100,7 +100,7 @@ static int run_top(int argc, char **argv)
 {
 	g_auto(ProfileOptions) options = {0};
 	g_autofree char *event = NULL, *function = NULL;
-	gboolean inclusive = FALSE;
+	gboolean inclusive = FALSE, whole_names = FALSE;
 	int limit = NO_LIMIT_GIVEN;
 	const GOptionEntry entries[] = {
 		{"inclusive", 'i', 0, G_OPTION_ARG_NONE, &inclusive,
@@ -109,6 +109,8 @@ static int run_top(int argc, char **argv)
 				"FUNCTION"),
 		{"limit", 'n', 0, G_OPTION_ARG_INT, &limit,
 		 "Show this many functions; 0: all (default: 25, and all in JSON)", "N"},
+		{"whole-names", 0, 0, G_OPTION_ARG_NONE, &whole_names, "Do not shorten long names",
+		 NULL},
 		cli_text_option("event", &event, "Only this event", "NAME"),
 		SYMBOL_OPTIONS(options),
 		STORED_RUN_OPTIONS(options),
@@ -131,8 +133,8 @@ static int run_top(int argc, char **argv)
 	if (limit < 0)
 		error_set(&error, "--limit cannot be negative");
 	else
-		show(&cli, &options, event, &(TopView){inclusive, (unsigned)limit, function},
-		     &error);
+		show(&cli, &options, event,
+		     &(TopView){inclusive, (unsigned)limit, function, whole_names}, &error);
 	return error ? cli_fail(&cli, error) : EXIT_OK;
 }
 

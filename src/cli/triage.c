@@ -66,7 +66,8 @@ static bool is_chosen(const ReportFinding *finding, const TriageOptions *options
 	return finding->hunt->is_triaged && finding->status != SEARCH_DISMISSED &&
 	       finding->status != SEARCH_IMPROVED &&
 	       (!options->benchmark || g_str_equal(finding->benchmark->name, options->benchmark)) &&
-	       (!options->function || g_strcmp0(finding->function, options->function) == 0) &&
+	       (!options->function || g_strcmp0(finding->function, options->function) == 0 ||
+		g_strcmp0(finding->short_function, options->function) == 0) &&
 	       (!options->metric || has_metric(finding, options->metric));
 }
 

@@ -36,7 +36,7 @@ static const ReportFinding *finding_for(const Report *report, const ReportHunt *
 static bool add_failure(GString *out, const Reports *reports, const ReportHunt *hunt,
 			const ReportBenchmark *benchmark)
 {
-	RenderOptions options = {.state = reports->state, .no_commit = true};
+	RenderOptions options = {.state = reports->state, .travels = true, .no_commit = true};
 	bool failed = false;
 
 	for (size_t i = 0; i < reports->count; i++) {

@@ -1,5 +1,6 @@
 #include "export/summary.h"
 
+#include "report/address.h"
 #include "report/phrase.h"
 #include "report/verdict.h"
 #include "sys/text.h"
@@ -118,7 +119,8 @@ static void add_report(GString *out, const Report *report, const char *state)
 		add_finding(out, report->findings[i]);
 	g_string_append_c(out, '\n');
 	if (report_is_real(report)) {
-		g_autofree char *command = phrase_reproduce(report, state, NULL);
+		g_autofree char *command = address_reproduce(
+			report->findings[0], &(RenderOptions){.state = state, .travels = true});
 
 		add_block(out, command);
 	}

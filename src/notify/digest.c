@@ -3,6 +3,7 @@
 #include "hunt/service.h"
 #include "notify/draft.h"
 #include "render/number.h"
+#include "render/short_name.h"
 #include "store/ledger.h"
 #include "sys/text.h"
 
@@ -56,7 +57,8 @@ static void add_entry(GString *text, const DigestEntry *entry)
 			   : isnan(entry->change) ? NULL
 						  : entry->metric;
 	g_autofree char *subject = text_clean_line(entry->subject, LONGEST_TEXT);
-	g_autofree char *function = text_clean_line(what, LONGEST_TEXT);
+	g_autofree char *name = name_shorten(what);
+	g_autofree char *function = text_clean_line(name, 0);
 	g_autofree char *amount = isnan(entry->change)
 					  ? g_strdelimit(g_strdup(entry->kind), "_", ' ')
 					  : format_percent(entry->change);

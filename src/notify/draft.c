@@ -2,6 +2,7 @@
 
 #include "mail/message.h"
 #include "render/html.h"
+#include "report/address.h"
 #include "store/outbox.h"
 #include "sys/text.h"
 
@@ -184,6 +185,9 @@ static char *dashboard_url(const Job *job, const Report *about)
 {
 	if (!job->dashboard_url || !about)
 		return g_strdup(job->dashboard_url);
+	/* Without a job, the page is that of the first to find the commit. */
+	if (about->hunt_count > 1 && about->findings[0]->hunt->dashboard_url)
+		return address_of_page(about->findings[0]->hunt, about->commit.id);
 	return g_build_path("/", job->dashboard_url, "finding", about->commit.id, NULL);
 }
 

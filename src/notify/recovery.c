@@ -52,7 +52,7 @@ static void add_line(GString *text, const ReportFinding *finding)
 	if (report_finding_is_failure(finding)) {
 		g_string_append_printf(text, " (%s)\n", report_kind_name(finding->kind));
 	} else {
-		g_autofree char *percent = format_percent(finding->change.change);
+		g_autofree char *percent = phrase_finding_percent(finding);
 
 		g_string_append_printf(text, " (%s)\n", percent);
 	}

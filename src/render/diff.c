@@ -76,7 +76,7 @@ static void add_row(Table *table, const Diff *diff, const DiffRow *row)
 	table_take(table, CELL_NUMBER, ratio ? format_percent(result->change) : NULL);
 	table_take(table, CELL_TEXT, ratio ? g_strdup_printf("[%s, %s]", low, high) : NULL);
 	table_add(table, CELL_LABEL, result->verdict == COMPARE_UNPROVEN ? NULL : verdict_of(row));
-	table_take(table, CELL_CODE,
+	table_take(table, CELL_SYMBOL,
 		   *row->object ? g_strdup_printf("%s (%s)", row->name, row->object)
 				: g_strdup(row->name));
 }

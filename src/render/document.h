@@ -19,7 +19,8 @@ typedef struct {
 struct Document {
 	const DocumentFormat *format;
 	GString *out;
-	bool color; /* for a terminal */
+	bool color;       /* for a terminal */
+	bool whole_names; /* of functions */
 };
 
 extern const DocumentFormat document_text, document_mail, document_page;

@@ -15,6 +15,7 @@ static const Style cell_styles[] = {
 	[CELL_LABEL] = {"label", CELL "text-align:left;color:#59636e;white-space:nowrap"},
 	[CELL_PROSE] = {"prose", CELL "overflow-wrap:anywhere"},
 	[CELL_CODE] = {"code", CELL MONO "overflow-wrap:anywhere"},
+	[CELL_SYMBOL] = {"code symbol", CELL MONO "overflow-wrap:anywhere"},
 	[CELL_COMMAND] = {"command", "padding:6px 8px;background:#f0f2f5;color:#1f2328;" MONO},
 	[CELL_NUMBER] = {"number", CELL "text-align:right;white-space:nowrap"},
 };
@@ -57,19 +58,21 @@ static void write_paragraph(Document *document, const char *text)
 	html_add(document->out, "<p>%s</p>\n", text);
 }
 
-static void write_cell(Document *document, const Cell *cell, bool is_numeric)
+static void write_cell(Document *document, const Cell *cell, bool is_numeric, ShortNames *names)
 {
 	static const Style numeric_label = {"label number", CELL "text-align:right;color:#59636e"};
 	bool is_label = cell->kind == CELL_LABEL;
 	const char *tag = is_label ? "th" : "td";
 
 	open_tag(document, tag, is_label && is_numeric ? numeric_label : cell_styles[cell->kind]);
-	html_link(document->out, cell->link, cell->text);
+	html_name(document->out, cell->link, short_names_get(names, cell->text), cell->text);
 	html_add(document->out, "</%s>", tag);
 }
 
 static void write_table(Document *document, const Table *table)
 {
+	g_autoptr(ShortNames) names = table_short_names(table, document->whole_names);
+
 	open_tag(document, "div", (Style){"scroll", "overflow-x:auto;margin:8px 0"});
 	open_tag(document, "table",
 		 (Style){table->has_headings ? "grid" : "facts",
@@ -80,7 +83,7 @@ static void write_table(Document *document, const Table *table)
 		html_add(document->out, "\n<tr>");
 		for (unsigned i = 0; i < row->len; i++)
 			write_cell(document, &g_array_index(row, Cell, i),
-				   table_column_is_numeric(table, i));
+				   table_column_is_numeric(table, i), names);
 		html_add(document->out, "</tr>");
 	}
 	html_add(document->out, "\n</table></div>\n");

@@ -4,7 +4,7 @@
 
 enum {
 	LINE_WIDTH = 78,
-	WIDEST_COLUMN = 44, /* a longer cell pushes only its own row to the right */
+	WIDEST_COLUMN = 56, /* a longer cell pushes only its own row to the right */
 	MOST_COLUMNS = 16,
 };
 
@@ -103,21 +103,22 @@ static void write_paragraph(Document *document, const char *text)
 }
 
 static void write_row(Document *document, const Table *table, const GArray *row,
-		      const size_t *widths)
+		      const size_t *widths, ShortNames *names)
 {
 	GString *out = document->out;
 	size_t column = 0;
 
 	for (unsigned i = 0; i < MIN(row->len, MOST_COLUMNS); i++) {
 		const Cell *cell = &g_array_index(row, Cell, i);
-		size_t width = width_of(cell->text), padding = widths[i] - MIN(width, widths[i]);
+		const char *text = short_names_get(names, cell->text);
+		size_t width = width_of(text), padding = widths[i] - MIN(width, widths[i]);
 		bool right = table_column_is_numeric(table, i);
 
 		append_repeated(out, ' ', right ? padding : 0);
 		if (cell->kind == CELL_PROSE && column < LINE_WIDTH / 2)
-			append_wrapped(document, NULL, cell->text, column);
+			append_wrapped(document, NULL, text, column);
 		else
-			append_styled(document, cell->kind == CELL_LABEL ? BOLD : NULL, cell->text);
+			append_styled(document, cell->kind == CELL_LABEL ? BOLD : NULL, text);
 		append_repeated(out, ' ', right ? 2 : padding + 2);
 		column += width + padding + 2;
 	}
@@ -128,20 +129,22 @@ static void write_row(Document *document, const Table *table, const GArray *row,
 
 static void write_table(Document *document, const Table *table)
 {
+	g_autoptr(ShortNames) names = table_short_names(table, document->whole_names);
 	size_t widths[MOST_COLUMNS] = {0};
 
 	for (unsigned r = 0; r < table->rows->len; r++) {
 		const GArray *row = table->rows->pdata[r];
 
 		for (unsigned i = 0; i < MIN(row->len, MOST_COLUMNS); i++) {
-			size_t width = width_of(g_array_index(row, Cell, i).text);
+			size_t width =
+				width_of(short_names_get(names, g_array_index(row, Cell, i).text));
 
 			widths[i] = MAX(widths[i], MIN(width, WIDEST_COLUMN));
 		}
 	}
 	start_block(document);
 	for (unsigned r = 0; r < table->rows->len; r++)
-		write_row(document, table, table->rows->pdata[r], widths);
+		write_row(document, table, table->rows->pdata[r], widths, names);
 }
 
 static void write_diff(Document *document, const char *text)

@@ -54,7 +54,7 @@ static void add_source(GString *out, const json_t *row, char **last_source)
 	*last_source = source;
 }
 
-static void add_instructions(GString *out, const json_t *row, double hottest)
+static void add_instructions(GString *out, const json_t *row, double hottest, ShortNames *texts)
 {
 	static const char *const differing[] = {"removed", "added"};
 	bool same = g_strcmp0(json_get_text(row, "kind"), "same") == 0;
@@ -64,7 +64,8 @@ static void add_instructions(GString *out, const json_t *row, double hottest)
 		const json_t *line = json_object_get(row, sides[side]);
 
 		add_half(out, same || !json_is_object(line) ? "same" : differing[side],
-			 json_get_number(line, "samples"), hottest, json_get_text(line, "text"));
+			 json_get_number(line, "samples"), hottest,
+			 short_names_get(texts, json_get_text(line, "text")));
 	}
 	html_add(out, "</tr>\n");
 }
@@ -96,7 +97,8 @@ void figure_assembly(GString *out, const json_t *annotation)
 	const json_t *rows = json_object_get(annotation, "rows"), *row;
 	double hottest = hottest_line(rows);
 	g_autofree char *last_source = NULL;
-	const char *function = json_get_text(annotation, "function");
+	g_autofree char *function = name_shorten(json_get_text(annotation, "function"));
+	g_autoptr(ShortNames) texts = listing_short_texts(rows);
 	size_t i;
 
 	if (!json_array_size(rows))
@@ -114,7 +116,7 @@ void figure_assembly(GString *out, const json_t *annotation)
 		}
 		add_labels(out, row);
 		add_source(out, row, &last_source);
-		add_instructions(out, row, hottest);
+		add_instructions(out, row, hottest, texts);
 	}
 	html_add(out, "</table></div>");
 	if (hottest > 0)

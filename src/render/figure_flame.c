@@ -1,6 +1,7 @@
 #include "render/figure.h"
 
 #include "render/html.h"
+#include "render/short_name.h"
 
 #include <math.h>
 
@@ -71,6 +72,7 @@ static void draw_frame(Graph *graph, const Frame *frame, double left, unsigned d
 	if (width < NARROWEST)
 		return;
 
+	g_autofree char *label = name_shorten(frame->name);
 	/* A nested picture cuts a long name off at its box. */
 	html_add(graph->out,
 		 "<svg x=\"%.3f%%\" y=\"%u\" width=\"%.3f%%\" height=\"%d\">"
@@ -80,7 +82,7 @@ static void draw_frame(Graph *graph, const Frame *frame, double left, unsigned d
 		 "<text x=\"4\" y=\"14\">%s</text></svg>\n",
 		 100 * left, depth * ROW_HEIGHT, 100 * width, ROW_HEIGHT, frame->name,
 		 frame->before, frame->after, frame->own_change > 0 ? "bad" : "good",
-		 0.7 * fmin(fabs(frame->own_change) / graph->largest_change, 1), frame->name);
+		 0.7 * fmin(fabs(frame->own_change) / graph->largest_change, 1), label);
 	graph->rows = MAX(graph->rows, depth + 1);
 
 	for (GTreeNode *node = g_tree_node_first(frame->callees); node;

@@ -33,6 +33,17 @@ void html_link(GString *out, const char *address, const char *label)
 		html_add(out, "%s", label);
 }
 
+void html_name(GString *out, const char *address, const char *label, const char *whole)
+{
+	bool is_whole = g_str_equal(label, whole);
+
+	if (!is_whole)
+		html_add(out, "<span title=\"%s\">", whole);
+	html_link(out, address, label);
+	if (!is_whole)
+		html_add(out, "</span>");
+}
+
 const char *html_style_sheet(void)
 {
 	extern const EmbeddedFile render_assets[];

@@ -83,3 +83,17 @@ bool table_column_is_numeric(const Table *table, unsigned column)
 
 	return column < row->len && g_array_index(row, Cell, column).kind == CELL_NUMBER;
 }
+
+ShortNames *table_short_names(const Table *table, bool whole)
+{
+	ShortNames *names = short_names_new(SHORTEN_NAMES);
+
+	for (unsigned r = 0; !whole && r < table->rows->len; r++) {
+		const GArray *row = table->rows->pdata[r];
+
+		for (unsigned i = 0; i < row->len; i++)
+			if (g_array_index(row, Cell, i).kind == CELL_SYMBOL)
+				short_names_add(names, g_array_index(row, Cell, i).text);
+	}
+	return names;
+}

@@ -1,16 +1,18 @@
 /* Rows of cells, for any format to lay out. */
 #pragma once
 
-#include <glib.h>
+#include "render/short_name.h"
+
 #include <stdbool.h>
 
 typedef enum {
 	CELL_TEXT,    /* left-aligned */
 	CELL_LABEL,   /* names its row or column */
 	CELL_PROSE,   /* may be wrapped; only at the end of a row */
-	CELL_CODE,    /* a symbol, an id or a path */
+	CELL_CODE,    /* an id or a path */
 	CELL_COMMAND, /* code that the reader is meant to copy */
 	CELL_NUMBER,  /* right-aligned */
+	CELL_SYMBOL,  /* a function's whole name, of which the format shows what tells it apart */
 } CellKind;
 
 typedef struct {
@@ -44,3 +46,6 @@ void table_take_fact(Table *table, const char *label, CellKind kind, char *value
 
 /* A heading is aligned like the cell under it. */
 bool table_column_is_numeric(const Table *table, unsigned column);
+
+/* Those of its symbols; none if they are wanted `whole`. */
+ShortNames *table_short_names(const Table *table, bool whole);

@@ -40,7 +40,9 @@ static bool lists_functions(const Summary *summary)
 
 static bool is_wanted(const SummaryFunction *row, const char *name)
 {
-	return g_strcmp0(row->symbol, name) == 0 ||
+	g_autofree char *shown = strstr(name, "...") ? name_shorten(row->name) : NULL;
+
+	return g_strcmp0(row->symbol, name) == 0 || g_strcmp0(shown, name) == 0 ||
 	       (g_str_has_prefix(row->name, name) && strchr("( ", row->name[strlen(name)]));
 }
 
@@ -214,7 +216,7 @@ static void add_function(Table *table, const Summary *summary, const TopView *vi
 		add_share(table, summary, inclusive);
 	if (names_objects(summary))
 		table_add(table, CELL_CODE, row->object);
-	table_take(table, CELL_CODE, describe(row));
+	table_take(table, CELL_SYMBOL, describe(row));
 }
 
 static void write_owned(Document *document, char *paragraph)

@@ -9,6 +9,7 @@ typedef struct {
 	bool inclusive;       /* rank functions with their callees */
 	unsigned limit;       /* on the rows of a table; 0: none */
 	const char *function; /* show its callers instead of all functions; or NULL */
+	bool whole_names;
 } TopView;
 
 /* Whether the event has a function that the view's `function` names, with or without parameters. */

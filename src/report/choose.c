@@ -67,7 +67,10 @@ Reports *reports_choose(Store *store, const char *state, const ReportQuery *quer
 		return NULL;
 	if (reports->count)
 		return g_steal_pointer(&reports);
-	error_set(error, "%s has no finding about %s%s%s; `bisect list` shows those that it has",
+	error_set(error,
+		  "%s has no finding about %s%s%s; `bisect list` shows those that it has. To "
+		  "reproduce one of another machine, give its mail or manifest with `bisect "
+		  "reproduce --from`",
 		  state, query->commit, query->job ? " in job " : "", query->job ? query->job : "");
 	return NULL;
 }

@@ -22,7 +22,7 @@ bool report_folder_write(Store *store, const char *state, int64_t hunt, const ch
 {
 	const ReportQuery query = {
 		.hunt = hunt, .commit = commit, .only_real = true, .depth = REPORT_FULL};
-	const RenderOptions options = {.state = state, .evidence = true};
+	const RenderOptions options = {.evidence = true};
 	g_autoptr(Reports) reports = reports_load(store, state, &query, error);
 
 	if (!reports)

@@ -1,10 +1,17 @@
 #include "report/layout.h"
 
+#include "report/address.h"
 #include "report/phrase.h"
 #include "report/verdict.h"
 #include "sys/text.h"
 
-enum { MOST_EXPLAINED = 5, MOST_CANDIDATES = 20, LONGEST_SUBJECT = 200 };
+enum { MOST_EXPLAINED = 3, MOST_OF_GROUP = 3 }; /* in a brief report */
+enum { MOST_CANDIDATES = 20, LONGEST_SUBJECT = 200 };
+
+static bool is_brief(const Document *document, const RenderOptions *options)
+{
+	return !options->evidence && !document->format->has_figures;
+}
 
 static char *commit_line(const ReportCommit *commit)
 {
@@ -21,7 +28,24 @@ static void add_commit(Table *table, const char *label, const ReportCommit *comm
 	layout_link_commit(table, commit, options);
 }
 
-static char *describe_function(const ReportFinding *finding)
+static void append_group(GString *text, const ReportFinding *finding, size_t most)
+{
+	g_autoptr(ShortNames) names = short_names_new(SHORTEN_NAMES);
+	size_t count = finding->group ? g_strv_length((char **)finding->group) : 0;
+
+	short_names_add(names, finding->function);
+	for (size_t i = 0; i < count; i++)
+		short_names_add(names, finding->group[i]);
+	for (size_t i = 0; i < MIN(count, most); i++)
+		g_string_append_printf(text, "%s%s",
+				       i ? ", "
+					 : ". Cost moved or a name changed, so it is counted with ",
+				       short_names_get(names, finding->group[i]));
+	if (count > most)
+		g_string_append_printf(text, " and %zu more", count - most);
+}
+
+static char *describe_function(const ReportFinding *finding, bool is_brief)
 {
 	GString *text = g_string_new(NULL);
 	const char *benchmark = finding->benchmark->name;
@@ -40,30 +64,33 @@ static char *describe_function(const ReportFinding *finding)
 		if (spread)
 			g_string_append_printf(text, ". %s", spread);
 	}
-	for (const char **member = finding->group; member && *member; member++)
-		g_string_append_printf(
-			text, "%s%s",
-			member == finding->group
-				? ". Cost moved or a name changed, so it is counted with "
-				: ", ",
-			*member);
+	append_group(text, finding, is_brief ? MOST_OF_GROUP : SIZE_MAX);
 	return g_string_free(text, FALSE);
 }
 
-static char *describe_triage(const ReportFinding *finding)
+static char *describe_triage(const Report *report)
 {
-	if (!finding->triage || g_str_equal(finding->triage, "open"))
+	g_autofree char *states = phrase_triage(report);
+
+	if (g_str_equal(states, "open"))
 		return NULL;
-	return g_strjoin(": ", finding->triage, finding->triage_note, NULL);
+	return g_strjoin(": ", states, report->findings[0]->triage_note, NULL);
 }
 
-static char *reproduce_command(const Report *report, const RenderOptions *options)
+static void add_ways_on(Table *facts, const Report *report, const RenderOptions *options)
 {
-	const char *url = report->findings[0]->manifest_url;
+	const ReportFinding *first = report->findings[0];
+	g_autofree char *page = address_of_page(first->hunt, report->commit.id);
 
-	if (options->state && !options->root)
-		return phrase_reproduce(report, options->state, options->from);
-	return phrase_reproduce(report, NULL, url ? url : options->from);
+	if (report_is_real(report) && first->hunt->is_triaged) {
+		table_take_fact(facts, "Reproduce", CELL_COMMAND,
+				address_reproduce(first, options));
+		table_add_fact(facts, "", CELL_PROSE, address_reproduce_note(first, options));
+	}
+	if (page && !options->root) {
+		table_add_fact(facts, "Dashboard", CELL_CODE, page);
+		table_link(facts, page);
+	}
 }
 
 static char *list_jobs(const Report *report, MatrixStanding standing)
@@ -106,7 +133,8 @@ static void write_first_screen(Document *document, const Report *report,
 	if (first->fixed_by.id)
 		add_commit(facts, first->is_reverted ? "Reverted by" : "Fixed by", &first->fixed_by,
 			   options);
-	table_take_fact(facts, "Where", CELL_PROSE, describe_function(first));
+	table_take_fact(facts, "Where", CELL_PROSE,
+			describe_function(first, is_brief(document, options)));
 	table_take_fact(facts, "Affects", CELL_PROSE, list_jobs(report, MATRIX_AFFECTED));
 	table_take_fact(facts, "Not affected", CELL_PROSE, list_jobs(report, MATRIX_UNAFFECTED));
 	table_take_fact(facts, "Not judged", CELL_PROSE, list_jobs(report, MATRIX_UNJUDGED));
@@ -116,23 +144,23 @@ static void write_first_screen(Document *document, const Report *report,
 	table_take_fact(facts, "How sure", CELL_PROSE, phrase_certainty(first));
 	table_take_fact(facts, "Flaky", CELL_PROSE, verdict_flakiness(first->benchmark));
 	table_take_fact(facts, "The code", CELL_PROSE, phrase_code(first));
-	table_take_fact(facts, "Triage", CELL_PROSE, describe_triage(first));
-	if (report_is_real(report) && first->hunt->is_triaged)
-		table_take_fact(facts, "Reproduce", CELL_COMMAND,
-				reproduce_command(report, options));
+	table_take_fact(facts, "Triage", CELL_PROSE, describe_triage(report));
+	add_ways_on(facts, report, options);
 	document->format->table(document, facts);
 }
 
 static void add_affected(Table *table, const ReportFinding *finding, bool with_job)
 {
 	g_autofree char *fix = phrase_fix(finding);
-	g_autofree char *place = phrase_place(finding);
+	const char *triage =
+		!fix && g_strcmp0(finding->triage, "open") != 0 ? finding->triage : NULL;
+	const char *state = fix ? fix : triage;
 
 	table_start_row(table);
 	if (with_job)
 		table_add(table, CELL_TEXT, finding->hunt->job);
 	table_add(table, CELL_TEXT, finding->benchmark->name);
-	table_add(table, CELL_CODE, place ? place : "(whole)");
+	layout_place(table, finding);
 	if (report_finding_is_failure(finding)) {
 		table_add(table, CELL_NUMBER, "-");
 		table_add(table, CELL_NUMBER, "-");
@@ -146,8 +174,8 @@ static void add_affected(Table *table, const ReportFinding *finding, bool with_j
 	}
 	table_take(table, CELL_TEXT,
 		   g_strconcat(report_code_name(finding->code),
-			       report_finding_is_hidden(finding) ? ", hidden" : "", fix ? ", " : "",
-			       fix, NULL));
+			       report_finding_is_hidden(finding) ? ", hidden" : "",
+			       state ? ", " : "", state, NULL));
 }
 
 static void write_affected(Document *document, const Report *report)
@@ -199,153 +227,80 @@ static void write_candidates(Document *document, const ReportFinding *finding,
 	}
 }
 
-static void add_component(Table *facts, const ReportFinding *finding, size_t index)
-{
-	const ReportComponent *component = &finding->hunt->components[index];
-	const char *good = finding->good_point[index], *bad = finding->bad_point[index];
-
-	table_take_fact(facts, "Component", CELL_CODE,
-			g_strdup_printf("%s, from %s", component->name, component->repo));
-	if (g_str_equal(good, bad)) {
-		table_add_fact(facts, "at", CELL_CODE, good);
-	} else {
-		table_add_fact(facts, "last good", CELL_CODE, good);
-		table_add_fact(facts, "first bad", CELL_CODE, bad);
-	}
-	table_add_fact(facts, "built by", CELL_CODE, component->build);
-}
-
-static bool is_first_of_benchmark(const Report *report, size_t index)
-{
-	for (size_t i = 0; i < index; i++)
-		if (report->findings[i]->benchmark == report->findings[index]->benchmark)
-			return false;
-	return true;
-}
-
-/* The files of a hunt's report, which all lie in one folder. */
-typedef struct {
-	Table *table;
-	GHashTable *seen;
-	bool names_folder;
-} FileList;
-
-static char *dashboard_address(const ReportHunt *hunt, const char *section, const char *path)
-{
-	g_autofree char *escaped = g_uri_escape_string(path, "/", FALSE);
-
-	return hunt->dashboard_url ? g_build_path("/", hunt->dashboard_url, section, escaped, NULL)
-				   : NULL;
-}
-
-static void add_url(Table *table, const char *label, const char *url)
-{
-	table_add_fact(table, label, CELL_CODE, url);
-	table_link(table, url);
-}
-
-static void add_file(FileList *files, const ReportHunt *hunt, const char *label, const char *path,
-		     const char *url, const RenderOptions *options)
-{
-	if (!path || !g_hash_table_add(files->seen, (char *)path))
-		return;
-
-	g_autofree char *served = options->state ? NULL : dashboard_address(hunt, "file", path);
-	g_autofree char *folder = g_path_get_dirname(path);
-	if (!options->root && (url || served)) {
-		add_url(files->table, label, url ? url : served);
-		return;
-	}
-	if (!options->root && !files->names_folder)
-		table_take_fact(files->table, "Files in", CELL_CODE,
-				g_build_filename(options->state ? options->state : "$BISECT_STATE",
-						 folder, NULL));
-	files->names_folder = true;
-	table_take_fact(files->table, label, CELL_CODE, g_path_get_basename(path));
-	layout_link_file(files->table, path, options);
-}
-
-static void write_files(Document *document, const Report *report, const ReportHunt *hunt,
-			const RenderOptions *options)
+static void write_whole_names(Document *document, const Report *report)
 {
 	g_autoptr(Table) table = table_new(NULL);
 	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-	FileList files = {table, seen};
 
-	for (const ReportFinding **each = report->findings; *each; each++) {
-		const ReportFinding *finding = *each;
-
-		if (finding->hunt != hunt)
-			continue;
-		add_file(&files, hunt, "manifest", finding->manifest, finding->manifest_url,
-			 options);
-		for (size_t i = 0; i < finding->file_count; i++) {
-			const ReportFile *file = &finding->files[i];
-			g_autofree char *label = g_strdup_printf("%s, %s", file->kind, file->side);
-
-			add_file(&files, hunt, label, file->path, file->url, options);
-		}
-	}
-	if (table->rows->len)
-		document->format->table(document, table);
-}
-
-static void write_configuration(Document *document, const Report *report, const ReportHunt *hunt,
-				const RenderOptions *options)
-{
-	g_autoptr(Table) facts = table_new(NULL);
-	g_autofree char *heading = g_strconcat("Configuration: ", hunt->job, NULL);
-	bool first = true;
-
-	table_add_fact(facts, "Target", CELL_TEXT, hunt->target);
-	table_add_fact(facts, "Flags", CELL_CODE, hunt->flags);
-	for (const char **board = hunt->boards; board && *board; board++)
-		table_add_fact(facts, "Board", CELL_PROSE, *board);
 	for (size_t i = 0; i < report->finding_count; i++) {
-		const ReportFinding *finding = report->findings[i];
+		const char *whole = report->findings[i]->function;
+		g_autofree char *shown = phrase_function(report->findings[i]);
 
-		if (finding->hunt != hunt || !is_first_of_benchmark(report, i))
+		if (g_strcmp0(shown, whole) == 0 || !g_hash_table_add(seen, (char *)whole))
 			continue;
-		for (size_t c = 0; first && c < hunt->component_count; c++)
-			add_component(facts, finding, c);
-		table_add_fact(facts, "Benchmark", CELL_CODE, finding->benchmark->name);
-		table_add_fact(facts, "built by", CELL_CODE, finding->benchmark->build);
-		table_add_fact(facts, "run by", CELL_CODE, finding->benchmark->run);
-		first = false;
+		table_start_row(table);
+		table_add(table, CELL_CODE, whole);
 	}
-	if (hunt->dashboard_url && !options->root) {
-		g_autofree char *url = dashboard_address(hunt, "finding", report->commit.id);
-
-		add_url(facts, "Dashboard", url);
-	}
-	for (const char **warning = hunt->warnings; warning && *warning; warning++)
-		table_add_fact(facts, "Warning", CELL_PROSE, *warning);
-	document->format->heading(document, heading);
-	document->format->table(document, facts);
-	write_files(document, report, hunt, options);
+	if (!table->rows->len)
+		return;
+	if (!document->format->has_figures)
+		document->format->heading(document, "Whole names");
+	layout_fold(document, "Whole names");
+	document->format->table(document, table);
+	layout_fold_end(document);
 }
 
 void layout_report_summary(Document *document, const Report *report, const RenderOptions *options)
 {
 	write_first_screen(document, report, options);
 	write_affected(document, report);
+	if (!is_brief(document, options))
+		write_whole_names(document, report);
 	write_candidates(document, report->findings[0], options);
+}
+
+static void write_briefly(Document *document, const Report *report, const RenderOptions *options)
+{
+	const ReportFinding *first = report->findings[0];
+	g_autofree char *shown = phrase_function(first);
+	const json_t *rows = json_object_get(json_object_get(first->why, "annotation"), "rows");
+
+	for (size_t i = 0; i < MIN(report->finding_count, MOST_EXPLAINED); i++)
+		layout_why(document, report->findings[i], i == 0, true);
+	if (report->finding_count > 1 || rows || g_strcmp0(shown, first->function) != 0)
+		document->format->paragraph(
+			document, options->state ? "`bisect show --evidence` has every function, "
+						   "with its whole name and listing, and each run."
+						 : "The report's page has every function, with its "
+						   "whole name and listing, and each run.");
+}
+
+static void write_in_full(Document *document, const Report *report, const RenderOptions *options)
+{
+	for (size_t i = 0; i < report->finding_count; i++) {
+		const ReportFinding *finding = report->findings[i];
+		g_autofree char *effect = phrase_effect(finding);
+		g_autofree char *summary = g_strdup_printf("%s, of %s", effect, finding->hunt->job);
+
+		if (i == 1 && document->format->has_figures)
+			document->format->heading(document, "The other findings");
+		if (i > 0)
+			layout_fold(document, report->hunt_count > 1 ? summary : effect);
+		layout_why(document, finding, i == 0, false);
+		layout_evidence(document, finding, options);
+		if (i > 0)
+			layout_fold_end(document);
+	}
 }
 
 void layout_report_details(Document *document, const Report *report, const RenderOptions *options)
 {
-	size_t explained = report->finding_count;
-
-	if (!options->evidence && !document->format->has_figures)
-		explained = MIN(explained, MOST_EXPLAINED);
-
-	for (size_t i = 0; i < explained; i++) {
-		layout_why(document, report->findings[i], i == 0);
-		if (options->evidence || document->format->has_figures)
-			layout_evidence(document, report->findings[i], options);
-	}
+	if (is_brief(document, options))
+		write_briefly(document, report, options);
+	else
+		write_in_full(document, report, options);
 	for (size_t i = 0; i < report->hunt_count; i++)
-		write_configuration(document, report, report->hunts[i], options);
+		layout_configuration(document, report, report->hunts[i], options);
 	if (report->commit_text && !options->no_commit) {
 		document->format->heading(document, "The commit");
 		document->format->diff(document, report->commit_text);

@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-enum { MOST_COSTS = 8 };
+enum { MOST_COSTS = 8, BRIEF_ROWS = 36 };
 
 static void write_heading(Document *document, const char *prefix, const ReportFinding *finding)
 {
@@ -40,7 +40,7 @@ static void write_costs(Document *document, const char *heading, const json_t *c
 		g_autofree char *difference = format_number(fabs(after - before));
 
 		table_start_row(table);
-		table_add(table, CELL_CODE, json_get_text(cost, "name"));
+		table_add(table, CELL_SYMBOL, json_get_text(cost, "name"));
 		table_take(table, CELL_NUMBER, format_number(before));
 		table_take(table, CELL_NUMBER, format_number(after));
 		table_take(table, CELL_NUMBER,
@@ -52,7 +52,7 @@ static void write_costs(Document *document, const char *heading, const json_t *c
 	document->format->table(document, table);
 }
 
-static void write_assembly(Document *document, const json_t *annotation)
+static void write_assembly(Document *document, const json_t *annotation, bool is_brief)
 {
 	const char *note = json_get_text(annotation, "note");
 
@@ -63,7 +63,8 @@ static void write_assembly(Document *document, const json_t *annotation)
 	if (document->format->has_figures) {
 		figure_assembly(document->out, annotation);
 	} else {
-		g_autofree char *listing = listing_to_diff(annotation);
+		g_autofree char *listing =
+			listing_to_diff(annotation, is_brief ? BRIEF_ROWS : SIZE_MAX);
 
 		document->format->diff(document, listing);
 	}
@@ -118,7 +119,7 @@ static void write_why_value(Document *document, const ReportFinding *finding, bo
 	write_changed(document, changed);
 }
 
-void layout_why(Document *document, const ReportFinding *finding, bool is_first)
+void layout_why(Document *document, const ReportFinding *finding, bool is_first, bool is_brief)
 {
 	const json_t *why = finding->why;
 
@@ -134,6 +135,8 @@ void layout_why(Document *document, const ReportFinding *finding, bool is_first)
 	if (finding->function && !is_first)
 		write_sentence(document, phrase_code(finding));
 	write_sentence(document, phrase_growth(finding));
+	if (is_brief && !is_first && finding->function)
+		return;
 	write_sentence(document, phrase_counters(finding));
 	write_costs(document, "Function", json_object_get(why, "functions"),
 		    finding->function ? 2 : 1);
@@ -141,7 +144,7 @@ void layout_why(Document *document, const ReportFinding *finding, bool is_first)
 	write_costs(document, "Called by", json_object_get(why, "callers"), 2);
 	if (!finding->function || finding->code != SEARCH_CODE_CHANGED)
 		write_changed(document, json_object_get(why, "changed"));
-	write_assembly(document, json_object_get(why, "annotation"));
+	write_assembly(document, json_object_get(why, "annotation"), is_brief);
 	if (document->format->has_figures)
 		figure_flame_graph(document->out, json_object_get(why, "stacks"));
 }

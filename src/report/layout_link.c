@@ -1,4 +1,7 @@
+/* The small parts that sections share. */
+#include "render/html.h"
 #include "report/layout.h"
+#include "report/phrase.h"
 
 void layout_link_commit(Table *table, const ReportCommit *commit, const RenderOptions *options)
 {
@@ -16,4 +19,26 @@ void layout_link_file(Table *table, const char *path, const RenderOptions *optio
 	g_autofree char *escaped = g_uri_escape_string(path, "/", FALSE);
 	g_autofree char *address = g_strconcat(options->root, "file/", escaped, NULL);
 	table_link(table, address);
+}
+
+void layout_place(Table *table, const ReportFinding *finding)
+{
+	g_autofree char *place = phrase_place(finding);
+
+	if (finding->function)
+		table_add(table, CELL_SYMBOL, finding->function);
+	else
+		table_add(table, CELL_CODE, place ? place : "(whole)");
+}
+
+void layout_fold(Document *document, const char *summary)
+{
+	if (document->format->has_figures)
+		html_add(document->out, "<details><summary>%s</summary>\n", summary);
+}
+
+void layout_fold_end(Document *document)
+{
+	if (document->format->has_figures)
+		html_add(document->out, "</details>\n");
 }

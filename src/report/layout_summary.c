@@ -1,14 +1,13 @@
 /* Many findings at a glance, and what each hunt spent and could have seen. */
 #include "report/layout.h"
 
+#include "report/address.h"
 #include "report/phrase.h"
 #include "report/verdict.h"
 #include "sys/text.h"
 
 static void add_listed(Table *table, const Report *report, const ReportFinding *finding)
 {
-	g_autofree char *place = phrase_place(finding);
-
 	table_start_row(table);
 	table_take(table, CELL_CODE, g_strndup(report->commit.id, REPORT_SHORT_ID));
 	table_add(table, CELL_TEXT, report_status_name(finding->status));
@@ -18,7 +17,7 @@ static void add_listed(Table *table, const Report *report, const ReportFinding *
 					   : "-");
 	table_add(table, CELL_TEXT, finding->hunt->job);
 	table_add(table, CELL_TEXT, finding->benchmark->name);
-	table_take(table, CELL_CODE, text_clean_line(place ? place : "(whole)", 40));
+	layout_place(table, finding);
 	table_take(table, CELL_NUMBER,
 		   report_finding_is_failure(finding) ? g_strdup(report_kind_name(finding->kind))
 						      : phrase_finding_percent(finding));
@@ -139,7 +138,7 @@ static void write_verdicts(Document *document, const Reports *reports, const Ren
 							 "report.html", NULL));
 		if (options->state && report->hunts[0]->is_triaged)
 			table_take_fact(table, "", CELL_COMMAND,
-					phrase_reproduce(report, options->state, NULL));
+					address_reproduce(report->findings[0], options));
 	}
 	document->format->heading(document, "Result");
 	document->format->table(document, table);

@@ -1,4 +1,5 @@
 /* Reads findings from the store, and gathers those of one culprit into a report. */
+#include "render/short_name.h"
 #include "repo/history.h"
 #include "report/loader.h"
 #include "store/names.h"
@@ -101,12 +102,14 @@ static void load_published(Loader *loader, Report *report, ReportFinding *findin
 	if (!row)
 		return;
 	for (ReportFile *file = row->files; file < ARRAY_END(row->files, row->file_count); file++)
-		*file = (ReportFile){arena_line(arena, file->side), arena_line(arena, file->kind),
-				     arena_line(arena, file->path), arena_line(arena, file->url)};
+		if (file->url || loader_file(loader, file->path))
+			row->files[finding->file_count++] = (ReportFile){
+				arena_line(arena, file->side), arena_line(arena, file->kind),
+				arena_line(arena, file->path), arena_line(arena, file->url)};
 	finding->files = row->files;
-	finding->file_count = row->file_count;
 	finding->why = row->why;
-	finding->manifest = arena_line(arena, row->manifest);
+	finding->manifest = row->manifest_url ? arena_line(arena, row->manifest)
+					      : loader_file(loader, row->manifest);
 	finding->manifest_url = arena_line(arena, row->manifest_url);
 	if (!report->folder)
 		report->folder = arena_line(arena, row->folder);
@@ -121,11 +124,13 @@ static double loss_of(const ReportFinding *finding)
 						     : finding->after - finding->before);
 }
 
-/* Failures, functions, whole benchmarks, then values; and of each the largest loss first. */
+/* Closed ones last. Failures, functions, benchmarks, then values; of each the largest loss first.
+ */
 static int compare_findings(const void *one, const void *other)
 {
 	const ReportFinding *a = *(ReportFinding *const *)one, *b = *(ReportFinding *const *)other;
 	const double keys[][2] = {
+		{report_finding_is_live(a), report_finding_is_live(b)},
 		{report_finding_is_failure(a), report_finding_is_failure(b)},
 		{a->function != NULL, b->function != NULL},
 		{!report_finding_is_value(a), !report_finding_is_value(b)},
@@ -195,12 +200,27 @@ static void *keep_vector(Arena *arena, const GPtrArray *items)
 	return vector;
 }
 
+static void shorten_functions(Arena *arena, const GPtrArray *findings)
+{
+	g_autoptr(ShortNames) names = short_names_new(SHORTEN_NAMES);
+
+	for (guint i = 0; i < findings->len; i++)
+		short_names_add(names, ((ReportFinding *)findings->pdata[i])->function);
+	for (guint i = 0; i < findings->len; i++) {
+		ReportFinding *finding = findings->pdata[i];
+
+		finding->short_function =
+			arena_line(arena, short_names_get(names, finding->function));
+	}
+}
+
 static Report finish_draft(Arena *arena, Draft *draft)
 {
 	g_autoptr(GPtrArray) hunts = g_ptr_array_new();
 	Report report = draft->report;
 
 	g_ptr_array_sort(draft->findings, compare_findings);
+	shorten_functions(arena, draft->findings);
 	report.findings = keep_vector(arena, draft->findings);
 	report.finding_count = draft->findings->len;
 	for (size_t i = 0; i < report.finding_count; i++)

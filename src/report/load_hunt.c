@@ -19,6 +19,14 @@ const char **loader_lines(Loader *loader, const char *const *texts)
 	return lines;
 }
 
+const char *loader_file(Loader *loader, const char *path)
+{
+	g_autofree char *whole = path ? g_build_filename(loader->state, path, NULL) : NULL;
+
+	return whole && g_file_test(whole, G_FILE_TEST_EXISTS) ? arena_line(loader->arena, path)
+							       : NULL;
+}
+
 const char **loader_point(Loader *loader, const ReportHunt *hunt, const json_t *commits)
 {
 	const char **point = arena_array(loader->arena, const char *, hunt->component_count);

@@ -23,6 +23,9 @@ const LoadedHunt *loader_hunt(Loader *loader, int64_t id, GError **error);
 /* A copy of each string as one clean line. NULL gives an empty vector. */
 const char **loader_lines(Loader *loader, const char *const *texts);
 
+/* A path in the state folder, or NULL once `gc` has removed its file. */
+const char *loader_file(Loader *loader, const char *path);
+
 /* A commit for each component, from a point's commits as they are stored. */
 const char **loader_point(Loader *loader, const ReportHunt *hunt, const json_t *commits);
 

@@ -2,11 +2,10 @@
 #include "report/quantity.h"
 
 #include "report/build_time.h"
+#include "store/names.h"
 #include "sys/text.h"
 
 #include <math.h>
-
-enum { LONGEST_NAME = 120 };
 
 char *phrase_change(SearchChange change)
 {
@@ -69,9 +68,8 @@ char *phrase_effect(const ReportFinding *finding)
 
 	g_autofree char *size = format_magnitude(finding->change.change);
 	const char *verb = finding->status == SEARCH_INCONCLUSIVE ? "may be" : "is";
-	g_autofree char *subject =
-		text_clean_line(finding->function ? finding->function : benchmark, LONGEST_NAME);
-	GString *effect = g_string_new(subject);
+	g_autofree char *function = phrase_function(finding);
+	GString *effect = g_string_new(function ? function : benchmark);
 
 	if (finding->status == SEARCH_DISMISSED)
 		g_string_append(effect, " has not regressed");
@@ -256,21 +254,25 @@ char *phrase_fix(const ReportFinding *finding)
 			       REPORT_SHORT_ID, finding->fixed_by.id);
 }
 
-static void append_option(GString *command, const char *option, const char *value)
+static const char *triage_in_words(const char *triage)
 {
-	if (!value)
-		return;
-
-	g_autofree char *quoted = text_shell_word(value);
-	g_string_append_printf(command, " %s %s", option, quoted);
+	return g_str_equal(triage, "wont_fix") ? "will not fix" : triage;
 }
 
-char *phrase_reproduce(const Report *report, const char *state, const char *from)
+char *phrase_triage(const Report *report)
 {
-	GString *command = g_string_new(NULL);
+	GString *text = g_string_new(NULL);
 
-	g_string_printf(command, "bisect reproduce %.*s", REPORT_SHORT_ID, report->commit.id);
-	append_option(command, "--from", from);
-	append_option(command, "--state", state);
-	return g_string_free(command, FALSE);
+	for (const char *const *state = triage_names; *state; state++) {
+		size_t count = 0;
+
+		for (size_t i = 0; i < report->finding_count; i++)
+			count += g_strcmp0(report->findings[i]->triage, *state) == 0;
+		if (count == report->finding_count)
+			g_string_append(text, triage_in_words(*state));
+		else if (count)
+			g_string_append_printf(text, "%s%zu %s", text->len ? ", " : "", count,
+					       triage_in_words(*state));
+	}
+	return g_string_free(text, FALSE);
 }

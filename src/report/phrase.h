@@ -26,7 +26,10 @@ char *phrase_amount(const ReportFinding *finding);
 char *phrase_certainty(const ReportFinding *finding);
 char *phrase_code(const ReportFinding *finding);
 
-/* Its function, or its value such as "elapsed time"; NULL for the benchmark as a whole. */
+/* The short name of its function, or NULL. */
+char *phrase_function(const ReportFinding *finding);
+
+/* That, or its value such as "elapsed time"; NULL for the benchmark as a whole. */
 char *phrase_place(const ReportFinding *finding);
 
 /* A cost of its kind, such as "644" or "12.5 MiB"; and what that is: "samples", "peak memory". */
@@ -54,5 +57,5 @@ char *phrase_counters(const ReportFinding *finding);
 /* The caller whose share of a shared routine grew; NULL if there is nothing to tell. */
 char *phrase_caller(const ReportFinding *finding);
 
-/* The command that reproduces it, quoted for a shell. `state` and `from` may be NULL. */
-char *phrase_reproduce(const Report *report, const char *state, const char *from);
+/* "open" if all its findings are; else such as "2 open, 1 invalid". */
+char *phrase_triage(const Report *report);

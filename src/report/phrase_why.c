@@ -1,6 +1,8 @@
 /* The phrases that read a finding's "why". */
 #include "report/phrase.h"
 
+#include "render/listing.h"
+
 #include <math.h>
 
 static void append_instruction_counts(GString *text, const json_t *annotation)
@@ -146,9 +148,13 @@ static void append_hottest_change(GString *text, const json_t *rows, double gain
 	}
 	if (!best)
 		return;
-	g_string_append_printf(text, "The hottest new instruction is `%s`", new_text_of(best));
+
+	g_autoptr(ShortNames) texts = listing_short_texts(rows);
+	g_string_append_printf(text, "The hottest new instruction is `%s`",
+			       short_names_get(texts, new_text_of(best)));
 	if (new_text_of(before_best))
-		g_string_append_printf(text, ", just after `%s`", new_text_of(before_best));
+		g_string_append_printf(text, ", just after `%s`",
+				       short_names_get(texts, new_text_of(before_best)));
 	g_string_append_printf(text, ", with %.1f samples a run; the function gained %.1f.",
 			       growth_of(best), gained);
 }
@@ -192,12 +198,13 @@ char *phrase_spread(const ReportFinding *finding)
 	}
 	if (!largest || !(added > 0))
 		return NULL;
+
+	g_autofree char *name = name_shorten(json_get_text(largest, "name"));
 	if (most > added / 2)
-		return g_strdup_printf("Most of the added samples are in %s.",
-				       json_get_text(largest, "name"));
+		return g_strdup_printf("Most of the added samples are in %s.", name);
 	return g_strdup_printf(
-		"No one function explains it: %s has the most of the added samples, %.0f%%.",
-		json_get_text(largest, "name"), 100 * most / added);
+		"No one function explains it: %s has the most of the added samples, %.0f%%.", name,
+		100 * most / added);
 }
 
 char *phrase_counters(const ReportFinding *finding)
@@ -244,9 +251,11 @@ char *phrase_caller(const ReportFinding *finding)
 	caller = json_array_get(callers, 0);
 	if (!caller || !(before > 0) || !(after > before))
 		return NULL;
+
+	g_autofree char *name = name_shorten(json_get_text(caller, "name"));
+	g_autofree char *function = phrase_function(finding);
 	if (json_array_size(callers) == 1)
-		return g_strdup_printf("All its samples come from calls by %s.",
-				       json_get_text(caller, "name"));
+		return g_strdup_printf("All its samples come from calls by %s.", name);
 
 	double old_cost = json_get_number(caller, "before");
 	double new_cost = json_get_number(caller, "after");
@@ -256,6 +265,5 @@ char *phrase_caller(const ReportFinding *finding)
 			"Its callers' shares hardly changed: it costs more for all of them.");
 	return g_strdup_printf("The caller whose share grew is %s: from %.0f%% to %.0f%% of the "
 			       "samples in %s.",
-			       json_get_text(caller, "name"), 100 * old_cost / before,
-			       100 * new_cost / after, finding->function);
+			       name, 100 * old_cost / before, 100 * new_cost / after, function);
 }

@@ -9,10 +9,13 @@ typedef struct {
 	 * NULL for a reader elsewhere, who is given URLs where there are any.
 	 */
 	const char *state;
+	bool travels; /* it may be read elsewhere too, so an address is better than that folder */
 	const char *from; /* what follows --from in the command, such as "MESSAGE.eml"; or NULL */
 	const char *root; /* on the dashboard: its home page, under which files are linked */
+	const char *site; /* the same as a whole URL, for jobs that name no dashboard */
+	bool has_login;   /* a command cannot fetch from it */
 	const char *note; /* a paragraph to put under the title, or NULL */
-	bool evidence;    /* list each commit looked at, why, and what was measured */
+	bool evidence;    /* every function, whole names, and each commit and run */
 	bool no_commit;   /* leave out the commit's own text */
 	bool color;       /* for a terminal */
 } RenderOptions;

@@ -1,6 +1,7 @@
 #include "report/render.h"
 
 #include "job/timed.h"
+#include "report/address.h"
 #include "report/phrase.h"
 #include "report/quantity.h"
 #include "report/verdict.h"
@@ -94,6 +95,9 @@ static void add_details(json_t *entry, const Report *report, const ReportFinding
 	    records_to_json(RECORD(ReportFile), finding->files, finding->file_count));
 	set(entry, "manifest", json_text(finding->manifest));
 	set(entry, "manifest_url", json_text(finding->manifest_url));
+	set(entry, "reproduce_elsewhere",
+	    finding->manifest ? text_taken(address_reproduce(finding, &(RenderOptions){0}))
+			      : json_null());
 	set(entry, "report", json_text(report->folder));
 	set(entry, "matrix",
 	    records_to_json(RECORD(ReportMatrixJob), report->matrix, report->matrix_count));
@@ -153,7 +157,7 @@ json_t *report_finding_to_json(const Report *report, const ReportFinding *findin
 	set(entry, "fixed_by", json_text(finding->fixed_by.id));
 	set(entry, "reverted", json_boolean(finding->is_reverted));
 	set(entry, "reproduce",
-	    report_is_real(report) ? text_taken(phrase_reproduce(report, NULL, NULL))
+	    report_is_real(report) ? text_taken(address_reproduce_here(finding, NULL))
 				   : json_null());
 	if (finding->steps)
 		add_details(entry, report, finding);

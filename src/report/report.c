@@ -28,6 +28,12 @@ bool report_lacks_symbols(const ReportBenchmark *benchmark)
 	return benchmark->unresolved > 0.5;
 }
 
+bool report_finding_is_live(const ReportFinding *finding)
+{
+	return !finding->triage || g_str_equal(finding->triage, "open") ||
+	       g_str_equal(finding->triage, "acknowledged");
+}
+
 bool report_finding_is_failure(const ReportFinding *finding)
 {
 	return finding->kind == SEARCH_CRASHES || finding->kind == SEARCH_ANSWERS_WRONGLY ||

@@ -81,8 +81,9 @@ typedef struct {
 	const char *reason;
 	const char *component;
 	const ReportBenchmark *benchmark;
-	const char *function; /* NULL: the benchmark as a whole */
-	const char **group;   /* counted with it, because cost moved between them; ends in NULL */
+	const char *function;       /* NULL: the benchmark as a whole */
+	const char *short_function; /* told apart from the others of its report */
+	const char **group; /* counted with it, because cost moved between them; ends in NULL */
 	ReportCommit last_good, first_bad;
 	const char **good_point, **bad_point; /* the same as a commit for each component */
 	const ReportCommit *candidates;       /* oldest first */
@@ -126,7 +127,7 @@ typedef struct {
 	ReportCommit commit; /* first bad */
 
 	const char *author_name, *author_email; /* NULL unless the status is SEARCH_CONFIRMED */
-	const ReportFinding **findings;         /* the largest loss first; ends in NULL */
+	const ReportFinding **findings; /* open ones, then the largest loss, first; ends in NULL */
 	size_t finding_count;
 	const ReportHunt **hunts; /* of those findings, each once */
 	size_t hunt_count;
@@ -166,6 +167,9 @@ bool reports_any_real(const Reports *reports);
 
 /* Most of its samples are in no named function, so its functions could not be judged. */
 bool report_lacks_symbols(const ReportBenchmark *benchmark);
+
+/* Nobody has closed it: it is open or acknowledged. */
+bool report_finding_is_live(const ReportFinding *finding);
 
 /* A crash, a wrong answer or a time-out, which has no size. */
 bool report_finding_is_failure(const ReportFinding *finding);

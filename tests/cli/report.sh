@@ -29,6 +29,48 @@ test_show_gives_the_report_that_run_printed() {
 	done
 }
 
+test_long_names_are_shortened_and_the_rest_waits_for_evidence() {
+	local type slower=() usual=() name
+	name='db::Table<std::basic_string<char, std::char_traits<char> >, TYPE, std::less<void> >::put(int)'
+	for type in float int long bool; do
+		usual+=("${name/TYPE/$type}=20000")
+		slower+=("${name/TYPE/$type}=30000")
+	done
+	history_new >/dev/null
+	good=$(history_commit 'Add tables' "${usual[@]}" optimize=2000000)
+	culprit=$(history_commit 'Check keys' "${slower[@]}" "${name/TYPE/float}=40000")
+	history_job '.thresholds.hot = "0.5%" | .benchmarks[0].run = "for f in [a-z]*; do
+		echo \"$f $(cat \"$f\")\"; done >OUT"' >job.json
+	expect_status 1 bisect run job.json --good "$good" --bad main
+	expect_status 0 bisect show "$culprit" --no-commit
+	expect_text out 'CONFIRMED: db::Table<...float...>::put(int) is 100% slower in compile'
+	expect_equal "$(grep -c '^compile .*db::Table' out)" 4
+	expect_no_text out char_traits
+	expect_status 0 bisect show "$culprit" --evidence --no-commit
+	expect_equal "$(grep -c char_traits out)" 4
+	expect_status 0 bisect list
+	expect_equal "$(grep -o 'db::Table<[^ ]*' out | sort -u | wc -l)" 4
+	expect_status 0 bisect triage "$culprit" invalid --function 'db::Table<...float...>::put(int)' --json
+	expect_json out --arg name "${name/TYPE/float}" '[.regressions[].function] == [$name]'
+	expect_status 0 bisect top "$culprit"
+	expect_no_text out char_traits
+	expect_status 0 bisect top "$culprit" --whole-names
+	expect_text out "${name/TYPE/float}"
+}
+
+test_a_published_report_gives_a_command_for_a_reader_elsewhere() {
+	local command
+	hunt
+	expect_no_text "$published/report.html" "$BISECT_STATE"
+	command=$(grep -o 'bisect reproduce [^<]*' "$published/report.html")
+	cp -r "$published" downloads
+	cd downloads
+	export BISECT_STATE=$PWD/empty
+	expect_status 2 bisect reproduce "$culprit"
+	expect_text err --from
+	expect_status 1 eval "$command --yes"
+}
+
 test_the_commit_is_cut_at_1000_lines() {
 	hunt
 	bisect show "$culprit" | sed '1,/^The commit/d' >commit
