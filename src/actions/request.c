@@ -67,6 +67,10 @@ static bool list_points(const char *state, const HuntRequest *request, const Hun
 		       has_commits(repos, request->bad);
 	if (!has_all && !request->is_fetched && !repos_fetch(repos, error))
 		return false;
+	if (request->changes)
+		return try_prepare(repos, request->good, request->changes, request->change_count,
+				   line, error);
+
 	const json_t *good = repos_resolve(repos, request->good, error);
 	const json_t *bad = good ? repos_resolve(repos, request->bad, error) : NULL;
 	if (!bad || !kind->list(repos, good, bad, line, error))
@@ -118,4 +122,31 @@ int64_t hunt_request(Store *store, const char *state, const HuntRequest *request
 	int64_t id = find_or_create(store, &hunt);
 	boards_revive(store, request->job, true);
 	return store_commit(store, error) ? id : 0;
+}
+
+static const char **revisions_at(Store *store, Arena *arena, const Job *job, int64_t point)
+{
+	const json_t *commits = arena_keep_json(arena, store_point_commits(store, point));
+	const char **revisions = arena_array(arena, const char *, job->component_count);
+
+	for (size_t i = 0; i < job->component_count; i++)
+		revisions[i] = json_get_text(commits, job->components[i].name);
+	return revisions;
+}
+
+int64_t hunt_request_like(Store *store, const char *state, int64_t other, HuntRequest request,
+			  GError **error)
+{
+	g_autoptr(Arena) arena = arena_new();
+	HuntRow row = store_hunt(store, other);
+	size_t count;
+	const HuntBenchmark *benchmarks = store_hunt_benchmarks(store, arena, other, &count);
+	const char **names = arena_array(arena, const char *, count);
+
+	for (size_t i = 0; i < count; i++)
+		names[i] = benchmarks[i].name;
+	request.good = revisions_at(store, arena, request.job, row.good);
+	request.bad = revisions_at(store, arena, request.job, row.bad);
+	request.benchmarks = names;
+	return store_check(store, error) ? hunt_request(store, state, &request, error) : 0;
 }

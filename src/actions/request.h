@@ -1,6 +1,7 @@
 /* How commands ask for a hunt and wait for it, whether or not a daemon runs. */
 #pragma once
 
+#include "hunt/try.h"
 #include "job/job.h"
 #include "store/catalog.h"
 #include "store/hunt.h"
@@ -20,6 +21,8 @@ typedef struct {
 	double patience; /* seconds to wait for a lost board; 0: the default; negative: none */
 	const HuntClaim *claims; /* if any, they alone are tested, on their benchmarks */
 	size_t claim_count;
+	const TryChange *changes; /* of a try: they go on top of `good`, in place of `bad` */
+	size_t change_count;
 } HuntRequest;
 
 /*
@@ -27,6 +30,10 @@ typedef struct {
  * the same was asked before: an unfinished one, or unless `fresh` a finished one.
  */
 int64_t hunt_request(Store *store, const char *state, const HuntRequest *request, GError **error);
+
+/* The same for the ends and the benchmarks of another hunt of that job. */
+int64_t hunt_request_like(Store *store, const char *state, int64_t other, HuntRequest request,
+			  GError **error);
 
 /*
  * Shows progress until the hunt has its reports: as the engine, or by following the one that holds

@@ -17,6 +17,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RangeOptions, range_options_clear)
 	 "The older end; with several components, repeat it as NAME=REV", "REV"}, \
 	{"bad", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(range).bad, \
 	 "The newer end (default: the tip of the branch)", "REV"}, \
+	SCOPE_OPTION_ENTRIES(range)
+
+/* Those that need no ends. */
+#define SCOPE_OPTION_ENTRIES(range) \
 	{"benchmark", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(range).benchmarks, \
 	 "Only this benchmark; may be repeated", "NAME"}, \
 	{"fresh", 0, 0, G_OPTION_ARG_NONE, &(range).fresh, \

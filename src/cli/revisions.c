@@ -3,16 +3,22 @@
 #include <string.h>
 
 /* A revision can hold "=" too, so only a component's name counts as a prefix. */
-static const JobComponent *take_component(const Job *job, const char **value)
+const JobComponent *cli_take_component(const Job *job, const char **value, const char *option,
+				       const char *what, GError **error)
 {
 	const char *equals = strchr(*value, '=');
 	g_autofree char *name = equals ? g_strndup(*value, equals - *value) : NULL;
 	const JobComponent *component = name ? job_find_component(job, name) : NULL;
 
-	if (!component)
-		return job->component_count == 1 ? job->components : NULL;
-	*value = equals + 1;
-	return component;
+	if (component) {
+		*value = equals + 1;
+		return component;
+	}
+	if (job->component_count == 1)
+		return job->components;
+	error_set(error, "%s %s: name one of the job's components, as in %s=%s", option, *value,
+		  job->components[0].name, what);
+	return NULL;
 }
 
 const char **cli_match_revisions(const Job *job, char **values, const char *option, GError **error)
@@ -22,13 +28,11 @@ const char **cli_match_revisions(const Job *job, char **values, const char *opti
 
 	for (; values && *values; values++) {
 		const char *revision = *values;
-		const JobComponent *component = take_component(job, &revision);
+		const JobComponent *component =
+			cli_take_component(job, &revision, option, "REV", error);
 
-		if (!component) {
-			error_set(error, "%s %s: name one of the job's components, as in %s=REV",
-				  option, *values, job->components[0].name);
+		if (!component)
 			return NULL;
-		}
 		if (revisions[component - job->components]) {
 			error_set(error, "%s is given twice for %s", option, component->name);
 			return NULL;

@@ -4,6 +4,13 @@
 #include "job/job.h"
 
 /*
+ * The component of a value such as "REV" or "NAME=REV", from which it takes the name. With several
+ * components, it fails for a value without one. `what` is for that message: "REV" or "FILE".
+ */
+const JobComponent *cli_take_component(const Job *job, const char **value, const char *option,
+				       const char *what, GError **error);
+
+/*
  * From values such as "REV" or "NAME=REV", a revision for each component in the job's order; NULL
  * for one that is not named. The array is to be freed, and its strings are borrowed.
  */

@@ -1,6 +1,8 @@
 #include "export/summary.h"
 
+#include "render/short_name.h"
 #include "report/address.h"
+#include "report/overview.h"
 #include "report/phrase.h"
 #include "report/verdict.h"
 #include "sys/text.h"
@@ -52,6 +54,51 @@ static void add_prose(GString *out, const char *text)
 		g_string_append_c(out, *text);
 	}
 }
+
+static void write_heading(Document *document, const char *text)
+{
+	g_string_append(document->out, "### ");
+	add_prose(document->out, text);
+	g_string_append(document->out, "\n\n");
+}
+
+static void write_paragraph(Document *document, const char *text)
+{
+	add_prose(document->out, text);
+	g_string_append(document->out, "\n\n");
+}
+
+static void write_table(Document *document, const Table *table)
+{
+	GString *out = document->out;
+
+	for (unsigned r = 0; r < table->rows->len; r++) {
+		const GArray *row = table->rows->pdata[r];
+
+		for (unsigned c = 0; c < row->len; c++) {
+			const Cell *cell = &g_array_index(row, Cell, c);
+			g_autofree char *name =
+				cell->kind == CELL_SYMBOL ? name_shorten(cell->text) : NULL;
+
+			g_string_append(out, "| ");
+			if (name || cell->kind == CELL_CODE)
+				add_code(out, name ? name : cell->text, true);
+			else
+				add_prose(out, cell->text);
+			g_string_append_c(out, ' ');
+		}
+		g_string_append(out, "|\n");
+		for (unsigned c = 0; r == 0 && c < row->len; c++)
+			g_string_append_printf(out, "| ---%s %s",
+					       table_column_is_numeric(table, c) ? ":" : "",
+					       c + 1 == row->len ? "|\n" : "");
+	}
+	g_string_append_c(out, '\n');
+}
+
+/* Enough of a format for the sections of report/overview.h. */
+static const DocumentFormat sections = {
+	.heading = write_heading, .paragraph = write_paragraph, .table = write_table};
 
 static void add_commit(GString *out, const ReportCommit *commit)
 {
@@ -118,7 +165,7 @@ static void add_report(GString *out, const Report *report, const char *state)
 	for (size_t i = 0; i < report->finding_count; i++)
 		add_finding(out, report->findings[i]);
 	g_string_append_c(out, '\n');
-	if (report_is_real(report)) {
+	if (report_is_real(report) && !report->hunts[0]->compares_ends) {
 		g_autofree char *command = address_reproduce(
 			report->findings[0], &(RenderOptions){.state = state, .travels = true});
 
@@ -161,6 +208,8 @@ static void add_hunt(GString *out, const Reports *reports, const ReportHunt *hun
 char *export_markdown(const Reports *reports)
 {
 	GString *out = g_string_new(NULL);
+	Document document = {&sections, out};
+	g_autofree char *geomean = phrase_geomean(reports);
 	size_t real = 0, open = 0;
 
 	for (size_t i = 0; i < reports->count; i++) {
@@ -175,12 +224,16 @@ char *export_markdown(const Reports *reports)
 	if (open)
 		g_string_append_printf(out, ", %zu inconclusive", open);
 	g_string_append(out, "\n\n");
+	if (geomean)
+		write_paragraph(&document, geomean);
 	for (size_t i = 0; i < reports->count; i++) {
 		const Report *report = &reports->reports[i];
 
 		if (report_is_real(report) || report->status == SEARCH_INCONCLUSIVE)
 			add_report(out, report, reports->state);
 	}
+	layout_gains(&document, reports);
+	layout_overview(&document, reports);
 	for (size_t i = 0; i < reports->hunt_count; i++)
 		add_hunt(out, reports, reports->hunts[i]);
 	return g_string_free(out, false);

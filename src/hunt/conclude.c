@@ -62,6 +62,7 @@ static void store_results(Engine *engine, const Hunt *hunt)
 {
 	Store *store = engine_store(engine);
 	SearchResults *results = search_results(hunt->search);
+	bool has_findings = !hunt->kind->is_reversed || hunt->kind->names_gains;
 
 	audit_conclude(engine, hunt, results);
 	if (hunt->kind->revise)
@@ -71,7 +72,7 @@ static void store_results(Engine *engine, const Hunt *hunt)
 		store_hunt_summarize(store, hunt->row.id, hunt->benchmarks[i].id,
 				     &results->summaries[i]);
 	}
-	for (size_t i = 0; i < results->n_findings && !hunt->kind->is_reversed; i++)
+	for (size_t i = 0; i < results->n_findings && has_findings; i++)
 		store_verdict_add(store, hunt->row.id,
 				  hunt->benchmarks[results->findings[i].benchmark].id,
 				  &results->findings[i]);

@@ -65,7 +65,7 @@ static bool ingest(Engine *engine, const Attempt *attempt, const void *message, 
 
 	if (!hunt_is_open(store, hunt.id))
 		return true;
-	store_line_points(store, hunt.job, result->line);
+	store_line_points_of(store, &hunt, result->line);
 	store_line_add(store, hunt.id, request->point, result->line);
 	store_observe(store, hunt.id, (Observation){.merge = request->point}, request->reason);
 	return store_check(store, error);

@@ -146,6 +146,11 @@ int64_t hunt_end_at_fault(const Hunt *hunt, const SearchProgress *progress)
 /* A search is sure to see 1.5 times a threshold, and a fix may be no larger than the threshold. */
 static const double FINER_FOR_FIXES = 1.5;
 
+static bool seeks_fixes(const Hunt *hunt)
+{
+	return hunt->kind->is_reversed && !hunt->kind->names_gains;
+}
+
 static Thresholds thresholds_for_fixes(Thresholds thresholds)
 {
 	return (Thresholds){thresholds.hot_share / FINER_FOR_FIXES,
@@ -175,6 +180,7 @@ static Search *start_search(const Hunt *hunt, const GArray *line)
 		.boards = noise,
 		.n_boards = stored->board_count,
 		.each = each,
+		.weighs_gains = hunt->kind->weighs_gains,
 	};
 
 	for (size_t i = 0; i < hunt->benchmark_count; i++) {
@@ -203,7 +209,7 @@ static Search *start_search(const Hunt *hunt, const GArray *line)
 			{.common = known->common, .own = known->own, .runs = known->runs}};
 	}
 	if (hunt->kind->is_reversed) {
-		for (size_t i = 0; i < hunt->benchmark_count; i++)
+		for (size_t i = 0; i < hunt->benchmark_count && seeks_fixes(hunt); i++)
 			each[i].thresholds = thresholds_for_fixes(each[i].thresholds);
 		settings.n_hints = 0;
 		reverse_line((SearchPoint *)(void *)line->data, line->len, true);
@@ -261,7 +267,7 @@ static void feed_pair(Engine *engine, Hunt *hunt, const Observation *observation
 	if (!find_benchmark_by_id(hunt, stored->benchmark, &stored->pair.benchmark))
 		return;
 	values_choose(hunt->job, hunt_benchmark(hunt, stored->pair.benchmark),
-		      hunt->kind->is_reversed ? FINER_FOR_FIXES : 1, stored);
+		      seeks_fixes(hunt) ? FINER_FOR_FIXES : 1, stored);
 	stored->pair.earlier = observation->earlier;
 	ObservedPair pair = stored->pair;
 	if (hunt->kind->is_reversed) {

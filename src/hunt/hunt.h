@@ -33,6 +33,9 @@ typedef struct {
 	/* Plan. Its search goes from the newer end to the older, and so has no findings to store.
 	 */
 	bool is_reversed;
+	bool names_gains;  /* reversed, but at the job's thresholds, and `revise` turns its findings
+			    */
+	bool weighs_gains; /* as in SearchSettings */
 	/* In place of a search: the build that it needs next. False once it has its answer. */
 	bool (*next_build)(Engine *engine, Hunt *hunt, SearchStep *step);
 	/* An end does not build or run. True to go on without that benchmark; else the hunt fails.

@@ -2,7 +2,9 @@
 
 #include "hunt/baseline.h"
 #include "hunt/breakage.h"
+#include "hunt/gains.h"
 #include "hunt/ledger.h"
+#include "hunt/overview.h"
 #include "hunt/recovery.h"
 #include "store/names.h"
 
@@ -37,6 +39,28 @@ static void keep_claimed_status(const Hunt *hunt, SearchResults *results)
 	for (size_t i = 0; status >= 0 && i < results->n_findings; i++)
 		if (results->findings[i].status == SEARCH_CONFIRMED)
 			results->findings[i].status = status;
+}
+
+/* The hunt for regressions has reported the failure. */
+static bool go_on_without(G_GNUC_UNUSED Engine *engine, G_GNUC_UNUSED const Hunt *hunt,
+			  G_GNUC_UNUSED const SearchProgress *progress,
+			  G_GNUC_UNUSED const char *problem)
+{
+	return true;
+}
+
+static void blame_nobody(G_GNUC_UNUSED const Hunt *hunt, SearchResults *results)
+{
+	for (size_t i = 0; i < results->n_findings; i++) {
+		SearchFinding *finding = &results->findings[i];
+
+		finding->n_candidates = 0;
+		if (!finding_is_real(finding->status))
+			continue;
+		finding->status = SEARCH_NARROWED;
+		finding->reason = "The two revisions differ. No commit between them was looked at; "
+				  "`bisect run` does that.";
+	}
 }
 
 static const HuntKind kinds[] = {
@@ -94,6 +118,32 @@ static const HuntKind kinds[] = {
 		.is_fresh = true,
 		.is_pinned = true,
 		.revise = keep_claimed_status,
+	},
+	{
+		.name = "try",
+		.is_pinned = true,
+		.weighs_gains = true,
+		.audit = AUDIT_ENDS,
+		.finish = overview_finish,
+	},
+	{
+		.name = "compare",
+		.list = line_of_ends,
+		.is_pinned = true,
+		.weighs_gains = true,
+		.audit = AUDIT_ENDS,
+		.revise = blame_nobody,
+		.finish = overview_finish,
+	},
+	{
+		.name = "faster",
+		.list = line_of_range,
+		.is_pinned = true,
+		.is_reversed = true,
+		.names_gains = true,
+		.survives = go_on_without,
+		.audit = AUDIT_ENDS,
+		.revise = gains_revise,
 	},
 };
 

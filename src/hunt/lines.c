@@ -3,6 +3,7 @@
 #include "repo/commit.h"
 #include "repo/history.h"
 #include "repo/reverts.h"
+#include "repo/series.h"
 #include "sys/array.h"
 #include "sys/interrupt.h"
 
@@ -218,6 +219,42 @@ bool line_of_branches(Repos *repos, const json_t *before, const json_t *merge,
 					 &g_array_index(history, HistoryEntry, j), error))
 				return false;
 		g_array_append_vals(points, branch->data, branch->len);
+	}
+	return finish(repos, g_steal_pointer(&points), line);
+}
+
+/* The original comes first, as it must be stored before what stands for it. */
+static bool add_original(Repos *repos, size_t component, const char *original, LinePoint *point,
+			 GError **error)
+{
+	Revision *both = arena_array(repos->arena, Revision, 2);
+
+	if (!describe(repos, component, original, &both[0], error))
+		return false;
+	both[1] = point->revisions[0];
+	both[1].original = both[0].sha;
+	point->revisions = both;
+	point->revision_count = 2;
+	return true;
+}
+
+bool line_add_series(Repos *repos, Line *line, size_t component, const GArray *steps,
+		     GError **error)
+{
+	g_autoptr(GArray) points = g_array_append_vals(points_new(), line->points, line->count);
+
+	for (unsigned i = 0; i < steps->len; i++) {
+		const SeriesStep *step = &g_array_index(steps, SeriesStep, i);
+		HistoryEntry entry = {.is_merge = step->is_merge};
+
+		g_strlcpy(entry.id, step->id, sizeof entry.id);
+		if (!append_step(repos, points, last_commits(points),
+				 component_name(repos, component), &entry, error))
+			return false;
+		if (*step->original &&
+		    !add_original(repos, component, step->original,
+				  &g_array_index(points, LinePoint, points->len - 1), error))
+			return false;
 	}
 	return finish(repos, g_steal_pointer(&points), line);
 }

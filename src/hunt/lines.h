@@ -35,5 +35,9 @@ bool line_of_ends(Repos *repos, const json_t *good, const json_t *bad, Line *lin
 bool line_of_branches(Repos *repos, const json_t *before, const json_t *merge,
 		      const char *component, Line *line, GError **error);
 
+/* Adds a point for each SeriesStep of the component with that index. */
+bool line_add_series(Repos *repos, Line *line, size_t component, const GArray *steps,
+		     GError **error);
+
 /* Sets `reverts` in the line's revisions. It reads each patch, so cut the line first. */
 void line_find_reverts(Repos *repos, Line line);

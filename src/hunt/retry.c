@@ -81,7 +81,7 @@ static bool reorder(Engine *engine, const Hunt *hunt, int64_t one, int64_t other
 		new.points[i] = (LinePoint){commits, name, old.points[cursor[turn]].merge};
 	}
 	if (differs) {
-		store_line_points(engine_store(engine), hunt->row.job, new);
+		store_line_points_of(engine_store(engine), &hunt->row, new);
 		store_line_replace(engine_store(engine), hunt->row.id, new);
 	}
 	return differs;

@@ -1,12 +1,13 @@
 /* Brings commits into a mirror and keeps them there. */
-#include "repo/git.h"
 #include "repo/original.h"
+#include "repo/scratch.h"
 #include "sys/lock.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
 #define HEAD_REFERENCE "refs/remotes/origin/HEAD"
+#define OTHER_REFERENCES "refs/bisect/fetched/"
 
 /* The lock on a mirror, with a mark that outlives a holder who did not finish. */
 typedef struct {
@@ -123,6 +124,8 @@ static int move_newest(git_repository *repository, const git_commit *commit)
 	g_autoptr(git_commit) newest = NULL;
 	git_oid newest_id;
 
+	if (commit_is_scratch(commit))
+		return 0;
 	if (git_reference_name_to_id(&newest_id, repository, NEWEST_REFERENCE) < 0 ||
 	    git_commit_lookup(&newest, repository, &newest_id) < 0)
 		return set_reference(repository, NEWEST_REFERENCE, id);
@@ -178,6 +181,16 @@ static size_t name_length(const char *revision)
 	return strcspn(revision, "~^:");
 }
 
+/* Such as a pull request's, which no clone brings along. */
+static bool is_other_reference(const char *name)
+{
+	int is_valid = 0;
+
+	return g_str_has_prefix(name, "refs/") && !g_str_has_prefix(name, "refs/heads/") &&
+	       !g_str_has_prefix(name, "refs/tags/") &&
+	       git_reference_name_is_valid(&is_valid, name) == 0 && is_valid;
+}
+
 /* Reads a revision as a fresh clone of the remote would. */
 static char *resolve_remotely(Mirror *mirror, const char *revision, GError **error)
 {
@@ -196,11 +209,20 @@ static char *resolve_remotely(Mirror *mirror, const char *revision, GError **err
 		}
 		g_free(spelling);
 		spelling = g_strconcat(HEAD_REFERENCE, bare + strlen(name), NULL);
+	} else if (is_other_reference(name)) {
+		g_autofree char *refspec = g_strconcat("+", name, ":" OTHER_REFERENCES, name, NULL);
+
+		if (!fetch(mirror, ARGUMENTS(refspec), error)) {
+			error_prefix(error, "%s", name);
+			return NULL;
+		}
+		g_free(spelling);
+		spelling = g_strconcat(OTHER_REFERENCES, bare, NULL);
 	}
 	return original_parse_revision(mirror->folder, mirror->label, spelling, error);
 }
 
-char *mirror_resolve(Mirror *mirror, const char *revision, GError **error)
+char *mirror_resolve_unlanded(Mirror *mirror, const char *revision, GError **error)
 {
 	g_autofree char *id = NULL;
 
@@ -219,5 +241,12 @@ char *mirror_resolve(Mirror *mirror, const char *revision, GError **error)
 			return NULL;
 		}
 	}
-	return keep(mirror, id, error) ? g_steal_pointer(&id) : NULL;
+	return g_steal_pointer(&id);
+}
+
+char *mirror_resolve(Mirror *mirror, const char *revision, GError **error)
+{
+	g_autofree char *id = mirror_resolve_unlanded(mirror, revision, error);
+
+	return id && keep(mirror, id, error) ? g_steal_pointer(&id) : NULL;
 }

@@ -33,4 +33,7 @@ bool mirror_fetch(Mirror *mirror, GError **error);
  */
 char *mirror_resolve(Mirror *mirror, const char *revision, GError **error);
 
+/* The same for a commit that has not landed, whose .mailmap must not say where mail goes. */
+char *mirror_resolve_unlanded(Mirror *mirror, const char *revision, GError **error);
+
 bool mirror_has_commit(Mirror *mirror, const char *commit);

@@ -2,6 +2,7 @@
 #include "report/layout.h"
 
 #include "report/address.h"
+#include "report/overview.h"
 #include "report/phrase.h"
 #include "report/verdict.h"
 #include "sys/text.h"
@@ -62,8 +63,10 @@ static void write_other_findings(Document *document, const Reports *reports)
 		const Report *report = &reports->reports[i];
 
 		for (size_t f = 0; !report_is_real(report) && f < report->finding_count; f++)
-			table_take_fact(table, report_status_name(report->status), CELL_PROSE,
-					describe_briefly(report, report->findings[f]));
+			if (!overview_shows_gain(report->findings[f]))
+				table_take_fact(table, report_status_name(report->status),
+						CELL_PROSE,
+						describe_briefly(report, report->findings[f]));
 	}
 	if (table->rows->len) {
 		document->format->heading(document, "Looked at, and nobody blamed");
@@ -160,6 +163,12 @@ void layout_reports(Document *document, const Reports *reports, const RenderOpti
 	for (size_t i = 0; i < reports->hunt_count; i++)
 		write_hunt(document, reports, reports->hunts[i], !any_real);
 	write_doubts(document, reports);
+	layout_overview(document, reports);
+	layout_gains(document, reports);
 	if (any_real && !document->format->has_figures)
 		write_verdicts(document, reports, options);
+
+	g_autofree char *geomean = phrase_geomean(reports);
+	if (geomean)
+		document->format->paragraph(document, geomean);
 }

@@ -160,15 +160,16 @@ static void draft_free(void *draft)
 typedef struct {
 	GPtrArray *drafts; /* newest first */
 	GHashTable *by_key;
-	GPtrArray *hunts;
+	GPtrArray *hunts, *gain_hunts;
 } Gathered;
 
 static Draft *find_draft(Loader *loader, Gathered *all, const ReportFinding *finding,
 			 const FindingRow *row)
 {
+	bool is_named_gain = finding->status == SEARCH_IMPROVED && finding->candidate_count == 1;
 	char *key = arena_keep(loader->arena,
-			       g_strdup_printf("%d %s %s", finding->status, finding->component,
-					       finding->first_bad.id));
+			       g_strdup_printf("%d %d %s %s", finding->status, is_named_gain,
+					       finding->component, finding->first_bad.id));
 	Draft *draft = g_hash_table_lookup(all->by_key, key);
 
 	if (draft)
@@ -176,7 +177,7 @@ static Draft *find_draft(Loader *loader, Gathered *all, const ReportFinding *fin
 	draft = g_new(Draft, 1);
 	*draft = (Draft){{finding->status, finding->component, finding->first_bad},
 			 g_ptr_array_new()};
-	if (finding->status == SEARCH_CONFIRMED) {
+	if (finding->status == SEARCH_CONFIRMED || is_named_gain) {
 		draft->report.author_name = arena_line(loader->arena, row->author_name);
 		draft->report.author_email = arena_line(loader->arena, row->author_email);
 	}
@@ -270,12 +271,43 @@ static Reports *finish(Loader *loader, const Gathered *all, const ReportQuery *q
 	reports->reports = each;
 	reports->hunts = keep_vector(loader->arena, all->hunts);
 	reports->hunt_count = all->hunts->len;
+	reports->gain_hunts = keep_vector(loader->arena, all->gain_hunts);
 	reports->whole = wants_whole_hunt(query) ? reports->hunts[0] : NULL;
 	reports->arena = loader->arena;
 	return reports;
 }
 
-static bool gather(Loader *loader, Gathered *all, const ReportQuery *query, GError **error)
+static bool is_same_cost(const ReportFinding *one, const ReportFinding *other)
+{
+	return g_str_equal(one->hunt->job, other->hunt->job) &&
+	       g_str_equal(one->benchmark->name, other->benchmark->name) &&
+	       one->metric == other->metric &&
+	       g_strcmp0(one->quantity.score, other->quantity.score) == 0 &&
+	       (!one->function || g_strcmp0(one->function, other->function) == 0);
+}
+
+/* A gain between the ends of a range gives way to the commits that brought it. */
+static bool is_traced_gain(const Gathered *all, const ReportFinding *finding)
+{
+	if (finding->status != SEARCH_IMPROVED || finding->hunt->names_gains ||
+	    !all->gain_hunts->len)
+		return false;
+	for (guint i = 0; i < all->drafts->len; i++) {
+		const GPtrArray *others = ((const Draft *)all->drafts->pdata[i])->findings;
+
+		for (guint f = 0; f < others->len; f++) {
+			const ReportFinding *other = others->pdata[f];
+
+			if (other->hunt->names_gains && is_same_cost(finding, other))
+				return true;
+		}
+	}
+	return false;
+}
+
+/* The hunts that it meets go into `hunts`. */
+static bool gather(Loader *loader, Gathered *all, GPtrArray *hunts, const ReportQuery *query,
+		   GError **error)
 {
 	size_t count;
 	const FindingRow *rows = store_report_findings(loader->store, loader->arena, query, &count);
@@ -291,10 +323,12 @@ static bool gather(Loader *loader, Gathered *all, const ReportQuery *query, GErr
 			return error_set(
 				error, "finding %" G_GINT64_FORMAT ": \"%s\" is not a known metric",
 				row->id, row->metric);
+		if (is_traced_gain(all, finding))
+			continue;
 
 		Draft *draft = find_draft(loader, all, finding, row);
 		g_ptr_array_add(draft->findings, finding);
-		add_once(all->hunts, &hunt->hunt);
+		add_once(hunts, &hunt->hunt);
 		if (query->depth == REPORT_FULL) {
 			loader_add_evidence(loader, finding, row);
 			load_published(loader, &draft->report, finding);
@@ -305,9 +339,20 @@ static bool gather(Loader *loader, Gathered *all, const ReportQuery *query, GErr
 
 		if (!hunt)
 			return false;
-		add_once(all->hunts, &hunt->hunt);
+		add_once(hunts, &hunt->hunt);
 	}
 	return store_check(loader->store, error);
+}
+
+static bool gather_each(Loader *loader, Gathered *all, GPtrArray *hunts, ReportQuery query,
+			const int64_t *ids, GError **error)
+{
+	for (; ids && *ids; ids++) {
+		query.hunt = *ids;
+		if (!gather(loader, all, hunts, &query, error))
+			return false;
+	}
+	return true;
 }
 
 Reports *reports_load(Store *store, const char *state, const ReportQuery *query, GError **error)
@@ -318,17 +363,13 @@ Reports *reports_load(Store *store, const char *state, const ReportQuery *query,
 	g_autoptr(GPtrArray) drafts = g_ptr_array_new_with_free_func(draft_free);
 	g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GPtrArray) hunts = g_ptr_array_new();
+	g_autoptr(GPtrArray) gain_hunts = g_ptr_array_new();
 	Loader loader = {store, state, arena_new(), jobs, hunts_by_id};
-	Gathered all = {drafts, by_key, hunts};
+	Gathered all = {drafts, by_key, hunts, gain_hunts};
 
-	bool gathered = gather(&loader, &all, query, error);
-	for (const int64_t *more = query->more_hunts; gathered && more && *more; more++) {
-		ReportQuery next = *query;
-
-		next.hunt = *more;
-		gathered = gather(&loader, &all, &next, error);
-	}
-
+	bool gathered = gather_each(&loader, &all, gain_hunts, *query, query->gain_hunts, error) &&
+			gather(&loader, &all, hunts, query, error) &&
+			gather_each(&loader, &all, hunts, *query, query->more_hunts, error);
 	Reports *reports = gathered ? finish(&loader, &all, query) : NULL;
 	if (reports && store_check(store, error))
 		return reports;

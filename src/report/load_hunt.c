@@ -159,6 +159,26 @@ static void describe_values(Loader *loader, const Job *job, const JobBenchmark *
 		benchmark->judged_values = list_judged_values(loader, job, recipe, benchmark);
 }
 
+static const Overview *load_overview(Loader *loader, const ReportHunt *hunt, const char *benchmark)
+{
+	Arena *arena = loader->arena;
+	Overview *overview = store_overview(loader->store, arena, hunt->id, benchmark);
+
+	if (!overview)
+		return NULL;
+	for (size_t i = 0; i < overview->metric_count; i++) {
+		Quantity *quantity = &overview->metrics[i].quantity;
+
+		quantity->score = arena_line(arena, quantity->score);
+		quantity->unit = arena_line(arena, quantity->unit);
+	}
+	for (size_t i = 0; i < overview->hot_count; i++)
+		overview->hot[i].name = arena_line(arena, overview->hot[i].name);
+	for (size_t i = 0; i < overview->changed_count; i++)
+		overview->changed[i].name = arena_line(arena, overview->changed[i].name);
+	return overview;
+}
+
 static void load_benchmarks(Loader *loader, ReportHunt *hunt, const Job *job)
 {
 	Arena *arena = loader->arena;
@@ -172,6 +192,8 @@ static void load_benchmarks(Loader *loader, ReportHunt *hunt, const Job *job)
 					       ? g_strjoinv("; ", recipe->spec.run)
 					       : NULL;
 
+		if (hunt->compares_ends)
+			benchmark->overview = load_overview(loader, hunt, benchmark->name);
 		benchmark->name = arena_line(arena, benchmark->name);
 		benchmark->left_out = arena_line(arena, benchmark->left_out);
 		describe_values(loader, job, recipe, benchmark);
@@ -194,6 +216,9 @@ static ReportHunt read_hunt(Loader *loader, int64_t id, const HuntReportRow *row
 		.mails = row->mails,
 		.is_history = row->is_history,
 		.is_triaged = row->is_triaged,
+		.is_trial = row->is_trial,
+		.compares_ends = row->compares_ends,
+		.names_gains = row->names_gains,
 		.has_claims = row->has_claims,
 		.is_unaudited = row->is_unaudited,
 		.boards = loader_lines(loader, row->boards),

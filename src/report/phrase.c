@@ -91,7 +91,7 @@ char *phrase_title(const Report *report)
 	g_autofree char *fix = report_fixed_by(report) ? phrase_fix(first) : NULL;
 	GString *title = g_string_new(effect);
 
-	if (report->status == SEARCH_CONFIRMED)
+	if (report_names_commit(report))
 		g_string_append_printf(title, " after %s %.*s", report->component, REPORT_SHORT_ID,
 				       report->commit.id);
 	else
@@ -117,7 +117,8 @@ char *phrase_verdict(const Report *report)
 		ending = ", a layout effect: the commit only moved the code";
 	else if (report->status == SEARCH_CONFIRMED && report_finding_is_hidden(first))
 		ending = ", though the benchmark as a whole hides it";
-	else if (first->hunt->has_claims && report_is_real(report))
+	else if (report_is_real(report) && (first->hunt->has_claims ||
+					    (first->hunt->compares_ends && !first->hunt->is_trial)))
 		ending = "";
 	else if (report->status == SEARCH_NARROWED)
 		ending = "; commits that cannot be measured hide the culprit";
@@ -228,7 +229,8 @@ static char *as_sentence(const char *text)
 
 char *phrase_certainty(const ReportFinding *finding)
 {
-	if (finding->status == SEARCH_CONFIRMED && !finding->hunt->has_claims)
+	if ((finding->status == SEARCH_CONFIRMED && !finding->hunt->has_claims) ||
+	    (finding->status == SEARCH_IMPROVED && finding->candidate_count == 1))
 		return certainty_of_culprit(finding);
 
 	bool is_reproduced = finding->hunt->has_claims && finding->status <= SEARCH_GRADUAL;

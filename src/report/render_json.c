@@ -2,6 +2,7 @@
 
 #include "job/timed.h"
 #include "report/address.h"
+#include "report/overview.h"
 #include "report/phrase.h"
 #include "report/quantity.h"
 #include "report/verdict.h"
@@ -187,6 +188,7 @@ static json_t *benchmark_to_json(const ReportBenchmark *benchmark)
 		set(entry, "failed_runs", json_integer(ends->failed_runs));
 		set(entry, "flaky", json_boolean(ends->failed_runs));
 	}
+	overview_add_benchmark(entry, benchmark);
 	return entry;
 }
 
@@ -210,6 +212,7 @@ static json_t *hunt_to_json(const ReportHunt *hunt)
 	set(entry, "runs", json_integer(hunt->runs));
 	set(entry, "benchmarks", benchmarks);
 	set(entry, "warnings", json_from_strv(hunt->warnings));
+	overview_add_geomean(entry, &hunt, 1);
 	return entry;
 }
 
@@ -227,6 +230,7 @@ static void add_verdict(json_t *document, const Reports *reports)
 	}
 	set(document, "verdict", json_string(verdict_name(reports_verdict(reports))));
 	set(document, "unjudged", unjudged);
+	overview_add_geomean(document, reports->hunts, reports->hunt_count);
 }
 
 json_t *reports_to_json(const Reports *reports)
@@ -243,6 +247,8 @@ json_t *reports_to_json(const Reports *reports)
 	}
 	for (size_t i = 0; i < reports->hunt_count; i++)
 		json_array_append_new(hunts, hunt_to_json(reports->hunts[i]));
+	for (const ReportHunt **hunt = reports->gain_hunts; *hunt; hunt++)
+		json_array_append_new(hunts, hunt_to_json(*hunt));
 
 	json_t *document = json_pack("{s:i,s:o,s:o,s:o}", "version", JSON_VERSION, "regressions",
 				     regressions, "improvements", improvements, "hunts", hunts);

@@ -15,6 +15,12 @@ bool report_is_real(const Report *report)
 	       report->status == SEARCH_GRADUAL;
 }
 
+bool report_names_commit(const Report *report)
+{
+	return report->status == SEARCH_CONFIRMED ||
+	       (report->status == SEARCH_IMPROVED && report->findings[0]->candidate_count == 1);
+}
+
 bool reports_any_real(const Reports *reports)
 {
 	for (size_t i = 0; i < reports->count; i++)

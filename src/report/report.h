@@ -28,8 +28,9 @@ typedef struct {
 	const char *job;
 	const char *kind; /* as the store spells it */
 	HuntState state;
-	bool mails, is_history, is_triaged; /* of its kind */
-	bool is_unaudited;                  /* a build from clean trees ran out of time */
+	bool mails, is_history, is_triaged;        /* of its kind */
+	bool is_unaudited;                         /* a build from clean trees ran out of time */
+	bool is_trial, compares_ends, names_gains; /* of its kind too */
 	bool has_claims; /* it searches for nothing, but tests again what was found before */
 	const char *target, *flags;
 	const char *dashboard_url;
@@ -145,6 +146,7 @@ typedef struct {
 	size_t count, finding_count;
 	const ReportHunt **hunts; /* of all findings, and the one asked for even if it has none */
 	size_t hunt_count;
+	const ReportHunt **gain_hunts; /* kept apart, as they have no verdict; ends in NULL */
 	/* The first of `hunts`, if these are all their findings. Only then is there a verdict. */
 	const ReportHunt *whole;
 	Arena *arena; /* private */
@@ -164,6 +166,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reports, reports_free)
 /* Confirmed, narrowed or gradual. */
 bool report_is_real(const Report *report);
 bool reports_any_real(const Reports *reports);
+
+/* It is about one commit, whose own runs prove it: a culprit, or one that made things faster. */
+bool report_names_commit(const Report *report);
 
 /* Most of its samples are in no named function, so its functions could not be judged. */
 bool report_lacks_symbols(const ReportBenchmark *benchmark);

@@ -6,12 +6,12 @@
 #include "compare/fixed_time.h"
 #include "search/lead.h"
 #include "search/posterior.h"
+#include "search/screen.h"
 #include "search/sizing.h"
 
 /* All constants here are tuned in tests/sim. */
 
-/* E-values: of an improvement, and of a gain that is worth explaining away. */
-static const double IMPROVEMENT_LEVEL = 200;
+/* The e-value of a gain that is worth explaining away. */
 static const double NOTE_LEVEL = 5;
 /* The part of a benchmark's slowdown that named functions must make up to stand for it. */
 static const double EXPLAINED = 0.6;
@@ -292,8 +292,8 @@ void account_for_benchmark(const Writer *writer, const PairSet *ends)
 	}
 	if (!ends || search->settings.n_claims)
 		return;
-	if (benchmark->want.kind != WANT_NOTHING && !search->thorough &&
-	    writer->results->n_findings == written)
+	if (benchmark->want.kind != WANT_NOTHING && !benchmark->want.for_gains &&
+	    !search->thorough && writer->results->n_findings == written)
 		write_open_lead(writer, &(Lead){search->lines[0], 0, benchmark->end,
 						.group = group_of(benchmark_whole(benchmark))});
 	if (benchmark->metric->explains) {

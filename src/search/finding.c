@@ -8,8 +8,7 @@
 /* Derived: the e-value whose interval holds 95 times in 100, whenever it is looked at. */
 static const double PLAIN_LEVEL = 20;
 
-/* A function as one side spells it, or else as the other does. */
-static const char *spell(const Writer *writer, const PairSet *set, Name name, int side)
+const char *finding_spell(const Writer *writer, const PairSet *set, Name name, int side)
 {
 	const Catalog *catalog = &writer->benchmark->catalog;
 	const char *text = NULL;
@@ -22,7 +21,8 @@ static const char *spell(const Writer *writer, const PairSet *set, Name name, in
 static const char *function_of(const Writer *writer, const Verdict *verdict)
 {
 	return verdict->group.count && !group_is_scalar(&verdict->group)
-		       ? spell(writer, verdict->comparison.set, verdict->group.members[0], 1)
+		       ? finding_spell(writer, verdict->comparison.set, verdict->group.members[0],
+				       1)
 		       : NULL;
 }
 
@@ -30,10 +30,10 @@ static const char *function_of(const Writer *writer, const Verdict *verdict)
 static void add_group(const Writer *writer, SearchFinding *finding, const Verdict *verdict)
 {
 	for (size_t i = 0; i < verdict->group.count && !group_is_scalar(&verdict->group); i++) {
-		const char *new =
-			spell(writer, verdict->comparison.set, verdict->group.members[i], 1);
-		const char *old =
-			spell(writer, verdict->comparison.set, verdict->group.members[i], 0);
+		const char *new = finding_spell(writer, verdict->comparison.set,
+						verdict->group.members[i], 1);
+		const char *old = finding_spell(writer, verdict->comparison.set,
+						verdict->group.members[i], 0);
 
 		if (i > 0)
 			APPEND(finding->group, finding->n_group, new);
@@ -103,7 +103,7 @@ static void add_evidence(SearchFinding *finding, const Verdict *verdict, Compari
 	finding->after = sums[1] / fmax(runs, 1);
 }
 
-static SearchChange change_within(Estimate estimate, double margin)
+SearchChange change_within(Estimate estimate, double margin)
 {
 	margin = fmin(margin, WIDEST_MARGIN);
 	return (SearchChange){expm1(estimate.mean), expm1(estimate.mean - margin),
@@ -186,7 +186,7 @@ bool finding_names(const Writer *writer, const Line *line, const Verdict *verdic
 	if (name_is_scalar(name))
 		return false;
 
-	const char *text = spell(writer, verdict->comparison.set, name, 1);
+	const char *text = finding_spell(writer, verdict->comparison.set, name, 1);
 
 	for (size_t i = 0; i < writer->results->n_findings; i++) {
 		const SearchFinding *finding = &writer->results->findings[i];

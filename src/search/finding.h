@@ -9,7 +9,12 @@ typedef struct {
 	SearchResults *results;
 } Writer;
 
+/* With the interval that holds whenever it is looked at; or with this margin, as a log. */
 SearchChange finding_change(Estimate estimate);
+SearchChange change_within(Estimate estimate, double margin);
+
+/* A function as one side spells it, or else as the other does. */
+const char *finding_spell(const Writer *writer, const PairSet *set, Name name, int side);
 
 /* These add nothing that has been said already. */
 void finding_add_cost(const Writer *writer, const Line *line, const Verdict *given);

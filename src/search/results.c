@@ -130,15 +130,19 @@ SearchResults *search_results(const Search *search)
 	return results;
 }
 
+void search_finding_deinit(SearchFinding *finding)
+{
+	free(finding->group);
+	free(finding->candidates);
+	free(finding->evidence);
+}
+
 void search_results_free(SearchResults *results)
 {
 	if (!results)
 		return;
-	for (size_t i = 0; i < results->n_findings; i++) {
-		free(results->findings[i].group);
-		free(results->findings[i].candidates);
-		free(results->findings[i].evidence);
-	}
+	for (size_t i = 0; i < results->n_findings; i++)
+		search_finding_deinit(&results->findings[i]);
 	free(results->findings);
 	free(results->summaries);
 	free(results->boards);

@@ -64,6 +64,7 @@ typedef struct {
 	const SearchBoardNoise *boards; /* learned earlier; boards may be left out */
 	size_t n_boards;
 	const SearchBenchmark *each; /* by benchmark; NULL: `metric` and `thresholds` for all */
+	bool weighs_gains; /* the ends are also compared until a gain is shown or ruled out */
 } SearchSettings;
 
 /* `line` runs from the good end to the bad end and has at least two points, all distinct. */
@@ -218,6 +219,7 @@ typedef struct {
 /* At any time; what is still open is SEARCH_INCONCLUSIVE. Names live as long as the Search. */
 SearchResults *search_results(const Search *search);
 void search_results_free(SearchResults *results);
+void search_finding_deinit(SearchFinding *finding); /* for one that is taken out of them */
 
 /* Whether the bad end has won back most of an earlier slowdown by `change` of a function, or of
  * the benchmark if `function` is NULL. */

@@ -20,6 +20,7 @@ typedef struct {
 	unsigned done;  /* pairs of this series so far */
 	unsigned depth; /* how many pairs are worth making at once */
 	bool by_belief; /* the lead's belief chooses the points */
+	bool for_gains; /* no verdict waits for it */
 } Want;
 
 /* A test, on fresh runs, of one point against another. */

@@ -1,9 +1,10 @@
 #include "store/catalog.h"
 
-static const char *const variants[] = {[VARIANT_NONE] = "", [VARIANT_FIX] = "fix"};
+static const char *const variants[] = {
+	[VARIANT_NONE] = "", [VARIANT_FIX] = "fix", [VARIANT_TRY] = "try"};
 
-RECORD_DEFINE(Revision,
-	      FIELDS(Revision, sha, subject, author_name, author_email, committed_at, reverts));
+RECORD_DEFINE(Revision, FIELDS(Revision, sha, subject, author_name, author_email, committed_at,
+			       reverts, original));
 
 int64_t store_job(Store *store, const char *name)
 {
@@ -80,6 +81,9 @@ void store_revision(Store *store, const Revision *revision)
 		   sql_text(revision->sha), sql_text(revision->subject),
 		   sql_text(revision->author_name), sql_text(revision->author_email),
 		   sql_int(revision->committed_at), sql_text(revision->reverts));
+	if (revision->original)
+		store_exec(store, "INSERT OR IGNORE INTO tried_commit VALUES (?, ?)",
+			   sql_text(revision->sha), sql_text(revision->original));
 }
 
 int64_t store_point(Store *store, int64_t job, const json_t *commits, Variant variant,
@@ -108,6 +112,12 @@ json_t *store_point_commits(Store *store, int64_t point)
 	return query_next(row) ? query_json(row, 0) : NULL;
 }
 
+bool store_point_is_tried(Store *store, int64_t point)
+{
+	return store_int(store, "SELECT variant = ? FROM point WHERE id = ?",
+			 sql_text(variants[VARIANT_TRY]), sql_int(point));
+}
+
 char *store_point_sha(Store *store, int64_t point)
 {
 	return store_text(store, "SELECT sha FROM point WHERE id = ?", sql_int(point));
@@ -121,4 +131,11 @@ int64_t store_point_date(Store *store, int64_t point)
 char *store_revision_reverts(Store *store, const char *sha)
 {
 	return store_text(store, "SELECT reverts FROM revision WHERE sha = ?", sql_text(sha));
+}
+
+char *store_revision_original(Store *store, const char *sha)
+{
+	return store_text(store,
+			  "SELECT coalesce((SELECT original FROM tried_commit WHERE sha = ?1), ?1)",
+			  sql_text(sha));
 }

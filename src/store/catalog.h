@@ -21,7 +21,8 @@ void store_job_set_config(Store *store, int64_t job, int64_t config);
 typedef struct {
 	const char *sha, *subject, *author_name, *author_email;
 	int64_t committed_at;
-	const char *reverts; /* the commit that it undoes, if one is known */
+	const char *reverts;  /* the commit that it undoes, if one is known */
+	const char *original; /* of a try's own commit: the stored one that it stands for, if any */
 } Revision;
 RECORD_DECLARE(Revision);
 
@@ -31,6 +32,7 @@ void store_revision(Store *store, const Revision *revision);
 typedef enum {
 	VARIANT_NONE,
 	VARIANT_FIX, /* a commit of it is a candidate fix, which only the mirror has */
+	VARIANT_TRY, /* of a try. So is its base, whose runs would else be history */
 } Variant;
 
 /*
@@ -40,6 +42,7 @@ typedef enum {
 int64_t store_point(Store *store, int64_t job, const json_t *commits, Variant variant,
 		    const char *component);
 json_t *store_point_commits(Store *store, int64_t point);
+bool store_point_is_tried(Store *store, int64_t point);
 
 /* The commit that stands for a point, in full. */
 char *store_point_sha(Store *store, int64_t point);
@@ -49,5 +52,8 @@ int64_t store_point_date(Store *store, int64_t point);
 
 /* The commit that this one is known to undo, or NULL. */
 char *store_revision_reverts(Store *store, const char *sha);
+
+/* The commit that a try's own stands for; any other as it is. */
+char *store_revision_original(Store *store, const char *sha);
 
 char *store_payload_identity(Store *store, int64_t payload);

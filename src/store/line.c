@@ -17,6 +17,15 @@ void store_line_points(Store *store, int64_t job, Line line)
 	}
 }
 
+void store_line_points_of(Store *store, const HuntRow *hunt, Line line)
+{
+	bool is_tried = store_point_is_tried(store, hunt->good);
+
+	for (size_t i = 0; i < line.count && is_tried; i++)
+		line.points[i].variant = VARIANT_TRY;
+	store_line_points(store, hunt->job, line);
+}
+
 void store_line_add(Store *store, int64_t hunt, int64_t merge, Line line)
 {
 	for (size_t i = 0; i < line.count; i++) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/catalog.h"
+#include "store/hunt.h"
 
 typedef struct {
 	const json_t *commits; /* maps each component to a full id */
@@ -28,6 +29,9 @@ typedef struct {
 
 /* Stores the points, and sets their ids. */
 void store_line_points(Store *store, int64_t job, Line line);
+
+/* The same for points that a hunt adds to its line: those of a try stay out of history. */
+void store_line_points_of(Store *store, const HuntRow *hunt, Line line);
 
 /* Gives a hunt a line whose points are stored. */
 void store_line_add(Store *store, int64_t hunt, int64_t merge, Line line);

@@ -24,6 +24,7 @@ SiblingRow *store_sibling(Store *store, Arena *arena, int64_t finding, const cha
 		"  WHERE position > 0"
 		"  ORDER BY state IN ('concluded', 'done') DESC, hunt.id DESC LIMIT 1)"
 		" SELECT EXISTS (SELECT 1 FROM finding CROSS JOIN hunt ON hunt.id = finding.hunt"
+		"  CROSS JOIN hunt_kind ON hunt_kind.name = hunt.kind AND NOT is_trial"
 		"  WHERE first_bad = own.first_bad AND +status = 'confirmed'"
 		"  AND hunt.job = (SELECT id FROM sibling)) AS is_confirmed,"
 		" coalesce((SELECT id FROM best), 0) AS hunt,"

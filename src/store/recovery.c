@@ -15,6 +15,11 @@
 	" AND twin.kind = this.kind AND twin.metric = this.metric AND twin.score IS this.score"    \
 	" WHERE this.id = " id ")"
 
+/* A try's findings name commits that have not landed. */
+#define IS_TRIAGED                                                                                 \
+	" (SELECT is_triaged FROM hunt CROSS JOIN hunt_kind ON name = hunt.kind"                   \
+	" WHERE hunt.id = finding.hunt)"
+
 #define OF_JOB " benchmark IN (SELECT id FROM benchmark WHERE job = ?1)"
 
 static RECORD_DEFINE(Outstanding, FIELDS(Outstanding, id, hunt, first_bad, function, group),
@@ -107,7 +112,7 @@ const char **store_open_culprits(Store *store, Arena *arena, int64_t job)
 {
 	return list_commits(store, arena,
 			    "SELECT first_bad FROM finding WHERE" IS_OUTSTANDING " AND" OF_JOB
-			    " GROUP BY first_bad ORDER BY max(id) DESC LIMIT 500",
+			    " AND" IS_TRIAGED " GROUP BY first_bad ORDER BY max(id) DESC LIMIT 500",
 			    job);
 }
 
@@ -118,7 +123,7 @@ const char **store_culprits_and_fixes(Store *store, Arena *arena, int64_t job)
 		store, arena,
 		"WITH recent AS (SELECT id FROM hunt WHERE job = ?1 ORDER BY id DESC LIMIT 1000),"
 		" found AS (SELECT * FROM finding WHERE hunt IN recent AND NOT is_dropped"
-		" AND +status IN " REAL_STATUSES ")"
+		" AND +status IN " REAL_STATUSES " AND" IS_TRIAGED ")"
 		" SELECT first_bad FROM found"
 		" UNION SELECT fixed_by_commit FROM found WHERE fixed_by_commit NOT NULL"
 		" UNION SELECT point.sha FROM recovery CROSS JOIN point ON point.id = point"
@@ -172,7 +177,9 @@ static const char ORIGINAL[] =
 void store_link_copies(Store *store, int64_t hunt)
 {
 	g_autoptr(GArray) found =
-		store_ints(store, "SELECT id FROM finding WHERE hunt = ? AND +status = 'confirmed'",
+		store_ints(store,
+			   "SELECT id FROM finding WHERE hunt = ? AND +status = 'confirmed'"
+			   " AND" IS_TRIAGED,
 			   sql_int(hunt));
 
 	for (unsigned i = 0; i < found->len; i++) {

@@ -118,7 +118,8 @@ RECORD_DEFINE(HuntReportRow, FIELDS(HuntReportRow, config, good, started_at, end
 	      FIELD_WORD(HuntReportRow, state, hunt_state_names),
 	      FIELDS(HuntReportRow, mails, is_history, is_triaged, has_claims, is_unaudited, builds,
 		     runs),
-	      FIELDS(HuntReportRow, good_commits, bad_commits, warnings, boards));
+	      FIELDS(HuntReportRow, good_commits, bad_commits, warnings, boards, is_trial,
+		     compares_ends, names_gains));
 
 HuntReportRow *store_report_hunt(Store *store, Arena *arena, int64_t hunt)
 {
@@ -127,6 +128,7 @@ HuntReportRow *store_report_hunt(Store *store, Arena *arena, int64_t hunt)
 		"SELECT config, good, started_at, ended_at, kind, state, mails, is_history,"
 		" is_triaged, json_array_length(settings, '$.claims') AS has_claims, builds, runs,"
 		" settings ->> 'audit_timed_out' AS is_unaudited,"
+		" is_trial, compares_ends, names_gains,"
 		" (SELECT commits FROM point WHERE id = good) AS good_commits,"
 		" (SELECT commits FROM point WHERE id = bad) AS bad_commits,"
 		" (SELECT json_group_array(text) FROM hunt_warning WHERE hunt = ?1) AS warnings,"

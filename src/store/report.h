@@ -2,7 +2,7 @@
 #pragma once
 
 #include "store/hunt.h"
-#include "store/value.h"
+#include "store/overview.h"
 
 /* The condition of the partial indexes on findings. */
 #define IS_OPEN " triage = 'open' AND status IN ('confirmed', 'narrowed', 'gradual')"
@@ -13,6 +13,7 @@ typedef enum { REPORT_BRIEF, REPORT_FULL } ReportDepth;
 typedef struct {
 	int64_t hunt;
 	const int64_t *more_hunts; /* beside that one, for reports_load(); ends with 0 */
+	const int64_t *gain_hunts; /* the same, of those that name the commits of their gains */
 	int64_t finding;
 	int64_t before;     /* only findings with a smaller id */
 	const char *commit; /* the start of the id of first bad, or of a candidate */
@@ -64,6 +65,7 @@ typedef struct {
 	const char *kind;
 	HuntState state;
 	bool mails, is_history, is_triaged, has_claims, is_unaudited;
+	bool is_trial, compares_ends, names_gains;
 	unsigned builds, runs;
 	const json_t *good_commits, *bad_commits;
 	const char **warnings;
@@ -88,6 +90,8 @@ typedef struct {
 	/* From the job. */
 	double noisy_threshold;
 	const char *judged_values; /* "elapsed time at 10%, 3 scores"; or NULL */
+
+	const Overview *overview; /* if its hunt compares the ends, and got that far */
 } ReportBenchmark;
 
 ReportBenchmark *store_report_benchmarks(Store *store, Arena *arena, int64_t hunt, size_t *count);

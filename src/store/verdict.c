@@ -8,7 +8,7 @@ static char *commit_at(Store *store, int64_t point, const char *component)
 {
 	g_autoptr(json_t) commits = store_point_commits(store, point);
 
-	return component ? g_strdup(json_get_text(commits, component)) : NULL;
+	return component ? store_revision_original(store, json_get_text(commits, component)) : NULL;
 }
 
 static int64_t add_finding(Store *store, int64_t hunt, int64_t benchmark,

@@ -25,10 +25,9 @@ static ssize_t read_chunk(int fd, void *chunk)
 	return fd < 0 ? -1 : TEMP_FAILURE_RETRY(read(fd, chunk, CHUNK_SIZE));
 }
 
-char *file_read(const char *path, size_t limit, size_t *size, GError **error)
+char *file_read_from(int fd, const char *path, size_t limit, size_t *size, GError **error)
 {
 	g_autoptr(GString) content = g_string_new(NULL);
-	g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
 	struct stat status;
 	bool too_large = fd >= 0 && fstat(fd, &status) == 0 && (uint64_t)status.st_size > limit;
 	char chunk[CHUNK_SIZE];
@@ -50,6 +49,13 @@ char *file_read(const char *path, size_t limit, size_t *size, GError **error)
 	if (size)
 		*size = content->len;
 	return g_string_free(g_steal_pointer(&content), FALSE);
+}
+
+char *file_read(const char *path, size_t limit, size_t *size, GError **error)
+{
+	g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	return file_read_from(fd, path, limit, size, error);
 }
 
 char *file_read_tail(const char *path, unsigned lines)

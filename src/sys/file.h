@@ -8,6 +8,9 @@
 /* Reads a whole file, or refuses one above `limit` bytes. The result ends in an extra NUL. */
 char *file_read(const char *path, size_t limit, size_t *size, GError **error);
 
+/* The same from a descriptor; `path` is for messages. */
+char *file_read_from(int fd, const char *path, size_t limit, size_t *size, GError **error);
+
 /* The last `lines` lines of a log, as clean text; "" if it cannot be read. */
 char *file_read_tail(const char *path, unsigned lines);
 

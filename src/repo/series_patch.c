@@ -1,0 +1,252 @@
+/*
+ * What `git am --3way` does, without a work tree. The git program does each part: libgit2 reads
+ * neither mail nor a plain diff -u.
+ */
+#include "repo/scratch.h"
+#include "repo/series.h"
+#include "sys/file.h"
+#include "sys/text.h"
+
+#include <unistd.h>
+
+enum { MAX_PATCH_SIZE = 256 << 20, LONGEST_SUBJECT = 100 };
+
+typedef struct {
+	Mirror *mirror;
+	const char *base;
+	char *folder; /* for the index, and the parts of the mail */
+	git_commit *top;
+	GArray *steps;
+} Applying;
+
+static void applying_clear(Applying *applying)
+{
+	if (applying->folder)
+		file_remove_tree(applying->folder, NULL);
+	g_free(applying->folder);
+	git_commit_free(applying->top);
+	g_array_unref(applying->steps);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Applying, applying_clear)
+
+static bool run(const Applying *applying, const char *const *arguments, GBytes *input,
+		CommandResult *result, GError **error)
+{
+	const Mirror *mirror = applying->mirror;
+	g_autofree char *index = g_strconcat("GIT_INDEX_FILE=", applying->folder, "/index", NULL);
+	g_autofree char *git_dir = g_strconcat("GIT_DIR=", mirror->folder, NULL);
+	const Command extra = {
+		.env = ARGUMENTS(index, git_dir), .input = input, .time_limit = mirror->time_limit};
+
+	return program_run_git(mirror->folder, arguments, &extra, result, error);
+}
+
+/* The output of a git that must succeed. */
+static char *ask(const Applying *applying, const char *const *arguments, GBytes *input,
+		 GError **error)
+{
+	g_auto(CommandResult) result = {0};
+
+	if (!run(applying, arguments, input, &result, error))
+		return NULL;
+	if (command_succeeded(&result))
+		return g_strdup(g_strchomp(result.output->str));
+
+	g_autofree char *cause = program_describe_failure(&result);
+	error_set(error, "%s", cause);
+	return NULL;
+}
+
+static bool do_step(const Applying *applying, const char *const *arguments, GBytes *input,
+		    GError **error)
+{
+	g_autofree char *output = ask(applying, arguments, input, error);
+
+	return output != NULL;
+}
+
+/* Git's own words bury the files among its attempts at a merge. */
+static char *describe_refusal(const CommandResult *result)
+{
+	g_autoptr(GRegex) blamed = g_regex_new(
+		"^(?|U (.+)|error: (.+): (?:patch does not apply|(?:does not exist|already "
+		"exists) in index))$",
+		G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GMatchInfo) match = NULL;
+
+	for (g_regex_match(blamed, result->errors->str, 0, &match); g_match_info_matches(match);
+	     g_match_info_next(match, NULL))
+		g_ptr_array_add(paths, g_match_info_fetch(match, 1));
+	if (!paths->len)
+		return program_describe_failure(result);
+	g_ptr_array_add(paths, NULL);
+
+	g_autofree char *files = conflicts_describe((const char *const *)paths->pdata);
+	return g_strconcat("they conflict in ", files, NULL);
+}
+
+/* `commit` has the message and the author. */
+static bool apply(Applying *applying, GBytes *diff, ScratchCommit commit, GError **error)
+{
+	g_auto(CommandResult) result = {0};
+	SeriesStep step = {0};
+	git_oid tree = {0};
+
+	if (!run(applying, ARGUMENTS("apply", "--cached", "--3way", "--whitespace=nowarn"), diff,
+		 &result, error))
+		return false;
+	if (!command_succeeded(&result)) {
+		g_autofree char *line = g_strndup(commit.message, strcspn(commit.message, "\n"));
+		g_autofree char *subject = text_clean_line(line, LONGEST_SUBJECT);
+		g_autofree char *cause = describe_refusal(&result);
+
+		return error_set(error, "\"%s\" does not apply to %.12s: %s", subject,
+				 applying->base, cause);
+	}
+
+	g_autofree char *written = ask(applying, ARGUMENTS("write-tree"), NULL, error);
+	if (!written)
+		return false;
+	libgit_parse_id(written, &tree);
+	commit.parent = applying->top;
+	commit.tree = &tree;
+
+	git_commit *next = scratch_commit(applying->mirror, &commit, error);
+	if (!next)
+		return false;
+	git_oid_tostr(step.id, sizeof step.id, git_commit_id(next));
+	g_array_append_val(applying->steps, step);
+	git_commit_free(applying->top);
+	applying->top = next;
+	return true;
+}
+
+static bool has_match(const char *pattern, const char *text)
+{
+	return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
+static bool has_diff(const char *text)
+{
+	return has_match("^(diff --git |@@ -)", text);
+}
+
+/* Headers with a subject, up to the first empty line. */
+static bool is_mail(const char *text)
+{
+	const char *end = strstr(text, "\n\n");
+	g_autofree char *head = end ? g_strndup(text, end - text) : NULL;
+
+	return head && has_match("(?i)^Subject:", head) && !has_diff(head);
+}
+
+static char *field_of(char **fields, const char *name)
+{
+	for (; *fields; fields++)
+		if (g_str_has_prefix(*fields, name))
+			return *fields + strlen(name);
+	return NULL;
+}
+
+static GBytes *read_part(const char *path, GError **error)
+{
+	size_t size;
+	char *bytes = file_read(path, MAX_PATCH_SIZE, &size, error);
+
+	return bytes ? g_bytes_new_take(bytes, size) : NULL;
+}
+
+/* A cover letter or a reply has no diff, and is passed over. */
+static bool apply_mail(Applying *applying, const char *path, GError **error)
+{
+	g_autofree char *body_path = g_build_filename(applying->folder, "body", NULL);
+	g_autofree char *diff_path = g_build_filename(applying->folder, "diff", NULL);
+	g_autoptr(GBytes) mail = read_part(path, error);
+	g_autofree char *head =
+		mail ? ask(applying,
+			   ARGUMENTS("mailinfo", "--encoding=UTF-8", body_path, diff_path), mail,
+			   error)
+		     : NULL;
+	g_autofree char *body = head ? file_read(body_path, MAX_PATCH_SIZE, NULL, error) : NULL;
+	g_autoptr(GBytes) diff = body ? read_part(diff_path, error) : NULL;
+
+	if (!diff)
+		return false;
+	if (!g_bytes_get_size(diff) || !has_diff(g_bytes_get_data(diff, NULL)))
+		return true;
+
+	g_auto(GStrv) fields = g_strsplit(head, "\n", 0);
+	const char *subject = field_of(fields, "Subject: ");
+	g_autofree char *message =
+		g_strconcat(subject ? subject : "(no subject)", "\n\n", body, NULL);
+
+	return apply(applying, diff,
+		     (ScratchCommit){.message = message,
+				     .author_name = field_of(fields, "Author: "),
+				     .author_email = field_of(fields, "Email: ")},
+		     error);
+}
+
+static bool apply_mailbox(Applying *applying, GBytes *mailbox, GError **error)
+{
+	g_autofree char *folder = g_build_filename(applying->folder, "mail", NULL);
+	g_autofree char *option = g_strconcat("-o", folder, NULL);
+
+	if (!file_make_folder(folder, error) ||
+	    !do_step(applying, ARGUMENTS("mailsplit", "-b", "-d9", "--keep-cr", option), mailbox,
+		     error))
+		return false;
+
+	g_auto(GStrv) names = file_list(folder, error);
+	for (char **name = names; names && *name; name++) {
+		g_autofree char *path = g_build_filename(folder, *name, NULL);
+
+		if (!apply_mail(applying, path, error))
+			return false;
+	}
+	return names != NULL;
+}
+
+GArray *series_of_patch(Mirror *mirror, const char *base, GBytes *patch, const char *title,
+			GError **error)
+{
+	g_auto(Applying) applying = {mirror, base, NULL, mirror_find_commit(mirror, base, error),
+				     g_array_new(FALSE, FALSE, sizeof(SeriesStep))};
+	g_autofree char *text = g_strndup(g_bytes_get_data(patch, NULL), g_bytes_get_size(patch));
+	g_autofree char *message = g_strconcat(title, "\n", NULL);
+
+	if (applying.top)
+		applying.folder = g_dir_make_tmp("bisect-patch-XXXXXX", error);
+	if (!applying.folder || !do_step(&applying, ARGUMENTS("read-tree", base), NULL, error))
+		return NULL;
+	if (is_mail(text) ? !apply_mailbox(&applying, patch, error)
+			  : has_diff(text) && !apply(&applying, patch,
+						     (ScratchCommit){.message = message}, error))
+		return NULL;
+	if (applying.steps->len)
+		return g_array_ref(applying.steps);
+	error_set(error, "it holds no patch; give what `git diff` or `git format-patch` writes");
+	return NULL;
+}
+
+/* A patch keeps its bytes, unless an editor or a shell rewrote all of it with a BOM or CRLF. */
+GBytes *series_read_patch(const char *path, GError **error)
+{
+	size_t size;
+	g_autofree char *bytes = g_str_equal(path, "-")
+					 ? file_read_from(STDIN_FILENO, "standard input",
+							  MAX_PATCH_SIZE, &size, error)
+					 : file_read(path, MAX_PATCH_SIZE, &size, error);
+	g_autofree char *text = bytes ? text_unmark(bytes, size, error) : NULL;
+
+	if (!text)
+		return NULL;
+
+	GString *patch = g_string_new(text);
+	if (text[strcspn(text, "\r\n")] == '\r')
+		g_string_replace(patch, "\r\n", "\n", 0);
+	if (!g_str_has_suffix(patch->str, "\n"))
+		g_string_append_c(patch, '\n');
+	return g_string_free_to_bytes(patch);
+}
