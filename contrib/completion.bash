@@ -49,6 +49,11 @@ _bisect_argument() {
 	case $1:$2 in
 	show:0 | reproduce:0 | triage:0) _bisect_culprits ;;
 	triage:1) _bisect_value STATE ;;
+	compare:[12]) _bisect_value REV ;;
+	top:* | diff:*)
+		_bisect_paths -f
+		_bisect_value REV
+		;;
 	export:0) _bisect_offer < <(sed -n '/^Formats:/,/^$/s/^  \([a-z]*\) .*/\1/p' <<<"$help") ;;
 	show:* | reproduce:* | triage:* | cancel:* | resend:* | status:* | list:* | gc:* | web:* | demo:*) ;;
 	*) _bisect_paths -f ;;

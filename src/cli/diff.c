@@ -1,4 +1,5 @@
 #include "render/diff.h"
+#include "cli/commit_name.h"
 #include "cli/profiles.h"
 #include "export/selection.h"
 #include "report/diff_runs.h"
@@ -89,12 +90,15 @@ static GPtrArray *load_side(char **sources, const Cli *cli, Store **store,
 	g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)diff_run_free);
 
 	for (char **source = sources; *source; source++) {
+		g_autofree char *commit = NULL;
 		bool added;
 
 		if (g_strv_contains((const char *const *)source + 1, *source))
 			added = error_set(error, "%s is given twice, but is only one run", *source);
-		else if (cli_names_commit(*source))
-			added = add_commit(runs, *source, cli, store, options, error);
+		else if (!cli_find_commit(cli, *source, options->profiles.job, &commit, error))
+			added = false;
+		else if (commit)
+			added = add_commit(runs, commit, cli, store, options, error);
 		else if (g_file_test(*source, G_FILE_TEST_IS_DIR))
 			added = add_folder(runs, *source, options, error);
 		else
@@ -224,9 +228,10 @@ static int run_diff(int argc, char **argv)
 	};
 	const CliSyntax syntax = {
 		&diff_command, entries,
-		"Each side is a profile, a folder with one profile for each run, or the id of a\n"
-		"commit with stored runs. Two commits that a hunt ran in pairs are compared on\n"
-		"those pairs. Other runs must do the same work on a machine that did not change.\n"
+		"Each side is a profile, a folder with one profile for each run, or a commit with\n"
+		"stored runs, by its id, tag or branch. Two commits that a hunt ran in pairs are\n"
+		"compared on those pairs. Other runs must do the same work on a machine that did\n"
+		"not change. `bisect compare` makes the runs.\n"
 		"Exits 1 if repeated runs show a regression.",
 		0, CLI_ANY_NUMBER};
 	g_auto(Cli) cli = {0};

@@ -242,7 +242,9 @@ static bool export_to(const Cli *cli, const ExportOptions *options, const GOptio
 	if (!format)
 		return false;
 
-	bool from_file = format->file_options && source && !cli_names_commit(source);
+	bool from_file =
+		format->file_options && source &&
+		(g_file_test(source, G_FILE_TEST_EXISTS) || !report_check_id(source, NULL));
 	if (!check_options(entries, format, from_file, error))
 		return false;
 

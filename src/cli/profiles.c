@@ -2,7 +2,6 @@
 
 #include "profile/read.h"
 #include "profile/symbolize.h"
-#include "report/choose.h"
 #include "sys/log.h"
 
 #include <inttypes.h>
@@ -20,11 +19,6 @@ void profile_options_clear(ProfileOptions *options)
 GOptionEntry cli_text_option(const char *name, char **value, const char *help, const char *what)
 {
 	return (GOptionEntry){name, 0, 0, G_OPTION_ARG_FILENAME, value, help, what};
-}
-
-bool cli_names_commit(const char *argument)
-{
-	return !g_file_test(argument, G_FILE_TEST_EXISTS) && report_check_id(argument, NULL);
 }
 
 static void warn(const char *source, const char *text)

@@ -28,9 +28,6 @@ GOptionEntry cli_text_option(const char *name, char **value, const char *help, c
 				"Of a commit: only this benchmark", "NAME"),                       \
 		cli_text_option("board", &(options).board, "Of a commit: only this board", "NAME")
 
-/* Whether an argument is the id of a commit rather than a file. */
-bool cli_names_commit(const char *argument);
-
 /* Each adds the symbols that can be found, and logs what a reader should know about the profile. */
 Profile *cli_read_profile(const char *path, const ProfileOptions *options, GError **error);
 bool cli_complete_profile(Profile *profile, const char *source, const ProfileOptions *options,

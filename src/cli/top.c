@@ -1,4 +1,5 @@
 #include "render/top.h"
+#include "cli/commit_name.h"
 #include "cli/profiles.h"
 #include "export/selection.h"
 #include "sys/log.h"
@@ -8,13 +9,16 @@ enum { DEFAULT_LIMIT = 25, NO_LIMIT_GIVEN = G_MININT };
 static Profile *load(const Cli *cli, const ProfileOptions *options, GError **error)
 {
 	const char *source = cli->arguments[0];
+	g_autofree char *commit = NULL;
 
-	if (!cli_names_commit(source))
+	if (!cli_find_commit(cli, source, options->job, &commit, error))
+		return NULL;
+	if (!commit)
 		return cli_read_profile(source, options, error);
 
 	g_autoptr(Store) store = store_open(cli->state, STORE_READ, error);
 	Selection selection = {
-		store, cli->state, {source, options->job, options->benchmark, options->board}};
+		store, cli->state, {commit, options->job, options->benchmark, options->board}};
 	g_autoptr(Profile) profile = store ? selection_profile(&selection, error) : NULL;
 
 	if (!profile || !cli_complete_profile(profile, source, options, error))
@@ -120,7 +124,7 @@ static int run_top(int argc, char **argv)
 		&top_command, entries,
 		"FILE is a recording, a perf.data, the text of perf report or perf script, folded\n"
 		"stacks, or a file of callgrind or cachegrind, compressed or not; - is standard\n"
-		"input. A commit's id gives the sum of its stored runs.",
+		"input. A commit's id, tag or branch gives the sum of its stored runs.",
 		1, 1};
 	g_auto(Cli) cli = {0};
 	g_autoptr(GError) error = NULL;
@@ -138,4 +142,4 @@ static int run_top(int argc, char **argv)
 	return error ? cli_fail(&cli, error) : EXIT_OK;
 }
 
-const CliCommand top_command = {"top", "FILE|SHA", "Show where a profile's time went", run_top};
+const CliCommand top_command = {"top", "FILE|REV", "Show where a profile's time went", run_top};

@@ -43,7 +43,7 @@ static OverviewMetric sum_up(const ValuePair *pairs, size_t count)
 }
 
 /* They come from the runs, as the search has only those that have a threshold. */
-static void add_values(Engine *engine, const Hunt *hunt, const BuildRow ends[2], GArray *metrics)
+static void add_values(Engine *engine, const Hunt *hunt, const BuildRow ends[2], GArray *rows)
 {
 	size_t count;
 	const ValuePair *pairs =
@@ -55,11 +55,11 @@ static void add_values(Engine *engine, const Hunt *hunt, const BuildRow ends[2],
 			to++;
 
 		OverviewMetric metric = sum_up(&pairs[from], to - from);
-		g_array_append_val(metrics, metric);
+		g_array_append_val(rows, metric);
 	}
 }
 
-static void add_code_size(const BuildRow ends[2], GArray *metrics)
+static void add_code_size(const BuildRow ends[2], GArray *rows)
 {
 	OverviewMetric size = {
 		{metric_size.name}, (double)ends[0].code_size, (double)ends[1].code_size};
@@ -67,7 +67,7 @@ static void add_code_size(const BuildRow ends[2], GArray *metrics)
 	if (size.before == 0 || size.after == 0)
 		return;
 	size.change.change = size.change.low = size.change.high = size.after / size.before - 1;
-	g_array_append_val(metrics, size);
+	g_array_append_val(rows, size);
 }
 
 static BuildRow build_at(Engine *engine, const Hunt *hunt, int64_t point, int64_t benchmark)
@@ -87,17 +87,17 @@ static void store_benchmark_overview(Engine *engine, const Hunt *hunt, size_t po
 	const OverviewMetric whole = {
 		{hunt->job->metric->name}, seen.whole.before, seen.whole.after, seen.whole.change};
 	Arena *arena = engine_arena(engine);
-	GArray *metrics = g_array_new(FALSE, FALSE, sizeof(OverviewMetric));
+	GArray *rows = g_array_new(FALSE, FALSE, sizeof(OverviewMetric));
 	Overview overview = {.changed_in_all = seen.n_changed};
 
 	if (seen.has_whole)
-		g_array_append_val(metrics, whole);
+		g_array_append_val(rows, whole);
 	if (ends[0].payload != ends[1].payload && metric_needs_runs(hunt->job->metric)) {
-		add_values(engine, hunt, ends, metrics);
+		add_values(engine, hunt, ends, rows);
 		if (!is_timed_build(benchmark->name))
-			add_code_size(ends, metrics);
+			add_code_size(ends, rows);
 	}
-	overview.metrics = arena_keep_array(arena, metrics, &overview.metric_count);
+	overview.metrics = arena_keep_array(arena, rows, &overview.metric_count);
 	overview.hot = keep_functions(arena, seen.hot, seen.n_hot, &overview.hot_count);
 	overview.changed =
 		keep_functions(arena, seen.changed, seen.n_changed, &overview.changed_count);

@@ -250,3 +250,12 @@ char *mirror_resolve(Mirror *mirror, const char *revision, GError **error)
 
 	return id && keep(mirror, id, error) ? g_steal_pointer(&id) : NULL;
 }
+
+char *mirror_look_up(Mirror *mirror, const char *revision)
+{
+	char *id = mirror->local_path ? resolve_locally(mirror, revision, NULL) : NULL;
+	const char *bare =
+		g_str_has_prefix(revision, "origin/") ? strchr(revision, '/') + 1 : revision;
+
+	return id ? id : original_parse_revision(mirror->folder, mirror->label, bare, NULL);
+}

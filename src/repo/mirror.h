@@ -36,4 +36,7 @@ char *mirror_resolve(Mirror *mirror, const char *revision, GError **error);
 /* The same for a commit that has not landed, whose .mailmap must not say where mail goes. */
 char *mirror_resolve_unlanded(Mirror *mirror, const char *revision, GError **error);
 
+/* For readers: the id of a revision, or NULL. It fetches nothing and keeps nothing. */
+char *mirror_look_up(Mirror *mirror, const char *revision);
+
 bool mirror_has_commit(Mirror *mirror, const char *commit);

@@ -68,10 +68,10 @@ static bool do_step(const Applying *applying, const char *const *arguments, GByt
 /* Git's own words bury the files among its attempts at a merge. */
 static char *describe_refusal(const CommandResult *result)
 {
-	g_autoptr(GRegex) blamed = g_regex_new(
-		"^(?|U (.+)|error: (.+): (?:patch does not apply|(?:does not exist|already "
-		"exists) in index))$",
-		G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+	g_autoptr(GRegex) blamed = g_regex_new("^(?|Applied patch to '(.+)' with conflicts\\."
+					       "|error: (.+): (?:patch does not apply|(?:does not "
+					       "exist|already exists) in index))$",
+					       G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
 	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GMatchInfo) match = NULL;
 
@@ -83,7 +83,12 @@ static char *describe_refusal(const CommandResult *result)
 	g_ptr_array_add(paths, NULL);
 
 	g_autofree char *files = conflicts_describe((const char *const *)paths->pdata);
-	return g_strconcat("they conflict in ", files, NULL);
+	bool lacks_file = strstr(result->errors->str, "does not exist in index");
+
+	return g_strconcat(
+		"they conflict in ", files,
+		lacks_file ? " (paths must start with a/ or b/, then the repository's top)" : "",
+		NULL);
 }
 
 /* `commit` has the message and the author. */

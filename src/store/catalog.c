@@ -71,6 +71,14 @@ json_t *store_config_snapshot(Store *store, int64_t config)
 	return query_next(row) ? query_json(row, 0) : NULL;
 }
 
+GArray *store_last_configs(Store *store, const char *job)
+{
+	return store_ints(store,
+			  "SELECT max(config.id) FROM config JOIN job ON job.id = config.job"
+			  " WHERE coalesce(name = ?, 1) GROUP BY job.id",
+			  sql_text(job));
+}
+
 void store_revision(Store *store, const Revision *revision)
 {
 	/* The author is written anew, since .mailmap changes after the fact. */

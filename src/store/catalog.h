@@ -17,6 +17,10 @@ json_t *store_config_snapshot(Store *store, int64_t config);
 int64_t store_job_config(Store *store, int64_t job);
 void store_job_set_config(Store *store, int64_t job, int64_t config);
 
+/* The last config that was stored for each job, or with a name for that one: an array of int64_t.
+ */
+GArray *store_last_configs(Store *store, const char *job);
+
 /* A commit of any component. */
 typedef struct {
 	const char *sha, *subject, *author_name, *author_email;

@@ -164,7 +164,7 @@ test_a_pull_requests_reference_is_fetched_and_its_mailmap_routes_no_mail() {
 test_beside_a_daemon_nothing_enters_history_triage_or_mail() {
 	begin
 	history_job '.mail = {from: "bisect@example.org", to: ["list@example.org"],
-		sendmail: ["sh", "-c", "cat >>\(env.PWD)/mailed"]}' >job.json
+		sendmail: "/bin/false"}' >job.json
 	on main 'Move on' STAMP=1 >/dev/null
 	expect_status 0 bisect run job.json --good good
 	views='SELECT * FROM function_history; SELECT * FROM benchmark_history; SELECT * FROM value_runs'
@@ -176,7 +176,7 @@ test_beside_a_daemon_nothing_enters_history_triage_or_mail() {
 	try 1 --rev topic --json
 	expect_blamed 'Parse with more care'
 	sqlite3 state/bisect.db "$views" | cmp before -
-	expect_equal "$(sqlite3 state/bisect.db 'SELECT count(*) FROM news; SELECT count(*) FROM outbox' | xargs)" '0 0'
+	expect_equal "$(sqlite3 state/bisect.db 'SELECT count(*) FROM news; SELECT count(*) FROM message' | xargs)" '0 0'
 	expect_status 0 bisect list --json
 	expect_no_text out "$culprit"
 	expect_status 2 bisect triage "$culprit" wont_fix
