@@ -2,8 +2,8 @@
 #include "cli/cli.h"
 #include "job/value.h"
 #include "reproduce/builds.h"
+#include "reproduce/outcome.h"
 #include "reproduce/prepare.h"
-#include "reproduce/trial.h"
 #include "sys/interrupt.h"
 #include "sys/log.h"
 
@@ -212,7 +212,7 @@ static int run_reproduce(int argc, char **argv)
 		{"env", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.overrides.env,
 		 "Change one of the job's variables", "NAME=VALUE"},
 		{"fix", 0, 0, G_OPTION_ARG_FILENAME, &options.fix,
-		 "Also measure first bad with this patch or commit on top", "FILE|REV"},
+		 "Tell how much of the loss this patch or commit wins back", "FILE|REV"},
 		{"strict", 0, 0, G_OPTION_ARG_NONE, &options.strict,
 		 "Exit with 3 if the runs neither show it nor rule it out", NULL},
 		{"build-only", 0, 0, G_OPTION_ARG_FILENAME, &options.build_only,

@@ -129,7 +129,8 @@ bool prepare_sources(Origin *origin, const char *state, const Overrides *overrid
 
 static char *apply_fix(Mirror *mirror, const char *base, const char *fix, GError **error)
 {
-	if (g_file_test(fix, G_FILE_TEST_EXISTS) && !g_file_test(fix, G_FILE_TEST_IS_DIR))
+	if (g_str_equal(fix, "-") ||
+	    (g_file_test(fix, G_FILE_TEST_EXISTS) && !g_file_test(fix, G_FILE_TEST_IS_DIR)))
 		return fix_apply_patch(mirror, base, fix, error);
 
 	g_autofree char *commit = mirror_has_commit(mirror, fix) || mirror_fetch(mirror, error)
@@ -145,7 +146,9 @@ char *prepare_fix(const Manifest *manifest, const char *state, const char *fix, 
 {
 	const JobComponent *component = job_find_component(manifest->job, manifest->component);
 	g_autoptr(Mirror) mirror = open_mirror(manifest->job, component, state, error);
-	char *commit = mirror ? apply_fix(mirror, manifest->commit, fix, error) : NULL;
+	/* A try's finding names a branch's commit, and was built with that merged into a base. */
+	const char *built = manifest->claims->bad[component - manifest->job->components];
+	char *commit = mirror ? apply_fix(mirror, built, fix, error) : NULL;
 
 	if (!commit)
 		error_prefix(error, "--fix %s", fix);

@@ -1,8 +1,6 @@
 #include "reproduce/trial.h"
 
 #include "actions/request.h"
-#include "report/layout.h"
-#include "report/phrase.h"
 #include "report/verdict.h"
 
 void trial_clear(Trial *trial)
@@ -84,108 +82,4 @@ bool trial_run(Trial *trial, const Manifest *manifest, const Job *job, const cha
 			return false;
 	}
 	return store != NULL;
-}
-
-static void add_rows(Table *table, const char *side, const Report *report)
-{
-	for (const ReportFinding **each = report->findings; *each; each++) {
-		const ReportFinding *finding = *each;
-		g_autofree char *place = phrase_place(finding);
-
-		table_start_row(table);
-		table_add(table, CELL_TEXT, side);
-		table_add(table, CELL_TEXT, finding->benchmark->name);
-		table_add(table, CELL_CODE, place ? place : "(whole)");
-		table_take(table, CELL_NUMBER,
-			   report_finding_is_failure(finding)
-				   ? g_strdup(report_kind_name(finding->kind))
-				   : phrase_finding_change(finding));
-		table_take(table, CELL_NUMBER, g_strdup_printf("%u", finding->pair_count));
-		table_add(table, CELL_TEXT, report_status_name(finding->status));
-		if (!report_is_real(report))
-			table_add(table, CELL_PROSE, finding->reason);
-	}
-}
-
-static void add_trial(Table *table, const char *side, const Trial *trial)
-{
-	for (guint i = 0; i < trial->reports->len; i++) {
-		const Reports *reports = trial->reports->pdata[i];
-
-		for (size_t r = 0; r < reports->count; r++)
-			add_rows(table, side, &reports->reports[r]);
-	}
-}
-
-static const char *conclusion(const Trial *trial, const Trial *fixed)
-{
-	static const char *const without_fix[] = {
-		[TRIAL_ABSENT] = "Not reproduced: the regression is not there on this board.",
-		[TRIAL_UNSURE] =
-			("Inconclusive: these runs neither show the regression nor rule it "
-			 "out. Try a quieter board."),
-		[TRIAL_PRESENT] = "Reproduced: the regression is there.",
-	};
-
-	if (!fixed)
-		return without_fix[trial->verdict];
-	if (fixed->verdict == TRIAL_PRESENT)
-		return "The fix does not work: the regression is still there.";
-	if (trial->verdict != TRIAL_PRESENT)
-		return "The fix is untested: the regression did not show here without it either.";
-	if (fixed->verdict == TRIAL_UNSURE)
-		return "Inconclusive: the regression is there without the fix, and these runs "
-		       "cannot tell whether it is with it. Try a quieter board.";
-	return "The fix works: the regression is there without it, and gone with it.";
-}
-
-char *trial_to_text(const Trial *trial, const Trial *fixed, const RenderOptions *options)
-{
-	static const char *const headings[] = {"Side",  "Benchmark", "Function", "Change",
-					       "Pairs", "Status",    NULL};
-	Document document = {&document_text, g_string_new(NULL), options->color};
-	const Trial *last = fixed ? fixed : trial;
-	g_autoptr(Table) table = table_new(headings);
-
-	for (guint i = 0; i < last->reports->len; i++) {
-		const Reports *reports = last->reports->pdata[i];
-
-		for (size_t r = 0; r < reports->count && report_is_real(&reports->reports[r]); r++)
-			layout_report(&document, &reports->reports[r], options);
-	}
-	add_trial(table, "first bad", trial);
-	if (fixed)
-		add_trial(table, "with the fix", fixed);
-	document.format->heading(&document, "Measured afresh against last good");
-	document.format->table(&document, table);
-	document.format->paragraph(&document, conclusion(trial, fixed));
-	return g_string_free(document.out, FALSE);
-}
-
-static json_t *merge_reports(const Trial *trial)
-{
-	static const char *const verdicts[] = {"absent", "inconclusive", "present"};
-	json_t *all = reports_to_json(trial->reports->pdata[0]);
-
-	for (guint i = 1; i < trial->reports->len; i++) {
-		g_autoptr(json_t) more = reports_to_json(trial->reports->pdata[i]);
-		const char *key;
-		json_t *list;
-
-		json_object_foreach (more, key, list)
-			if (json_is_array(list))
-				json_array_extend(json_object_get(all, key), list);
-	}
-	json_object_set_new(all, "verdict", json_string(verdicts[trial->verdict]));
-	return all;
-}
-
-json_t *trial_to_json(const Trial *trial, const Trial *fixed)
-{
-	json_t *document = merge_reports(fixed ? fixed : trial);
-
-	json_object_set_new(document, "conclusion", json_string(conclusion(trial, fixed)));
-	if (fixed)
-		json_object_set_new(document, "without_fix", merge_reports(trial));
-	return document;
 }

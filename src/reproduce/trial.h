@@ -20,7 +20,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trial, trial_clear)
  */
 bool trial_run(Trial *trial, const Manifest *manifest, const Job *job, const char *state,
 	       const char *fix, GError **error);
-
-/* In both, `fixed` is the trial of a candidate fix, or NULL. */
-char *trial_to_text(const Trial *trial, const Trial *fixed, const RenderOptions *options);
-json_t *trial_to_json(const Trial *trial, const Trial *fixed);

@@ -147,11 +147,31 @@ test_a_candidate_fix_is_judged() {
 	history_git reset -q --hard main
 	history_commit 'Parse once' parse=5000 >/dev/null
 	expect_status 0 bisect reproduce "$culprit" --fix fixes
-	expect_text out 'The fix works'
+	expect_text out 'The fix works:'
+	expect_text out '100%'
 	expect_status 1 bisect reproduce "$culprit" --fix weak.patch --json
 	expect_json out '(.regressions[0].after == 6400) and .without_fix.regressions[0].after == 6500'
 	expect_status 2 bisect reproduce "$culprit" --fix missing.patch
 	expect_text err 'no such file, nor revision'
+}
+
+test_a_partial_fix_is_told_how_much_it_wins_back_and_is_not_blamed() {
+	history_git tag good "$(history_new)"
+	culprit=$(history_commit 'Optimize harder' optimize=93500)
+	history_job >job.json
+	expect_status 1 bisect run job.json --good good
+	echo 57500 >repo/costs/optimize
+	history_git diff >most.patch
+	expect_status 1 bisect reproduce "$culprit" --fix most.patch
+	tr '\n' ' ' <out >line
+	expect_text line 'The fix works in part. It wins back 83%'
+	expect_text line 'optimize in compile goes from +87% to +15%'
+	expect_no_text out CONFIRMED
+	expect_no_text out 'Candidate fix'
+	echo 99000 >repo/costs/optimize
+	history_git diff | expect_status 1 bisect reproduce "$culprit" --fix - --json
+	expect_json out '.fix.outcome == "fails" and (.fix.won_back + 0.126 | fabs) < 0.01 and
+		(.conclusion | test("makes the loss larger"))'
 }
 
 test_a_candidate_fix_is_no_part_of_history() {
