@@ -15,6 +15,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#define CONFINED_AGENT "/bisect/bisect-agent"
+#define CONFINED_FOLDER "/bisect/board"
+
 #define MARK "@bisect "
 #define SAY(words) "echo \"" MARK words "\""
 
@@ -75,6 +78,34 @@ Link *bootstrap_connect(const BoardSpec *spec, bool attached, GError **error)
 	g_autofree char *folder = local_folder(spec);
 	const char *argv[] = {agent, attached ? "attach" : "serve", folder, NULL};
 	return agent ? link_start(argv, attached, error) : NULL;
+}
+
+Link *bootstrap_connect_confined(const BoardSpec *spec, GError **error)
+{
+	g_autofree char *agent = agents_find(NULL, error);
+	g_autoptr(Sandbox) sandbox = sandbox_new(spec->confinement);
+
+	if (!agent)
+		return NULL;
+	sandbox_mount(sandbox, agent, CONFINED_AGENT, false);
+
+	g_auto(GStrv) command = sandbox_command(
+		sandbox, "/", (const char *[]){CONFINED_AGENT, "serve", CONFINED_FOLDER, NULL},
+		error);
+	g_auto(GStrv) changes = sandbox_environment();
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	if (!command)
+		return NULL;
+	g_strv_builder_add(builder, "env");
+	for (char **change = changes; *change; change++)
+		if (strchr(*change, '='))
+			g_strv_builder_add(builder, *change);
+		else
+			g_strv_builder_add_many(builder, "-u", *change, NULL);
+	g_strv_builder_addv(builder, (const char **)command);
+
+	g_auto(GStrv) argv = g_strv_builder_end(builder);
+	return link_start((const char *const *)argv, false, error);
 }
 
 static char *read_answer(Link *link, GError **error)

@@ -54,9 +54,9 @@ static bool set_up(BoardSession *session, SessionKind kind, GError **error)
 		.use = kind == SESSION_RUN      ? WIRE_USE_LOCK
 		       : kind == SESSION_FOLDER ? WIRE_USE_FOLDER
 						: WIRE_USE_NOTHING,
-		.lock = spec->lock,
+		.lock = session->holder ? NULL : spec->lock,
 		.cpus = spec->cpus,
-		.governor = kind == SESSION_RUN ? spec->governor : NULL,
+		.governor = kind == SESSION_RUN && !session->holder ? spec->governor : NULL,
 		.cache_limit = spec->cache_limit ? spec->cache_limit : DEFAULT_CACHE_LIMIT,
 		.pulse_ms = milliseconds(timeout / PULSES_PER_TIMEOUT),
 		/* A local agent always learns of our end; a remote one may only notice silence. */
@@ -72,13 +72,20 @@ static bool set_up(BoardSession *session, SessionKind kind, GError **error)
 	return message.type == WIRE_DONE || link_garbled(error);
 }
 
-BoardSession *session_open(const BoardSpec *spec, SessionKind kind, GError **error)
+static BoardSession *session_new(const BoardSpec *spec)
 {
-	bool attached = kind == SESSION_TERMINAL && spec->kind == BOARD_LOCAL;
-	g_autoptr(BoardSession) session = g_new0(BoardSession, 1);
+	BoardSession *session = g_new0(BoardSession, 1);
 
 	session->spec = spec;
 	session->input_keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	return session;
+}
+
+BoardSession *session_open(const BoardSpec *spec, SessionKind kind, GError **error)
+{
+	bool attached = kind == SESSION_TERMINAL && spec->kind == BOARD_LOCAL;
+	g_autoptr(BoardSession) session = session_new(spec);
+
 	session->link = bootstrap_connect(spec, attached, error);
 	if (!session->link || !bootstrap_start_agent(session->link, spec, error) ||
 	    !set_up(session, kind, error))
@@ -95,10 +102,25 @@ bool session_blame(const BoardSpec *spec, GError **error)
 	return false;
 }
 
+/* A second agent, with a folder of its own, reaches neither the board's cache nor its settings. */
+static BoardSession *confine(BoardSession *holder, GError **error)
+{
+	g_autoptr(BoardSession) session = session_new(holder->spec);
+
+	session->holder = holder;
+	session->link = bootstrap_connect_confined(session->spec, error);
+	if (!session->link || !bootstrap_start_agent(session->link, session->spec, error) ||
+	    !set_up(session, SESSION_RUN, error))
+		return NULL;
+	return g_steal_pointer(&session);
+}
+
 BoardSession *board_open(const BoardSpec *spec, GError **error)
 {
 	BoardSession *session = session_open(spec, SESSION_RUN, error);
 
+	if (session && spec->confinement)
+		session = confine(session, error);
 	if (!session)
 		session_blame(spec, error);
 	return session;
@@ -136,6 +158,7 @@ void board_close(BoardSession *session)
 	/* The next session must not wait on a shared connection that is dead. */
 	if (is_broken)
 		board_hang_up(session->spec);
+	board_close(session->holder);
 	g_hash_table_unref(session->input_keys);
 	g_free(session);
 }

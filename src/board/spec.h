@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include "sys/sandbox.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -33,6 +35,8 @@ typedef struct {
 	uint64_t cache_limit;   /* bytes of payloads and inputs kept there; default 2 GiB */
 	double connect_timeout; /* seconds of silence after which the board is down; default 60 */
 	double queue_timeout;   /* seconds to wait for the lock or for Slurm; default: no limit */
+
+	const SandboxPaths *confinement; /* BOARD_LOCAL: it runs a stranger's code; or NULL */
 } BoardSpec;
 
 typedef struct {

@@ -21,7 +21,7 @@ static bool stage_payload(BoardSession *session, const RunRequest *request, GErr
 {
 	g_autofree char *folder = g_canonicalize_filename(request->payload, NULL);
 
-	if (session->spec->kind == BOARD_LOCAL)
+	if (session->spec->kind == BOARD_LOCAL && !session->holder)
 		return place(session, folder, "", error);
 	g_autofree char *key =
 		g_compute_checksum_for_string(G_CHECKSUM_SHA256, request->payload_key, -1);

@@ -5,7 +5,7 @@
 /* The same for every commit, so that __DATE__ makes no payloads differ. 1980 suits zip files. */
 #define FIXED_DATE "315532800"
 
-/* Those of a make that started us, and our own from a build that did. */
+/* To be unset: those of a make that started us, and our own from a build that did. */
 static const char *const inherited[] = {"MAKEFLAGS",        "MFLAGS",           "MAKELEVEL",
 					"BISECT_COMPONENT", "BISECT_BENCHMARK", NULL};
 
@@ -15,10 +15,10 @@ static void set(GPtrArray *changes, const char *name, const char *value)
 		g_ptr_array_add(changes, g_strconcat(name, "=", value, NULL));
 }
 
-static void unset_all(GPtrArray *changes, const char *const *names)
+static void add_all(GPtrArray *changes, const char *const *more)
 {
-	for (; *names; names++)
-		g_ptr_array_add(changes, g_strdup(*names));
+	for (; *more; more++)
+		g_ptr_array_add(changes, g_strdup(*more));
 }
 
 static const char *look_up(const GPtrArray *changes, const char *name)
@@ -72,8 +72,16 @@ char **build_step_environment(const BuildStep *step, const char *folder)
 	g_autofree char *ldflags = build_flags_for_linker(&step->flags, step->slot);
 	GPtrArray *changes = g_ptr_array_new();
 
-	unset_all(changes, inherited);
-	unset_all(changes, checkout_foreign_variables);
+	if (step->job->confinement.enabled) {
+		g_auto(GStrv) confined = sandbox_environment();
+
+		add_all(changes, (const char *const *)confined);
+		/* It would fill memory, or fail on a cache that is only readable. */
+		set(changes, "CCACHE_READONLY", "1");
+		set(changes, "CCACHE_TEMPDIR", "/tmp");
+	}
+	add_all(changes, inherited);
+	add_all(changes, checkout_foreign_variables);
 	job_list_secret_variables(step->job, changes);
 	set(changes, "PWD", folder);
 	set(changes, "SOURCE_DATE_EPOCH", FIXED_DATE);

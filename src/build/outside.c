@@ -97,7 +97,7 @@ static bool has_copy(const Audit *audit, const char *path, const char *checksum)
 			continue;
 
 		g_autofree char *copy = g_build_filename(audit->folder, *name, NULL);
-		g_autofree char *other = file_checksum(copy, NULL);
+		g_autofree char *other = is_program(copy) ? file_checksum(copy, NULL) : NULL;
 		if (g_strcmp0(other, checksum) == 0)
 			return true;
 	}

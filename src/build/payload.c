@@ -33,6 +33,14 @@ static char *follow(const BuildSlot *slot, const char *path)
 	return inside ? build_slot_path(slot, inside) : g_steal_pointer(&target);
 }
 
+/* A link further up a path may lead anywhere, and a stranger must not have us copy from there. */
+static bool may_copy(const BuildSlot *slot, const char *path)
+{
+	char real[PATH_MAX];
+
+	return realpath(path, real) && (!slot->review || below(slot->folder, real));
+}
+
 /* The file of the slot that a link in the payload depends on, or NULL. */
 static char *find_original(const BuildSlot *slot, const char *folder, const char *home,
 			   const char *link)
@@ -46,7 +54,7 @@ static char *find_original(const BuildSlot *slot, const char *folder, const char
 		char *next = follow(slot, target);
 
 		if (!next)
-			return access(target, F_OK) == 0 && !below(target, link)
+			return may_copy(slot, target) && !below(target, link)
 				       ? g_steal_pointer(&target)
 				       : NULL;
 		g_free(target);
@@ -111,9 +119,19 @@ static bool is_whole(const char *payload)
 	return access(files, F_OK) == 0 && access(map_path, F_OK) == 0;
 }
 
-char *build_payload_publish(const BuildSlot *slot, const char *folder, GError **error)
+/* An identity leaves out parts of a program, in which a stranger could hide code for others. */
+static char *identify(const BuildSlot *slot, const char *folder, GError **error)
 {
 	g_autofree char *identity = payload_identity(folder, error);
+	g_autofree char *text = g_strconcat(identity, slot->review, NULL);
+
+	return identity && slot->review ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1)
+					: g_steal_pointer(&identity);
+}
+
+char *build_payload_publish(const BuildSlot *slot, const char *folder, GError **error)
+{
+	g_autofree char *identity = identify(slot, folder, error);
 
 	if (!identity)
 		return NULL;

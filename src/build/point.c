@@ -87,7 +87,7 @@ BuildResult *build_point(const BuildRequest *request, GError **error)
 	g_auto(Fd) machine = -1;
 	bool needs_clean = false;
 
-	if (!result || !build_slot_take(&slot, request->state, request->slot, error))
+	if (!result || !build_slot_take(&slot, request->job, request->state, request->slot, error))
 		return NULL;
 	if (!build_flags_prepare(&request->flags, &slot, error))
 		return NULL;
@@ -98,7 +98,8 @@ BuildResult *build_point(const BuildRequest *request, GError **error)
 		if (!build_all(request, &slot, &prefix, result, &needs_clean, error))
 			return NULL;
 	} while (needs_clean);
-	result->prefix = state_entry(NULL, STATE_BUILDERS, "%u/prefix", request->slot);
+	if (!slot.review)
+		result->prefix = state_entry(NULL, STATE_BUILDERS, "%u/prefix", request->slot);
 	result->is_clean = !prefix.incremental;
 	result->component_builds = prefix.builds;
 	result->component_logs = g_steal_pointer(&prefix.logs);

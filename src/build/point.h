@@ -47,7 +47,8 @@ typedef struct {
 	unsigned component_builds; /* commands run; 0 if the prefix was cached */
 	double component_seconds;
 	bool is_clean; /* it rests on nothing that builds of other commits left behind */
-	char *prefix;  /* what the components installed; it stays until the slot's next build */
+	char *prefix;  /* what the components installed, until the slot's next build; NULL if
+			  confined */
 	BuiltBenchmark *benchmarks; /* in the order asked for */
 	size_t benchmark_count;
 } BuildResult;

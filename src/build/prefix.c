@@ -3,6 +3,7 @@
 #include "build/cache.h"
 #include "build/layer.h"
 #include "build/tree.h"
+#include "job/confine.h"
 #include "job/flags.h"
 #include "job/needs.h"
 
@@ -257,8 +258,9 @@ static bool build_layer(Assembly *assembly, size_t index, const BuildLog *log, G
 		return false;
 	layer->is_ready = layer->is_in_prefix = assembly->is_tracked = true;
 	if (!layer->rests_on_flags)
-		build_cache_store(assembly->slot, layer->key, layer->folder, layer->origin,
-				  job->cache_limit);
+		if (!job_is_tainted(job, index))
+			build_cache_store(assembly->slot, layer->key, layer->folder, layer->origin,
+					  job->cache_limit);
 	return true;
 }
 

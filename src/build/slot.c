@@ -13,25 +13,35 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-bool build_slot_take(BuildSlot *slot, const char *state, unsigned number, GError **error)
+static bool empty(const BuildSlot *slot, GError **error)
+{
+	return file_remove_tree(slot->folder, error) && file_make_folder(slot->folder, error);
+}
+
+bool build_slot_take(BuildSlot *slot, const Job *job, const char *state, unsigned number,
+		     GError **error)
 {
 	if (!file_make_folder(state, error))
 		return false;
 	slot->state = realpath(state, NULL);
 	if (!slot->state)
 		return error_set_errno(error, "cannot find %s", state);
-	slot->folder = state_entry(slot->state, STATE_BUILDERS, "%u", number);
+	slot->review = job->confinement.id;
+	slot->folder = state_entry(slot->state, STATE_BUILDERS, "%u%s", number,
+				   slot->review ? "-confined" : "");
 	slot->visible = state_entry(slot->state, STATE_BUILDERS, "0");
 	if (!file_make_folder(slot->folder, error) || !file_make_folder(slot->visible, error))
 		return false;
 
 	g_autofree char *lock_path = g_strconcat(slot->folder, ".lock", NULL);
 	slot->lock = lock_take(lock_path, error);
-	return slot->lock >= 0;
+	return slot->lock >= 0 && (!slot->review || empty(slot, error));
 }
 
 void build_slot_release(BuildSlot *slot)
 {
+	if (slot->review && slot->lock >= 0)
+		empty(slot, NULL);
 	fd_close(&slot->lock);
 	free(slot->state);
 	g_free(slot->folder);

@@ -1,17 +1,23 @@
 /* A builder's folder, STATE/builders/NUMBER, which its commands see at the path of slot 0. */
 #pragma once
 
+#include "job/job.h"
 #include "sys/file.h"
 
 typedef struct {
-	char *state;   /* absolute, without links */
-	char *folder;  /* as we see it */
-	char *visible; /* as commands see it */
+	char *state;        /* absolute, without links */
+	char *folder;       /* as we see it */
+	char *visible;      /* as commands see it */
+	const char *review; /* if it is confined: the id of the job's confinement */
 	Fd lock;
 } BuildSlot;
 
-/* Waits until the slot is free. */
-bool build_slot_take(BuildSlot *slot, const char *state, unsigned number, GError **error);
+/*
+ * Waits until the slot is free. A confined job gets a folder beside it, which is empty at first and
+ * is emptied on release.
+ */
+bool build_slot_take(BuildSlot *slot, const Job *job, const char *state, unsigned number,
+		     GError **error);
 
 void build_slot_release(BuildSlot *slot);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BuildSlot, build_slot_release)

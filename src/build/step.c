@@ -1,5 +1,6 @@
 #include "build/step.h"
 
+#include "build/confine.h"
 #include "job/recipe.h"
 #include "job/sources.h"
 
@@ -32,6 +33,12 @@ static bool run_command(const BuildStep *step, CommandResult *result, GError **e
 			   .log_path = step->log->path,
 			   .time_limit = step->job->time_limits.build};
 
+	if (step->job->confinement.enabled) {
+		g_auto(GStrv) argv = build_confined_command(step, command.argv, error);
+
+		command.argv = (const char *const *)argv;
+		return argv && command_run(&command, result, error);
+	}
 	if (step->job->builders.use_slurm) {
 		command.folder = folder;
 		return build_step_run_on_slurm(step, &command, result, error);

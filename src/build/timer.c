@@ -1,9 +1,11 @@
 #include "build/timer.h"
 
-#include "build/step.h"
+#include "build/confine.h"
 #include "state/locks.h"
 #include "state/paths.h"
 #include "sys/text.h"
+
+#include <sys/stat.h>
 
 /*
  * Chosen. A machine under load or with cold caches may double a build's processor time, and below
@@ -19,9 +21,9 @@ typedef struct {
 } Timer;
 
 /* Unpinned, as builds are, and under the lock of the job's local board if it has one. */
-static BoardSpec this_machine(const Job *job)
+static BoardSpec this_machine(const Job *job, const SandboxPaths *confinement)
 {
-	BoardSpec spec = {.kind = BOARD_LOCAL};
+	BoardSpec spec = {.kind = BOARD_LOCAL, .confinement = confinement};
 
 	for (size_t i = job->board_count; i-- > 0;)
 		if (job->boards[i].kind == BOARD_LOCAL) {
@@ -52,20 +54,29 @@ static char **make_environment(const Timer *timer, const TimedSide *side, const 
 	return g_strv_builder_end(all);
 }
 
+/* The folder itself stays, as a confined session has it mounted. */
 static bool install(const BuildSlot *slot, const char *toolchain, GError **error)
 {
 	g_autofree char *files = state_payload_files(slot->state, toolchain);
-	g_autofree char *prefix = build_slot_empty_folder(slot, "prefix", error);
+	g_autofree char *prefix = build_slot_path(slot, "prefix");
+	g_auto(GStrv) names = file_list(prefix, NULL);
 
-	return prefix && file_copy_tree(files, prefix, error);
+	chmod(prefix, S_IRWXU);
+	for (char **name = names; name && *name; name++) {
+		g_autofree char *path = g_build_filename(prefix, *name, NULL);
+
+		if (!file_remove_tree(path, error))
+			return false;
+	}
+	return file_copy_tree(files, prefix, error);
 }
 
 /* A checkout holds whichever commit was built last. */
 static bool check_objects(const Timer *timer, const Profile *profile, GError **error)
 {
-	g_autofree char *prefix = build_slot_path(&timer->slot, "prefix/");
-	g_autofree char *folder = build_slot_path(&timer->slot, "benchmark/");
-	g_autofree char *cache = build_slot_path(&timer->slot, "cache/");
+	g_autofree char *prefix = g_build_filename(timer->slot.visible, "prefix/", NULL);
+	g_autofree char *folder = g_build_filename(timer->slot.visible, "benchmark/", NULL);
+	g_autofree char *cache = g_build_filename(timer->slot.visible, "cache/", NULL);
 
 	for (unsigned i = 0; i < profile->objects->len; i++) {
 		const char *path = ((const ProfileObject *)profile->objects->pdata[i])->path;
@@ -101,10 +112,10 @@ static bool check_effort(const TimedSide *side, GError **error)
 static bool time_side(const Timer *timer, const TimedSide *side, GError **error)
 {
 	const TimedPair *pair = timer->pair;
-	g_autofree char *folder = build_slot_path(&timer->slot, "benchmark");
-	g_autofree char *cache = build_slot_path(&timer->slot, "cache");
+	g_autofree char *folder = g_build_filename(timer->slot.visible, "benchmark", NULL);
+	g_autofree char *cache = g_build_filename(timer->slot.visible, "cache", NULL);
 	g_autofree char *nothing = build_slot_empty_folder(&timer->slot, "payload", error);
-	g_autofree char *slot = text_shell_word(timer->slot.folder);
+	g_autofree char *slot = text_shell_word(timer->slot.visible);
 	/* As a warm-up, since the board repeats a run that lost samples. */
 	g_autofree char *empty = g_strdup_printf(
 		"cd %s && mkdir -p benchmark cache && chmod -R u+rwX benchmark cache "
@@ -119,6 +130,7 @@ static bool time_side(const Timer *timer, const TimedSide *side, GError **error)
 			      .time_limit = pair->job->time_limits.build};
 	const RunRequest request = {.spec = &spec,
 				    .payload = nothing,
+				    .payload_key = "nothing",
 				    .dither = pair->dither,
 				    .is_unsampled = !timer->can_sample};
 
@@ -131,8 +143,15 @@ static bool time_side(const Timer *timer, const TimedSide *side, GError **error)
 
 static bool time_sides(Timer *timer, GError **error)
 {
-	const BoardSpec spec = this_machine(timer->pair->job);
-	g_auto(Fd) machine = state_take_machine(timer->slot.state, error);
+	const Job *job = timer->pair->job;
+	g_auto(GStrv) readable = timer->slot.review
+					 ? build_readable_paths(job, &timer->pair->benchmark->build)
+					 : NULL;
+	g_autofree char *prefix = build_slot_empty_folder(&timer->slot, "prefix", error);
+	g_autofree char *visible = g_build_filename(timer->slot.visible, "prefix", NULL);
+	const SandboxPaths paths = {readable, job->confinement.paths.hidden, prefix, visible};
+	const BoardSpec spec = this_machine(job, readable ? &paths : NULL);
+	g_auto(Fd) machine = prefix ? state_take_machine(timer->slot.state, error) : -1;
 	g_autoptr(BoardSession) session =
 		machine < 0 ? NULL : board_open_and_probe(&spec, &timer->can_sample, error);
 
@@ -145,7 +164,7 @@ bool build_time_pair(const TimedPair *pair, GError **error)
 {
 	Timer timer = {pair, {.lock = -1}};
 	/* The slot before the machine, as builds take them. */
-	bool timed = build_slot_take(&timer.slot, pair->state, TIMER_SLOT, error) &&
+	bool timed = build_slot_take(&timer.slot, pair->job, pair->state, TIMER_SLOT, error) &&
 		     time_sides(&timer, error);
 
 	build_slot_release(&timer.slot);

@@ -41,7 +41,8 @@ static void tell(Store *store, const HuntRow *hunt, const Job *job, const AuditR
 				result->detail ? ")" : "", texts[result->outcome][1]);
 
 	store_hunt_warn(store, hunt->id, text);
-	store_watch_set_notice(store, hunt->job, text);
+	if (!job->confinement.enabled)
+		store_watch_set_notice(store, hunt->job, text);
 	if (!hunt->attached)
 		log_warning("%s: %s", job->name, text);
 }
@@ -101,6 +102,12 @@ static void void_builds(Engine *engine, const HuntRow *hunt, const Job *job, boo
 	Store *store = engine_store(engine);
 	g_autoptr(GArray) hunts = store_open_hunts(store, hunt->job);
 
+	/* A stranger's build can differ at will, which says nothing of the job's other builds. */
+	if (job->confinement.enabled) {
+		store_void_own_builds(store, hunt->id);
+		store_forget_void(store, hunt->id);
+		return;
+	}
 	/* Before they are void, which marks a stretch as taken care of. */
 	recheck_passed_commits(engine, hunt, job);
 	store_void_builds(store, hunt->job, clean_ones_too);

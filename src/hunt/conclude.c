@@ -76,7 +76,8 @@ static void store_results(Engine *engine, const Hunt *hunt)
 		store_verdict_add(store, hunt->row.id,
 				  hunt->benchmarks[results->findings[i].benchmark].id,
 				  &results->findings[i]);
-	for (size_t i = 0; i < results->n_boards; i++) {
+	/* A stranger's code can make its runs show any noise. */
+	for (size_t i = 0; i < results->n_boards && !hunt->job->confinement.enabled; i++) {
 		int64_t board = results->boards[i].board;
 
 		store_board_set_noise(

@@ -304,8 +304,12 @@ static bool ingest(Engine *engine, const Attempt *attempt, const void *message, 
 static void fail(Engine *engine, const Attempt *attempt, const GError *why)
 {
 	const PairRequest *request = attempt->request;
+	const Job *job = engine_job(engine, attempt->config, NULL);
+	const BoardSpec *board = job && request->board ? boards_find(job, request->board) : NULL;
 
-	if (error_is(why, ERROR_PAYLOAD) || is_timed_build(request->benchmark))
+	/* A stranger's code can end its own agent, which must not cost others the board. */
+	if (error_is(why, ERROR_PAYLOAD) || is_timed_build(request->benchmark) ||
+	    (board && board->confinement))
 		step_fail(engine, attempt, why);
 	else
 		board_fail(engine, request->board, why);

@@ -179,12 +179,26 @@ char *job_secret_read(const JobSecret *secret, GError **error)
 	return NULL;
 }
 
-void job_list_secret_variables(const Job *job, GPtrArray *names)
+static void list_secrets(const Job *job, bool wants_files, GPtrArray *places)
 {
 	const JobSecret *secrets[] = {&job->mail.password, &job->webhook.secret_url,
-				      &job->webhook.secret, &job->upload.token};
+				      &job->webhook.secret, &job->upload.token,
+				      &job->reviews.token};
 
-	for (size_t i = 0; i < G_N_ELEMENTS(secrets); i++)
-		if (secrets[i]->env)
-			g_ptr_array_add(names, g_strdup(secrets[i]->env));
+	for (size_t i = 0; i < G_N_ELEMENTS(secrets); i++) {
+		const char *place = wants_files ? secrets[i]->file : secrets[i]->env;
+
+		if (place)
+			g_ptr_array_add(places, g_strdup(place));
+	}
+}
+
+void job_list_secret_variables(const Job *job, GPtrArray *names)
+{
+	list_secrets(job, false, names);
+}
+
+void job_list_secret_files(const Job *job, GPtrArray *paths)
+{
+	list_secrets(job, true, paths);
 }

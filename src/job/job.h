@@ -8,6 +8,7 @@
 #include "board/spec.h"
 #include "compare/metric.h"
 #include "sys/json.h"
+#include "sys/sandbox.h"
 
 #include <stdint.h>
 
@@ -137,6 +138,31 @@ typedef struct {
 	char *ca_file;
 } JobUpload;
 
+typedef enum { FORGE_GITHUB, FORGE_GITLAB, FORGE_GITEA } ForgeKind;
+extern const char *const forge_names[];
+
+typedef struct {
+	bool enabled;  /* the job has "reviews" */
+	char *forge;   /* one of forge_names */
+	char *url;     /* of the forge's home page */
+	char *project; /* "owner/name" */
+	JobSecret token;
+	char *ca_file;
+	char *label;
+	char *component; /* whose repository the project is */
+	double poll;
+	bool trusted;    /* pull requests are not confined */
+	char **readable; /* for those that are */
+} JobReviews;
+
+/* Only in the snapshot that a review's hunts use: see job/confine.h. */
+typedef struct {
+	bool enabled;
+	char *id;        /* keeps its builds and payloads apart from all others */
+	char *component; /* in which the stranger's code is */
+	SandboxPaths paths;
+} JobConfinement;
+
 typedef struct {
 	char *path;   /* of the job file */
 	char *folder; /* $BISECT_JOB_DIR */
@@ -165,6 +191,8 @@ typedef struct {
 	JobMail mail;
 	JobWebhook webhook;
 	JobUpload upload;
+	JobReviews reviews;
+	JobConfinement confinement;
 	char *dashboard_url;
 } Job;
 
@@ -220,6 +248,9 @@ char *job_secret_read(const JobSecret *secret, GError **error);
 
 /* Adds the names of the variables that hold the job's secrets, as copies. */
 void job_list_secret_variables(const Job *job, GPtrArray *names);
+
+/* The same for the paths of the files that do. */
+void job_list_secret_files(const Job *job, GPtrArray *paths);
 
 /* The path of the default site file, or NULL if there is none. */
 char *job_find_site(void);

@@ -210,6 +210,32 @@ static const Key upload_keys[] = {
 };
 static const Section upload_section = {upload_keys, sizeof(JobUpload), rules_upload};
 
+static const Key review_keys[] = {
+	{KEY("forge", KEY_TEXT, JobReviews, forge), .check = value_check_forge, .required = true},
+	{KEY("url", KEY_TEXT, JobReviews, url), .check = value_check_web_url, .required = true},
+	{KEY("project", KEY_TEXT, JobReviews, project), .check = value_check_project,
+	 .required = true},
+	SECRET_KEYS("token", JobReviews, token),
+	{PATH_KEY("ca_file", JobReviews, ca_file)},
+	{KEY("label", KEY_TEXT, JobReviews, label), .check = value_check_label,
+	 .fallback = "\"perf\""},
+	{KEY("component", KEY_TEXT, JobReviews, component), .check = value_check_name},
+	{KEY("poll", KEY_DURATION, JobReviews, poll), .fallback = "\"1m\""},
+	{KEY("trusted", KEY_FLAG, JobReviews, trusted)},
+	{KEY("readable", KEY_TEXTS, JobReviews, readable), .resolve = value_path},
+	{0},
+};
+static const Section review_section = {review_keys, sizeof(JobReviews), rules_reviews};
+
+static const Key confinement_keys[] = {
+	{KEY("id", KEY_TEXT, JobConfinement, id), .required = true},
+	{KEY("component", KEY_TEXT, JobConfinement, component), .required = true},
+	{KEY("readable", KEY_TEXTS, JobConfinement, paths.readable)},
+	{KEY("hidden", KEY_TEXTS, JobConfinement, paths.hidden)},
+	{0},
+};
+static const Section confinement_section = {confinement_keys, sizeof(JobConfinement)};
+
 static const Key job_keys[] = {
 	{KEY("path", KEY_TEXT, Job, path), .required = true, .snapshot_only = true},
 	{KEY("folder", KEY_TEXT, Job, folder), .required = true, .snapshot_only = true},
@@ -247,6 +273,10 @@ static const Key job_keys[] = {
 	 .companion = offsetof(Job, webhook.enabled)},
 	{KEY("upload", KEY_OPTIONAL, Job, upload), .section = &upload_section,
 	 .companion = offsetof(Job, upload.enabled)},
+	{KEY("reviews", KEY_OPTIONAL, Job, reviews), .section = &review_section,
+	 .companion = offsetof(Job, reviews.enabled)},
+	{KEY("confinement", KEY_OPTIONAL, Job, confinement), .section = &confinement_section,
+	 .companion = offsetof(Job, confinement.enabled), .snapshot_only = true},
 	{KEY("dashboard", KEY_TEXT, Job, dashboard_url), .check = value_check_web_url},
 	{0},
 };

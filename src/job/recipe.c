@@ -118,6 +118,14 @@ static json_t *stamp_inputs(const JobBenchmark *benchmark)
 	return stamps;
 }
 
+/* A confined build sees another machine than the rest. `context` is taken over. */
+static json_t *set_apart(const Job *job, const char *mark, json_t *context)
+{
+	if (job->confinement.enabled)
+		json_array_append_new(context, json_text(mark));
+	return context;
+}
+
 bool job_refresh_recipes(Job *job, const char *state, GError **error)
 {
 	for (size_t i = 0; i < job->component_count; i++) {
@@ -127,8 +135,9 @@ bool job_refresh_recipes(Job *job, const char *state, GError **error)
 		if (!find_files(job, &component->build, NULL, state, error))
 			return error_prefix(error, "component \"%s\"", component->name);
 		hash_recipe(job, &component->build, needed,
-			    json_pack("[s, b, b]", component->name, component->submodules,
-				      component->incremental));
+			    set_apart(job, "confined",
+				      json_pack("[s, b, b]", component->name, component->submodules,
+						component->incremental)));
 	}
 
 	g_autofree char *all = job_needed_recipes(job, job->component_count);
@@ -137,9 +146,12 @@ bool job_refresh_recipes(Job *job, const char *state, GError **error)
 
 		if (!find_files(job, &benchmark->build, benchmark->name, state, error))
 			return error_prefix(error, "benchmark \"%s\"", benchmark->name);
-		hash_recipe(job, &benchmark->build, all,
-			    json_pack("[s, o, o]", benchmark->name, stamp_inputs(benchmark),
-				      json_from_strv((const char *const *)benchmark->artifacts)));
+		hash_recipe(
+			job, &benchmark->build, all,
+			set_apart(job, job->confinement.id,
+				  json_pack("[s, o, o]", benchmark->name, stamp_inputs(benchmark),
+					    json_from_strv(
+						    (const char *const *)benchmark->artifacts))));
 	}
 	return true;
 }

@@ -2,6 +2,7 @@
 
 #include "job/reader.h"
 #include "job/value.h"
+#include "sys/http.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -86,6 +87,24 @@ static void read_needs(Reader *reader, const Place *components, Job *job, size_t
 	}
 }
 
+static void find_reviewed_component(Reader *reader, const Place *object, Job *job)
+{
+	Place reviews = place_member(object, "reviews");
+	Place place = place_member(&reviews, "component");
+	char **name = &job->reviews.component;
+	bool is_known = false;
+
+	for (size_t i = 0; i < job->component_count; i++)
+		is_known |= g_strcmp0(job->components[i].name, *name) == 0;
+	if (*name && !is_known)
+		reader_mistake(reader, &place, "there is no component \"%.100s\"", *name);
+	else if (!place.value && job->component_count == 1)
+		*name = g_strdup(job->components[0].name);
+	else if (!place.value)
+		reader_mistake(reader, &reviews,
+			       "needs \"component\", to say whose repository the project is");
+}
+
 void rules_job(Reader *reader, const Place *place, void *target)
 {
 	Job *job = target;
@@ -97,6 +116,11 @@ void rules_job(Reader *reader, const Place *place, void *target)
 	check_unique_names(reader, place, "components");
 	check_unique_names(reader, place, "benchmarks");
 	check_unique_names(reader, place, "boards");
+	if (job->reviews.enabled)
+		find_reviewed_component(reader, place, job);
+	for (size_t i = 0; job->confinement.enabled && i < job->board_count; i++)
+		if (job->boards[i].kind == BOARD_LOCAL)
+			job->boards[i].confinement = &job->confinement.paths;
 	if (job->thresholds.hot > 1) {
 		Place thresholds = place_member(place, "thresholds");
 		Place hot = place_member(&thresholds, "hot");
@@ -213,4 +237,20 @@ void rules_upload(Reader *reader, const Place *place, void *target)
 	allow_one_of(reader, place, KEYS("token_file", "token_env"));
 	if (!upload->public_url)
 		upload->public_url = g_strdup(upload->url);
+}
+
+void rules_reviews(Reader *reader, const Place *place, void *target)
+{
+	const JobReviews *reviews = target;
+	Place url = place_member(place, "url"), readable = place_member(place, "readable");
+
+	if (!allow_one_of(reader, place, KEYS("token_file", "token_env")))
+		reader_mistake(reader, place, "needs \"token_file\" or \"token_env\"");
+	if (reviews->url && g_str_has_prefix(reviews->url, "http:") &&
+	    !url_is_loopback(reviews->url))
+		reader_mistake(reader, &url,
+			       "must start with https://, as the token is sent there");
+	for (char **path = reviews->readable; reader->files && *path; path++)
+		if (access(*path, R_OK) != 0)
+			reader_mistake(reader, &readable, "%s: %s", *path, g_strerror(errno));
 }

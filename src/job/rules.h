@@ -10,3 +10,4 @@ void rules_board(Reader *reader, const Place *place, void *target);
 void rules_mail(Reader *reader, const Place *place, void *target);
 void rules_webhook(Reader *reader, const Place *place, void *target);
 void rules_upload(Reader *reader, const Place *place, void *target);
+void rules_reviews(Reader *reader, const Place *place, void *target);

@@ -198,6 +198,27 @@ const char *value_check_webhook_format(const char *text)
 	return NULL;
 }
 
+const char *const forge_names[] = {"github", "gitlab", "gitea", NULL};
+
+const char *value_check_forge(const char *text)
+{
+	return g_strv_contains(forge_names, text) ? NULL : "must be github, gitlab or gitea";
+}
+
+const char *value_check_project(const char *text)
+{
+	if (!matches("^[\\w.-]+(/[\\w.-]+)+\\z", text) || matches("(^|/)\\.+(/|$)|\\.git$", text))
+		return "must be the project's path on the forge, such as tools/cc, without .git";
+	return NULL;
+}
+
+const char *value_check_label(const char *text)
+{
+	if (strchr(text, ','))
+		return "must not hold a comma, at which forges split it";
+	return value_check_line(text);
+}
+
 const char *value_check_repo(const char *text)
 {
 	if (*text == '-' || matches("^[^/]*::(?!.*\\])", text))

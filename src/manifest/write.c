@@ -44,13 +44,11 @@ typedef struct {
 
 static bool is_private(const Job *job, const char *path, const char *absolute)
 {
-	const char *const secrets[] = {job->mail.password.file, job->webhook.secret_url.file,
-				       job->webhook.secret.file, job->upload.token.file};
+	g_autoptr(GPtrArray) secrets = g_ptr_array_new_with_free_func(g_free);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(secrets); i++)
-		if (g_strcmp0(secrets[i], absolute) == 0)
-			return true;
-	return job_patterns_match(job->private_files, path);
+	job_list_secret_files(job, secrets);
+	return g_ptr_array_find_with_equal_func(secrets, absolute, g_str_equal, NULL) ||
+	       job_patterns_match(job->private_files, path);
 }
 
 /* Leaves it out if it has changed since the builds read it. */

@@ -35,6 +35,14 @@ static char *folder_for(const char *state, const char *url, const char *label)
 	return g_canonicalize_filename(relative, NULL);
 }
 
+char *mirror_objects_folder(const char *state, const char *url)
+{
+	g_autofree char *label = text_redact(url);
+	g_autofree char *folder = folder_for(state, url, label);
+
+	return g_build_filename(folder, "objects", NULL);
+}
+
 static Mirror *mirror_new(const char *state, const char *url)
 {
 	Mirror *mirror = g_new0(Mirror, 1);

@@ -15,6 +15,9 @@ Mirror *mirror_open(const char *state, const char *url, GError **error);
 /* For readers, who must create nothing: fails if the repository was never fetched. */
 Mirror *mirror_open_existing(const char *state, const char *url, GError **error);
 
+/* Where its objects are, whether or not it exists. */
+char *mirror_objects_folder(const char *state, const char *url);
+
 void mirror_free(Mirror *mirror);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mirror, mirror_free)
 

@@ -59,6 +59,14 @@ void store_void_builds(Store *store, int64_t job, bool clean_ones_too)
 		   sql_int(clean_ones_too), sql_int(job));
 }
 
+void store_void_own_builds(Store *store, int64_t hunt)
+{
+	store_exec(store,
+		   "UPDATE build SET is_void = 1"
+		   " WHERE id IN (SELECT build FROM observation WHERE hunt = ?)",
+		   sql_int(hunt));
+}
+
 /* clang-format off */
 #define WITH_VOID                                                                                  \
 	"WITH builds AS (SELECT observation.id, earlier, point, payload FROM observation"          \

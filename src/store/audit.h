@@ -23,6 +23,7 @@ void store_audit_spent(Store *store, int64_t hunt, unsigned builds);
 
 void store_void_build(Store *store, int64_t build);
 void store_void_builds(Store *store, int64_t job, bool clean_ones_too);
+void store_void_own_builds(Store *store, int64_t hunt);
 
 /* Deletes a hunt's observations of void builds, and of all pairs that ran their payloads. */
 void store_forget_void(Store *store, int64_t hunt);

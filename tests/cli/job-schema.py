@@ -27,6 +27,7 @@ JOB = {
     "boards": [{"name": "here"}],
     "mail": {"dry_run": True, "from": "ci@example.org", "to": "list@example.org"},
 }
+REVIEWS = {"forge": "gitea", "url": "http://127.0.0.1:1", "project": "a/b", "token_env": "UNSET"}
 MISSING = object()
 
 # A place in the job, values that are right there, and values that are wrong.
@@ -61,6 +62,9 @@ CASES = [
     ("mail.size_limit", ["100K"], ["big"]),
     ("mail.ehlo_name", ["ci.example.org"], ["a b"]),
     ("webhook", [{"url_env": "U", "format": "teams"}], [{"url_env": "U", "format": "irc"}]),
+    ("reviews", [REVIEWS, {**REVIEWS, "project": "a/b/c", "label": "run perf", "trusted": True}],
+     [{}, {**REVIEWS, "forge": "svn"}, {**REVIEWS, "project": "cc"}, {**REVIEWS, "label": "a,b"},
+      {**REVIEWS, "token_file": "t"}]),
     ("webhook", [{"url_env": "U"}], [{}, {"url_env": "U", "url_file": "u"}]),
 ]
 
