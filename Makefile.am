@@ -43,6 +43,7 @@ include src/render/local.am
 include src/manifest/local.am
 include src/report/local.am
 include src/mail/local.am
+include src/forge/local.am
 include src/scheduler/local.am
 include src/hunt/local.am
 include src/notify/local.am

@@ -9,7 +9,7 @@ const char *state_folder_name(StateFolder folder)
 		[STATE_CHECKSUMS] = "checksums", [STATE_MANIFESTS] = "manifests",
 		[STATE_MIRRORS] = "mirrors",     [STATE_OUTBOX] = "outbox",
 		[STATE_REPORTS] = "reports",     [STATE_WORK] = "work",
-		[STATE_WRITTEN] = "written",
+		[STATE_WRITTEN] = "written",     [STATE_FORGES] = "forges",
 	};
 
 	return names[folder];

@@ -20,6 +20,7 @@ typedef enum {
 	STATE_REPORTS,
 	STATE_WORK,
 	STATE_WRITTEN,
+	STATE_FORGES,
 } StateFolder;
 
 const char *state_folder_name(StateFolder folder);

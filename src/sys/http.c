@@ -18,7 +18,7 @@ static char *url_part(const char *url, CURLUPart which)
 	char *part = NULL;
 
 	if (curl_url_set(parsed, CURLUPART_URL, url, 0) != CURLUE_OK ||
-	    curl_url_get(parsed, which, &part, 0) != CURLUE_OK)
+	    curl_url_get(parsed, which, &part, CURLU_DEFAULT_PORT) != CURLUE_OK)
 		return NULL;
 	char *copy = g_ascii_strdown(part, -1);
 	curl_free(part);
@@ -35,6 +35,34 @@ bool url_is_loopback(const char *url)
 	if (inet_pton(AF_INET, host, &address) == 1)
 		return ntohl(address.s_addr) >> 24 == IN_LOOPBACKNET;
 	return g_str_equal(host, "localhost") || g_str_equal(host, "[::1]");
+}
+
+bool url_same_origin(const char *one, const char *other)
+{
+	static const CURLUPart parts[] = {CURLUPART_SCHEME, CURLUPART_HOST, CURLUPART_PORT};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+		g_autofree char *first = url_part(one, parts[i]);
+		g_autofree char *second = url_part(other, parts[i]);
+
+		if (!first || g_strcmp0(first, second) != 0)
+			return false;
+	}
+	return true;
+}
+
+char *url_resolve(const char *base, const char *reference)
+{
+	g_autoptr(CURLU) parsed = curl_url();
+	char *url = NULL;
+
+	if (curl_url_set(parsed, CURLUPART_URL, base, 0) != CURLUE_OK ||
+	    curl_url_set(parsed, CURLUPART_URL, reference, 0) != CURLUE_OK ||
+	    curl_url_get(parsed, CURLUPART_URL, &url, 0) != CURLUE_OK)
+		return NULL;
+	char *copy = g_strdup(url);
+	curl_free(url);
+	return copy;
 }
 
 static int stop_at_signal(void *data G_GNUC_UNUSED, curl_off_t to_receive G_GNUC_UNUSED,
@@ -83,6 +111,7 @@ void http_reply_clear(HttpReply *reply)
 {
 	if (reply->body)
 		g_string_free(g_steal_pointer(&reply->body), true);
+	g_clear_pointer(&reply->headers, g_hash_table_unref);
 }
 
 static size_t keep_reply(char *data, size_t size, size_t count, void *body_pointer)
@@ -193,4 +222,46 @@ bool http_get(const char *url, HttpReply *reply, GError **error)
 		return false;
 	g_clear_error(error);
 	return error_set(error, "it is larger than %d MiB", HTTP_GET_LIMIT >> 20);
+}
+
+static GHashTable *read_headers(CURL *curl)
+{
+	GHashTable *headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+
+	for (struct curl_header *header = NULL;
+	     (header = curl_easy_nextheader(curl, CURLH_HEADER, -1, header));) {
+		char *name = g_ascii_strdown(header->name, -1);
+		const char *earlier = g_hash_table_lookup(headers, name);
+
+		g_hash_table_insert(headers, name,
+				    earlier ? g_strconcat(earlier, ", ", header->value, NULL)
+					    : g_strdup(header->value));
+	}
+	return headers;
+}
+
+bool http_request(const HttpRequest *request, HttpReply *reply, GError **error)
+{
+	g_autoptr(CurlList) list = curl_slist_append(NULL, "Expect:");
+	g_autoptr(CURL) curl = transfer_new(request->url, "http,https", error);
+
+	if (!curl)
+		return false;
+	for (const char *const *header = request->headers; *header; header++)
+		list = curl_slist_append(list, *header);
+	curl_easy_setopt(curl, CURLOPT_HTTPHEADER, list);
+	curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
+	if (request->body)
+		curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body);
+	curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)POST_SECONDS);
+	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_download);
+	if (!perform(curl, request->ca_file, reply, error))
+		return false;
+	reply->headers = read_headers(curl);
+	return true;
+}
+
+const char *http_header(const HttpReply *reply, const char *name)
+{
+	return g_hash_table_lookup(reply->headers, name);
 }

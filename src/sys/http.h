@@ -21,9 +21,16 @@ void transfer_trust(CURL *curl, const char *ca_file);
 
 bool url_is_loopback(const char *url);
 
+/* Whether both have the same scheme, host and port. */
+bool url_same_origin(const char *one, const char *other);
+
+/* Where a link or a redirection at `base` leads; NULL if it is malformed. */
+char *url_resolve(const char *base, const char *reference);
+
 typedef struct {
 	long status;
-	GString *body; /* its first MiB */
+	GString *body;       /* its first MiB */
+	GHashTable *headers; /* only from http_request() */
 } HttpReply;
 
 void http_reply_clear(HttpReply *reply);
@@ -41,6 +48,19 @@ typedef struct {
  * the URL's path, which may be a secret.
  */
 bool http_post(const HttpPost *post, HttpReply *reply, GError **error);
+
+typedef struct {
+	const char *method, *url;
+	const char *const *headers; /* NULL-terminated */
+	const char *body;           /* or NULL */
+	const char *ca_file;        /* or NULL */
+} HttpRequest;
+
+/* As http_post(), but it keeps the headers, and all of a body up to HTTP_GET_LIMIT. */
+bool http_request(const HttpRequest *request, HttpReply *reply, GError **error);
+
+/* By its name in lower case; or NULL. Those that are repeated are joined by commas. */
+const char *http_header(const HttpReply *reply, const char *name);
 
 typedef struct {
 	const char *url;
