@@ -5,8 +5,10 @@
 #include "scheduler/wakeup.h"
 #include "state/locks.h"
 #include "store/attempt.h"
+#include "store/cause.h"
 #include "store/hunt.h"
 #include "sys/interrupt.h"
+#include "sys/log.h"
 
 #include <poll.h>
 #include <unistd.h>
@@ -112,6 +114,31 @@ static void wait_for_stop(Store *store, const char *state, int64_t hunt)
 	}
 }
 
+static bool wait_for(Store *store, const char *state, const int64_t *hunts, GError **error)
+{
+	bool ended = wait_for_end(store, state, hunts, error);
+
+	for (const int64_t *hunt = hunts; *hunt && !ended; hunt++)
+		wait_for_stop(store, state, *hunt);
+	return ended;
+}
+
+static bool wait_for_experiments(Store *store, const char *state, const int64_t *hunts,
+				 GError **error)
+{
+	g_autoptr(GArray) all = g_array_new(TRUE, FALSE, sizeof(int64_t));
+
+	for (; *hunts; hunts++) {
+		g_autoptr(GArray) running = store_experiments_running(store, *hunts);
+
+		g_array_append_vals(all, running->data, running->len);
+	}
+	if (!all->len)
+		return true;
+	log_info("The verdict is in, and `bisect list` has it. Experiments on the cause follow.");
+	return wait_for(store, state, (const int64_t *)(void *)all->data, error);
+}
+
 bool hunts_await(Store *store, const char *state, const int64_t *hunts, GError **error)
 {
 	if (interrupt_fd() < 0)
@@ -119,9 +146,9 @@ bool hunts_await(Store *store, const char *state, const int64_t *hunts, GError *
 	if (!state_prepare_locks(state, error))
 		return false;
 
-	bool ended = wait_for_end(store, state, hunts, error);
-	for (const int64_t *hunt = hunts; *hunt && !ended; hunt++)
-		wait_for_stop(store, state, *hunt);
+	bool ended = wait_for(store, state, hunts, error) &&
+		     wait_for_experiments(store, state, hunts, error);
+
 	for (const int64_t *hunt = hunts; *hunt && !state_has_engine(state); hunt++)
 		service_hang_up(store, store_hunt(store, *hunt).config);
 	return ended && store_check(store, error);

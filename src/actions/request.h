@@ -36,8 +36,9 @@ int64_t hunt_request_like(Store *store, const char *state, int64_t other, HuntRe
 			  GError **error);
 
 /*
- * Shows progress until the hunt has its reports: as the engine, or by following the one that holds
- * the state folder. Fails with the cause if the hunt does, or with ERROR_INTERRUPTED.
+ * Shows progress until the hunt has its reports and experiments: as the engine, or by following the
+ * one that holds the state folder. Fails with the cause if the hunt does, or with
+ * ERROR_INTERRUPTED.
  */
 bool hunt_await(Store *store, const char *state, int64_t hunt, GError **error);
 

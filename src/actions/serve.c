@@ -12,8 +12,9 @@
 #include "sys/log.h"
 
 static const WorkKind *const kinds[] = {
-	&hunts_work,   &probe_work, &build_work,   &measure_work, &expand_work, &audit_work,
-	&publish_work, &look_work,  &deliver_work, &gc_work,      NULL,
+	&hunts_work,   &probe_work,  &build_work, &measure_work, &expand_work,
+	&audit_work,   &revert_work, &pass_work,  &publish_work, &look_work,
+	&deliver_work, &gc_work,     NULL,
 };
 
 static double real_time(void)

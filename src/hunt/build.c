@@ -16,8 +16,11 @@ typedef struct {
 	bool fresh, clean, check_reproducible, kills_count; /* these five as in BuildRequest */
 	double not_before;
 	bool speculative;
+	BuildFlags flags;
 } BuildOrder;
-static RECORD_DEFINE(BuildOrder, FIELDS(BuildOrder, point, commits, benchmarks, reason, slot),
+static RECORD_DEFINE(BuildFlags, FIELDS(BuildFlags, cflags, ldflags, linker_script));
+static RECORD_DEFINE(BuildOrder, FIELD_RECORD(BuildOrder, flags, BuildFlags),
+		     FIELDS(BuildOrder, point, commits, benchmarks, reason, slot),
 		     FIELDS(BuildOrder, fresh, clean, not_before, check_reproducible, kills_count,
 			    speculative));
 
@@ -146,6 +149,45 @@ StepResult step_take_build(Engine *engine, Hunt *hunt, const SearchStep *step)
 	return STEP_STARTED;
 }
 
+StepResult step_need_clean_build(Engine *engine, Hunt *hunt, int64_t point, BuildFlags flags,
+				 const char *reason, int64_t *build)
+{
+	Store *store = engine_store(engine);
+	g_autofree char *recipe = build_flags_recipe(&flags, hunt_benchmark(hunt, 0)->build.recipe);
+	BuildRow known = store_build(store, engine_arena(engine),
+				     store_build_find(store, point, hunt->benchmarks->id, recipe));
+
+	if (known.payload ? known.is_clean && can_reuse(engine, hunt, &known)
+			  : known.id > hunt->settings.older_builds) {
+		/* Runs count only for payloads that the hunt knows, and gc spares those. */
+		if (known.payload && !store_build_is_known(store, hunt->row.id, known.payload))
+			store_observe(store, hunt->row.id,
+				      (Observation){.build = known.id, .earlier = true}, reason);
+		*build = known.id;
+		return STEP_ANSWERED;
+	}
+
+	g_autoptr(json_t) commits = store_point_commits(store, point);
+	BuildOrder order = {.point = point,
+			    .commits = commits,
+			    .benchmarks = (const char *const[]){hunt->benchmarks->name, NULL},
+			    .reason = reason,
+			    .clean = true,
+			    .not_before = builders_trust(store, &hunt->row, hunt->job).not_before,
+			    .kills_count = builders_kills_count(hunt),
+			    .flags = flags};
+	g_autofree char *resource = builders_find_free(engine, hunt, &order.slot);
+
+	if (!resource || step_must_wait(engine, hunt))
+		return STEP_REFUSED;
+
+	g_autofree char *label = store_line_label(store, hunt->row.id, point);
+	g_autofree char *summary = g_strdup_printf("build %s", label);
+
+	step_start(engine, hunt, &build_work, resource, &order, summary);
+	return STEP_STARTED;
+}
+
 bool step_read_build(const Hunt *hunt, const void *request, SearchStep *step)
 {
 	const BuildOrder *order = request;
@@ -168,7 +210,8 @@ static void *work(const Work *work, GError **error)
 				      .clean = order->clean,
 				      .not_before = order->not_before,
 				      .check_reproducible = order->check_reproducible,
-				      .kills_count = order->kills_count};
+				      .kills_count = order->kills_count,
+				      .flags = order->flags};
 	BuildAnswer *answer = arena_array(work->arena, BuildAnswer, 1);
 	BuiltPoint built;
 
@@ -220,7 +263,9 @@ static bool ingest(Engine *engine, const Attempt *attempt, const void *message, 
 			return false;
 		build.point = order->point;
 		build.benchmark = benchmarks[i].id;
-		build.recipe = benchmark->build.recipe;
+		build.recipe =
+			arena_keep(engine_arena(engine),
+				   build_flags_recipe(&order->flags, benchmark->build.recipe));
 		build.id = store_build_add(store, &build);
 		all_built &= build.outcome == BUILD_OK;
 		if (!is_open)

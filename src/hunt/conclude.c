@@ -160,7 +160,8 @@ bool conclude_if_ended(Engine *engine, Hunt *hunt)
 {
 	SearchStep step;
 
-	if (hunt->kind->next_build && hunt->kind->next_build(engine, hunt, &step))
+	if (hunt->kind->take_step ||
+	    (hunt->kind->next_build && hunt->kind->next_build(engine, hunt, &step)))
 		return false;
 	hunt->awaits_audit = false;
 	while (hunt->search && !store_has_failed(engine_store(engine))) {

@@ -233,7 +233,8 @@ void hunt_restart(Engine *engine, Hunt *hunt)
 	hunt->build_seconds = hunt->run_seconds = 0;
 	hunt->runs = 0;
 	g_hash_table_remove_all(hunt->built_points);
-	if (line->len >= 2 && hunt->benchmark_count > 0 && !hunt->kind->next_build)
+	if (line->len >= 2 && hunt->benchmark_count > 0 && !hunt->kind->next_build &&
+	    !hunt->kind->take_step)
 		hunt->search = start_search(hunt, line);
 	hunt_catch_up(engine, hunt);
 }

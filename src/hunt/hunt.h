@@ -8,6 +8,12 @@
 
 typedef struct Hunt Hunt;
 
+typedef enum {
+	STEP_REFUSED, /* not now */
+	STEP_STARTED,
+	STEP_ANSWERED, /* from the database; or the hunt has ended */
+} StepResult;
+
 /* Which builds are checked before a hunt concludes: see hunt/audit.h. */
 typedef enum {
 	AUDIT_NOTHING,
@@ -38,6 +44,9 @@ typedef struct {
 	bool weighs_gains; /* as in SearchSettings */
 	/* In place of a search: the build that it needs next. False once it has its answer. */
 	bool (*next_build)(Engine *engine, Hunt *hunt, SearchStep *step);
+	/* In place of all planning: it starts its next step, or ends the hunt. */
+	StepResult (*take_step)(Engine *engine, Hunt *hunt);
+	bool yields; /* it gets only the boards and builders that no other kind wants now */
 	/* An end does not build or run. True to go on without that benchmark; else the hunt fails.
 	 */
 	bool (*survives)(Engine *engine, const Hunt *hunt, const SearchProgress *progress,

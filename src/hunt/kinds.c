@@ -2,6 +2,7 @@
 
 #include "hunt/baseline.h"
 #include "hunt/breakage.h"
+#include "hunt/experiment_steps.h"
 #include "hunt/gains.h"
 #include "hunt/ledger.h"
 #include "hunt/overview.h"
@@ -111,6 +112,11 @@ static const HuntKind kinds[] = {
 		.survives = leave_owed,
 		.audit = AUDIT_ENDS,
 		.finish = note_judged,
+	},
+	{
+		.name = "experiment",
+		.take_step = experiment_take_step,
+		.yields = true,
 	},
 	{
 		.name = "reproduce",

@@ -106,8 +106,17 @@ static GArray *steps_in_flight(const Engine *engine, const Hunt *hunt)
 	return steps;
 }
 
-static StepResult take_one_step(Engine *engine, Hunt *hunt, bool may_speculate)
+/* In each tick, a round shares out what the rounds before it have left. */
+typedef enum { ROUND_NEEDED, ROUND_SPECULATIVE, ROUND_YIELDING } Round;
+
+static StepResult take_one_step(Engine *engine, Hunt *hunt, Round round)
 {
+	if (hunt->kind->yields != (round == ROUND_YIELDING))
+		return STEP_REFUSED;
+	if (hunt->kind->take_step)
+		return hunt->kind->take_step(engine, hunt);
+
+	bool may_speculate = round == ROUND_SPECULATIVE;
 	unsigned free_builders = builders_count_free(engine, hunt);
 
 	if (hunt->awaits_audit)
@@ -176,7 +185,7 @@ static unsigned choose_next(const Engine *engine, const GPtrArray *hunts)
 }
 
 /* Removes from `hunts` those that end meanwhile. */
-static void share_out(Engine *engine, GPtrArray *hunts, bool may_speculate)
+static void share_out(Engine *engine, GPtrArray *hunts, Round round)
 {
 	g_autoptr(GPtrArray) waiting = g_ptr_array_copy(hunts, NULL, NULL);
 
@@ -185,7 +194,7 @@ static void share_out(Engine *engine, GPtrArray *hunts, bool may_speculate)
 		Hunt *hunt = waiting->pdata[next];
 
 		guard_enter(engine, hunt->row.id);
-		StepResult result = take_one_step(engine, hunt, may_speculate);
+		StepResult result = take_one_step(engine, hunt, round);
 		bool goes_on = result != STEP_ANSWERED ||
 			       (hunt_is_open(engine_store(engine), hunt->row.id) &&
 				review(engine, hunt, false));
@@ -210,7 +219,10 @@ static bool has_room(const GPtrArray *hunts, const HuntRow *row)
 	for (unsigned i = 0; i < hunts->len; i++) {
 		const Hunt *hunt = hunts->pdata[i];
 
-		if (hunt->row.job == row->job && ++count > hunt->job->board_count + hunt->builders)
+		/* One that yields takes no room from a hunt, which would come before it. */
+		if (hunt->row.job == row->job &&
+		    (!hunt->kind->yields || hunt->row.kind == row->kind) &&
+		    ++count > hunt->job->board_count + hunt->builders)
 			return false;
 	}
 	return true;
@@ -278,8 +290,8 @@ static bool plan(Engine *engine, GError **error)
 			return false;
 	}
 	unsigned admitted = hunts->len;
-	share_out(engine, hunts, false);
-	share_out(engine, hunts, true);
+	for (Round round = ROUND_NEEDED; round <= ROUND_YIELDING; round++)
+		share_out(engine, hunts, round);
 	for (unsigned i = hunts->len; i-- > 0;) {
 		const Hunt *hunt = hunts->pdata[i];
 

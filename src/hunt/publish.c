@@ -1,5 +1,6 @@
 /* Takes a hunt from concluded to done, by way of an explanation of each real finding. */
 #include "store/publish.h"
+#include "hunt/experiment_plan.h"
 #include "hunt/explanation.h"
 #include "hunt/guard.h"
 #include "report/folder.h"
@@ -174,12 +175,16 @@ static bool ingest(Engine *engine, const Attempt *attempt, const void *message, 
 {
 	Store *store = engine_store(engine);
 	const ExplainResult *result = message;
+	const Job *job = engine_job(engine, attempt->config, NULL);
+	HuntRow hunt = store_hunt(store, attempt->hunt);
 
 	for (const char *const *warning = result->warnings; *warning; warning++)
 		store_hunt_warn(store, attempt->hunt, *warning);
 	for (size_t i = 0; i < result->report_count; i++)
 		store_report_add(store, attempt->hunt, &result->reports[i]);
 	store_link_copies(store, attempt->hunt);
+	if (job)
+		experiments_begin(store, &hunt, job, engine_now(engine));
 	store_hunt_enter(store, attempt->hunt, HUNT_DONE, NULL);
 	if (!store_check(store, error))
 		return false;

@@ -36,4 +36,4 @@ static inline bool service_is_daemon(const Engine *engine)
 }
 
 extern const WorkKind hunts_work, probe_work, build_work, measure_work, expand_work, audit_work,
-	publish_work, look_work, gc_work;
+	publish_work, revert_work, pass_work, look_work, gc_work;

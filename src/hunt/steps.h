@@ -1,17 +1,19 @@
 /* Turns the steps of a search into attempts, and attempts in flight back into steps. */
 #pragma once
 
+#include "build/flags.h"
 #include "hunt/hunt.h"
-
-typedef enum {
-	STEP_REFUSED, /* not now */
-	STEP_STARTED,
-	STEP_ANSWERED, /* from the database; or the hunt has ended */
-} StepResult;
 
 StepResult step_take_build(Engine *engine, Hunt *hunt, const SearchStep *step);
 StepResult step_take_measure(Engine *engine, Hunt *hunt, const SearchStep *step);
 StepResult step_take_expand(Engine *engine, Hunt *hunt, const SearchStep *step);
+
+/*
+ * For a hunt of one benchmark and no search: a build from clean trees, which may have failed. With
+ * STEP_ANSWERED, `build` is its id.
+ */
+StepResult step_need_clean_build(Engine *engine, Hunt *hunt, int64_t point, BuildFlags flags,
+				 const char *reason, int64_t *build);
 
 /* For a hunt that awaits one. */
 StepResult step_take_audit(Engine *engine, Hunt *hunt);

@@ -69,6 +69,13 @@ typedef struct {
 	unsigned runs, builds;
 } JobBudget;
 
+/* What the experiments on a culprit may spend in one benchmark. 0: their own default. */
+typedef struct {
+	bool on_demand;
+	unsigned layouts, runs;
+	double wait; /* for which a report is held back */
+} JobExperiments;
+
 typedef struct {
 	double fetch, build, run; /* for one command */
 } JobTimeLimits;
@@ -173,6 +180,7 @@ typedef struct {
 	const Metric *metric;
 	JobThresholds thresholds;
 	JobBudget budget;
+	JobExperiments experiments;
 	JobTimeLimits time_limits;
 	char **env;           /* for every build */
 	char **ignore;        /* patterns for files that commands name but that are not sources */

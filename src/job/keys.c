@@ -135,6 +135,15 @@ static const Key budget_keys[] = {
 };
 static const Section budget_section = {budget_keys, sizeof(JobBudget)};
 
+static const Key experiment_keys[] = {
+	{KEY("on_demand", KEY_FLAG, JobExperiments, on_demand)},
+	{KEY("layouts", KEY_COUNT, JobExperiments, layouts), .maximum = 1000},
+	{KEY("runs", KEY_COUNT, JobExperiments, runs), .maximum = 1000000},
+	{KEY("wait", KEY_DURATION, JobExperiments, wait)},
+	{0},
+};
+static const Section experiment_section = {experiment_keys, sizeof(JobExperiments)};
+
 static const Key time_limit_keys[] = {
 	{KEY("fetch", KEY_DURATION, JobTimeLimits, fetch), .fallback = "\"1h\""},
 	{KEY("build", KEY_DURATION, JobTimeLimits, build), .fallback = "\"6h\""},
@@ -250,6 +259,7 @@ static const Key job_keys[] = {
 	{KEY("metric", KEY_METRIC, Job, metric), .fallback = "\"time\""},
 	{KEY("thresholds", KEY_OBJECT, Job, thresholds), .section = &threshold_section},
 	{KEY("budget", KEY_OBJECT, Job, budget), .section = &budget_section},
+	{KEY("experiments", KEY_OBJECT, Job, experiments), .section = &experiment_section},
 	{KEY("time_limits", KEY_OBJECT, Job, time_limits), .section = &time_limit_section},
 	{KEY("env", KEY_ENV, Job, env)},
 	{KEY("ignore", KEY_TEXTS, Job, ignore)},

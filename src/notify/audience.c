@@ -81,26 +81,36 @@ static const char *check_opt_out(const JobMail *mail, const char *address)
 	return NULL;
 }
 
-const char *audience_excludes_author(const Notice *notice, const Report *report)
+const char *audience_shuns_author(const Notice *notice, const Report *report)
 {
 	const JobMail *mail = &notice->job->mail;
 	const char *address = report->author_email;
 
 	if (!mail->authors)
 		return "This job writes to no authors.";
-	if (!notice->row->mails_authors)
-		return "The author was not written to: this is old history.";
-	if (report_is_layout_effect(report))
-		return "The author was not written to: the commit only moved the code.";
 	if (!mail_address_is_valid(address) || takes_no_mail(address))
 		return "The author was not written to: the commit has no usable address.";
 	if (mail->author_domains[0] &&
 	    !mail_address_matches(address, (const char *const *)mail->author_domains))
 		return "The author was not written to: the address is outside the allowed domains.";
+	return check_opt_out(mail, address);
+}
 
-	const char *opted_out = check_opt_out(mail, address);
-	if (opted_out)
-		return opted_out;
+const char *audience_excludes_author(const Notice *notice, const Report *report)
+{
+	const JobMail *mail = &notice->job->mail;
+
+	if (mail->authors && !notice->row->mails_authors)
+		return "The author was not written to: this is old history.";
+	if (mail->authors && report_is_layout_effect(report))
+		return "The author was not written to: the commit only moved the code.";
+	if (mail->authors && report_is_luck(report))
+		return "The author was not written to: other layouts show that it was luck.";
+
+	const char *shunned = audience_shuns_author(notice, report);
+
+	if (shunned)
+		return shunned;
 	if (store_author_messages_today(notice->store, notice->row->job, draft_channel(notice)) >=
 	    mail->daily_cap)
 		return "The author was not written to: the job has reached its daily cap.";

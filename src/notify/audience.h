@@ -20,6 +20,9 @@ bool culprit_load(Culprit *culprit, const Notice *notice, SearchStatus status, c
 /* NULL if the author of a confirmed report may be written to, else a sentence on why not. */
 const char *audience_excludes_author(const Notice *notice, const Report *report);
 
+/* The part of that which holds whatever there is to tell: the job's wishes, and the author's. */
+const char *audience_shuns_author(const Notice *notice, const Report *report);
+
 /* Those of the job's `to` whose address passes a test, as a vector of borrowed strings. */
 typedef bool AudienceTest(const char *address, const void *data);
 const char **audience_choose(const Notice *notice, AudienceTest *test, const void *data);

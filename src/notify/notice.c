@@ -1,5 +1,6 @@
 #include "notify/notice.h"
 
+#include "store/cause.h"
 #include "sys/array.h"
 #include "sys/log.h"
 
@@ -27,6 +28,8 @@ static bool notify(Engine *engine, const NoticeRow *row, GError **error)
 		return notify_broken_build(&notice, error);
 	case EVENT_DIGEST:
 		return notify_digest(&notice, error);
+	case EVENT_CAUSE:
+		return notify_cause(&notice, error);
 	}
 	g_assert_not_reached();
 }
@@ -38,6 +41,8 @@ static bool compose(Engine *engine, const NoticeRow *row, GError **error)
 
 	if (notify(engine, row, &problem)) {
 		store_notice_remove(store, row->id);
+		if (row->kind == EVENT_REGRESSION)
+			store_experiments_are_late(store, row->hunt);
 	} else if (error_is(problem, ERROR_TRANSIENT)) {
 		g_propagate_error(error, g_steal_pointer(&problem));
 		return false;
@@ -48,6 +53,13 @@ static bool compose(Engine *engine, const NoticeRow *row, GError **error)
 				   engine_now(engine) + RETRY_SECONDS);
 	}
 	return store_check(store, error);
+}
+
+/* A report waits a while for its experiments, which may spare an author. */
+static double due_at(Store *store, const NoticeRow *row)
+{
+	return MAX(row->due_at,
+		   row->kind == EVENT_REGRESSION ? store_experiments_tell_by(store, row->hunt) : 0);
 }
 
 bool notices_compose(Engine *engine, GError **error)
@@ -61,8 +73,10 @@ bool notices_compose(Engine *engine, GError **error)
 			return false;
 		again = false;
 		for (const NoticeRow *row = rows; row < ARRAY_END(rows, count); row++) {
-			if (row->due_at > engine_now(engine))
-				engine_wake_at(engine, row->due_at);
+			double due = due_at(engine_store(engine), row);
+
+			if (due > engine_now(engine))
+				engine_wake_at(engine, due);
 			else if (compose(engine, row, error))
 				again = true;
 			else

@@ -22,6 +22,7 @@ typedef struct {
 /* Each stores the messages for one kind of event, or none if nobody needs to be told. */
 bool notify_regressions(const Notice *notice, GError **error);
 bool notify_recovery(const Notice *notice, GError **error);
+bool notify_cause(const Notice *notice, GError **error);
 bool notify_stall(const Notice *notice, GError **error);
 bool notify_set_aside(const Notice *notice, GError **error);
 bool notify_broken_build(const Notice *notice, GError **error);

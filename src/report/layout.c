@@ -1,6 +1,7 @@
 #include "report/layout.h"
 
 #include "report/address.h"
+#include "report/cause.h"
 #include "report/phrase.h"
 #include "report/verdict.h"
 #include "sys/text.h"
@@ -144,6 +145,7 @@ static void write_first_screen(Document *document, const Report *report,
 	table_take_fact(facts, "How sure", CELL_PROSE, phrase_certainty(first));
 	table_take_fact(facts, "Flaky", CELL_PROSE, verdict_flakiness(first->benchmark));
 	table_take_fact(facts, "The code", CELL_PROSE, phrase_code(first));
+	table_take_fact(facts, "The cause", CELL_PROSE, cause_summary(first));
 	table_take_fact(facts, "Triage", CELL_PROSE, describe_triage(report));
 	add_ways_on(facts, report, options);
 	document->format->table(document, facts);
@@ -295,6 +297,7 @@ static void write_in_full(Document *document, const Report *report, const Render
 
 void layout_report_details(Document *document, const Report *report, const RenderOptions *options)
 {
+	layout_cause(document, report);
 	if (is_brief(document, options))
 		write_briefly(document, report, options);
 	else

@@ -44,6 +44,16 @@ static void load_quantity(Loader *loader, ReportFinding *finding, const FindingR
 	store_finding_quantity(loader->store, loader->arena, finding->id, &finding->quantity);
 }
 
+static const Cause *load_cause(Loader *loader, int64_t finding)
+{
+	Cause *cause = arena_array(loader->arena, Cause, 0);
+
+	*cause = store_cause(loader->store, loader->arena, finding);
+	cause->problem = arena_line(loader->arena, cause->problem);
+	cause->pass.name = arena_line(loader->arena, cause->pass.name);
+	return cause;
+}
+
 static ReportFinding *read_finding(Loader *loader, const ReportHunt *hunt, const FindingRow *row)
 {
 	Arena *arena = loader->arena;
@@ -91,6 +101,8 @@ static ReportFinding *read_finding(Loader *loader, const ReportHunt *hunt, const
 						  row->fix_subject);
 	load_quantity(loader, finding, row);
 	load_candidates(loader, finding);
+	if (finding->status == SEARCH_CONFIRMED)
+		finding->cause = load_cause(loader, finding->id);
 	return finding;
 }
 

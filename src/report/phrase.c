@@ -115,6 +115,8 @@ char *phrase_verdict(const Report *report)
 		return g_strconcat(title, ".", NULL);
 	if (report->status == SEARCH_CONFIRMED && report_is_layout_effect(report))
 		ending = ", a layout effect: the commit only moved the code";
+	else if (report_is_luck(report))
+		ending = ", by layout luck: other layouts of the same code do not show it";
 	else if (report->status == SEARCH_CONFIRMED && report_finding_is_hidden(first))
 		ending = ", though the benchmark as a whole hides it";
 	else if (report_is_real(report) && (first->hunt->has_claims ||

@@ -2,6 +2,7 @@
 
 #include "job/timed.h"
 #include "report/address.h"
+#include "report/cause.h"
 #include "report/overview.h"
 #include "report/phrase.h"
 #include "report/quantity.h"
@@ -156,6 +157,7 @@ json_t *report_finding_to_json(const Report *report, const ReportFinding *findin
 	set(entry, "triage", json_text(finding->triage));
 	set(entry, "triage_note", json_text(finding->triage_note));
 	set(entry, "fixed_by", json_text(finding->fixed_by.id));
+	set(entry, "cause", cause_to_json(finding));
 	set(entry, "reverted", json_boolean(finding->is_reverted));
 	set(entry, "reproduce",
 	    report_is_real(report) ? text_taken(address_reproduce_here(finding, NULL))

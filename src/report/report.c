@@ -88,13 +88,37 @@ const ReportCommit *report_fixed_by(const Report *report)
 	return fix;
 }
 
+static bool has_layout_outcome(const ReportFinding *finding, LayoutOutcome outcome)
+{
+	return finding->cause && finding->cause->layout.outcome == outcome;
+}
+
+/* A slowdown that survives other layouts has another cause, such as the function's data. */
+static bool was_only_moved(const ReportFinding *finding)
+{
+	return finding->code == SEARCH_CODE_MOVED && !report_finding_is_failure(finding) &&
+	       !has_layout_outcome(finding, LAYOUT_SURVIVES);
+}
+
 bool report_is_layout_effect(const Report *report)
 {
 	for (size_t i = 0; i < report->finding_count; i++)
-		if (report->findings[i]->code != SEARCH_CODE_MOVED ||
-		    report_finding_is_failure(report->findings[i]))
+		if (!was_only_moved(report->findings[i]))
 			return false;
 	return true;
+}
+
+bool report_is_luck(const Report *report)
+{
+	bool has_luck = false;
+
+	for (size_t i = 0; i < report->finding_count; i++) {
+		if (has_layout_outcome(report->findings[i], LAYOUT_LUCK))
+			has_luck = true;
+		else if (!was_only_moved(report->findings[i]))
+			return false;
+	}
+	return has_luck;
 }
 
 const char *report_status_name(SearchStatus status)

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "store/cause.h"
 #include "store/report.h"
 
 enum { REPORT_SHORT_ID = 12 };
@@ -97,6 +98,8 @@ typedef struct {
 	unsigned size_pair_count; /* of those, made after the verdict; if any, `change` is theirs */
 	ReportCommit fixed_by;    /* without an id unless a later commit is known to undo it */
 	bool is_reverted;         /* that commit is a revert of this one */
+
+	const Cause *cause; /* NULL unless it is confirmed */
 
 	/* The rest is loaded at REPORT_FULL. */
 	const char *detail; /* how the benchmark fails, if it does */
@@ -195,6 +198,9 @@ const ReportCommit *report_fixed_by(const Report *report);
 
 /* True if all that the commit did to the functions concerned was to move them. */
 bool report_is_layout_effect(const Report *report);
+
+/* True if experiments have shown luck, and all else that the commit did was to move functions. */
+bool report_is_luck(const Report *report);
 
 /* "confirmed"; "slower", "times_out"; "changed": as the JSON spells them. */
 const char *report_status_name(SearchStatus status);

@@ -1,7 +1,10 @@
 #include "store/catalog.h"
 
-static const char *const variants[] = {
-	[VARIANT_NONE] = "", [VARIANT_FIX] = "fix", [VARIANT_TRY] = "try"};
+static const char *const variants[] = {[VARIANT_NONE] = "",
+				       [VARIANT_FIX] = "fix",
+				       [VARIANT_TRY] = "try",
+				       [VARIANT_LAYOUT] = "layout",
+				       [VARIANT_REVERT] = "revert"};
 
 RECORD_DEFINE(Revision, FIELDS(Revision, sha, subject, author_name, author_email, committed_at,
 			       reverts, original));

@@ -35,8 +35,10 @@ void store_revision(Store *store, const Revision *revision);
 /* How a point differs from its project's history. Only a plain point is part of that. */
 typedef enum {
 	VARIANT_NONE,
-	VARIANT_FIX, /* a commit of it is a candidate fix, which only the mirror has */
-	VARIANT_TRY, /* of a try. So is its base, whose runs would else be history */
+	VARIANT_FIX,    /* a commit of it is a candidate fix, which only the mirror has */
+	VARIANT_TRY,    /* of a try. So is its base, whose runs would else be history */
+	VARIANT_LAYOUT, /* it is built with the flags of an experiment, which its recipe covers */
+	VARIANT_REVERT, /* a commit of it reverts a culprit, and only the mirror has that */
 } Variant;
 
 /*

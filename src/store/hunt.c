@@ -129,6 +129,13 @@ bool store_hunt_enter(Store *store, int64_t hunt, HuntState state, const char *p
 		sql_int(hunt));
 }
 
+bool store_hunt_mails_authors(Store *store, int64_t hunt)
+{
+	return store_int(
+		store, "SELECT mails_authors FROM hunt JOIN hunt_kind ON name = kind WHERE id = ?",
+		sql_int(hunt));
+}
+
 void store_hunt_set_config(Store *store, int64_t hunt, int64_t config)
 {
 	store_exec(store, "UPDATE hunt SET config = ? WHERE id = ?", sql_int(config),

@@ -78,6 +78,8 @@ void store_hunt_resume(Store *store, const HuntRow *asked);
 /* The only way in which a hunt's state changes. False if its present state does not lead there. */
 bool store_hunt_enter(Store *store, int64_t hunt, HuntState state, const char *problem);
 
+bool store_hunt_mails_authors(Store *store, int64_t hunt);
+
 void store_hunt_set_config(Store *store, int64_t hunt, int64_t config);
 
 /* From now on it reuses nothing. */

@@ -12,7 +12,7 @@ MeasuredPoint *store_points_at(Store *store, Arena *arena, const MeasuredFilter 
 		"SELECT point.id, job.name AS job, sha, subject, commits, point.committed_at"
 		" FROM point JOIN job ON job.id = point.job JOIN revision USING (sha)"
 		" WHERE point.sha BETWEEN lower(?1) AND lower(?1) || 'g'"
-		" AND coalesce(job.name = ?2, 1)"
+		" AND coalesce(job.name = ?2, 1) AND variant != 'layout'"
 		" AND (?1 != '' OR EXISTS (SELECT 1 FROM history WHERE history.job = job.id"
 		" AND history.committed_at = point.committed_at AND history.point = point.id))"
 		" AND (EXISTS (SELECT 1 FROM build WHERE build.point = point.id)"

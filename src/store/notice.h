@@ -19,7 +19,8 @@ typedef struct {
 	double due_at;
 } NoticeRow;
 
-/* Has the maintainers told, once for a hunt, that it cannot go on. */
+/* Has the maintainers told, once for a hunt, that it cannot go on. An experiment's report says so.
+ */
 void store_notice_set_aside(Store *store, int64_t hunt, const char *cause);
 
 /* Has the list told, once, of the commit from which a benchmark (NULL: a component) fails to build.

@@ -2,7 +2,7 @@
 
 const char *const channel_names[] = {"mail", "file", "webhook", NULL};
 const char *const event_names[] = {"regression",   "recovery", "stall", "set_aside",
-				   "broken_build", "digest",   NULL};
+				   "broken_build", "digest",   "cause", NULL};
 
 static RECORD_DEFINE(DeliveryTurn, FIELDS(DeliveryTurn, id, config, job, due_at),
 		     FIELD_WORD(DeliveryTurn, channel, channel_names));

@@ -10,7 +10,8 @@ typedef enum {
 	EVENT_STALL,
 	EVENT_SET_ASIDE,
 	EVENT_BROKEN_BUILD,
-	EVENT_DIGEST
+	EVENT_DIGEST,
+	EVENT_CAUSE
 } EventKind;
 
 extern const char *const channel_names[], *const event_names[];
