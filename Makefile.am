@@ -32,6 +32,7 @@ include src/elf/local.am
 include src/wire/local.am
 include src/agent/local.am
 include src/code/local.am
+include src/passes/local.am
 include src/profile/local.am
 include src/score/local.am
 include src/board/local.am

@@ -1,68 +1,18 @@
 #include "build/payload.h"
 
 #include "job/job.h"
+#include "sys/archive.h"
 
-#include <archive.h>
-#include <archive_entry.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-typedef struct archive Archive;
-typedef struct archive_entry ArchiveEntry;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_write_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArchiveEntry, archive_entry_free)
-
-static bool add_file(Archive *archive, const char *path, const char *name)
-{
-	g_autoptr(ArchiveEntry) entry = archive_entry_new();
-	g_auto(Fd) fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-	struct stat status;
-	char chunk[1 << 16];
-	ssize_t count;
-
-	/* Artifacts are published, so a link must not bring in a file from elsewhere. */
-	if (fd < 0 || fstat(fd, &status) != 0 || !S_ISREG(status.st_mode))
-		return true;
-	archive_entry_set_pathname(entry, name);
-	archive_entry_set_mode(entry, S_IFREG | (status.st_mode & S_IXUSR ? 0755 : 0644));
-	archive_entry_set_size(entry, status.st_size);
-	archive_entry_set_mtime(entry, status.st_mtime, 0);
-	if (archive_write_header(archive, entry) < ARCHIVE_WARN)
-		return false;
-	while ((count = read(fd, chunk, sizeof chunk)) > 0)
-		if (archive_write_data(archive, chunk, count) < 0)
-			return false;
-	return count == 0;
-}
-
-static bool write_archive(int fd, const char *top, const char *folder, const GPtrArray *names)
-{
-	g_autoptr(Archive) archive = archive_write_new();
-	bool ok = archive_write_add_filter_gzip(archive) >= ARCHIVE_WARN &&
-		  archive_write_set_format_gnutar(archive) == ARCHIVE_OK &&
-		  archive_write_open_fd(archive, fd) == ARCHIVE_OK;
-
-	for (guint i = 0; ok && i < names->len; i++) {
-		g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
-		g_autofree char *name = g_build_filename(top, names->pdata[i], NULL);
-
-		ok = add_file(archive, path, name);
-	}
-	return ok && archive_write_close(archive) == ARCHIVE_OK && fsync(fd) == 0;
-}
-
-static bool pack(const BuildSlot *slot, const char *folder, const GPtrArray *names,
-		 const char *path, GError **error)
+static bool pack(const BuildSlot *slot, const char *folder, GPtrArray *names, const char *path,
+		 GError **error)
 {
 	g_autofree char *aside = build_slot_path(slot, "artifacts.tar.gz");
 	g_autofree char *parent = g_path_get_dirname(path), *top = g_path_get_basename(path);
-	g_auto(Fd) fd = open(aside, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 
 	top[strcspn(top, ".")] = '\0';
-	if (fd < 0 || !write_archive(fd, top, folder, names))
-		return error_set_errno(error, "cannot write %s", path);
-	return file_make_folder(parent, error) && file_rename(aside, path, error);
+	g_ptr_array_add(names, NULL);
+	return archive_pack(aside, top, folder, (const char *const *)names->pdata, error) &&
+	       file_make_folder(parent, error) && file_rename(aside, path, error);
 }
 
 bool build_artifacts_take(const BuildSlot *slot, const char *folder, char *const *patterns,
@@ -83,7 +33,7 @@ bool build_artifacts_take(const BuildSlot *slot, const char *folder, char *const
 	*packed = path && chosen->len > 0;
 	if (*packed && !pack(slot, folder, chosen, path, error))
 		return false;
-	for (guint i = 0; i < chosen->len; i++) {
+	for (guint i = 0; i < chosen->len && chosen->pdata[i]; i++) {
 		g_autofree char *file = g_build_filename(folder, chosen->pdata[i], NULL);
 
 		if (!file_remove_tree(file, error))

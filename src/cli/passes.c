@@ -1,0 +1,91 @@
+#include "passes/passes.h"
+#include "cli/cli.h"
+#include "passes/reduce.h"
+#include "report/layout_pass.h"
+#include "sys/file.h"
+#include "sys/interrupt.h"
+
+#include <stdio.h>
+
+static void print_result(const Cli *cli, const PassResult *result, const char *archive)
+{
+	if (cli->json) {
+		g_autoptr(json_t) document = record_to_json(RECORD(PassResult), result);
+		g_autofree char *signature = result->pass ? reduce_signature(result) : NULL;
+
+		json_object_set_new(document, "signature", json_text(signature));
+		cli_print_json(document);
+		return;
+	}
+
+	g_autoptr(GString) out = g_string_new(NULL);
+	Document document = {&document_text, out, cli_wants_color()};
+	layout_pass(&document, result, archive, NULL);
+	fputs(out->str, stdout);
+}
+
+static bool explain(const Cli *cli, PassRequest *request, const char *const *commands,
+		    PassResult *result, Arena *arena, GError **error)
+{
+	if (!commands[PASS_BEFORE] || !commands[PASS_AFTER])
+		return error_set(error, "give both compilers, as in --before 'gcc-12 -O2' "
+					"--after 'gcc-13 -O2'");
+	if (request->reduce_seconds < 0 || (request->reduce_seconds > 0 && !request->archive))
+		return error_set(error, "--reduce takes a positive number, and needs --test-case");
+
+	g_autofree char *program = g_file_read_link("/proc/self/exe", error);
+	g_autofree char *scratch = program ? g_dir_make_tmp("bisect-passes-XXXXXX", error) : NULL;
+	if (!scratch)
+		return false;
+	request->function = cli->arguments[1];
+	request->program = program;
+	request->scratch = scratch;
+
+	bool ok = passes_explain_file(request, cli->arguments[0], commands, result, arena, error);
+	file_remove_tree(scratch, NULL);
+	return ok;
+}
+
+static int run_passes(int argc, char **argv)
+{
+	g_autofree char *before = NULL, *after = NULL, *archive = NULL, *expected = NULL;
+	int seconds = 0;
+	const GOptionEntry options[] = {
+		{"before", 0, 0, G_OPTION_ARG_FILENAME, &before,
+		 "The old compiler, with its options", "COMMAND"},
+		{"after", 0, 0, G_OPTION_ARG_FILENAME, &after, "The new compiler, with its options",
+		 "COMMAND"},
+		{"test-case", 0, 0, G_OPTION_ARG_FILENAME, &archive,
+		 "Write a test case, as a .tar.gz", "FILE"},
+		{"reduce", 0, 0, G_OPTION_ARG_INT, &seconds, "Spend this long on reducing it",
+		 "SECONDS"},
+		{"expect", 0, 0, G_OPTION_ARG_FILENAME, &expected,
+		 "Only test for the difference that --json calls this", "SIGNATURE"},
+		{0},
+	};
+	const CliSyntax syntax = {&passes_command, options,
+				  "Exits with 0 if a pass is named, and with 3 if none is.", 2, 2};
+	g_auto(Cli) cli = {0};
+	g_autoptr(GError) error = NULL;
+	g_autoptr(Arena) arena = arena_new();
+	PassResult result = {0};
+
+	if (!cli_parse(&cli, &syntax, argc, argv, &error))
+		return cli_fail(&cli, error);
+	interrupt_catch();
+
+	PassRequest request = {
+		.archive = archive, .reduce_seconds = seconds, .pass_only = expected != NULL};
+	if (!explain(&cli, &request, (const char *const[]){before, after}, &result, arena, &error))
+		return cli_fail(&cli, error);
+	if (expected) {
+		g_autofree char *signature = reduce_signature(&result);
+
+		return result.pass && g_str_equal(signature, expected) ? EXIT_OK : EXIT_UNPROVEN;
+	}
+	print_result(&cli, &result, archive);
+	return result.pass ? EXIT_OK : EXIT_UNPROVEN;
+}
+
+const CliCommand passes_command = {"passes", "FILE FUNCTION",
+				   "Find the pass at which two compilers' code parts", run_passes};

@@ -1,0 +1,14 @@
+/* Shrinks a test case with C-Vise, or else llvm-reduce, while the same difference remains. */
+#pragma once
+
+#include "passes/analysis.h"
+
+/*
+ * `program` is `bisect` itself, whose command `passes` judges each attempt. Sets `path` to the
+ * reduced file in `folder`; or leaves it NULL, with the reason in the result.
+ */
+bool reduce_source(const Analysis *analysis, const char *program, const char *folder,
+		   double seconds, const char **path, GError **error);
+
+/* The pass, where it ran, and the gist of the first optimisation that was lost or gained. */
+char *reduce_signature(const PassResult *result);

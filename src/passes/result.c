@@ -1,0 +1,29 @@
+#include "passes/result.h"
+
+const char *const pass_side_words[] = {"before", "after", NULL};
+const char *const remark_kind_words[] = {"optimized", "missed", "analysis", NULL};
+
+static const char *const outcome_words[] = {"unknown", "found",     "same_code",
+					    "source",  "front_end", NULL};
+static const char *const ran_words[] = {"both", "before", "after", NULL};
+static const char *const switch_words[] = {"none", "restores", "equalises", "fails", NULL};
+
+RECORD_DEFINE(PassRemark, FIELDS(PassRemark, is_new, pass, place, text),
+	      FIELD_WORD(PassRemark, kind, remark_kind_words));
+
+RECORD_DEFINE(PassCompiler, FIELDS(PassCompiler, version, command));
+
+RECORD_DEFINE(PassTestCase,
+	      FIELDS(PassTestCase, exists, lines, reducer, reduced_lines, reduced, note));
+
+RECORD_DEFINE(PassResult, FIELD_WORD(PassResult, outcome, outcome_words),
+	      FIELDS(PassResult, reason, function, file, caller, callee, source_differs),
+	      FIELD_RECORD(PassResult, before, PassCompiler),
+	      FIELD_RECORD(PassResult, after, PassCompiler),
+	      FIELDS(PassResult, options_removed, options_added, pass, stage),
+	      FIELD_WORD(PassResult, ran, ran_words),
+	      FIELDS(PassResult, dump_option, earlier_pass, one_sided, difference),
+	      FIELD_LIST(PassResult, remarks, remark_count, PassRemark),
+	      FIELDS(PassResult, more_remarks, switch_option),
+	      FIELD_WORD(PassResult, switch_outcome, switch_words),
+	      FIELD_RECORD(PassResult, test_case, PassTestCase));

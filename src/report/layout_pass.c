@@ -1,0 +1,200 @@
+#include "report/layout_pass.h"
+
+#include "render/short_name.h"
+
+static char *describe_subject(const PassResult *result)
+{
+	g_autofree char *examined =
+		name_shorten(result->caller ? result->caller : result->function);
+	g_autofree char *callee = result->callee ? name_shorten(result->callee) : NULL;
+
+	return callee ? g_strdup_printf("%s, which is inlined into %s,", callee, examined)
+		      : g_steal_pointer(&examined);
+}
+
+char *pass_summary(const PassResult *result)
+{
+	static const char *const ran[] = {"", ", which no longer runs on it",
+					  ", which did not run on it before"};
+	g_autofree char *subject = describe_subject(result);
+
+	switch (result->outcome) {
+	case PASS_FOUND:
+		return g_strdup_printf(
+			"The two versions of %s part at the %s pass %s%s%s%s.", subject,
+			result->stage, result->pass, ran[result->ran],
+			result->switch_outcome == SWITCH_RESTORES
+				? "; the old code comes back with "
+				: "",
+			result->switch_outcome == SWITCH_RESTORES ? result->switch_option : "");
+	case PASS_SAME_CODE:
+		return g_strdup_printf(
+			"No compiler pass is named: %s compiles to the same assembly "
+			"on both sides.",
+			subject);
+	case PASS_SOURCE:
+		return g_strdup_printf(
+			"No compiler pass is named: the source of %s itself differs.", subject);
+	case PASS_FRONT_END:
+		return g_strdup_printf(
+			"No compiler pass is named: from the same source, %s already "
+			"differs when it leaves the front end.",
+			subject);
+	case PASS_UNKNOWN:
+		break;
+	}
+	return g_strdup_printf("The compiler pass could not be told for %s: %s.", subject,
+			       result->reason ? result->reason : "no reason is known");
+}
+
+static char *describe_switch(const PassResult *result)
+{
+	static const char *const effects[] = {
+		[SWITCH_RESTORES] = "makes the new compiler give the old code",
+		[SWITCH_EQUALISES] = "does not bring the old code back, but with it both compilers "
+				     "give the same code",
+		[SWITCH_FAILS] =
+			"does not bring the old code back, and with it the compilers still "
+			"differ"};
+
+	if (result->switch_outcome == SWITCH_NONE)
+		return g_strdup(result->pass ? "none is known that this compiler takes" : NULL);
+	return g_strdup_printf("%s %s", result->switch_option, effects[result->switch_outcome]);
+}
+
+static void write_facts(Document *document, const PassResult *result)
+{
+	g_autoptr(Table) table = table_new(NULL);
+	bool one_version = g_strcmp0(result->before.version, result->after.version) == 0;
+	bool one_command = g_strcmp0(result->before.command, result->after.command) == 0;
+
+	table_add_fact(table, "File", CELL_CODE, result->file);
+	if (result->caller)
+		table_add_fact(table, "Note", CELL_PROSE,
+			       "One side has inlined every call of the function, so its caller was "
+			       "examined.");
+	if (result->source_differs && result->pass)
+		table_add_fact(table, "Note", CELL_PROSE,
+			       "The source changed too, outside the function's body. The pass may "
+			       "only be doing as it is told.");
+	table_add_fact(table, one_version ? "Compiler" : "Old compiler", CELL_PROSE,
+		       result->before.version);
+	table_add_fact(table, "New compiler", CELL_PROSE,
+		       one_version ? NULL : result->after.version);
+	table_add_fact(table, one_command ? "Command" : "Old command", CELL_COMMAND,
+		       result->before.command);
+	table_add_fact(table, "New command", CELL_COMMAND,
+		       one_command ? NULL : result->after.command);
+	table_add_fact(table, "Options gone", CELL_CODE, result->options_removed);
+	table_add_fact(table, "Options new", CELL_CODE, result->options_added);
+	table_add_fact(table, "Its dump", CELL_COMMAND, result->dump_option);
+	table_take_fact(table, "Its switch", CELL_PROSE, describe_switch(result));
+	if (result->earlier_pass)
+		table_take_fact(
+			table, "Earlier", CELL_PROSE,
+			g_strdup_printf("They differed after %s too, and then agreed again.",
+					result->earlier_pass));
+	table_add_fact(table, "On one side only", CELL_PROSE, result->one_sided);
+	if (table->rows->len)
+		document->format->table(document, table);
+}
+
+static void write_remarks(Document *document, const PassResult *result)
+{
+	static const char *const what[][2] = {[REMARK_OPTIMIZED] = {"no longer", "now"},
+					      [REMARK_MISSED] = {"was missed", "now missed"},
+					      [REMARK_ANALYSIS] = {"was", "now"}};
+	g_autoptr(Table) table =
+		table_new((const char *const[]){"change", "pass", "place", "remark", NULL});
+
+	if (result->remark_count == 0) {
+		document->format->paragraph(document, "No optimisation remark changed.");
+		return;
+	}
+	for (size_t i = 0; i < result->remark_count; i++) {
+		const PassRemark *remark = &result->remarks[i];
+
+		table_start_row(table);
+		table_add(table, CELL_TEXT, what[remark->kind][remark->is_new]);
+		table_add(table, CELL_CODE, remark->pass);
+		table_add(table, CELL_CODE, remark->place);
+		table_add(table, CELL_PROSE, remark->text);
+	}
+
+	g_autofree char *lead =
+		result->more_remarks
+			? g_strdup_printf("%zu of the %zu optimisation remarks that changed:",
+					  result->remark_count,
+					  result->remark_count + result->more_remarks)
+			: g_strdup("The optimisation remarks that changed:");
+	document->format->paragraph(document, lead);
+	document->format->table(document, table);
+}
+
+static void write_difference(Document *document, const PassResult *result)
+{
+	g_autofree char *lead =
+		result->pass
+			? g_strdup_printf("The same code went into %s on both sides. What came "
+					  "out before (-) and after (+) the change:",
+					  result->pass)
+			: g_strdup_printf("The %s before (-) and after (+) the change:",
+					  result->outcome == PASS_SOURCE ? "preprocessed source"
+									 : "first dump");
+
+	if (!result->difference)
+		return;
+	document->format->paragraph(document, lead);
+	document->format->diff(document, result->difference);
+}
+
+static void write_test_case(Document *document, const PassTestCase *test_case, const char *archive,
+			    const char *link)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	g_autoptr(Table) table = table_new(NULL);
+
+	if (!test_case->exists) {
+		g_string_printf(text, "There is no test case: %s.",
+				test_case->note ? test_case->note : "none was asked for");
+		document->format->paragraph(document, text->str);
+		return;
+	}
+	g_string_printf(text, "The test case has %u lines, preprocessed", test_case->lines);
+	if (test_case->reducer)
+		g_string_append_printf(text, ", and %u as reduced by %s", test_case->reduced_lines,
+				       test_case->reducer);
+	if (test_case->note)
+		g_string_append_printf(text,
+				       test_case->reducer ? " (%s)" : ", and is not reduced: %s",
+				       test_case->note);
+	g_string_append(text, ". It shows the same difference in code, not a proved slowdown.");
+	document->format->paragraph(document, text->str);
+	table_add_fact(table, "Test case", CELL_COMMAND, archive ? archive : "no longer kept");
+	table_link(table, link);
+	if (archive)
+		table_add_fact(table, "Unpack, then", CELL_COMMAND,
+			       "sh test-case/run.sh OLD_COMPILER NEW_COMPILER");
+	document->format->table(document, table);
+	if (!test_case->reduced)
+		return;
+
+	/* Each line as context, or a leading minus would be coloured as a removal. */
+	g_autoptr(GString) source = g_string_new(test_case->reduced);
+	g_string_replace(g_string_prepend_c(source, ' '), "\n", "\n ", 0);
+	document->format->diff(document, g_strchomp(source->str));
+}
+
+void layout_pass(Document *document, const PassResult *result, const char *archive,
+		 const char *link)
+{
+	g_autofree char *summary = pass_summary(result);
+
+	document->format->paragraph(document, summary);
+	write_facts(document, result);
+	if (result->outcome == PASS_UNKNOWN || result->outcome == PASS_SAME_CODE)
+		return;
+	write_remarks(document, result);
+	write_difference(document, result);
+	write_test_case(document, &result->test_case, archive, link);
+}

@@ -1,0 +1,12 @@
+/* The compiler pass at which a function's versions part, and its test case, in words. */
+#pragma once
+
+#include "passes/result.h"
+#include "render/document.h"
+
+/* A sentence or two. */
+char *pass_summary(const PassResult *result);
+
+/* `archive` is where the reader finds the test case, and `link` its address; either may be NULL. */
+void layout_pass(Document *document, const PassResult *result, const char *archive,
+		 const char *link);

@@ -1,0 +1,208 @@
+#!/bin/bash
+# `bisect passes`, with the system's GCC and Clang. An option stands for a change to the compiler.
+# shellcheck source=tests/support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
+
+need() {
+	command -v "$1" >/dev/null || skip "$1 is missing"
+}
+
+write_source() {
+	cat >sum.c <<-'END'
+		static int square(int x) { return x * x + 3; }
+
+		int sum(const int *values, int count, int factor)
+		{
+			int total = 0;
+			for (int i = 0; i < count; i++)
+				total += square(values[i]) * factor;
+			return total;
+		}
+
+		int unrelated(int x) { return x / 7; }
+	END
+}
+
+# compare STATUS COMMAND MORE_OPTIONS FILE FUNCTION [OPTION...]: leaves the JSON in ./out.
+compare() {
+	expect_status "$1" bisect passes --json --before "$2" --after "$2 $3" "${@:4}"
+}
+
+expect_pass() {
+	expect_equal "$(jq -r '"\(.stage) \(.pass) \(.ran) \(.switch_outcome)"' out)" "$1"
+}
+
+expect_remark() {
+	expect_json out --argjson new "$1" --arg text "$2" \
+		'any(.remarks[]; .is_new == $new and (.text | test($text)))'
+}
+
+test_gcc_passes_are_named_early_and_late() {
+	write_source
+	compare 0 'gcc -O2' -fno-ivopts sum.c sum
+	expect_pass 'GIMPLE ivopts before restores'
+	expect_json out '.switch_option == "-fenable-tree-ivopts" and .options_added == "-fno-ivopts"
+		and (.difference | test("\n-.*ivtmp"))'
+	compare 0 'gcc -O2' -fno-inline sum.c sum
+	expect_json out '.pass == "einline" and .callee == null'
+	expect_remark false '^Inlining square into sum$'
+	compare 0 'gcc -O2 -fdisable-rtl-bbro' -fenable-rtl-loop2_unroll\ -funroll-loops sum.c sum
+	expect_json out '.stage == "RTL" and .pass == "loop2_unroll" and .ran == "after"'
+}
+
+test_more_spills_are_told() {
+	local i sums='' registers
+	for i in {0..9}; do sums+=" + a[$i] * b[i + $i]"; done
+	echo "long dot(long *restrict a, long *restrict b, long *restrict c, long n)
+		{ for (long i = 0; i < n; i++) c[i] = 0 $sums; return n; }" >dot.c
+	case $(gcc -dumpmachine) in
+	x86_64*) registers=$(echo -ffixed-r{10..15}) ;;
+	aarch64*) registers=$(echo -ffixed-x{8..28}) ;;
+	*) skip "the registers of this machine are not known" ;;
+	esac
+	compare 0 'gcc -O1' "$registers" dot.c dot
+	expect_json out '.pass == "ira"'
+	expect_remark true 'spilled registers: [1-9]'
+}
+
+test_clang_lost_vectorisation_comes_with_the_input_of_the_pass() {
+	need clang
+	write_source
+	compare 0 'clang -O2' -fno-vectorize sum.c sum --test-case case.tar.gz
+	expect_pass 'LLVM IR LoopVectorizePass both restores'
+	expect_remark false '^vectorized loop'
+	tar xf case.tar.gz
+	expect_no_text test-case/pass-input.ll vector.body
+	expect_no_text test-case/pass-input.ll '@square('
+	expect_text test-case/pass-input.ll '@unrelated('
+	expect_status 0 sh test-case/run.sh clang clang
+	if command -v opt >/dev/null; then
+		opt -S -passes=loop-vectorize test-case/pass-input.ll >vectorized.ll
+		expect_text vectorized.ll vector.body
+	fi
+}
+
+test_clang_passes_over_loops_and_of_the_back_end_are_named() {
+	need clang
+	write_source
+	compare 0 'clang -O1' '-mllvm -rotation-max-header-size=0' sum.c sum
+	expect_json out '.pass == "LoopRotatePass"'
+	compare 0 'clang -O2' '-mllvm -disable-lsr' sum.c sum --test-case case.tar.gz
+	expect_json out '.pass == "loop-reduce" and .ran == "before"'
+	tar xf case.tar.gz
+	expect_text test-case/pass-input.ll '@sum('
+	expect_no_text test-case/pass-input.ll lsr.iv
+	clang -c test-case/pass-input.ll
+	compare 0 'clang -O2' '-mllvm -disable-block-placement' sum.c sum --test-case case.tar.gz
+	expect_json out '.stage == "machine IR" and .pass == "block-placement"'
+	tar xf case.tar.gz
+	expect_text test-case/pass-input.mir 'bb.0'
+}
+
+# The function has all that it calls inlined, and so first differs after the inliner.
+test_the_inliner_is_not_blamed_for_what_it_brings_in() {
+	need clang
+	cat >nest.c <<-'END'
+		static int pick(int x)
+		{
+			switch (x) { case 0: return 5; case 1: return 9; case 2: return 2; case 3: return 77;
+			case 4: return 13; case 5: return 4; default: return 0; }
+		}
+		static int four(int *p) { int s = 1; for (int i = 0; i < 4; i++) s = s * p[i] + i; return s; }
+		int outer(int *p) { return four(p) + pick(*p); }
+	END
+	compare 0 'gcc -O2' -fno-tree-switch-conversion nest.c outer
+	expect_json out '.pass == "switchconv" and .callee == "pick"'
+	compare 0 'clang -O2' -fno-unroll-loops nest.c outer
+	expect_json out '.pass == "LoopFullUnrollPass" and .callee == "four"'
+}
+
+test_a_function_that_one_side_inlined_is_examined_in_its_caller() {
+	need clang
+	cat >shape.cc <<-'END'
+		namespace { struct Shape { int side; int area(int k) const { return side * side * k; } }; }
+		int total(int side, int k) { return Shape{side}.area(k) + 1; }
+	END
+	compare 0 'clang++ -O2' -fno-inline-functions\ -fno-inline shape.cc \
+		'(anonymous namespace)::Shape::area(int) const'
+	expect_json out '.pass == "InlinerPass" and .caller == "total(int, int)"'
+	expect_remark false "Shape::area.* inlined into 'total"
+}
+
+test_names_and_numbering_are_no_difference() {
+	cat >names.c <<-'END'
+		#ifdef MORE
+		int first(int *p, int n) { while (n--) p[n] = p[n] ? n : 2; return *p; }
+		#define total renamed
+		#endif
+		int sum(int *p, int n) { int total = 0; for (int i = 0; i < n; i++) total += p[i]; return total; }
+	END
+	compare 3 'gcc -O2' -DMORE names.c sum
+	expect_json out '.outcome == "same_code" and .pass == null'
+	compare 0 'gcc -O2' '-DMORE -fno-ivopts' names.c sum
+	expect_json out '.pass == "ivopts" and (.source_differs | not)'
+}
+
+test_no_pass_is_blamed_for_a_change_of_source() {
+	echo 'int scale(int x) { return x * FACTOR; }' >scale.c
+	expect_status 3 bisect passes --before 'gcc -O2 -DFACTOR=2' --after 'gcc -O2 -DFACTOR=77' \
+		scale.c scale --test-case case.tar.gz --reduce 100
+	expect_text out 'the source of scale itself differs'
+	expect_text out '+int scale(int x) { return x * 77; }'
+	tar xf case.tar.gz
+	expect_status 0 sh test-case/run.sh gcc gcc
+	echo 'int negative(char c) { return c < 0; }' >sign.c
+	compare 3 'gcc -O2 -fsigned-char' -funsigned-char sign.c negative
+	expect_json out '.outcome == "front_end" and .pass == null'
+}
+
+test_what_cannot_be_told_has_its_reason() {
+	write_source
+	compare 3 'gcc -O2' -falign-loops=128 sum.c sum
+	expect_json out '.pass == null and (.reason | test("agree after every pass"))'
+	compare 3 'gcc -O2' -fno-ivopts sum.c absent
+	expect_json out '.reason | test("neither compiler makes a function absent")'
+	compare 2 'gcc -O2' -fno-such-option sum.c sum
+	expect_text err no-such-option
+	expect_status 2 bisect passes --before gcc sum.c sum
+	expect_text err 'give both compilers'
+}
+
+test_the_script_of_a_test_case_fails_without_the_difference() {
+	write_source
+	printf '#!/bin/sh\nexec gcc "$@" -fno-ivopts\n' >new-gcc
+	chmod +x new-gcc
+	expect_status 0 bisect passes --before 'gcc -O2' --after './new-gcc -O2' sum.c sum \
+		--test-case case.tar.gz
+	rm sum.c
+	tar xf case.tar.gz
+	expect_status 0 sh test-case/run.sh gcc ./new-gcc
+	cmp before/all.s test-case/before.s
+	cmp after/all.s test-case/after.s
+	expect_status 1 sh test-case/run.sh gcc gcc
+	expect_status 2 sh test-case/run.sh gcc false
+}
+
+# C-Vise takes minutes, so tests/lab/passes runs it. This one tries two attempts, as C-Vise would.
+test_a_reduction_keeps_the_difference() {
+	write_source
+	mkdir bin
+	cat >bin/cvise <<-'END'
+		#!/bin/bash
+		check=${*: -2:1} file=${*: -1}
+		for edit in '/for (/d; s/values\[i\]/*values/' /unrelated/d; do
+			cp "$file" kept
+			sed -i "$edit" "$file"
+			"$check" || mv kept "$file"
+		done
+	END
+	chmod +x bin/cvise
+	PATH=$PWD/bin:$PATH compare 0 'gcc -O2' -fno-ivopts sum.c sum --test-case case.tar.gz --reduce 600
+	expect_json out '.test_case | .reducer == "C-Vise" and .reduced_lines == 8
+		and (.reduced | contains("for (") and (contains("unrelated") | not))'
+	tar xf case.tar.gz
+	expect_status 0 sh test-case/run.sh gcc gcc
+	cmp after/all.s test-case/reduced-after.s
+}
+
+run_tests
