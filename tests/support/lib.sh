@@ -71,11 +71,11 @@ wait_until() {
 }
 
 run_tests() {
-	local name folder passed=0 failed=0 skipped=0
+	local name folder start passed=0 failed=0 skipped=0
 	[ "${#chosen_tests[@]}" -gt 0 ] || mapfile -t chosen_tests < <(compgen -A function test_)
 	set +e
 	for name in "${chosen_tests[@]}"; do
-		folder=$(mktemp -d)
+		folder=$(mktemp -d) start=$SECONDS
 		(
 			set -euo pipefail
 			cd "$folder"
@@ -84,7 +84,7 @@ run_tests() {
 			"$name"
 		)
 		case $? in
-		0) echo "ok: $name" && passed=$((passed + 1)) ;;
+		0) echo "ok: $name ($((SECONDS - start)) s)" && passed=$((passed + 1)) ;;
 		77) echo "skipped: $name" && skipped=$((skipped + 1)) ;;
 		*) echo "FAILED: $name" && failed=$((failed + 1)) ;;
 		esac
