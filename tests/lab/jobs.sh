@@ -42,7 +42,7 @@ test_both_jobs_of_the_suite_find_a_regression_in_it() {
 	git commit -q -a -m 'Slow down'
 	board_start
 	for job in suite-gcc suite-clang; do
-		expect_status 1 bisect run "jobs/$job.json" --good HEAD~1 --bad HEAD --json
+		expect_status 1 bisect run "jobs/$job.json" --good HEAD~1 --bad HEAD --benchmark pack --json
 		expect_blame suite "$(git rev-parse HEAD)" find_match
 	done
 }
@@ -83,7 +83,8 @@ hunt_in_spec() {
 test_spec_jobs_for_speed_blame_the_compiler() {
 	make_stand_ins
 	board_start
-	hunt_in_spec {gcc,llvm}-cpu{2006,2017}-speed
+	# The other two pairings of compiler and suite are hunted for size, which needs no board.
+	hunt_in_spec gcc-cpu2017-speed llvm-cpu2006-speed
 	! grep -r "$PWD/site.json" state/payloads || fail "the environment got into a payload"
 	tar -tf "$(find state/artifacts -name '*.tar.gz' -print -quit)" >artifacts
 	expect_text artifacts program.s
