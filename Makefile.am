@@ -48,6 +48,7 @@ include src/forge/local.am
 include src/scheduler/local.am
 include src/hunt/local.am
 include src/notify/local.am
+include src/review/local.am
 include src/actions/local.am
 include src/reproduce/local.am
 include src/doctor/local.am

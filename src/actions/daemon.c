@@ -7,6 +7,7 @@
 #include "scheduler/wakeup.h"
 #include "state/locks.h"
 #include "store/hunt.h"
+#include "store/review.h"
 #include "store/watch.h"
 #include "sys/interrupt.h"
 #include "sys/log.h"
@@ -32,6 +33,7 @@ static bool check_nothing_is_stuck(Store *store, GHashTable *followed, GError **
 
 		if (!watch.broken && !watch.hunt)
 			add_problem(problems, store_watch_problem(store, watch.job));
+		add_problem(problems, store_review_problem(store, watch.job));
 	}
 	for (unsigned i = 0; i < hunts->len; i++)
 		if (!g_array_index(hunts, HuntRow, i).attached)

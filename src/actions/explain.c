@@ -25,6 +25,9 @@ static Job *load_job(Store *store, const char *state, int64_t config, GError **e
 
 	if (!stored)
 		return NULL;
+	/* The file says nothing of the confinement that a stranger's code needs. */
+	if (stored->confinement.enabled)
+		return job_refresh_recipes(stored, state, error) ? g_steal_pointer(&stored) : NULL;
 	if (g_file_test(stored->path, G_FILE_TEST_IS_REGULAR)) {
 		g_autoptr(GPtrArray) jobs = job_load_all(stored->path, state, error);
 

@@ -6,15 +6,16 @@
 #include "hunt/hunt.h"
 #include "hunt/plan.h"
 #include "notify/deliver.h"
+#include "review/work.h"
 #include "scheduler/engine.h"
 #include "state/locks.h"
 #include "store/catalog.h"
 #include "sys/log.h"
 
 static const WorkKind *const kinds[] = {
-	&hunts_work,   &probe_work,  &build_work, &measure_work, &expand_work,
-	&audit_work,   &revert_work, &pass_work,  &publish_work, &look_work,
-	&deliver_work, &gc_work,     NULL,
+	&hunts_work,       &probe_work,  &build_work,   &measure_work, &expand_work,
+	&audit_work,       &revert_work, &pass_work,    &publish_work, &look_work,
+	&review_poll_work, &review_work, &deliver_work, &gc_work,      NULL,
 };
 
 static double real_time(void)

@@ -38,6 +38,8 @@ static void add_job(Table *table, const StatusJob *job)
 	table_take(table, CELL_PROSE,
 		   g_strconcat(job->stalled_at.is_set ? "stalled: " : "",
 			       problem ? problem : status_describe_job(job),
+			       job->review_problem ? "; " : "",
+			       job->review_problem ? job->review_problem : "",
 			       job->notice ? "; last notice: " : "", job->notice, NULL));
 }
 

@@ -18,6 +18,9 @@ bool doctor_fail(const Doctor *doctor, Subject subject, const GError *error);
 bool doctor_check_host(const Doctor *doctor);
 bool doctor_check_board(const Doctor *doctor, const BoardSpec *board, const Job *job);
 
+/* Does nothing for a job without them. */
+void doctor_check_reviews(const Doctor *doctor, const Job *job);
+
 /* `tips` has a commit for each component. Without a board, nothing is run. */
 void doctor_dry_run(const Doctor *doctor, const Job *job, const char *const *tips,
 		    const BoardSpec *board);

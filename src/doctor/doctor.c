@@ -202,6 +202,9 @@ static void examine_job(const Doctor *doctor, const Job *job, bool host_works, C
 	if (!interrupt_signal() &&
 	    !agree(checked->job, job, (const char *[]){"mail", "webhook", "upload", NULL}))
 		check_outlets(doctor, job);
+	if (!interrupt_signal() &&
+	    !agree(checked->job, job, (const char *[]){"reviews", "boards", "builders", NULL}))
+		doctor_check_reviews(doctor, job);
 	if (doctor->build && can_build && checked->tips)
 		doctor_dry_run(doctor, job, (const char *const *)checked->tips,
 			       needs_board ? checked->board : NULL);

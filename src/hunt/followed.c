@@ -3,6 +3,7 @@
 #include "hunt/boards.h"
 #include "hunt/ledger.h"
 #include "store/catalog.h"
+#include "store/review.h"
 #include "store/watch.h"
 
 static bool check_names(const GPtrArray *jobs, GError **error)
@@ -52,6 +53,7 @@ GHashTable *follow_jobs(Store *store, const char *state, const char *const *path
 		g_hash_table_insert(followed, ID_TO_KEY(id),
 				    ID_TO_KEY(store_config(store, id, snapshot, true)));
 		store_watch_request(store, id);
+		store_review_poll_now(store, id);
 		if (is_asked_for)
 			ledger_wake(store, id);
 		boards_revive(store, job, false);

@@ -1,6 +1,7 @@
 /* Empties the outbox: one delivery at a time for each job and channel. */
 #include "notify/deliver.h"
 
+#include "forge/forge.h"
 #include "hunt/service.h"
 #include "notify/channel.h"
 #include "notify/notice.h"
@@ -15,8 +16,9 @@ enum { LONGEST_PAUSE = 30 * 60, GIVE_UP_DAYS = 30, PROMPT_RETRIES = 3 };
 typedef struct {
 	int outcome; /* a SendOutcome, by its number */
 	const char *detail;
+	double retry_at; /* before which the server wants no other try */
 } DeliveryResult;
-static RECORD_DEFINE(DeliveryResult, FIELDS(DeliveryResult, outcome, detail));
+static RECORD_DEFINE(DeliveryResult, FIELDS(DeliveryResult, outcome, detail, retry_at));
 
 static char *describe(const Delivery *delivery)
 {
@@ -67,10 +69,30 @@ static bool plan(Engine *engine, GError **error)
 	return true;
 }
 
-static SendOutcome send_request(const Work *work, char **detail)
+static SendOutcome send_post(const Work *work, char **detail, double *retry_at)
+{
+	const Delivery *delivery = work->request;
+	g_autoptr(json_t) body = json_loads(delivery->body, 0, NULL);
+	g_autoptr(GError) error = NULL;
+	ForgePost post;
+
+	if (!record_from_json(RECORD(ForgePost), &post, body, work->arena, &error)) {
+		*detail = g_strdup(error->message);
+		return SEND_REFUSED;
+	}
+
+	ForgeReceipt receipt = forge_post(work->job, work->state, &post);
+	*detail = receipt.detail;
+	*retry_at = receipt.retry_at;
+	return receipt.outcome;
+}
+
+static SendOutcome send_request(const Work *work, char **detail, double *retry_at)
 {
 	const Delivery *delivery = work->request;
 
+	if (delivery->channel == CHANNEL_FORGE)
+		return send_post(work, detail, retry_at);
 	if (delivery->channel == CHANNEL_FILE)
 		return deliver_file(work->state, delivery->message_id, delivery->body, detail);
 	if (delivery->channel == CHANNEL_WEBHOOK)
@@ -84,7 +106,7 @@ static void *work(const Work *work, GError **error G_GNUC_UNUSED)
 	DeliveryResult *result = arena_array(work->arena, DeliveryResult, 1);
 	char *detail = NULL;
 
-	result->outcome = (int)send_request(work, &detail);
+	result->outcome = (int)send_request(work, &detail, &result->retry_at);
 	result->detail = arena_keep(work->arena, detail);
 	return result;
 }
@@ -98,7 +120,7 @@ static void give_up(Engine *engine, const Delivery *delivery, const char *proble
 }
 
 static void try_later(Engine *engine, const Attempt *attempt, const char *problem,
-		      SendOutcome outcome)
+		      SendOutcome outcome, double not_before)
 {
 	const Delivery *delivery = attempt->request;
 	double now = engine_now(engine), tries = (double)delivery->tries;
@@ -109,10 +131,11 @@ static void try_later(Engine *engine, const Attempt *attempt, const char *proble
 		return;
 	}
 	log_warning("will try again to send %s: %s", what, problem);
-	store_delivery_delay(engine_store(engine), delivery->id,
-			     &(DeliveryDelay){problem, attempt->config,
-					      now + fmin(pow(2, tries + 1), LONGEST_PAUSE),
-					      outcome == SEND_BLOCKED, outcome == SEND_DENIED});
+	store_delivery_delay(
+		engine_store(engine), delivery->id,
+		&(DeliveryDelay){problem, attempt->config,
+				 fmax(now + fmin(pow(2, tries + 1), LONGEST_PAUSE), not_before),
+				 outcome == SEND_BLOCKED, outcome == SEND_DENIED});
 }
 
 static void note_sent(Engine *engine, const Delivery *delivery)
@@ -140,7 +163,8 @@ static bool ingest(Engine *engine, const Attempt *attempt, const void *data,
 	else if (result->outcome == SEND_REFUSED)
 		give_up(engine, attempt->request, result->detail);
 	else
-		try_later(engine, attempt, result->detail, (SendOutcome)result->outcome);
+		try_later(engine, attempt, result->detail, (SendOutcome)result->outcome,
+			  result->retry_at);
 	return true;
 }
 
@@ -149,11 +173,14 @@ static void fail(Engine *engine, const Attempt *attempt, const GError *why)
 {
 	const Delivery *delivery = attempt->request;
 
-	if (error_is(why, ERROR_INTERRUPTED) && delivery->tries < PROMPT_RETRIES)
+	if (delivery->channel == CHANNEL_FORGE)
+		try_later(engine, attempt, why->message, SEND_LATER,
+			  engine_now(engine) + FORGE_SETTLE_SECONDS);
+	else if (error_is(why, ERROR_INTERRUPTED) && delivery->tries < PROMPT_RETRIES)
 		store_delivery_delay(engine_store(engine), delivery->id,
 				     &(DeliveryDelay){why->message, attempt->config});
 	else
-		try_later(engine, attempt, why->message, SEND_LATER);
+		try_later(engine, attempt, why->message, SEND_LATER, 0);
 }
 
 const WorkKind deliver_work = {

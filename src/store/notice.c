@@ -20,7 +20,8 @@ void store_notice_set_aside(Store *store, int64_t hunt, const char *cause)
 		store,
 		"INSERT INTO news (kind, job, hunt, cause, event) SELECT 'set_aside', job, id, ?,"
 		" 'hunt/' || id FROM hunt WHERE id = ? AND kind != 'experiment'"
-		" ON CONFLICT DO NOTHING",
+		" AND id NOT IN (SELECT hunt FROM review WHERE hunt NOT NULL) ON CONFLICT DO "
+		"NOTHING",
 		sql_text(cause), sql_int(hunt));
 }
 

@@ -1,6 +1,6 @@
 #include "store/outbox.h"
 
-const char *const channel_names[] = {"mail", "file", "webhook", NULL};
+const char *const channel_names[] = {"mail", "file", "webhook", "forge", NULL};
 const char *const event_names[] = {"regression",   "recovery", "stall", "set_aside",
 				   "broken_build", "digest",   "cause", NULL};
 
@@ -41,6 +41,18 @@ void store_message_add_finding(Store *store, int64_t message, int64_t finding)
 		   sql_int(finding), sql_int(message));
 }
 
+void store_post_add(Store *store, int64_t job, const char *recipient, const OutboxMessage *message)
+{
+	int64_t id = store_int(
+		store,
+		"INSERT INTO message (job, config, job_config, channel, kind, message_id, event,"
+		" subject, body, composed_at) SELECT id, config, config, 'forge', 'review', ?2, ?2,"
+		" ?3, ?4, unixepoch() FROM job WHERE id = ?1 RETURNING id",
+		sql_int(job), sql_text(message->message_id), sql_text(message->subject),
+		sql_text(message->body));
+	store_message_add_recipient(store, id, recipient, false);
+}
+
 DeliveryTurn *store_next_deliveries(Store *store, Arena *arena, size_t *count)
 {
 	/* Beside min(), SQLite takes the other columns from the row that has it. */
@@ -75,6 +87,14 @@ static void end_delivery(Store *store, int64_t delivery, const char *state, cons
 void store_delivery_sent(Store *store, int64_t delivery)
 {
 	end_delivery(store, delivery, "sent", NULL);
+	/* A post takes the place of the one before, which must not be sent after it. */
+	store_exec(store,
+		   "UPDATE delivery SET is_dropped = 1 WHERE state = 'failed' AND id < ?1 AND"
+		   " (recipient, 'forge', (SELECT job FROM message WHERE id = delivery.message)) ="
+		   " (SELECT recipient, channel, job FROM delivery AS sent"
+		   " JOIN message ON message.id = sent.message WHERE sent.id = ?1)"
+		   " AND (SELECT channel FROM message WHERE id = delivery.message) = 'forge'",
+		   sql_int(delivery));
 	store_exec(store,
 		   "UPDATE message SET body = NULL"
 		   " WHERE id = (SELECT message FROM delivery WHERE id = ?) AND NOT EXISTS"

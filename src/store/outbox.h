@@ -3,7 +3,12 @@
 
 #include "store/db.h"
 
-typedef enum { CHANNEL_MAIL, CHANNEL_FILE /* mail of a dry run */, CHANNEL_WEBHOOK } Channel;
+typedef enum {
+	CHANNEL_MAIL,
+	CHANNEL_FILE /* mail of a dry run */,
+	CHANNEL_WEBHOOK,
+	CHANNEL_FORGE
+} Channel;
 typedef enum {
 	EVENT_REGRESSION,
 	EVENT_RECOVERY,
@@ -27,6 +32,9 @@ int64_t store_message_add(Store *store, const OutboxMessage *message);
 void store_message_add_recipient(Store *store, int64_t message, const char *recipient,
 				 bool is_author);
 void store_message_add_finding(Store *store, int64_t message, int64_t finding);
+
+/* A message for the job's forge, with only an id, a subject and a body. */
+void store_post_add(Store *store, int64_t job, const char *recipient, const OutboxMessage *message);
 
 typedef struct {
 	int64_t id, config;

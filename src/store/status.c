@@ -7,7 +7,8 @@
 enum { MOST_MESSAGES = 20 };
 
 RECORD_DEFINE(StatusJob, FIELDS(StatusJob, name, baseline, anchor, broken, behind, hunt),
-	      FIELDS(StatusJob, looked_at, progressed_at, stalled_at, problem, notice),
+	      FIELDS(StatusJob, looked_at, progressed_at, stalled_at, problem, notice,
+		     review_problem),
 	      FIELD_LIST(StatusJob, unjudged, unjudged_count, Unjudged));
 RECORD_DEFINE(StatusHunt, FIELDS(StatusHunt, id, job, kind),
 	      FIELD_WORD(StatusHunt, state, hunt_state_names),
@@ -120,7 +121,9 @@ Status *store_status(Store *store, Arena *arena)
 		store, arena, RECORD(StatusJob), &status->job_count,
 		"SELECT name, baseline.sha AS baseline, anchor.sha AS anchor,"
 		" broken.sha AS broken, behind, hunt, looked_at, progressed_at, stalled_at,"
-		" problem, notice FROM job LEFT JOIN watch ON watch.job = job.id"
+		" problem, notice,"
+		" (SELECT problem FROM review_poll WHERE job = job.id) AS review_problem"
+		" FROM job LEFT JOIN watch ON watch.job = job.id"
 		" LEFT JOIN point AS baseline ON baseline.id = watch.baseline"
 		" LEFT JOIN point AS anchor ON anchor.id = watch.anchor"
 		" LEFT JOIN point AS broken ON broken.id = watch.broken ORDER BY name");

@@ -7,7 +7,7 @@
 #include "store/ledger.h"
 
 typedef struct {
-	const char *name, *baseline, *anchor, *broken, *problem, *notice;
+	const char *name, *baseline, *anchor, *broken, *problem, *notice, *review_problem;
 	OptionalInt behind, hunt, looked_at, progressed_at, stalled_at;
 	const Unjudged *unjudged;
 	size_t unjudged_count;

@@ -12,9 +12,9 @@ import tempfile
 import urllib.error
 import urllib.request
 
-from service import SOURCE, wait_until
+from service import wait_until
 
-PROGRAM = shutil.which("gitea") or shutil.which(SOURCE / "build" / "gitea" / "bin" / "gitea")
+PROGRAM = shutil.which(os.environ.get("GITEA", "gitea"))
 PASSWORD = "correct-horse-1"
 SETTINGS = """
 RUN_USER = {user}
@@ -22,7 +22,7 @@ WORK_PATH = {folder}
 [server]
 HTTP_ADDR = 127.0.0.1
 HTTP_PORT = {port}
-ROOT_URL = http://127.0.0.1:{port}/
+ROOT_URL = {url}/
 DISABLE_SSH = true
 OFFLINE_MODE = true
 [database]
@@ -49,9 +49,9 @@ LEVEL = Warn
 
 
 class Gitea:
-    """Its lists have two items a page."""
+    """Its lists have two items a page, and its links start with `public_url`."""
 
-    def __init__(self):
+    def __init__(self, public_url):
         self.folder = pathlib.Path(tempfile.mkdtemp())
         self.opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         self.server = None
@@ -66,7 +66,7 @@ class Gitea:
             port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{port}"
         (self.folder / "app.ini").write_text(
-            SETTINGS.format(user=account.pw_name, folder=self.folder, port=port))
+            SETTINGS.format(user=account.pw_name, folder=self.folder, port=port, url=public_url))
         # That account may be unable to enter the folder that has the program.
         shutil.copy(PROGRAM, self.folder / "gitea")
         for path in self.folder, self.folder / "app.ini":
