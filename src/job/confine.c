@@ -43,6 +43,18 @@ json_t *job_for_review(const Job *job, const char *state, const char *const *sec
 	return own && job_refresh_recipes(own, state, error) ? job_to_json(own) : NULL;
 }
 
+void job_inherit_confinement(Job *job, const Job *other)
+{
+	const JobConfinement *from = &other->confinement;
+
+	if (from->enabled)
+		job->confinement = (JobConfinement){
+			true,
+			g_strdup(from->id),
+			g_strdup(from->component),
+			{g_strdupv(from->paths.readable), g_strdupv(from->paths.hidden)}};
+}
+
 bool job_is_tainted(const Job *job, size_t component)
 {
 	g_autofree bool *needed = job_needed(job, component);

@@ -14,5 +14,8 @@ bool job_check_confinement(const Job *job, GError **error);
 json_t *job_for_review(const Job *job, const char *state, const char *const *secrets,
 		       GError **error);
 
+/* Confines a job that is not, if `other` is. Refresh its recipes then. */
+void job_inherit_confinement(Job *job, const Job *other);
+
 /* Whether what a component installs may be the work of the stranger's code. */
 bool job_is_tainted(const Job *job, size_t component);

@@ -57,7 +57,7 @@ static bool export_side(const Job *job, const char *state, const Side *side, con
 		if (!check_built(state, &result->benchmarks[i], error) ||
 		    !copy_benchmark(state, &result->benchmarks[i], folder, error))
 			return false;
-	return copy_out(state, result->prefix, prefix, error);
+	return !result->prefix || copy_out(state, result->prefix, prefix, error);
 }
 
 static json_t *describe_side(const Job *job, const Side *side, const char *folder)

@@ -1,5 +1,6 @@
 #include "reproduce/prepare.h"
 
+#include "job/confine.h"
 #include "job/value.h"
 #include "repo/fix.h"
 #include "state/paths.h"
@@ -100,7 +101,9 @@ static bool fetch_component(const Manifest *manifest, size_t index, const char *
 				return false;
 		}
 
-		g_autofree char *id = mirror_resolve(mirror, commit, error);
+		g_autofree char *id = manifest->job->confinement.enabled
+					      ? mirror_resolve_unlanded(mirror, commit, error)
+					      : mirror_resolve(mirror, commit, error);
 		if (!id)
 			return false;
 	}
@@ -113,6 +116,8 @@ bool prepare_sources(Origin *origin, const char *state, const Overrides *overrid
 
 	if (origin->is_packed && !unpack(manifest, state, overrides->folders, error))
 		return false;
+	if (origin->stored)
+		job_inherit_confinement(manifest->job, origin->stored);
 	if (!job_refresh_recipes(manifest->job, state, error))
 		return false;
 	for (size_t i = 0; i < manifest->job->component_count; i++) {

@@ -6,6 +6,7 @@ import unittest
 
 import forges
 from reviewing import DASHBOARD, ReviewTest
+from service import wait_until
 
 
 class Case(ReviewTest):
@@ -194,6 +195,22 @@ class OnAnyForge(Case):
         self.assertRegex(conflicting.comments[0]["body"], "(?s)Could not be tried.*conflict.*costs")
         self.assertIn("Cannot tell which commit", self.forge.statuses[unknown]["description"])
         self.assertEqual(self.state_of(harmless), self.forge.passed)
+
+    def test_to_remove_the_label_ends_the_try(self):
+        component = {"name": "cc", "repo": str(self.repo), "branch": "main", "build":
+                     f'cp costs "$BISECT_PREFIX"; test ! -e slow || (touch {self.folder}/building; '
+                     "exec sleep 1000)"}
+        self.write_reviews({"components": [component]}, trusted=True, poll=0.5)
+        (self.repo / "slow").touch()
+        pull, head = self.propose()
+        self.start_daemon()
+        wait_until((self.folder / "building").exists)
+        self.forge.unlabel(pull)
+        wait_until(lambda: self.forge.statuses.get(head, {}).get("state") == self.forge.cancelled)
+        wait_until(lambda: all(each["kind"] != "build" for each in self.bisect_json("status")["work"]),
+                   pause=0.3)
+        self.assertEqual(self.sql("SELECT state FROM hunt WHERE kind = 'try'"), [("cancelled",)])
+        self.assertEqual(pull.comments, [])
 
     def test_the_job_file_is_checked(self):
         for keys, cause in (({"url": "http://git.invalid"}, "must start with https://"),

@@ -118,6 +118,15 @@ class Confined(Case):
                           for path in self.state.glob("payloads/*/files/*")},
                          {("costs", False), ("token", True)})
 
+    def test_a_finding_is_reproduced_in_confinement_too(self):
+        self.write_reviews(self.job)
+        self.propose(f"touch {self.folder}/ccache/mark 2>/dev/null; true", scan=1.5)
+        self.assertEqual(self.review(), "failure")
+        builds = self.sql("SELECT count(*) FROM build")
+        self.bisect("reproduce", self.head, status=1)
+        self.assertGreater(self.sql("SELECT count(*) FROM build"), builds)
+        self.assertEqual(os.listdir(self.folder / "ccache"), ["entry"])
+
     def test_a_changed_submodule_is_not_fetched(self):
         self.write_reviews(self.job)
         self.branch("topic")
