@@ -48,7 +48,7 @@ test_the_job_page_has_every_key_of_the_schema() {
 	jq -r '[.. | objects | .properties? // {} | to_entries[]
 		| select(.value.description? and (.value."$ref" // "" | . as $to
 			| any("thresholds", "budget", "time_limits", "builders", "watch", "mail", "webhook",
-				"upload"; $to == "#/$defs/" + .) | not)).key] | unique[]' \
+				"upload", "experiments", "reviews"; $to == "#/$defs/" + .) | not)).key] | unique[]' \
 		"$BISECT_SOURCE/docs/job.schema.json" >keys
 	expect_text keys cache_limit
 	while read -r key; do

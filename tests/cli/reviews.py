@@ -84,7 +84,7 @@ class OnEachForge:
         unlabelled = self.commit("Nobody asked")
         self.forge.open(unlabelled)
         self.follow()
-        self.assertEqual({commit: status["state"] for commit, status in self.forge.statuses.items()},
+        self.assertEqual({commit: self.state_of(commit) for commit in self.forge.statuses},
                          {later: "pending", raced: "pending"})
         self.assertIn("set it again", self.forge.statuses[later]["description"])
         self.assertFalse(any(map(self.was_fetched, (later, raced, unlabelled))))
@@ -207,8 +207,7 @@ class OnAnyForge(Case):
         wait_until((self.folder / "building").exists)
         self.forge.unlabel(pull)
         wait_until(lambda: self.forge.statuses.get(head, {}).get("state") == self.forge.cancelled)
-        wait_until(lambda: all(each["kind"] != "build" for each in self.bisect_json("status")["work"]),
-                   pause=0.3)
+        wait_until(lambda: not self.sql("SELECT 1 FROM attempt WHERE kind = 'build'"))
         self.assertEqual(self.sql("SELECT state FROM hunt WHERE kind = 'try'"), [("cancelled",)])
         self.assertEqual(pull.comments, [])
 

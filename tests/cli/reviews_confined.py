@@ -38,7 +38,8 @@ class Case(ReviewTest):
         (self.repo / "pry").touch()
         self.commit("Add a script")
         self.job = {
-            "components": [{"name": "cc", "repo": str(self.repo), "branch": "main", "build": BUILD}],
+            "components": [{"name": "cc", "repo": str(self.repo), "branch": "main",
+                            "build": BUILD}],
             "benchmarks": [{
                 "name": "regex", "build": 'cp "$BISECT_PREFIX"/* . && sh pry >by-benchmark',
                 "run": "sh pry | sed 's/.*/by_run_& 1/' | cat costs - >folded",
@@ -101,8 +102,8 @@ class Confined(Case):
         now = self.kept()
         self.assertTrue(any("prefixes" in path.parts for path in self.before))
         self.assertEqual({path: now.get(path) for path in self.before}, self.before)
-        self.assertEqual({path.relative_to(self.state).parts[0] for path in now.keys() - self.before},
-                         {"payloads"})
+        added = now.keys() - self.before
+        self.assertEqual({path.relative_to(self.state).parts[0] for path in added}, {"payloads"})
         self.assertEqual(os.listdir(self.state / "builders" / "0-confined"), [])
         self.assertFalse(any("pry" in path for _, path, _ in self.forge.requests))
         self.assert_token_is_nowhere()

@@ -141,7 +141,7 @@ class Forge(Server):
 
 class GitHub(Forge):
     name = "github"
-    running, passed, failed, undecided, cancelled = "pending", "success", "failure", "error", "error"
+    passed, failed, undecided, cancelled = "success", "failure", "error", "error"
     limit_header = "X-RateLimit-"
 
     def routes(self, query, body):
@@ -179,8 +179,7 @@ class GitHub(Forge):
 
 class GitLab(Forge):
     name = "gitlab"
-    running, passed, failed, undecided = "running", "success", "failed", "failed"
-    cancelled = "canceled"
+    passed, failed, undecided, cancelled = "success", "failed", "failed", "canceled"
     limit_header = "RateLimit-"
 
     def routes(self, query, body):
