@@ -157,6 +157,7 @@ static bool import_into(const Job *job, const Cli *cli, const ImportOptions *opt
 	const json_t *commits = repos_resolve(repos, wanted, error);
 	if (!commits || !line_of_ends(repos, commits, commits, &import.point, error))
 		return false;
+	line_place_alone(repos, import.point.points);
 	import.runs = summarize_files(cli, names, arena, error);
 	return import.runs && store_import(cli, &import, error);
 }

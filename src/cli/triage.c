@@ -1,17 +1,12 @@
-#include "store/triage.h"
+#include "actions/triage.h"
 #include "cli/cli.h"
-#include "repo/history.h"
-#include "report/choose.h"
 #include "report/phrase.h"
 #include "report/render.h"
 #include "store/names.h"
 #include "sys/array.h"
 #include "sys/log.h"
-#include "sys/text.h"
 
 #include <stdio.h>
-
-enum { LONGEST_NOTE = 2000 };
 
 typedef struct {
 	char *job, *benchmark, *function, *metric, *note;
@@ -55,85 +50,19 @@ static const char *parse_state(const char *word, GError **error)
 	return NULL;
 }
 
-static bool has_metric(const ReportFinding *finding, const char *name)
+static TriageChoice choice_of(const Cli *cli, const TriageOptions *options)
 {
-	return g_str_equal(finding->metric->name, name) ||
-	       g_strcmp0(finding->quantity.score, name) == 0;
-}
-
-static bool is_chosen(const ReportFinding *finding, const TriageOptions *options)
-{
-	return finding->hunt->is_triaged && finding->status != SEARCH_DISMISSED &&
-	       finding->status != SEARCH_IMPROVED &&
-	       (!options->benchmark || g_str_equal(finding->benchmark->name, options->benchmark)) &&
-	       (!options->function || g_strcmp0(finding->function, options->function) == 0 ||
-		g_strcmp0(finding->short_function, options->function) == 0) &&
-	       (!options->metric || has_metric(finding, options->metric));
-}
-
-/* A culprit is often a candidate of other findings too, which are not what is meant. */
-static bool is_meant(const Reports *reports, const Report *report, const char *commit)
-{
-	for (size_t i = 0; i < reports->count; i++)
-		if (report_is_real(&reports->reports[i]) &&
-		    commit_id_starts_with(reports->reports[i].commit.id, commit))
-			return commit_id_starts_with(report->commit.id, commit);
-	return true;
-}
-
-static GPtrArray *choose(const Reports *reports, const char *commit, const TriageOptions *options)
-{
-	GPtrArray *chosen = g_ptr_array_new();
-
-	for (const Report *report = reports->reports;
-	     report < ARRAY_END(reports->reports, reports->count); report++)
-		for (size_t i = 0; i < report->finding_count; i++)
-			if (is_chosen(report->findings[i], options) &&
-			    (!commit || is_meant(reports, report, commit)))
-				g_ptr_array_add(chosen, (void *)report->findings[i]);
-	return chosen;
-}
-
-static Reports *load(const Cli *cli, const TriageOptions *options, GError **error)
-{
-	g_autoptr(Store) store = store_open(cli->state, STORE_READ, error);
-	ReportQuery query = {.commit = cli->arguments[0], .job = options->job};
-
-	if (!store)
-		return NULL;
-	if (query.commit)
-		return reports_choose(store, cli->state, &query, error);
-	query.triage = "open";
-	query.only_real = true;
-	return reports_load(store, cli->state, &query, error);
+	return (TriageChoice){cli->arguments[0], options->job, options->benchmark,
+			      options->function, options->metric};
 }
 
 static bool set_state(const Cli *cli, const TriageOptions *options, GError **error)
 {
 	const char *state = parse_state(cli->arguments[1], error);
-	g_autofree char *note = options->note ? text_clean_line(options->note, 0) : NULL;
+	TriageChoice choice = choice_of(cli, options);
 
-	if (!state)
-		return false;
-	if (note && g_utf8_strlen(note, -1) > LONGEST_NOTE)
-		return error_set(error, "--note is longer than %d characters", LONGEST_NOTE);
-
-	g_autoptr(Reports) reports = load(cli, options, error);
-	if (!reports)
-		return false;
-
-	g_autoptr(GPtrArray) chosen = choose(reports, cli->arguments[0], options);
-	if (!chosen->len)
-		return error_set(error, "no such regression; `bisect show %s` gives what there is",
-				 cli->arguments[0]);
-
-	g_autoptr(Store) store = store_open(cli->state, STORE_WRITE, error);
-	if (!store)
-		return false;
-	store_begin(store);
-	for (unsigned i = 0; i < chosen->len; i++)
-		store_triage(store, ((const ReportFinding *)chosen->pdata[i])->id, state, note);
-	return store_commit(store, error);
+	return state &&
+	       triage_set(cli->state, &choice, state, options->note, g_get_user_name(), error);
 }
 
 static void print_finding(const ReportFinding *finding)
@@ -163,12 +92,14 @@ static void print_json(const Reports *reports, GPtrArray *chosen)
 
 static bool print_states(const Cli *cli, const TriageOptions *options, GError **error)
 {
-	g_autoptr(Reports) reports = load(cli, options, error);
+	TriageChoice choice = choice_of(cli, options);
+	g_autoptr(Store) store = store_open(cli->state, STORE_READ, error);
+	g_autoptr(Reports) reports = store ? triage_load(store, cli->state, &choice, error) : NULL;
 
 	if (!reports)
 		return false;
 
-	g_autoptr(GPtrArray) chosen = choose(reports, cli->arguments[0], options);
+	g_autoptr(GPtrArray) chosen = triage_choose(reports, &choice);
 	if (cli->json)
 		print_json(reports, chosen);
 	else if (!chosen->len)

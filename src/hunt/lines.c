@@ -2,6 +2,7 @@
 
 #include "repo/commit.h"
 #include "repo/history.h"
+#include "repo/place.h"
 #include "repo/reverts.h"
 #include "repo/series.h"
 #include "sys/array.h"
@@ -102,6 +103,11 @@ static bool append_point(Repos *repos, GArray *points, const json_t *commits, bo
 			continue;
 		if (!describe(repos, i, commit, &revisions[point.revision_count++], error))
 			return false;
+		if (!previous) {
+			int64_t place = place_of_commit(repos->mirrors[i], commit);
+
+			point.place = MAX(point.place, place);
+		}
 		if (previous && !point.component)
 			point.component = arena_text(repos->arena, name);
 	}
@@ -257,6 +263,19 @@ bool line_add_series(Repos *repos, Line *line, size_t component, const GArray *s
 			return false;
 	}
 	return finish(repos, g_steal_pointer(&points), line);
+}
+
+void line_place_alone(Repos *repos, LinePoint *point)
+{
+	point->place = 0;
+	for (size_t i = 0; repos->mirrors[i]; i++) {
+		const char *commit = json_get_text(point->commits, component_name(repos, i));
+		g_autofree char *tip =
+			mirror_resolve(repos->mirrors[i], repos->job->components[i].branch, NULL);
+		int64_t place = place_under_tip(repos->mirrors[i], commit, tip ? tip : commit);
+
+		point->place = MAX(point->place, place);
+	}
 }
 
 static void find_reverts(Repos *repos, Line line, size_t component)

@@ -41,3 +41,6 @@ bool line_add_series(Repos *repos, Line *line, size_t component, const GArray *s
 
 /* Sets `reverts` in the line's revisions. It reads each patch, so cut the line first. */
 void line_find_reverts(Repos *repos, Line line);
+
+/* For a point that is on no line: finds its place in the history of the job's branches. */
+void line_place_alone(Repos *repos, LinePoint *point);

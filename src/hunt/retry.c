@@ -2,6 +2,7 @@
 
 #include "store/build.h"
 #include "store/failure.h"
+#include "store/order.h"
 #include "sys/array.h"
 
 /* Where components must move together, a point builds in one order of their commits only. */
@@ -82,6 +83,9 @@ static bool reorder(Engine *engine, const Hunt *hunt, int64_t one, int64_t other
 	}
 	if (differs) {
 		store_line_points_of(engine_store(engine), &hunt->row, new);
+		for (size_t i = 1; i < new.count; i++)
+			store_order_instead(engine_store(engine), new.points[i].id,
+					    old.points[i].id);
 		store_line_replace(engine_store(engine), hunt->row.id, new);
 	}
 	return differs;

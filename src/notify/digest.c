@@ -61,7 +61,8 @@ static void add_entry(GString *text, const DigestEntry *entry)
 	g_autofree char *function = text_clean_line(name, 0);
 	g_autofree char *amount = isnan(entry->change)
 					  ? g_strdelimit(g_strdup(entry->kind), "_", ' ')
-					  : format_percent(entry->change);
+				  : entry->is_new ? g_strdup("new")
+						  : format_percent(entry->change);
 
 	if (entry->subject)
 		g_string_append_printf(text, "  %s %.*s %s\n", entry->component, REPORT_SHORT_ID,

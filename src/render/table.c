@@ -55,6 +55,15 @@ void table_take(Table *table, CellKind kind, char *text)
 	g_free(text);
 }
 
+void table_append(Table *table, const char *text)
+{
+	GArray *row = last_row(table);
+	Cell *cell = &g_array_index(row, Cell, row->len - 1);
+	g_autofree char *start = cell->text;
+
+	cell->text = g_strconcat(start, text, NULL);
+}
+
 void table_link(Table *table, const char *address)
 {
 	GArray *row = last_row(table);

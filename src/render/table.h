@@ -37,6 +37,9 @@ void table_start_row(Table *table);
 void table_add(Table *table, CellKind kind, const char *text);
 void table_take(Table *table, CellKind kind, char *text);
 
+/* Adds trusted words to the last cell. */
+void table_append(Table *table, const char *text);
+
 /* Makes the last cell a link, unless `address` is NULL. */
 void table_link(Table *table, const char *address);
 

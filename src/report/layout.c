@@ -69,13 +69,50 @@ static char *describe_function(const ReportFinding *finding, bool is_brief)
 	return g_string_free(text, FALSE);
 }
 
+/* With who did it, if that holds for all. */
 static char *describe_triage(const Report *report)
 {
+	const ReportFinding *first = report->findings[0];
 	g_autofree char *states = phrase_triage(report);
+	g_autofree char *decision = phrase_decision(first);
 
-	if (g_str_equal(states, "open"))
-		return NULL;
-	return g_strjoin(": ", states, report->findings[0]->triage_note, NULL);
+	for (size_t i = 1; i < report->finding_count; i++) {
+		g_autofree char *other = phrase_decision(report->findings[i]);
+
+		if (g_strcmp0(other, decision) != 0)
+			return g_steal_pointer(&states);
+	}
+	return g_steal_pointer(&decision);
+}
+
+/* What has become of the culprit since. */
+static void add_fate(Table *facts, const ReportFinding *finding, const RenderOptions *options)
+{
+	const RecoveryStep *gain = finding->recovery;
+
+	if (finding->fixed_by.id) {
+		add_commit(facts, finding->is_reverted ? "Reverted by" : "Fixed by",
+			   &finding->fixed_by, options);
+	} else if (gain) {
+		g_autofree char *label = gain->won_back < 1 ? g_strdup_printf("%.0f%% won back by",
+									      100 * gain->won_back)
+							    : g_strdup("Fixed by");
+
+		if (gain->sha)
+			add_commit(facts, label, &(ReportCommit){gain->sha, gain->subject},
+				   options);
+		else
+			table_take_fact(
+				facts, label, CELL_PROSE,
+				g_strdup_printf("A commit of %.*s..%.*s that was not singled out",
+						REPORT_SHORT_ID, gain->from, REPORT_SHORT_ID,
+						gain->to));
+	}
+	if (finding->same_as)
+		add_commit(facts, "A copy of", &(ReportCommit){finding->same_as}, options);
+	if (finding->is_dropped)
+		table_add_fact(facts, "Dropped", CELL_PROSE,
+			       "A force-push took it out of the branch.");
 }
 
 static void add_ways_on(Table *facts, const Report *report, const RenderOptions *options)
@@ -131,9 +168,7 @@ static void write_first_screen(Document *document, const Report *report,
 		table_take_fact(facts, "Author", CELL_PROSE,
 				g_strdup_printf("%s <%s>", report->author_name,
 						report->author_email ? report->author_email : ""));
-	if (first->fixed_by.id)
-		add_commit(facts, first->is_reverted ? "Reverted by" : "Fixed by", &first->fixed_by,
-			   options);
+	add_fate(facts, first, options);
 	table_take_fact(facts, "Where", CELL_PROSE,
 			describe_function(first, is_brief(document, options)));
 	table_take_fact(facts, "Affects", CELL_PROSE, list_jobs(report, MATRIX_AFFECTED));

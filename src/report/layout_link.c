@@ -16,6 +16,12 @@ void layout_link_file(Table *table, const char *path, const RenderOptions *optio
 	if (!options->root || !path)
 		return;
 
+	g_autofree char *whole = g_build_filename(options->served, path, NULL);
+	if (!g_file_test(whole, G_FILE_TEST_EXISTS)) {
+		table_append(table, " (its file has been removed)");
+		return;
+	}
+
 	g_autofree char *escaped = g_uri_escape_string(path, "/", FALSE);
 	g_autofree char *address = g_strconcat(options->root, "file/", escaped, NULL);
 	table_link(table, address);

@@ -68,6 +68,10 @@ static ReportFinding *read_finding(Loader *loader, const ReportHunt *hunt, const
 		.code = row->code,
 		.triage = triage_names[row->triage],
 		.triage_note = arena_line(arena, row->triage_note),
+		.triaged_by = arena_line(arena, row->triaged_by),
+		.triaged_at = row->triaged_at,
+		.same_as = row->same_as,
+		.is_dropped = row->is_dropped,
 		.reason = arena_line(arena, row->reason),
 		.component = arena_line(arena, row->component),
 		.benchmark = find_benchmark(loader, hunt, arena_line(arena, row->benchmark)),
@@ -114,11 +118,10 @@ static void load_published(Loader *loader, Report *report, ReportFinding *findin
 	if (!row)
 		return;
 	for (ReportFile *file = row->files; file < ARRAY_END(row->files, row->file_count); file++)
-		if (file->url || loader_file(loader, file->path))
-			row->files[finding->file_count++] = (ReportFile){
-				arena_line(arena, file->side), arena_line(arena, file->kind),
-				arena_line(arena, file->path), arena_line(arena, file->url)};
+		*file = (ReportFile){arena_line(arena, file->side), arena_line(arena, file->kind),
+				     arena_line(arena, file->path), arena_line(arena, file->url)};
 	finding->files = row->files;
+	finding->file_count = row->file_count;
 	finding->why = row->why;
 	finding->manifest = row->manifest_url ? arena_line(arena, row->manifest)
 					      : loader_file(loader, row->manifest);
@@ -343,6 +346,8 @@ static bool gather(Loader *loader, Gathered *all, GPtrArray *hunts, const Report
 		add_once(hunts, &hunt->hunt);
 		if (query->depth == REPORT_FULL) {
 			loader_add_evidence(loader, finding, row);
+			finding->recovery =
+				store_report_recovery(loader->store, loader->arena, row->id);
 			load_published(loader, &draft->report, finding);
 		}
 	}

@@ -149,7 +149,7 @@ static ReportStep read_step(Loader *loader, const ReportFinding *finding,
 					place->subject),
 		.position = position_of(loader, finding->hunt->id, place),
 		.reason = arena_line(loader->arena, build->reason),
-		.log = loader_file(loader, build->log),
+		.log = arena_line(loader->arena, build->log),
 		.cost = metric_needs_runs(finding->metric) ? NAN : size_of(loader, finding, build),
 		.change = NAN,
 	};

@@ -280,3 +280,17 @@ char *phrase_triage(const Report *report)
 	}
 	return g_string_free(text, FALSE);
 }
+
+char *phrase_decision(const ReportFinding *finding)
+{
+	if (!finding->triage || (g_str_equal(finding->triage, "open") && !finding->triaged_at))
+		return NULL;
+
+	g_autofree char *time = text_time(finding->triaged_at);
+	GString *text = g_string_new(triage_in_words(finding->triage));
+	if (finding->triage_note)
+		g_string_append_printf(text, ": %s", finding->triage_note);
+	if (finding->triaged_by && finding->triaged_at)
+		g_string_append_printf(text, " (by %s at %s)", finding->triaged_by, time);
+	return g_string_free(text, FALSE);
+}

@@ -59,3 +59,6 @@ char *phrase_caller(const ReportFinding *finding);
 
 /* "open" if all its findings are; else such as "2 open, 1 invalid". */
 char *phrase_triage(const Report *report);
+
+/* "invalid: NOTE (by ann at TIME)"; NULL while nobody has touched it. */
+char *phrase_decision(const ReportFinding *finding);

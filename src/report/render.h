@@ -10,14 +10,15 @@ typedef struct {
 	 */
 	const char *state;
 	bool travels; /* it may be read elsewhere too, so an address is better than that folder */
-	const char *from; /* what follows --from in the command, such as "MESSAGE.eml"; or NULL */
-	const char *root; /* on the dashboard: its home page, under which files are linked */
-	const char *site; /* the same as a whole URL, for jobs that name no dashboard */
-	bool has_login;   /* a command cannot fetch from it */
-	const char *note; /* a paragraph to put under the title, or NULL */
-	bool evidence;    /* every function, whole names, and each commit and run */
-	bool no_commit;   /* leave out the commit's own text */
-	bool color;       /* for a terminal */
+	const char *from;   /* what follows --from in the command, such as "MESSAGE.eml"; or NULL */
+	const char *root;   /* on the dashboard: its home page, under which files are linked */
+	const char *served; /* with it: the state folder, where `gc` may have removed them */
+	const char *site;   /* that page as a whole URL, for jobs that name no dashboard */
+	bool has_login;     /* a command cannot fetch from it */
+	const char *note;   /* a paragraph to put under the title, or NULL */
+	bool evidence;      /* every function, whole names, and each commit and run */
+	bool no_commit;     /* leave out the commit's own text */
+	bool color;         /* for a terminal */
 } RenderOptions;
 
 /* Plain text. Prose is wrapped at 78 columns; commands, tables and code never are. */

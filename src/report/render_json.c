@@ -156,6 +156,9 @@ json_t *report_finding_to_json(const Report *report, const ReportFinding *findin
 	set(entry, "hunt", json_integer(finding->hunt->id));
 	set(entry, "triage", json_text(finding->triage));
 	set(entry, "triage_note", json_text(finding->triage_note));
+	set(entry, "triaged_by", json_text(finding->triaged_by));
+	set(entry, "triaged_at",
+	    finding->triaged_at ? json_integer(finding->triaged_at) : json_null());
 	set(entry, "fixed_by", json_text(finding->fixed_by.id));
 	set(entry, "cause", cause_to_json(finding));
 	set(entry, "reverted", json_boolean(finding->is_reverted));

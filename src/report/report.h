@@ -80,6 +80,10 @@ typedef struct {
 	const Metric *metric;
 	Quantity quantity;                /* if it is about one of the runs' values */
 	const char *triage, *triage_note; /* as the store spells them */
+	const char *triaged_by;           /* NULL for the daemon */
+	int64_t triaged_at;               /* Unix time, or 0 */
+	const char *same_as; /* the commit of which first bad is a rebased or picked copy */
+	bool is_dropped;     /* a force-push took first bad out of the history */
 	const char *reason;
 	const char *component;
 	const ReportBenchmark *benchmark;
@@ -105,9 +109,10 @@ typedef struct {
 	const char *detail; /* how the benchmark fails, if it does */
 	double share,
 		loss; /* a function's cost before, and what it added, over the benchmark's before */
-	const FindingUsage *usage; /* of elapsed time, if the runs say; else NULL */
-	const ReportPair *pairs;   /* `pair_count` of them */
-	const ReportStep *steps;   /* by position */
+	const FindingUsage *usage;    /* of elapsed time, if the runs say; else NULL */
+	const RecoveryStep *recovery; /* or NULL */
+	const ReportPair *pairs;      /* `pair_count` of them */
+	const ReportStep *steps;      /* by position */
 	size_t step_count;
 	const json_t *why; /* see report/why.h; NULL if there is none */
 	const ReportFile *files;

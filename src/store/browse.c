@@ -46,39 +46,68 @@ NamedRow *store_list_benchmarks(Store *store, Arena *arena, int64_t job, size_t 
 			     sql_int(job));
 }
 
-RECORD_DEFINE(ListedHunt, FIELDS(ListedHunt, id, kind),
+RECORD_DEFINE(ListedHunt, FIELDS(ListedHunt, id, kind, subject, pull_request),
 	      FIELD_WORD(ListedHunt, state, hunt_state_names),
 	      FIELDS(ListedHunt, good, bad, builds, runs, started_at, ended_at, findings));
 
-ListedHunt *store_list_hunts(Store *store, Arena *arena, int64_t job, unsigned limit, size_t *count)
+ListedHunt *store_list_hunts(Store *store, Arena *arena, int64_t job, bool tries, unsigned limit,
+			     size_t *count)
 {
 	return store_records(
 		store, arena, RECORD(ListedHunt), count,
 		"SELECT id, kind, state, (SELECT sha FROM point WHERE id = good) AS good,"
+		" (SELECT number FROM review WHERE hunt = hunt.id) AS pull_request,"
+		" (SELECT subject FROM point JOIN revision USING (sha) WHERE id = bad) AS subject,"
 		" (SELECT sha FROM point WHERE id = bad) AS bad, builds, runs, started_at,"
 		" ended_at, (SELECT count(*) FROM finding WHERE hunt = hunt.id"
 		" AND status IN " REAL_STATUSES ") AS findings"
-		" FROM hunt WHERE job = ? ORDER BY id DESC LIMIT ?",
-		sql_int(job), sql_int(limit));
+		" FROM hunt WHERE id IN (SELECT hunt.id FROM hunt_kind CROSS JOIN hunt ON hunt.id "
+		"IN"
+		" (SELECT id FROM hunt WHERE job = ?1 AND kind = name ORDER BY id DESC LIMIT ?2)"
+		" WHERE compares_ends = ?3 AND name != 'experiment' ORDER BY hunt.id DESC LIMIT ?2)"
+		" ORDER BY id DESC",
+		sql_int(job), sql_int(limit), sql_int(tries));
 }
+
+#define OPEN_CULPRITS                                                                              \
+	"SELECT count(DISTINCT first_bad) FROM (SELECT DISTINCT first_bad, hunt"                   \
+	" FROM finding INDEXED BY open_finding_by_commit WHERE" IS_OPEN " AND NOT is_superseded)"  \
+	" CROSS JOIN hunt ON hunt.id = hunt CROSS JOIN hunt_kind ON hunt_kind.name = kind"         \
+	" WHERE is_triaged"
 
 RECORD_DEFINE(JobSummary, FIELDS(JobSummary, last_hunt_at, open_culprits));
 
 JobSummary store_job_summary(Store *store, Arena *arena, const char *job)
 {
-	const JobSummary *summary = store_record(
-		store, arena, RECORD(JobSummary),
-		"SELECT (SELECT coalesce(ended_at, started_at) FROM hunt"
-		" WHERE job = job.id ORDER BY id DESC LIMIT 1) AS last_hunt_at,"
-		" (SELECT count(DISTINCT first_bad) FROM (SELECT DISTINCT first_bad, hunt"
-		" FROM finding INDEXED BY open_finding_by_commit WHERE" IS_OPEN
-		" AND NOT is_superseded)"
-		" CROSS JOIN hunt ON hunt.id = hunt CROSS JOIN hunt_kind ON hunt_kind.name = kind"
-		" WHERE is_triaged AND hunt.job = job.id)"
-		" AS open_culprits FROM job WHERE name = ?",
-		sql_text(job));
+	const JobSummary *summary =
+		store_record(store, arena, RECORD(JobSummary),
+			     "SELECT (SELECT coalesce(ended_at, started_at) FROM hunt"
+			     " WHERE job = job.id ORDER BY id DESC LIMIT 1) AS last_hunt_at,"
+			     " (" OPEN_CULPRITS " AND hunt.job = job.id)"
+			     " AS open_culprits FROM job WHERE name = ?",
+			     sql_text(job));
 
 	return summary ? *summary : (JobSummary){0};
+}
+
+int64_t store_total_open_culprits(Store *store)
+{
+	return store_int(store, OPEN_CULPRITS);
+}
+
+const char *store_failure_log(Store *store, Arena *arena, const char *job, const char *benchmark,
+			      const char *commit)
+{
+	return arena_keep(
+		arena,
+		store_text(store,
+			   "SELECT log FROM point CROSS JOIN build ON build.point = point.id"
+			   " CROSS JOIN benchmark ON benchmark.id = benchmark CROSS JOIN job ON "
+			   "job.id = benchmark.job"
+			   " WHERE sha = ?3 AND job.name = ?1 AND coalesce(benchmark.name = ?2, 1)"
+			   " AND outcome != 'ok'"
+			   " ORDER BY build.id DESC",
+			   sql_text(job), sql_text(benchmark), sql_text(commit)));
 }
 
 int64_t store_total_runs(Store *store)
@@ -118,33 +147,17 @@ CommitRow *store_find_commits(Store *store, Arena *arena, const char *start, uns
 			     sql_text(start), sql_int(limit));
 }
 
-/* LIKE ignores case, and its wildcards are to be plain text. */
-static char *pattern_holding(const char *text)
-{
-	GString *pattern = g_string_new("%");
-
-	for (; *text; text++) {
-		if (strchr("%_\\", *text))
-			g_string_append_c(pattern, '\\');
-		g_string_append_c(pattern, *text);
-	}
-	return g_string_free(g_string_append_c(pattern, '%'), FALSE);
-}
-
-#define HOLDS " LIKE ?1 ESCAPE '\\'"
-
 CommitRow *store_search_commits(Store *store, Arena *arena, const char *text, unsigned depth,
 				unsigned limit, size_t *count)
 {
-	g_autofree char *pattern = pattern_holding(text);
-
-	return store_records(store, arena, RECORD(CommitRow), count,
-			     SELECT_COMMITS
-			     " WHERE sha IN (SELECT sha FROM point WHERE variant = ''"
-			     " ORDER BY id DESC LIMIT ?2) AND (subject" HOLDS
-			     " OR author_name" HOLDS ")"
-			     " ORDER BY committed_at DESC LIMIT ?3",
-			     sql_text(pattern), sql_int(depth), sql_int(limit));
+	return store_records(
+		store, arena, RECORD(CommitRow), count,
+		SELECT_COMMITS
+		" WHERE sha IN (SELECT sha FROM point WHERE variant = ''"
+		" ORDER BY id DESC LIMIT ?2) AND holds_words("
+		" subject || char(10) || author_name || ' <' || author_email || '>', ?1)"
+		" ORDER BY committed_at DESC LIMIT ?3",
+		sql_text(text), sql_int(depth), sql_int(limit));
 }
 
 RECORD_DEFINE(FunctionMatch, FIELDS(FunctionMatch, function, object, benchmark, job));
@@ -152,15 +165,13 @@ RECORD_DEFINE(FunctionMatch, FIELDS(FunctionMatch, function, object, benchmark, 
 FunctionMatch *store_search_functions(Store *store, Arena *arena, const char *text, unsigned limit,
 				      size_t *count)
 {
-	g_autofree char *pattern = pattern_holding(text);
-
 	return store_records(store, arena, RECORD(FunctionMatch), count,
 			     "SELECT function, object, benchmark.name AS benchmark, job.name AS job"
 			     " FROM (SELECT name AS function, object, benchmark FROM function"
-			     " WHERE name" HOLDS " ORDER BY length(name), name LIMIT ?2)"
+			     " WHERE holds_words(name, ?1) ORDER BY length(name), name LIMIT ?2)"
 			     " JOIN benchmark ON benchmark.id = benchmark JOIN job ON job.id = job"
 			     " ORDER BY length(function), function, job, benchmark",
-			     sql_text(pattern), sql_int(limit));
+			     sql_text(text), sql_int(limit));
 }
 
 RECORD_DEFINE(BenchmarkMatch, FIELDS(BenchmarkMatch, benchmark, job));
@@ -168,11 +179,9 @@ RECORD_DEFINE(BenchmarkMatch, FIELDS(BenchmarkMatch, benchmark, job));
 BenchmarkMatch *store_search_benchmarks(Store *store, Arena *arena, const char *text,
 					unsigned limit, size_t *count)
 {
-	g_autofree char *pattern = pattern_holding(text);
-
 	return store_records(store, arena, RECORD(BenchmarkMatch), count,
 			     "SELECT benchmark.name AS benchmark, job.name AS job FROM benchmark"
-			     " JOIN job ON job.id = job WHERE benchmark.name" HOLDS
+			     " JOIN job ON job.id = job WHERE holds_words(benchmark.name, ?1)"
 			     " ORDER BY 1, 2 LIMIT ?2",
-			     sql_text(pattern), sql_int(limit));
+			     sql_text(text), sql_int(limit));
 }

@@ -21,13 +21,15 @@ NamedRow *store_list_benchmarks(Store *store, Arena *arena, int64_t job, size_t 
 typedef struct {
 	int64_t id;
 	const char *kind, *good, *bad;
+	const char *subject;      /* of `bad` */
+	OptionalInt pull_request; /* that it tries */
 	HuntState state;
 	OptionalInt builds, runs, findings, started_at, ended_at;
 } ListedHunt;
 RECORD_DECLARE(ListedHunt);
 
-/* A job's newest. */
-ListedHunt *store_list_hunts(Store *store, Arena *arena, int64_t job, unsigned limit,
+/* A job's newest: its tries and comparisons, or the others. Experiments belong to findings. */
+ListedHunt *store_list_hunts(Store *store, Arena *arena, int64_t job, bool tries, unsigned limit,
 			     size_t *count);
 
 typedef struct {
@@ -37,6 +39,13 @@ typedef struct {
 RECORD_DECLARE(JobSummary);
 
 JobSummary store_job_summary(Store *store, Arena *arena, const char *job);
+
+/* Of all jobs together, each commit once. */
+int64_t store_total_open_culprits(Store *store);
+
+/* Of the newest build that failed at that commit; or NULL. `benchmark` may be NULL. */
+const char *store_failure_log(Store *store, Arena *arena, const char *job, const char *benchmark,
+			      const char *commit);
 
 /* Ever stored. */
 int64_t store_total_runs(Store *store);
@@ -60,7 +69,7 @@ RECORD_DECLARE(CommitRow);
 CommitRow *store_find_commits(Store *store, Arena *arena, const char *start, unsigned limit,
 			      size_t *count);
 
-/* Newest first, for text in a subject or an author, among the last `depth` points. */
+/* Newest first, for words of a subject and an author, among the last `depth` points. */
 CommitRow *store_search_commits(Store *store, Arena *arena, const char *text, unsigned depth,
 				unsigned limit, size_t *count);
 
@@ -73,7 +82,7 @@ RECORD_DECLARE(FunctionMatch);
 typedef FunctionMatch BenchmarkMatch;
 RECORD_DECLARE(BenchmarkMatch);
 
-/* Names that hold the text, the closest first. */
+/* Names that hold the words (store/match.h), the closest first. */
 FunctionMatch *store_search_functions(Store *store, Arena *arena, const char *text, unsigned limit,
 				      size_t *count);
 BenchmarkMatch *store_search_benchmarks(Store *store, Arena *arena, const char *text,

@@ -1,6 +1,8 @@
 /* One connection to a database: its sticky error, its transactions and its format. */
 #include "store/connection.h"
 
+#include "store/match.h"
+
 #include <unistd.h>
 
 void store_note_error(Store *store)
@@ -143,7 +145,8 @@ Store *store_connect(const char *path, int flags)
 	store->path = g_strdup(path);
 	store->idle_statements =
 		g_hash_table_new_full(g_str_hash, g_str_equal, NULL, finalize_statement);
-	if (sqlite3_open_v2(path, &store->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+	if (sqlite3_open_v2(path, &store->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK ||
+	    match_register(store->handle) != SQLITE_OK)
 		store_note_error(store);
 	sqlite3_busy_timeout(store->handle, BUSY_MILLISECONDS);
 	return store;

@@ -4,7 +4,7 @@
 
 RECORD_DEFINE(DigestEntry, FIELDS(DigestEntry, component, last_good, first_bad, subject),
 	      FIELDS(DigestEntry, benchmark, function, metric, score, kind, change),
-	      FIELDS(DigestEntry, others, triage, fixed_by));
+	      FIELDS(DigestEntry, others, triage, fixed_by, is_new));
 
 int64_t store_digest_since(Store *store, int64_t job, int64_t now)
 {
@@ -43,7 +43,7 @@ void store_digest_stop(Store *store, int64_t job)
 	" iif(kind IN ('times_out', 'crashes', 'answers_wrongly'), NULL,"                          \
 	" sign(change) * max(abs(change))) AS change,"                                             \
 	" count(DISTINCT json_array(found.benchmark, function, metric, score)) - 1 AS others,"     \
-	" metric, score,"                                                                          \
+	" metric, score, function NOT NULL AND cost_before = 0 AND cost_after > 0 AS is_new,"      \
 	" triage, fixed_by_commit AS fixed_by FROM found"                                          \
 	" JOIN benchmark ON benchmark.id = found.benchmark JOIN revision ON sha = first_bad"       \
 	" WHERE ?2 <= ?3 AND NOT is_superseded AND " condition                                     \

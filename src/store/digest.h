@@ -22,6 +22,7 @@ typedef struct {
 	double change;  /* NaN for a failure */
 	int64_t others; /* further functions and benchmarks */
 	const char *triage, *fixed_by;
+	bool is_new; /* its function had no cost before */
 } DigestEntry;
 RECORD_DECLARE(DigestEntry);
 

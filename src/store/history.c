@@ -2,21 +2,32 @@
 
 #include "store/names.h"
 
+#define PLACE_OF_UNTIL "(SELECT place FROM point_order WHERE point = ?2)"
 #define WINDOW(owner)                                                                              \
-	"SELECT point, point.sha AS \"commit\", component, subject, author_name AS author,"        \
-	" point.committed_at FROM (SELECT DISTINCT committed_at, point FROM history"               \
-	" WHERE " owner " = ?1 AND (committed_at, point) <= (coalesce((SELECT committed_at"        \
-	" FROM point WHERE id = ?2), 1 << 62), ?2) ORDER BY committed_at DESC, point DESC"         \
-	" LIMIT ?3) CROSS JOIN point ON point.id = point CROSS JOIN revision USING (sha)"          \
-	" ORDER BY point.committed_at DESC, point DESC"
+	"SELECT chosen.point, point.sha AS \"commit\", component, subject, author_name AS author," \
+	" point.committed_at, chosen.place, own.fork NOT NULL AS is_merged, fork.place AS "        \
+	"fork_place"                                                                               \
+	" FROM (SELECT DISTINCT place, point FROM history WHERE " owner " = ?1"                    \
+	" AND (place, point) <= (coalesce(" PLACE_OF_UNTIL ", 1 << 62), ?2)"                       \
+	" ORDER BY place DESC, point DESC LIMIT ?3) AS chosen"                                     \
+	" CROSS JOIN point ON point.id = chosen.point CROSS JOIN revision USING (sha)"             \
+	" CROSS JOIN point_order AS own ON own.point = point.id"                                   \
+	" LEFT JOIN point_order AS fork ON fork.point = own.fork"                                  \
+	" ORDER BY chosen.place DESC, chosen.point DESC"
 
-RECORD_DEFINE(HistoryPoint,
-	      FIELDS(HistoryPoint, point, commit, component, subject, author, committed_at));
+#define POINT_FIELDS(Type)                                                                         \
+	FIELDS(Type, point, commit, component, subject, author, committed_at, is_merged)
+RECORD_DEFINE(HistoryPoint, POINT_FIELDS(HistoryPoint));
+
+/* Places mean nothing outside the database, so JSON has none. */
+typedef HistoryPoint PlacedPoint;
+static RECORD_DEFINE(PlacedPoint, POINT_FIELDS(PlacedPoint),
+		     FIELDS(PlacedPoint, place, fork_place));
 
 HistoryPoint *store_history_points(Store *store, Arena *arena, const HistoryWindow *window,
 				   size_t *count)
 {
-	return store_records(store, arena, RECORD(HistoryPoint), count,
+	return store_records(store, arena, RECORD(PlacedPoint), count,
 			     window->benchmark ? WINDOW("benchmark") : WINDOW("job"),
 			     sql_int(window->benchmark ? window->benchmark : window->job),
 			     sql_int(window->until), sql_int(window->limit));
@@ -25,9 +36,9 @@ HistoryPoint *store_history_points(Store *store, Arena *arena, const HistoryWind
 int64_t store_history_later(Store *store, const HistoryWindow *window)
 {
 	return store_int(store,
-			 "SELECT point FROM history WHERE benchmark = ?1 AND (committed_at, point)"
-			 " > ((SELECT committed_at FROM point WHERE id = ?2), ?2)"
-			 " ORDER BY committed_at, point LIMIT 1 OFFSET ?3 - 1",
+			 "SELECT point FROM history WHERE benchmark = ?1"
+			 " AND (place, point) > (" PLACE_OF_UNTIL ", ?2)"
+			 " ORDER BY place, point LIMIT 1 OFFSET ?3 - 1",
 			 sql_int(window->benchmark), sql_int(window->until),
 			 sql_int(window->limit));
 }
@@ -131,7 +142,8 @@ HotFunction *store_history_hottest(Store *store, Arena *arena, int64_t run, unsi
 			     sql_int(run), sql_int(limit));
 }
 
-RECORD_DEFINE(HistoryFinding, FIELDS(HistoryFinding, id, commit, function, metric, score, change),
+RECORD_DEFINE(HistoryFinding,
+	      FIELDS(HistoryFinding, id, commit, function, metric, score, change, is_new),
 	      FIELD_WORD(HistoryFinding, status, status_names),
 	      FIELD_WORD(HistoryFinding, kind, kind_names),
 	      FIELD_WORD(HistoryFinding, triage, triage_names));
@@ -142,7 +154,8 @@ HistoryFinding *store_history_findings(Store *store, Arena *arena, const History
 	return store_records(
 		store, arena, RECORD(HistoryFinding), count,
 		"SELECT max(finding.id) AS id, first_bad AS \"commit\", status,"
-		" finding.kind, function, coalesce(score, metric) AS metric, score, change, triage"
+		" finding.kind, function, coalesce(score, metric) AS metric, score, change, triage,"
+		" function NOT NULL AND cost_before = 0 AND cost_after > 0 AS is_new"
 		" FROM finding INDEXED BY finding_by_point JOIN hunt ON hunt.id = hunt"
 		" JOIN hunt_kind ON name = hunt.kind"
 		" WHERE benchmark = ?1 AND bad_point = ?2 AND is_history"

@@ -14,6 +14,8 @@ typedef struct {
 typedef struct {
 	int64_t point, committed_at;
 	const char *commit, *component, *subject, *author;
+	bool is_merged;            /* it is on a branch, which lies just before its merge */
+	int64_t place, fork_place; /* in history's order: its own, and that branch's start */
 } HistoryPoint;
 RECORD_DECLARE(HistoryPoint);
 
@@ -80,6 +82,7 @@ typedef struct {
 	SearchKind kind;
 	int triage; /* in triage_names */
 	double change;
+	bool is_new; /* its function had no cost before, so the change says nothing */
 } HistoryFinding;
 RECORD_DECLARE(HistoryFinding);
 

@@ -1,12 +1,15 @@
 #include "store/line.h"
 
 #include "search/search.h"
+#include "store/order.h"
 
-RECORD_DEFINE(LinePoint, FIELDS(LinePoint, commits, component, merge, id),
+RECORD_DEFINE(LinePoint, FIELDS(LinePoint, commits, component, merge, place, id),
 	      FIELD_LIST(LinePoint, revisions, revision_count, Revision));
 
 void store_line_points(Store *store, int64_t job, Line line)
 {
+	int64_t newest = store_int(store, "SELECT max(id) FROM point");
+
 	for (size_t i = 0; i < line.count; i++) {
 		LinePoint *point = &line.points[i];
 
@@ -14,6 +17,8 @@ void store_line_points(Store *store, int64_t job, Line line)
 			store_revision(store, &point->revisions[j]);
 		point->id =
 			store_point(store, job, point->commits, point->variant, point->component);
+		if (point->place && point->id > newest)
+			store_order_set(store, point->id, point->place);
 	}
 }
 
@@ -35,6 +40,14 @@ void store_line_add(Store *store, int64_t hunt, int64_t merge, Line line)
 			   sql_int(hunt), sql_int(merge), sql_int((int64_t)i), sql_int(point->id),
 			   sql_text(i ? point->component : NULL), sql_int(i && point->merge));
 	}
+	if (!store_int(store,
+		       "SELECT is_history FROM hunt JOIN hunt_kind ON name = kind WHERE id = ?",
+		       sql_int(hunt)))
+		return;
+	if (merge)
+		store_order_branches(store, merge, line);
+	else
+		store_order_line(store, line);
 }
 
 GArray *store_line_load(Store *store, int64_t hunt, int64_t merge)

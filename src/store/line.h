@@ -11,7 +11,8 @@ typedef struct {
 	Revision *revisions; /* those of `commits` that the point before lacks */
 	size_t revision_count;
 	Variant variant;
-	int64_t id; /* once it is stored */
+	int64_t place; /* in history (repo/place.h), if git was asked; else 0 */
+	int64_t id;    /* once it is stored */
 } LinePoint;
 RECORD_DECLARE(LinePoint);
 
@@ -33,7 +34,7 @@ void store_line_points(Store *store, int64_t job, Line line);
 /* The same for points that a hunt adds to its line: those of a try stay out of history. */
 void store_line_points_of(Store *store, const HuntRow *hunt, Line line);
 
-/* Gives a hunt a line whose points are stored. */
+/* Gives a hunt a line whose points are stored. If it is of history, that follows the line. */
 void store_line_add(Store *store, int64_t hunt, int64_t merge, Line line);
 
 /* A GArray of SearchPoint. The branches of an octopus merge come one after the other. */

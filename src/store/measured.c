@@ -11,14 +11,15 @@ MeasuredPoint *store_points_at(Store *store, Arena *arena, const MeasuredFilter 
 		store, arena, RECORD(MeasuredPoint), count,
 		"SELECT point.id, job.name AS job, sha, subject, commits, point.committed_at"
 		" FROM point JOIN job ON job.id = point.job JOIN revision USING (sha)"
+		" CROSS JOIN point_order AS own ON own.point = point.id"
 		" WHERE point.sha BETWEEN lower(?1) AND lower(?1) || 'g'"
 		" AND coalesce(job.name = ?2, 1) AND variant != 'layout'"
 		" AND (?1 != '' OR EXISTS (SELECT 1 FROM history WHERE history.job = job.id"
-		" AND history.committed_at = point.committed_at AND history.point = point.id))"
+		" AND history.place = own.place AND history.point = point.id))"
 		" AND (EXISTS (SELECT 1 FROM build WHERE build.point = point.id)"
 		" OR EXISTS (SELECT 1 FROM benchmark CROSS JOIN run ON run.benchmark = benchmark.id"
 		" WHERE benchmark.job = job.id AND run.point = point.id))"
-		" ORDER BY point.committed_at, point.id",
+		" ORDER BY own.place, point.id",
 		sql_text(filter->commit ? filter->commit : ""), sql_text(filter->job));
 }
 

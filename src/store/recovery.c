@@ -66,7 +66,7 @@ void store_recovery_add(Store *store, const Recovered *recovered)
 	if (recovered->closes)
 		store_exec(store,
 			   "UPDATE finding SET triage = 'fixed', triaged_at = unixepoch(),"
-			   " fixed_by = ?1, fixed_by_commit = ?2"
+			   " triaged_by = NULL, fixed_by = ?1, fixed_by_commit = ?2"
 			   " WHERE +triage NOT IN ('fixed', 'invalid') AND id IN " TWINS_OF("?3"),
 			   sql_int(recovered->hunt), sql_text(recovered->sha),
 			   sql_int(recovered->finding));
@@ -193,8 +193,9 @@ void store_link_copies(Store *store, int64_t hunt)
 			   " FROM finding AS old WHERE finding.id = ? AND old.id = ?",
 			   copy, sql_int(original));
 		store_exec(store,
-			   "UPDATE finding SET (triage, triage_note, triaged_at)"
-			   " = (old.triage, old.triage_note, old.triaged_at) FROM finding AS old"
+			   "UPDATE finding SET (triage, triage_note, triaged_at, triaged_by)"
+			   " = (old.triage, old.triage_note, old.triaged_at, old.triaged_by)"
+			   " FROM finding AS old"
 			   " WHERE finding.id = ? AND finding.triage = 'open' AND old.id = ?"
 			   " AND old.triage != 'fixed'",
 			   copy, sql_int(same));

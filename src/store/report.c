@@ -11,10 +11,14 @@
 	" AND finding.status IN (later.status, 'inconclusive')"                                    \
 	" AND (SELECT is_triaged FROM hunt_kind WHERE name = other.kind) = hunt_kind.is_triaged)"
 
+#define WITH_ITS_KIND                                                                              \
+	" CROSS JOIN hunt ON hunt.id = finding.hunt CROSS JOIN hunt_kind ON hunt_kind.name = "     \
+	"hunt.kind"
+
 static bool wants_all_open(const ReportQuery *filter)
 {
 	return filter->only_real && g_strcmp0(filter->triage, "open") == 0 && !filter->hunt &&
-	       !filter->finding && !filter->commit;
+	       !filter->finding && !filter->commit && !filter->culprits;
 }
 
 /* Only the conditions in use are written, so that SQLite can pick an index for them. */
@@ -32,6 +36,8 @@ static void append_conditions(GString *sql, const ReportQuery *filter)
 				     " UNION SELECT finding FROM finding_candidate"
 				     " WHERE sha BETWEEN lower(?3) AND lower(?3) || 'g')"
 				     " AND lower(?3) NOT GLOB '*[^0-9a-f]*'");
+	if (filter->culprits)
+		g_string_append(sql, " AND first_bad IN (SELECT value FROM json_each(?9))");
 	if (filter->job)
 		g_string_append(sql, " AND hunt.job = (SELECT id FROM job WHERE name = ?4)");
 	if (filter->status)
@@ -63,6 +69,7 @@ RECORD_DEFINE(
 	FIELDS(FindingRow, change.change, change.low, change.high),
 	FIELDS(FindingRow, benchmark_change.change, benchmark_change.low, benchmark_change.high),
 	FIELDS(FindingRow, hidden, cost_before, cost_after, pair_count, size_pair_count),
+	FIELDS(FindingRow, triaged_by, triaged_at, same_as, is_dropped),
 	FIELDS(FindingRow, fixed_by, fix_subject, is_reverted));
 
 FindingRow *store_report_findings(Store *store, Arena *arena, const ReportQuery *filter,
@@ -84,24 +91,72 @@ FindingRow *store_report_findings(Store *store, Arena *arena, const ReportQuery 
 		" (SELECT count(*) FROM finding_pair WHERE finding = finding.id) AS pair_count,"
 		" (SELECT count(*) FROM finding_pair CROSS JOIN pair ON pair.id = pair"
 		" WHERE finding = finding.id AND purpose = 'size') AS size_pair_count,"
+		" triaged_by, triaged_at, same_as, is_dropped,"
 		" fix.sha AS fixed_by, fix.subject AS fix_subject,"
 		" fix.reverts = first_bad AS is_reverted"
 		" FROM finding");
 
 	if (wants_all_open(filter))
 		g_string_append(sql, " INDEXED BY newest_open_finding");
-	g_string_append(sql, " CROSS JOIN hunt ON hunt.id = finding.hunt"
-			     " CROSS JOIN hunt_kind ON hunt_kind.name = hunt.kind"
-			     " CROSS JOIN benchmark ON benchmark.id = finding.benchmark"
-			     " CROSS JOIN revision ON revision.sha = first_bad"
-			     " LEFT JOIN revision AS fix ON fix.sha = fixed_by_commit WHERE TRUE");
+	else if (filter->culprits)
+		g_string_append(sql, " INDEXED BY finding_by_commit");
+	g_string_append(sql, WITH_ITS_KIND
+			" CROSS JOIN benchmark ON benchmark.id = finding.benchmark"
+			" CROSS JOIN revision ON revision.sha = first_bad"
+			" LEFT JOIN revision AS fix ON fix.sha = fixed_by_commit WHERE TRUE");
 	append_conditions(sql, filter);
 	g_string_append(sql, " ORDER BY finding.id DESC LIMIT ?8");
+
+	g_autoptr(json_t) culprits = filter->culprits ? json_from_strv(filter->culprits) : NULL;
 	return store_records(
 		store, arena, RECORD(FindingRow), count, sql->str, sql_int(filter->hunt),
 		sql_int(filter->finding), sql_text(filter->commit), sql_text(filter->job),
 		sql_text(filter->status), sql_text(filter->triage), sql_int(filter->before),
-		sql_int(filter->limit ? (int64_t)filter->limit : -1));
+		sql_int(filter->limit ? (int64_t)filter->limit : -1), sql_json(culprits));
+}
+
+static RECORD_DEFINE(ListedCulprit, FIELDS(ListedCulprit, commit, newest));
+
+ListedCulprit *store_report_culprits(Store *store, Arena *arena, const ReportQuery *filter,
+				     size_t *count)
+{
+	ReportQuery unpaged = *filter;
+	g_autoptr(GString) sql =
+		g_string_new("SELECT first_bad AS [commit], finding.id AS newest FROM finding");
+
+	unpaged.before = 0;
+	if (wants_all_open(filter))
+		g_string_append(sql, " INDEXED BY newest_open_finding");
+	g_string_append(sql, WITH_ITS_KIND
+			" CROSS JOIN revision AS culprit ON culprit.sha = first_bad WHERE TRUE");
+	append_conditions(sql, filter);
+	g_string_append(sql, " AND finding.id = (SELECT finding.id FROM finding INDEXED BY "
+			     "finding_by_commit" WITH_ITS_KIND " WHERE first_bad = culprit.sha");
+	append_conditions(sql, &unpaged);
+	g_string_append(sql, " ORDER BY finding.id DESC) ORDER BY finding.id DESC LIMIT ?8");
+	return store_records(store, arena, RECORD(ListedCulprit), count, sql->str,
+			     sql_int(filter->hunt), sql_int(filter->finding),
+			     sql_text(filter->commit), sql_text(filter->job),
+			     sql_text(filter->status), sql_text(filter->triage),
+			     sql_int(filter->before), sql_int(filter->limit));
+}
+
+static RECORD_DEFINE(RecoveryStep, FIELDS(RecoveryStep, sha, subject, from, to, won_back));
+
+RecoveryStep *store_report_recovery(Store *store, Arena *arena, int64_t finding)
+{
+	/* Of a finding that the first release closed, only the hunt that saw it is known. */
+	return store_record(
+		store, arena, RECORD(RecoveryStep),
+		"SELECT recovery.sha, subject, older.sha AS [from], newer.sha AS [to],"
+		" iif(fixed_by, 1.0, won_back) AS won_back FROM finding"
+		" LEFT JOIN recovery ON recovery.finding = finding.id"
+		" LEFT JOIN revision ON revision.sha = recovery.sha"
+		" CROSS JOIN hunt ON hunt.id = coalesce(fixed_by, recovery.hunt)"
+		" CROSS JOIN point AS older ON older.id = hunt.good"
+		" CROSS JOIN point AS newer ON newer.id = hunt.bad"
+		" WHERE finding.id = ? AND (fixed_by OR NOT closes) ORDER BY recovery.id DESC",
+		sql_int(finding));
 }
 
 RECORD_DEFINE(PlaceRow, FIELDS(PlaceRow, component, sha, subject, merge, position, length));

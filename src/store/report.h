@@ -15,8 +15,9 @@ typedef struct {
 	const int64_t *more_hunts; /* beside that one, for reports_load(); ends with 0 */
 	const int64_t *gain_hunts; /* the same, of those that name the commits of their gains */
 	int64_t finding;
-	int64_t before;     /* only findings with a smaller id */
-	const char *commit; /* the start of the id of first bad, or of a candidate */
+	int64_t before;              /* only findings with a smaller id */
+	const char *commit;          /* the start of the id of first bad, or of a candidate */
+	const char *const *culprits; /* full ids of first bad; ends in NULL */
 	const char *job;
 	const char *status, *triage;
 	bool only_real;    /* confirmed, narrowed or gradual */
@@ -37,7 +38,9 @@ typedef struct {
 	const char *component, *last_good, *good_subject, *first_bad, *subject;
 	const char *author_name, *author_email;
 	const char *fixed_by, *fix_subject;
-	bool is_reverted;
+	bool is_reverted, is_dropped;
+	const char *triaged_by, *same_as;
+	int64_t triaged_at;
 	const json_t *good_commits, *bad_commits;
 	SearchChange change, benchmark_change;
 	bool hidden;
@@ -48,6 +51,25 @@ typedef struct {
 /* Newest first. */
 FindingRow *store_report_findings(Store *store, Arena *arena, const ReportQuery *filter,
 				  size_t *count);
+
+typedef struct {
+	const char *commit;
+	int64_t newest; /* of its findings that match */
+} ListedCulprit;
+
+/* The commits of those findings, newest first. `limit` counts them, and `before` is of `newest`. */
+ListedCulprit *store_report_culprits(Store *store, Arena *arena, const ReportQuery *filter,
+				     size_t *count);
+
+/* The last gain that the daemon has set against a finding. */
+typedef struct {
+	const char *sha, *subject; /* its commit, if that was singled out */
+	const char *from, *to;     /* the range in which it was seen */
+	double won_back;           /* of the finding's cost, with earlier gains */
+} RecoveryStep;
+
+/* NULL if there was none. */
+RecoveryStep *store_report_recovery(Store *store, Arena *arena, int64_t finding);
 
 /* A commit in a hunt. Only store_report_place() says where: on which line, and how far along. */
 typedef struct {

@@ -16,7 +16,7 @@ RECORD_DEFINE(StatusHunt, FIELDS(StatusHunt, id, job, kind),
 	      FIELDS(StatusHunt, builds_left, runs_left, seconds_left, started_at, served));
 RECORD_DEFINE(StatusWork, FIELDS(StatusWork, id, kind, resource, hunt, summary, started_at, pid),
 	      FIELDS(StatusWork, usual_seconds, longest_seconds));
-RECORD_DEFINE(StatusBoard, FIELD(StatusBoard, name),
+RECORD_DEFINE(StatusBoard, FIELDS(StatusBoard, name, is_used),
 	      FIELD_WORD(StatusBoard, state, board_state_names),
 	      FIELDS(StatusBoard, problem, faults, failing_since, worked_at, noise_common,
 		     noise_own));
@@ -121,7 +121,9 @@ Status *store_status(Store *store, Arena *arena)
 		store, arena, RECORD(StatusJob), &status->job_count,
 		"SELECT name, baseline.sha AS baseline, anchor.sha AS anchor,"
 		" broken.sha AS broken, behind, hunt, looked_at, progressed_at, stalled_at,"
-		" problem, notice,"
+		" coalesce(problem, (SELECT problem FROM hunt INDEXED BY hunt_by_state"
+		" WHERE state IN ('running', 'blocked') AND hunt.job = job.id AND NOT attached"
+		" AND problem NOT NULL)) AS problem, notice,"
 		" (SELECT problem FROM review_poll WHERE job = job.id) AS review_problem"
 		" FROM job LEFT JOIN watch ON watch.job = job.id"
 		" LEFT JOIN point AS baseline ON baseline.id = watch.baseline"
@@ -141,6 +143,9 @@ Status *store_status(Store *store, Arena *arena)
 	status->boards = store_records(
 		store, arena, RECORD(StatusBoard), &status->board_count,
 		"SELECT name, state, problem, faults, failing_since, worked_at,"
+		" name IN (SELECT value ->> 'name' FROM config, json_each(snapshot, '$.boards')"
+		" WHERE config.id IN (SELECT config FROM job"
+		" UNION SELECT config FROM hunt WHERE state = 'running')) AS is_used,"
 		" iif(noise_runs > 0, noise_common, NULL) AS noise_common,"
 		" iif(noise_runs > 0, noise_own, NULL) AS noise_own FROM board ORDER BY name");
 	read_outbox(store, arena, &status->outbox);

@@ -36,6 +36,7 @@ typedef struct {
 typedef struct {
 	const char *name, *problem;
 	BoardState state;
+	bool is_used; /* a job or a running hunt names it */
 	unsigned faults;
 	OptionalInt failing_since, worked_at;
 	double noise_common, noise_own;

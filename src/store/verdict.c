@@ -44,19 +44,20 @@ static int64_t add_finding(Store *store, int64_t hunt, int64_t benchmark,
 
 static void inherit_triage(Store *store, int64_t finding)
 {
-	store_exec(store,
-		   "UPDATE finding AS new SET (triage, triage_note, triaged_at, fixed_by, "
-		   "fixed_by_commit)"
-		   " = (old.triage, old.triage_note, old.triaged_at, old.fixed_by, "
-		   "old.fixed_by_commit)"
-		   " FROM finding AS old WHERE new.id = ?1 AND old.id = (SELECT max(twin.id)"
-		   "  FROM finding AS this CROSS JOIN finding AS twin"
-		   "  USING (first_bad, benchmark, status, kind, metric)"
-		   "  CROSS JOIN hunt ON hunt.id = twin.hunt"
-		   "  CROSS JOIN hunt_kind ON name = hunt.kind WHERE this.id = ?1 AND twin.id < ?1"
-		   "  AND twin.function IS this.function AND twin.score IS this.score"
-		   "  AND is_triaged)",
-		   sql_int(finding));
+	store_exec(
+		store,
+		"UPDATE finding AS new SET (triage, triage_note, triaged_at, triaged_by, fixed_by, "
+		"fixed_by_commit)"
+		" = (old.triage, old.triage_note, old.triaged_at, old.triaged_by, old.fixed_by, "
+		"old.fixed_by_commit)"
+		" FROM finding AS old WHERE new.id = ?1 AND old.id = (SELECT max(twin.id)"
+		"  FROM finding AS this CROSS JOIN finding AS twin"
+		"  USING (first_bad, benchmark, status, kind, metric)"
+		"  CROSS JOIN hunt ON hunt.id = twin.hunt"
+		"  CROSS JOIN hunt_kind ON name = hunt.kind WHERE this.id = ?1 AND twin.id < ?1"
+		"  AND twin.function IS this.function AND twin.score IS this.score"
+		"  AND is_triaged)",
+		sql_int(finding));
 }
 
 static void set_undone(Store *store, int64_t hunt, int64_t finding, int64_t point)
@@ -65,7 +66,8 @@ static void set_undone(Store *store, int64_t hunt, int64_t finding, int64_t poin
 	g_autofree char *commit = commit_at(store, point, component);
 
 	store_exec(store,
-		   "UPDATE finding SET triage = 'fixed', triaged_at = strftime('%s'), "
+		   "UPDATE finding SET triage = 'fixed', triaged_at = strftime('%s'), triaged_by = "
+		   "NULL, "
 		   "fixed_by_commit = ?"
 		   " WHERE id = ? AND triage != 'invalid'",
 		   sql_text(commit), sql_int(finding));

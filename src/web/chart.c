@@ -10,6 +10,7 @@
 
 /* Heights are in pixels, and widths in hundredths of the figure. */
 enum { TOP = 26, BOTTOM = 196, FAILURES = 209, LABELS = 232, HEIGHT = 254, MOST_LABELS = 6 };
+enum { LONGEST_LABEL = 14 };
 
 /* A path cannot be given in percentages, so it goes into a box that is stretched. */
 #define STRETCHED "<svg viewBox=\"0 0 100 %d\" preserveAspectRatio=\"none\">"
@@ -22,6 +23,7 @@ typedef struct {
 	size_t count;
 	Axis axis;
 	bool has_marks;
+	const char *job;
 } Chart;
 
 static const char *amount_of(const Chart *chart, double value, int digits)
@@ -95,14 +97,14 @@ static void draw_axes(const Chart *chart)
 	}
 }
 
-/* The lower edge runs backwards, to close the band. */
+/* The lower edge runs backwards, to close the band. A merged branch is no step of the line. */
 static void trace(const Chart *chart, int side)
 {
 	for (size_t i = 0; i < chart->count; i++) {
 		size_t index = side < 0 ? chart->count - 1 - i : i;
 		const HistoryValue *value = &chart->values[index];
 
-		if (value->is_set)
+		if (value->is_set && !chart->commits[index].at.is_merged)
 			g_string_append_printf(chart->page->out, "%.2f,%.1f ", x_of(chart, index),
 					       y_of(chart, level_of(value, side)));
 	}
@@ -141,8 +143,8 @@ static void write_tip(const Chart *chart, const HistoryCommit *commit, const His
 		if (!history_series_has(chart->series, finding))
 			continue;
 		html_add(page->out, "\n%s: %s %s", status_names[finding->status],
-			 page_keep(page, text_clean_line(function ? function : "benchmark", 100)),
-			 part_percent(page, finding->change));
+			 page_keep(page, name_shorten(function ? function : "benchmark")),
+			 finding->is_new ? "new" : part_percent(page, finding->change));
 	}
 	html_add(page->out, "</title>");
 }
@@ -172,8 +174,10 @@ static const char *label_finding(const Chart *chart, size_t index)
 	if (chart->series->quantity.higher_is_better)
 		change = 1 / (1 + change) - 1;
 	return page_format(page, "%s %s",
-			   function ? page_keep(page, text_clean_line(function, 14)) : "",
-			   change != 0 ? part_percent(page, change) : "");
+			   function && strlen(function) <= LONGEST_LABEL ? function : "",
+			   finding->is_new ? "new"
+			   : change != 0   ? part_percent(page, change)
+					   : "");
 }
 
 static void draw_finding(const Chart *chart, size_t index)
@@ -200,17 +204,18 @@ static void draw_commit(const Chart *chart, size_t index)
 	double x = x_of(chart, index), width = 100.0 / (double)chart->count;
 
 	html_add(page->out, "<a href=\"%s\">",
-		 page_url(page, finding ? "finding" : "commit",
-			  finding ? finding->commit : commit->at.commit, NULL));
+		 finding ? page_url(page, "finding", finding->commit, "job", chart->job, NULL)
+			 : page_url(page, "commit", commit->at.commit, NULL));
 	write_tip(chart, commit, value);
 	html_add(page->out, "<rect class=\"column\" x=\"%.2f%%\" width=\"%.2f%%\" height=\"%d\"/>",
 		 x - width / 2, width, FAILURES + 8);
 	if (finding)
 		draw_finding(chart, index);
 	if (value->is_set)
-		html_add(page->out, "<circle class=\"%s\" cx=\"%.2f%%\" cy=\"%.1f\" r=\"%s\"/>",
-			 history_is_shared(value) ? "point shared" : "point", x,
-			 y_of(chart, level_of(value, 0)), chart->count > 60 ? "2" : "3.5");
+		html_add(page->out, "<circle class=\"%s%s\" cx=\"%.2f%%\" cy=\"%.1f\" r=\"%s\"/>",
+			 history_is_shared(value) ? "point shared" : "point",
+			 commit->at.is_merged ? " merged" : "", x, y_of(chart, level_of(value, 0)),
+			 chart->count > 60 ? "2" : "3.5");
 	if (commit->failure)
 		html_add(page->out,
 			 "<svg x=\"%.2f%%\" y=\"%d\"><path class=\"failure\" "
@@ -235,12 +240,12 @@ static void write_caption(Page *page, const HistorySeries *series)
 		html_add(page->out, "<b>Code size</b> in bytes");
 }
 
-void chart_history(Page *page, const History *history, const HistorySeries *series)
+void chart_history(Page *page, const char *job, const History *history, const HistorySeries *series)
 {
 	const Chart chart = {page, history->commits, series->values, series, history->commit_count,
 			     fit_axis(series, history->commit_count),
 			     /* Beside charts of runs, the findings are not about code size. */
-			     series->board || series == history->series};
+			     series->board || series == history->series, job};
 
 	html_add(page->out, "<figure class=\"chart sheet\"><figcaption>");
 	write_caption(page, series);
@@ -257,6 +262,7 @@ void chart_legend(Page *page)
 	static const char *const marks[][2] = {
 		{"<circle class=\"point\" r=\"3.5\"/>", "mean of its runs"},
 		{"<circle class=\"point shared\" r=\"3.5\"/>", "same payload as another commit"},
+		{"<circle class=\"point merged\" r=\"3.5\"/>", "on a merged branch"},
 		{"<path class=\"band\" d=\"M-7-5h14v10h-14z\"/>", "noise: 19 runs in 20"},
 		{"<g class=\"mark confirmed\"><path d=\"M-6 5h12l-6-11z\"/></g>", "regression"},
 		{"<g class=\"mark improved\"><path d=\"M-6-5h12l-6 11z\"/></g>", "improvement"},
@@ -305,7 +311,11 @@ void chart_trend_cells(Grid *grid, const Trend *trend)
 
 	part_cell(grid, "text");
 	draw_trend(grid->page, trend->means, count);
-	part_text_cell(grid, "text", count ? part_amount(grid->page, last, trend->event, 3) : NULL,
+	part_text_cell(grid, "text",
+		       !count ? NULL
+		       : trend->event
+			       ? part_amount(grid->page, last, trend->event, 3)
+			       : page_keep(grid->page, quantity_format(&trend->quantity, last)),
 		       NULL);
 	part_text_cell(grid, "text",
 		       part_percent(grid->page, count > 1 && first > 0 ? last / first - 1 : NAN),

@@ -4,6 +4,8 @@
 #include "report/diff_runs.h"
 #include "store/browse.h"
 #include "store/history.h"
+#include "sys/array.h"
+#include "web/history.h"
 #include "web/parts.h"
 
 /* A run of a large benchmark has thousands of counts. */
@@ -20,7 +22,7 @@ static Thresholds thresholds_of(const Job *job)
 typedef struct {
 	Page *page;
 	const ComparisonQuery *query;
-	json_t *comparisons;
+	json_t *comparisons, *values;
 } Comparer;
 
 static bool compare_set(Comparer *comparer, DiffSet *set)
@@ -68,6 +70,32 @@ static const char *compare_runs_of(Comparer *comparer, const char *benchmark)
 	return sets->len ? "left_out" : "not_comparable";
 }
 
+static void compare_values(Comparer *comparer, const char *benchmark, const HistoryPlace places[2])
+{
+	Page *page = comparer->page;
+	size_t old_count, new_count;
+	const HistoryCost *olds =
+		store_history_values(page->store, page->arena, &places[0], NULL, &old_count);
+	const HistoryCost *news =
+		store_history_values(page->store, page->arena, &places[1], NULL, &new_count);
+
+	for (const HistoryCost *new = news; new < ARRAY_END(news, new_count); new ++) {
+		for (const HistoryCost *old = olds; old < ARRAY_END(olds, old_count); old++) {
+			if (!metric_find(new->quantity.metric) ||
+			    !g_str_equal(old->board, new->board) ||
+			    !history_is_same_quantity(&old->quantity, &new->quantity))
+				continue;
+
+			json_t *entry = history_quantity_to_json(&new->quantity);
+			json_object_update_new(entry, json_pack("{s:s, s:s, s:o, s:o}", "benchmark",
+								benchmark, "board", new->board,
+								"before", json_finite(old->mean),
+								"after", json_finite(new->mean)));
+			json_array_append_new(comparer->values, entry);
+		}
+	}
+}
+
 static json_t *size_to_json(const HistoryBuild *build)
 {
 	return build && build->identity ? json_integer(build->code_size.value) : json_null();
@@ -90,6 +118,8 @@ static json_t *compare_benchmark(Comparer *comparer, const NamedRow *benchmark)
 	else if (query->before != query->after &&
 		 (!before || !after || !g_str_equal(before->identity, after->identity)))
 		result = compare_runs_of(comparer, name);
+	if (!g_str_equal(result, "identical"))
+		compare_values(comparer, name, places);
 	return json_pack("{s:s, s:s, s:[oo]}", "name", name, "result", result, "code_size",
 			 size_to_json(before), size_to_json(after));
 }
@@ -98,12 +128,12 @@ json_t *comparison_load(Page *page, const ComparisonQuery *query)
 {
 	size_t count;
 	const NamedRow *all = store_list_benchmarks(page->store, page->arena, query->job, &count);
-	Comparer comparer = {page, query, json_array()};
+	Comparer comparer = {page, query, json_array(), json_array()};
 	json_t *benchmarks = json_array();
 
 	for (size_t i = 0; i < count; i++)
 		if (!query->benchmark || g_str_equal(query->benchmark, all[i].name))
 			json_array_append_new(benchmarks, compare_benchmark(&comparer, &all[i]));
-	return json_pack("{s:o, s:o}", "benchmarks", benchmarks, "comparisons",
-			 comparer.comparisons);
+	return json_pack("{s:o, s:o, s:o}", "benchmarks", benchmarks, "values", comparer.values,
+			 "comparisons", comparer.comparisons);
 }

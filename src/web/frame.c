@@ -5,11 +5,6 @@
 
 #include <time.h>
 
-static const char *parameter(const Page *page, const char *name)
-{
-	return page->parameters ? page_text(page, name) : NULL;
-}
-
 static void write_head(GString *out, const Page *page)
 {
 	html_add(out,
@@ -18,22 +13,22 @@ static void write_head(GString *out, const Page *page)
 		 "<title>%s - bisect</title>\n<link rel=\"stylesheet\" href=\"%sstyle.css\">\n"
 		 "<link rel=\"icon\" href=\"%sicon.svg\">\n",
 		 page->title, page->root, page->root);
-	if (parameter(page, "refresh"))
+	if (page_text(page, "refresh"))
 		html_add(out, "<meta http-equiv=\"refresh\" content=\"%s\">\n",
-			 parameter(page, "refresh"));
+			 page_text(page, "refresh"));
 	html_add(out, "</head>\n");
 }
 
 static void write_navigation(GString *out, const Page *page)
 {
-	const char *root = page->root, *query = parameter(page, "q");
+	const char *root = page->root, *query = page_text(page, "q");
 
 	html_add(out,
 		 "<header><nav><a class=\"brand\" href=\"%s\"><img src=\"%sicon.svg\" alt=\"\" "
 		 "width=\"22\" height=\"22\">bisect</a>\n<a href=\"%sfindings\">Findings</a>\n"
 		 "<a href=\"%scompare\">Compare</a>\n"
 		 "<form action=\"%ssearch\" role=\"search\"><input type=\"search\" name=\"q\" "
-		 "value=\"%s\" placeholder=\"Commit or function\" "
+		 "value=\"%s\" placeholder=\"Commit, author or function\" "
 		 "aria-label=\"Search for a commit or a function\"></form></nav></header>\n",
 		 root, root, root, root, root, query ? query : "");
 }
@@ -56,7 +51,9 @@ void frame_write_error(GString *out, Page *page, unsigned status, const char *me
 {
 	page->title = status == HTTP_NOT_FOUND     ? "Not found"
 		      : status == HTTP_BAD_REQUEST ? "Bad request"
-						   : "Something went wrong";
+		      : status == HTTP_FORBIDDEN || status == HTTP_WRONG_METHOD
+			      ? "Refused"
+			      : "Something went wrong";
 	html_add(g_string_truncate(page->out, 0),
 		 "<h1>%s</h1>\n<p class=\"empty\">%s</p>\n<p><a href=\"%s\">Overview</a></p>\n",
 		 page->title, message, page->root);

@@ -25,7 +25,7 @@ bool history_series_has(const HistorySeries *series, const HistoryFinding *findi
 	       g_strcmp0(quantity->score, finding->score) == 0;
 }
 
-static bool is_same_quantity(const Quantity *one, const Quantity *other)
+bool history_is_same_quantity(const Quantity *one, const Quantity *other)
 {
 	return g_strcmp0(one->score, other->score) == 0 &&
 	       g_strcmp0(one->metric, other->metric) == 0 &&
@@ -40,7 +40,7 @@ static HistorySeries *find_series(Page *page, GArray *all, const HistoryCost *co
 
 		if (g_strcmp0(series->board, cost->board) == 0 &&
 		    g_strcmp0(series->event, cost->event) == 0 &&
-		    is_same_quantity(&series->quantity, &cost->quantity))
+		    history_is_same_quantity(&series->quantity, &cost->quantity))
 			return series;
 	}
 
@@ -207,6 +207,14 @@ static json_t *value_to_json(const HistoryValue *value)
 			 history_is_shared(value), "noise", json_finite(value->noise));
 }
 
+json_t *history_quantity_to_json(const Quantity *quantity)
+{
+	return json_pack(
+		"{s:o, s:o, s:o, s:s, s:b}", "metric", json_text(quantity_key(quantity)), "score",
+		json_text(quantity->score), "unit", json_text(quantity_unit(quantity)), "better",
+		quantity->higher_is_better ? "higher" : "lower", "per_work", quantity->is_per_work);
+}
+
 static json_t *series_to_json(const HistorySeries *series, size_t length)
 {
 	const Quantity *quantity = &series->quantity;
@@ -218,11 +226,11 @@ static json_t *series_to_json(const HistorySeries *series, size_t length)
 		return json_pack("{s:s?, s:s, s:b, s:o}", "board", series->board, "event",
 				 series->event, "per_work", quantity->is_per_work, "values",
 				 values);
-	return json_pack("{s:s, s:o, s:o, s:o, s:s, s:b, s:o}", "board", series->board, "metric",
-			 json_text(quantity_key(quantity)), "score", json_text(quantity->score),
-			 "unit", json_text(quantity_unit(quantity)), "better",
-			 quantity->higher_is_better ? "higher" : "lower", "per_work",
-			 quantity->is_per_work, "values", values);
+
+	json_t *entry = history_quantity_to_json(quantity);
+	json_object_update_new(entry,
+			       json_pack("{s:s, s:o}", "board", series->board, "values", values));
+	return entry;
 }
 
 RECORD_DEFINE(HistoryCommit, FIELD(HistoryCommit, failure),
@@ -250,20 +258,53 @@ json_t *history_to_json(const History *history)
 			 history->older ? json_integer(history->older) : json_null());
 }
 
-Trend history_trend(Page *page, const HistoryQuery *query)
+const HistorySeries *history_same_series(const History *history, const HistorySeries *other)
 {
-	const History *history = load_values(page, query);
-	const HistorySeries *series = history->series;
+	for (const HistorySeries *each = history->series;
+	     each < ARRAY_END(history->series, history->series_count); each++)
+		if (g_strcmp0(each->board, other->board) == 0 &&
+		    g_strcmp0(each->event, other->event) == 0 &&
+		    history_is_same_quantity(&each->quantity, &other->quantity))
+			return each;
+	return NULL;
+}
 
-	if (!history->series_count)
-		return (Trend){0};
-
+static Trend trend_of(Page *page, const History *history, const HistorySeries *series)
+{
 	Trend trend = {series->board, series->event,
-		       arena_array(page->arena, double, series->filled)};
+		       arena_array(page->arena, double, series->filled),
+		       .quantity = series->quantity};
+
 	for (size_t i = 0; i < history->commit_count; i++)
-		if (series->values[i].is_set)
+		if (series->values[i].is_set && !history->commits[i].at.is_merged)
 			trend.means[trend.count++] = series->values[i].cost.mean;
 	return trend;
+}
+
+Trend history_trend(Page *page, const HistoryQuery *query, ValueTrends *values)
+{
+	History *history = load_values(page, query);
+
+	if (values)
+		load_value_series(page, query, history);
+	for (size_t i = 0;
+	     values && i < history->value_series_count && values->count < MOST_VALUE_TRENDS; i++) {
+		const HistorySeries *series = &history->value_series[i];
+
+		if (i == 0 || !history_is_same_quantity(&series->quantity, &series[-1].quantity))
+			values->trends[values->count++] = trend_of(page, history, series);
+	}
+	return history->series_count ? trend_of(page, history, history->series) : (Trend){0};
+}
+
+json_t *value_trends_to_json(const ValueTrends *values)
+{
+	json_t *all = json_object();
+
+	for (size_t i = 0; i < values->count; i++)
+		json_object_set_new(all, quantity_key(&values->trends[i].quantity),
+				    trend_to_json(&values->trends[i]));
+	return all;
 }
 
 json_t *trend_to_json(const Trend *trend)
@@ -276,6 +317,6 @@ json_t *trend_to_json(const Trend *trend)
 		json_array_append_new(means, trend->board
 						     ? json_finite(trend->means[i])
 						     : json_integer((json_int_t)trend->means[i]));
-	return json_pack("{s:s?, s:s, s:o}", "board", trend->board, "event", trend->event, "means",
+	return json_pack("{s:s?, s:s?, s:o}", "board", trend->board, "event", trend->event, "means",
 			 means);
 }

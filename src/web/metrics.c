@@ -79,6 +79,7 @@ static Gauge board_gauge(const StatusBoard *board, size_t index)
 	const Gauge gauges[] = {
 		{"board_up", board->state == BOARD_UP,
 		 "0 while it is being retried or is set aside."},
+		{"board_used", board->is_used, "1 if a job names it."},
 		{"board_faults", board->faults, "Faults since its last whole pair of runs."},
 		{"board_last_run_timestamp_seconds", value_of(board->worked_at),
 		 "When it last ran a pair."},

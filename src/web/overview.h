@@ -4,11 +4,14 @@
 #include "actions/status.h"
 #include "web/page.h"
 
-/* As in the status, with its JobSummary. */
-json_t *overview_job_to_json(Page *page, const StatusJob *job);
+/* As in the status, with its JobSummary and its state. */
+json_t *overview_job_to_json(Page *page, const StatusJob *job, bool has_daemon);
 
 /* A badge, then what is wrong if anything is. */
-void overview_write_job_state(Page *page, const StatusJob *job);
+void overview_write_job_state(Page *page, const StatusJob *job, bool has_daemon);
 
-/* For an unfinished hunt: a bar, what it has spent and its estimate. */
+/* Its ledger, with a row for each stretch however many benchmarks share it. */
+void overview_write_unjudged(Page *page, const StatusJob *job);
+
+/* For an unfinished hunt: what it has spent and its estimate. */
 void overview_write_progress(Page *page, const StatusHunt *hunt);

@@ -127,10 +127,16 @@ const char *page_commit_url(Page *page, int64_t job, const char *component, cons
 	return owner ? page_keep(page, job_commit_url(owner, commit)) : NULL;
 }
 
+const Reports *page_keep_reports(Page *page, Reports *reports)
+{
+	g_ptr_array_add(page->loaded, reports);
+	return reports;
+}
+
 const Reports *page_load_reports(Page *page, const ReportQuery *query, GError **error)
 {
-	g_clear_pointer(&page->reports, reports_free);
-	page->reports = reports_load(page->store, page->state, query, error);
+	page->reports =
+		page_keep_reports(page, reports_load(page->store, page->state, query, error));
 	return page->reports;
 }
 

@@ -4,16 +4,21 @@
 #include "job/job.h"
 #include "report/report.h"
 #include "store/browse.h"
+#include "web/request.h"
 
 typedef struct {
+	const Site *site;
+	const Request *request;
 	Store *store; /* in one transaction from start to end */
 	const char *state;
 	const char *root;       /* the home page, relative to this one: "./" or "../" */
 	const char *argument;   /* what follows the page's name in its path */
 	GHashTable *parameters; /* checked against the PageKind; none is empty */
 	Arena *arena;
-	GHashTable *jobs; /* for page_job() */
-	Reports *reports; /* from page_load_reports() */
+	GHashTable *jobs;       /* for page_job() */
+	const Reports *reports; /* from page_load_reports() */
+	GPtrArray *loaded;      /* for page_keep_reports() */
+	bool wants_json;
 	const char *title;
 	GString *out;
 } Page;
@@ -44,6 +49,10 @@ typedef struct {
 	const void *(*load)(Page *page, GError **error);
 	void (*write)(Page *page, const void *view);
 	json_t *(*to_json)(Page *page, const void *view);
+	/* Optional. Shows the page with why it was refused, and with unchecked parameters. */
+	void (*write_refusal)(Page *page, const char *message);
+	/* Optional. Acts on a form, and gives the address to show next. */
+	const char *(*submit)(Page *page, GError **error);
 } PageKind;
 
 extern const PageKind home_page, findings_page, finding_page, job_page, hunt_page, history_page,
@@ -51,7 +60,12 @@ extern const PageKind home_page, findings_page, finding_page, job_page, hunt_pag
 
 /* An error that is the client's. Its code is the HTTP status. */
 #define WEB_ERROR g_quark_from_static_string("bisect-web")
-enum { HTTP_BAD_REQUEST = 400, HTTP_NOT_FOUND = 404 };
+enum {
+	HTTP_BAD_REQUEST = 400,
+	HTTP_FORBIDDEN = 403,
+	HTTP_NOT_FOUND = 404,
+	HTTP_WRONG_METHOD = 405
+};
 
 /* Sets a WEB_ERROR, and gives NULL, which is also false. */
 void *page_refuse(GError **error, int status, const char *format, ...) G_GNUC_PRINTF(3, 4);
@@ -85,6 +99,9 @@ const Job *page_job(Page *page, int64_t job);
 
 /* Where the job's own site shows a commit, or NULL. */
 const char *page_commit_url(Page *page, int64_t job, const char *component, const char *commit);
+
+/* They then live as long as the page. NULL passes. */
+const Reports *page_keep_reports(Page *page, Reports *reports);
 
 /* Sets page->reports, and gives them. */
 const Reports *page_load_reports(Page *page, const ReportQuery *query, GError **error);

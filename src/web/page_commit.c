@@ -1,18 +1,20 @@
 /* One commit: its findings, and what each job built and measured there. */
 #include "render/number.h"
+#include "report/quantity.h"
 #include "store/history.h"
 #include "store/measured.h"
 #include "store/names.h"
+#include "web/cards.h"
 #include "web/files.h"
 #include "web/parts.h"
 
-enum { MOST_POINTS = 20, MOST_FINDINGS = 200 };
+enum { MOST_POINTS = 20, MOST_VALUES = 6 };
 
 typedef struct {
 	const char *name;
 	HistoryBuild *build; /* NULL for imported runs */
-	HistoryCost *costs;
-	size_t cost_count;
+	HistoryCost *costs, *values;
+	size_t cost_count, value_count;
 } BenchmarkView;
 
 typedef struct {
@@ -35,6 +37,8 @@ static BenchmarkView load_benchmark(Page *page, const NamedRow *benchmark, int64
 	BenchmarkView view = {benchmark->name, build};
 
 	view.costs = store_history_costs(page->store, page->arena, &place, NULL, &view.cost_count);
+	view.values =
+		store_history_values(page->store, page->arena, &place, NULL, &view.value_count);
 	if (build && !files_have(page->state, build->log))
 		build->log = NULL;
 	if (build && !files_have(page->state, build->artifacts))
@@ -70,8 +74,7 @@ static const void *load_commit(Page *page, GError **error)
 {
 	CommitView *view = arena_array(page->arena, CommitView, 0);
 	const CommitRow *commit = page_find_commit(page, page->argument, error);
-	const ReportQuery query = {.commit = commit ? commit->commit : NULL,
-				   .limit = MOST_FINDINGS};
+	const ReportQuery query = {.commit = commit ? commit->commit : NULL};
 	size_t count;
 
 	if (!commit || !page_load_reports(page, &query, error))
@@ -130,6 +133,21 @@ static void write_cost(Page *page, const HistoryCost *cost)
 		 page_keep(page, format_count(cost->runs, "run")));
 }
 
+static void write_values(Page *page, const HistoryCost *values, size_t count)
+{
+	for (size_t i = 0; i < MIN(count, MOST_VALUES); i++) {
+		const Quantity *quantity = &values[i].quantity;
+
+		if (metric_find(quantity->metric))
+			html_add(page->out, "<div>%s %s%s <span class=\"note\">on %s</span></div>",
+				 page_keep(page, quantity_format(quantity, values[i].mean)),
+				 page_keep(page, quantity_name(quantity)), quantity_basis(quantity),
+				 values[i].board);
+	}
+	if (count > MOST_VALUES)
+		part_remark(page, "The benchmark's history has more.");
+}
+
 static void write_file(Page *page, const char *label, const char *path)
 {
 	if (path)
@@ -153,6 +171,7 @@ static void write_benchmark(Grid *grid, const char *job, const BenchmarkView *vi
 	part_cell(grid, "prose");
 	for (size_t i = 0; i < view->cost_count; i++)
 		write_cost(page, &view->costs[i]);
+	write_values(page, view->values, view->value_count);
 }
 
 static void write_point(Page *page, const PointView *point, const char *commit)
@@ -188,7 +207,7 @@ static void write_commit(Page *page, const void *data)
 	html_add(page->out, "</span><span>%s</span><span>%s</span></div>\n", row->author,
 		 part_date(page, row->committed_at));
 	part_heading(page, "Findings", NULL, NULL);
-	part_reports(page, "No finding names this commit.");
+	cards_write(page, SIZE_MAX, "No finding names this commit.");
 	for (size_t i = 0; i < view->point_count; i++)
 		write_point(page, &view->points[i], row->commit);
 	if (view->point_count == 0)

@@ -1,6 +1,7 @@
 /* Any two measured commits of a job, side by side. */
 #include "render/diff.h"
 #include "report/phrase.h"
+#include "report/quantity.h"
 #include "store/browse.h"
 #include "store/history.h"
 #include "store/measured.h"
@@ -60,8 +61,8 @@ static json_t *compare_commits(Page *page, GError **error)
 	if (job && !page_find_job(page, job, error))
 		return NULL;
 	if (!page_text(page, "before") && !page_text(page, "after"))
-		return json_pack("{s:s?, s:n, s:n, s:[], s:[]}", "job", job, "before", "after",
-				 "benchmarks", "comparisons");
+		return json_pack("{s:s?, s:n, s:n, s:[], s:[], s:[]}", "job", job, "before",
+				 "after", "values", "benchmarks", "comparisons");
 
 	size_t before_count = 0, after_count = 0;
 	const MeasuredPoint *befores = find_points(page, "before", &before_count, error);
@@ -106,23 +107,23 @@ static void write_suggestions(Page *page, const char *job)
 	html_add(page->out, "</datalist>\n");
 }
 
-static void write_form(Page *page, const json_t *data)
+static void write_form(Page *page, const char *job)
 {
 	static const char *const sides[] = {"before", "after"};
 
 	html_add(page->out, "<form class=\"fields\">");
 	for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
-		const char *commit = json_get_text(json_object_get(data, sides[i]), "commit");
+		const char *commit = page_text(page, sides[i]);
 
 		html_add(page->out,
-			 "<label>%s<input class=\"code\" name=\"%s\" value=\"%.12s\" "
+			 "<label>%s<input class=\"code\" name=\"%s\" value=\"%s\" "
 			 "list=\"measured\" "
 			 "placeholder=\"commit id\" size=\"16\" required></label>\n",
 			 sides[i], sides[i], commit ? commit : "");
 	}
-	part_select_job(page, "any", json_get_text(data, "job"));
+	part_select_job(page, "any", job);
 	html_add(page->out, "<button>Compare</button></form>\n");
-	write_suggestions(page, json_get_text(data, "job"));
+	write_suggestions(page, job);
 }
 
 static void write_sides(Page *page, const json_t *data)
@@ -214,10 +215,13 @@ static void write_comparison(Page *page, const char *job, const json_t *comparis
 	const char *benchmark = json_get_text(comparison, "benchmark");
 	int before = (int)json_integer_value(json_array_get(runs, 0));
 	int after = (int)json_integer_value(json_array_get(runs, 1));
+	g_autoptr(ShortNames) names = short_names_new(SHORTEN_NAMES);
 	double reach = 0.2;
 
-	EACH (row, functions)
+	EACH (row, functions) {
 		reach = fmax(reach, 1.3 * fabs(json_get_number(row, "change")));
+		short_names_add(names, json_get_text(row, "name"));
+	}
 	part_heading(page,
 		     page_format(page, "%s on %s", benchmark, json_get_text(comparison, "board")),
 		     NULL, NULL);
@@ -235,12 +239,56 @@ static void write_comparison(Page *page, const char *job, const json_t *comparis
 	EACH (row, functions) {
 		const char *name = json_get_text(row, "name");
 
-		part_text_cell(&grid, "name code", name,
+		part_name_cell(&grid, names, name,
 			       page_url(page, "history", NULL, "job", job, "benchmark", benchmark,
 					"function", name, NULL));
 		write_change(&grid, row, reach);
 	}
 	part_grid_end(&grid);
+}
+
+static void write_top(Page *page, const char *job)
+{
+	part_title(page, "Compare two commits",
+		   "From the runs that are stored. Only a hunt confirms a regression.");
+	write_form(page, job);
+}
+
+static void write_refusal(Page *page, const char *message)
+{
+	part_trail(page, NULL);
+	write_top(page, page_text(page, "job"));
+	html_add(page->out, "<p class=\"warning\" role=\"alert\">%s</p>\n", message);
+}
+
+static void write_values(Page *page, const json_t *values)
+{
+	Grid grid = part_section(page, "Elapsed time, memory and scores",
+				 "Benchmark|Metric|>?Before|>?After|>Change|?Board");
+	const json_t *row;
+
+	EACH (row, values) {
+		const char *score = json_get_text(row, "score");
+		const Quantity quantity = {score ? metric_score.name : json_get_text(row, "metric"),
+					   score, json_get_text(row, "unit")};
+		double before = json_get_number(row, "before"),
+		       after = json_get_number(row, "after");
+
+		part_text_cell(&grid, "name", json_get_text(row, "benchmark"), NULL);
+		part_text_cell(&grid, "name", page_keep(page, quantity_name(&quantity)), NULL);
+		part_remark(page, g_str_equal(json_get_text(row, "better"), "higher")
+					  ? "higher is better"
+					  : NULL);
+		part_text_cell(&grid, "text", page_keep(page, quantity_format(&quantity, before)),
+			       NULL);
+		part_text_cell(&grid, "text", page_keep(page, quantity_format(&quantity, after)),
+			       NULL);
+		part_text_cell(&grid, "text", part_percent(page, after / before - 1), NULL);
+		part_text_cell(&grid, "name note", json_get_text(row, "board"), NULL);
+	}
+	part_grid_end(&grid);
+	if (json_array_size(values))
+		part_remark(page, "These are means of runs that need not have been made together.");
 }
 
 static void write_compare(Page *page, const void *view)
@@ -250,13 +298,12 @@ static void write_compare(Page *page, const void *view)
 	const json_t *comparison;
 
 	part_trail(page, job, page_url(page, "job", job, NULL), NULL);
-	part_title(page, "Compare two commits",
-		   "From the runs that are stored. Only a hunt confirms a regression.");
-	write_form(page, data);
+	write_top(page, job);
 	if (!page_text(page, "before"))
 		return;
 	write_sides(page, data);
 	write_benchmarks(page, json_object_get(data, "benchmarks"));
+	write_values(page, json_object_get(data, "values"));
 	EACH (comparison, json_object_get(data, "comparisons"))
 		write_comparison(page, job, comparison);
 }
@@ -271,4 +318,5 @@ const PageKind compare_page = {
 	load_compare,
 	write_compare,
 	compare_to_json,
+	write_refusal,
 };

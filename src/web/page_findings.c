@@ -1,22 +1,10 @@
-/* All findings, the newest first, a page at a time. */
+/* All findings, the newest first, a page of whole commits at a time. */
 #include "report/render.h"
 #include "store/names.h"
+#include "web/cards.h"
 #include "web/parts.h"
 
-enum { USUAL_LIMIT = 50, MOST_FINDINGS = 500 };
-
-/* The oldest finding of a full page; else 0. */
-static int64_t find_cursor(const Page *page)
-{
-	const Reports *reports = page->reports;
-	size_t limit = page_number(page, "limit", USUAL_LIMIT);
-	int64_t oldest = G_MAXINT64;
-
-	for (size_t i = 0; i < reports->count; i++)
-		for (const ReportFinding **each = reports->reports[i].findings; *each; each++)
-			oldest = MIN(oldest, (*each)->id);
-	return reports->finding_count == limit ? oldest : 0;
-}
+enum { USUAL_LIMIT = 50, MOST_COMMITS = 500 };
 
 static const void *load_findings(Page *page, GError **error)
 {
@@ -29,16 +17,17 @@ static const void *load_findings(Page *page, GError **error)
 		.before = page_number(page, "before", 0),
 		.limit = page_number(page, "limit", USUAL_LIMIT),
 	};
+	int64_t *older = arena_array(page->arena, int64_t, 0);
 
 	if (query.job && !page_find_job(page, query.job, error))
 		return NULL;
-	return page_load_reports(page, &query, error);
+	return cards_load(page, query, older, error) ? older : NULL;
 }
 
-static json_t *findings_to_json(Page *page, const void *reports)
+static json_t *findings_to_json(Page *page, const void *older)
 {
-	json_t *findings = reports_to_json(reports);
-	int64_t cursor = find_cursor(page);
+	json_t *findings = reports_to_json(page->reports);
+	int64_t cursor = *(const int64_t *)older;
 
 	json_object_set_new(findings, "older", cursor ? json_integer(cursor) : json_null());
 	return findings;
@@ -51,9 +40,9 @@ static const char *url_of_page(Page *page, int64_t before)
 			page_text(page, "limit"), "before", page_id(page, before), NULL);
 }
 
-static void write_findings(Page *page, G_GNUC_UNUSED const void *view)
+static void write_findings(Page *page, const void *view)
 {
-	int64_t older = find_cursor(page);
+	int64_t older = *(const int64_t *)view;
 
 	part_trail(page, NULL);
 	part_title(page, "Findings", NULL);
@@ -62,7 +51,7 @@ static void write_findings(Page *page, G_GNUC_UNUSED const void *view)
 	part_select(page, "status", "any", status_names, page_text(page, "status"));
 	part_select(page, "triage", "any", triage_names, page_text(page, "triage"));
 	html_add(page->out, "<button>Filter</button></form>\n");
-	part_reports(page, "No finding matches.");
+	cards_write(page, SIZE_MAX, "No finding matches.");
 	html_add(page->out, "<p class=\"buttons\">");
 	part_button(page, "Newest", page_text(page, "before") ? url_of_page(page, 0) : NULL);
 	part_button(page, "Older", older ? url_of_page(page, older) : NULL);
@@ -75,7 +64,7 @@ const PageKind findings_page = {
 		       {"status", PARAMETER_CHOICE, .choices = status_names},
 		       {"triage", PARAMETER_CHOICE, .choices = triage_names},
 		       {"before", PARAMETER_NUMBER},
-		       {"limit", PARAMETER_NUMBER, .most = MOST_FINDINGS}},
+		       {"limit", PARAMETER_NUMBER, .most = MOST_COMMITS}},
 	load_findings,
 	write_findings,
 	findings_to_json,

@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum { USUAL_LIMIT = 60, MOST_COMMITS = 500, MOST_CHARTS = 4, MOST_FUNCTIONS = 15 };
-enum { MOST_VALUE_CHARTS = 8, LONGEST_BUTTON = 60 };
+enum { MOST_VALUE_CHARTS = 8, EARLIER_COMMITS = 10, LONGEST_BUTTON = 60 };
 
 static bool read_query(Page *page, HistoryQuery *query, GError **error)
 {
@@ -37,6 +37,7 @@ static bool read_query(Page *page, HistoryQuery *query, GError **error)
 
 typedef struct {
 	const History *history;
+	const History *earlier; /* a few commits before it, for the steps of its oldest; or NULL */
 	int64_t newer;
 	const HotFunction *functions;
 	Trend trends[MOST_FUNCTIONS];
@@ -59,7 +60,7 @@ static void load_functions(Page *page, HistoryQuery query, HistoryView *view)
 						&view->function_count);
 	for (size_t i = 0; i < view->function_count; i++) {
 		query.function = view->functions[i].name;
-		view->trends[i] = history_trend(page, &query);
+		view->trends[i] = history_trend(page, &query, NULL);
 	}
 }
 
@@ -74,6 +75,9 @@ static const void *load_history(Page *page, GError **error)
 	view->newer = query.window.until ? store_history_later(page->store, &query.window) : 0;
 	if (!query.function)
 		load_functions(page, query, view);
+	query.window.until = view->history->older;
+	query.window.limit = EARLIER_COMMITS;
+	view->earlier = query.window.until ? history_load(page, &query) : NULL;
 	return view;
 }
 
@@ -131,15 +135,33 @@ static void write_score_buttons(Page *page, const History *history)
 	}
 }
 
+static void write_width_buttons(Page *page, const History *history)
+{
+	static const int64_t limits[] = {20, USUAL_LIMIT, 200, MOST_COMMITS};
+	int64_t shown = (int64_t)history->commit_count;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+		if (limits[i] == shown || (limits[i] > shown && !history->older))
+			continue;
+		part_button(page, page_format(page, "%" G_GINT64_FORMAT " commits", limits[i]),
+			    page_url(page, "history", NULL, "job", page_text(page, "job"),
+				     "benchmark", page_text(page, "benchmark"), "function",
+				     page_text(page, "function"), "score", page_text(page, "score"),
+				     "board", page_text(page, "board"), "limit",
+				     page_id(page, limits[i]), "until", page_text(page, "until"),
+				     NULL));
+	}
+}
+
 static void write_charts(Page *page, const History *history)
 {
 	size_t shown = page_text(page, "score") ? 0 : history->series_count;
 
 	for (size_t i = 0; i < shown; i++)
 		if (i < MOST_CHARTS || !history->series[i].board)
-			chart_history(page, history, &history->series[i]);
+			chart_history(page, page_text(page, "job"), history, &history->series[i]);
 	for (size_t i = 0; i < MIN(history->value_series_count, MOST_VALUE_CHARTS); i++)
-		chart_history(page, history, &history->value_series[i]);
+		chart_history(page, page_text(page, "job"), history, &history->value_series[i]);
 	if (shown || history->value_series_count)
 		chart_legend(page);
 	else
@@ -156,6 +178,7 @@ static void write_buttons(Page *page, const History *history, int64_t newer)
 		part_button(page, "Older", history_url(page, function, chosen, history->older));
 	if (until)
 		part_button(page, "Newer", history_url(page, function, chosen, newer));
+	write_width_buttons(page, history);
 	if (chosen)
 		part_button(page, "All boards", history_url(page, function, NULL, until));
 	for (size_t i = MOST_CHARTS; i < history->series_count; i++) {
@@ -172,11 +195,14 @@ static void write_functions(Page *page, const HistoryView *view)
 {
 	Grid grid = part_section(page, "Hottest functions",
 				 "Function|>?Share|" TREND_HEADINGS "|?Object");
+	g_autoptr(ShortNames) names = short_names_new(SHORTEN_NAMES);
 
+	for (size_t i = 0; i < view->function_count; i++)
+		short_names_add(names, view->functions[i].name);
 	for (size_t i = 0; i < view->function_count; i++) {
 		const HotFunction *function = &view->functions[i];
 
-		part_text_cell(&grid, "name code", function->name,
+		part_name_cell(&grid, names, function->name,
 			       history_url(page, function->name, page_text(page, "board"),
 					   page_number(page, "until", 0)));
 		part_text_cell(&grid, "text", page_format(page, "%.1f%%", 100 * function->share),
@@ -190,12 +216,15 @@ static void write_functions(Page *page, const HistoryView *view)
 static void write_marks(Page *page, const HistoryCommit *commit)
 {
 	html_add(page->out, " ");
+	if (commit->at.is_merged)
+		part_state(page, "merged branch");
 	if (commit->failure)
 		part_state(page, commit->failure);
 	if (!commit->finding_count)
 		return;
 	html_add(page->out, "<a href=\"%s\">",
-		 page_url(page, "finding", commit->findings->commit, NULL));
+		 page_url(page, "finding", commit->findings->commit, "job", page_text(page, "job"),
+			  NULL));
 	part_state(page, status_names[commit->findings->status]);
 	html_add(page->out, "</a>");
 }
@@ -208,24 +237,53 @@ static double mean_at(const History *history, size_t index)
 	return value && value->is_set ? value->cost.mean : NAN;
 }
 
-/* Against the nearest older commit of the same series. */
-static void write_step(Grid *grid, const History *history, size_t index)
+/* As by first parents: from a branch, back along it and then to where it forked. */
+static bool leads_to(const HistoryPoint *older, const HistoryPoint *point)
 {
-	Page *page = grid->page;
-	double now = mean_at(history, index), then = NAN;
-	size_t older = index;
-
-	while (older > 0 && isnan(then))
-		then = mean_at(history, --older);
-	part_text_cell(
-		grid, "text", isfinite(now / then) ? part_percent(page, now / then - 1) : NULL,
-		page_url(page, "compare", NULL, "before", history->commits[older].at.commit,
-			 "after", history->commits[index].at.commit, "job", page_text(page, "job"),
-			 "benchmark", page_text(page, "benchmark"), NULL));
+	if (older->is_merged)
+		return point->is_merged && older->fork_place == point->fork_place;
+	return !point->is_merged || older->place <= point->fork_place;
 }
 
-static void write_commits(Page *page, const History *history)
+/* The nearest commit before `end` that leads to the point and has a value; and that value. */
+static const HistoryPoint *find_base(const History *history, const HistorySeries *series,
+				     size_t end, const HistoryPoint *point, double *mean)
 {
+	while (series && end-- > 0) {
+		if (series->values[end].is_set && leads_to(&history->commits[end].at, point)) {
+			*mean = series->values[end].cost.mean;
+			return &history->commits[end].at;
+		}
+	}
+	return NULL;
+}
+
+static void write_step(Grid *grid, const HistoryView *view, size_t index)
+{
+	Page *page = grid->page;
+	const History *history = view->history, *earlier = view->earlier;
+	const HistorySeries *series = history->series_count ? history->series : NULL;
+	const HistoryPoint *point = &history->commits[index].at;
+	double now = mean_at(history, index), then = NAN;
+	const HistoryPoint *base = find_base(history, series, index, point, &then);
+
+	if (!base && series && earlier)
+		base = find_base(earlier, history_same_series(earlier, series),
+				 earlier->commit_count, point, &then);
+	if (!base || isnan(now)) {
+		part_cell(grid, "text");
+		return;
+	}
+	part_text_cell(grid, "text",
+		       then == 0 && now > 0 ? "new" : part_percent(page, now / then - 1),
+		       page_url(page, "compare", NULL, "before", base->commit, "after",
+				point->commit, "job", page_text(page, "job"), "benchmark",
+				page_text(page, "benchmark"), NULL));
+}
+
+static void write_commits(Page *page, const HistoryView *view)
+{
+	const History *history = view->history;
 	const HistorySeries *series = history->series;
 	const char *board = history->series_count ? series->board : NULL;
 	Grid grid =
@@ -245,7 +303,7 @@ static void write_commits(Page *page, const History *history)
 		part_text_cell(&grid, "text",
 			       isnan(mean) ? NULL : part_amount(page, mean, series->event, 4),
 			       NULL);
-		write_step(&grid, history, i);
+		write_step(&grid, view, i);
 	}
 	part_grid_end(&grid);
 }
@@ -255,18 +313,24 @@ static void write_history(Page *page, const void *data)
 	const HistoryView *view = data;
 	const char *job = page_text(page, "job"), *benchmark = page_text(page, "benchmark");
 	const char *function = page_text(page, "function");
+	g_autofree char *shown = name_shorten(function);
 
 	part_trail(page, job, page_url(page, "job", job, NULL), function ? benchmark : NULL,
 		   history_url(page, NULL, page_text(page, "board"), page_number(page, "until", 0)),
 		   NULL);
-	part_title(page, function ? function : benchmark,
+	part_title(page, function ? shown : benchmark,
 		   page_format(page, "%s%s of job %s, over the commits that were measured",
 			       function ? "Self cost in benchmark " : "A benchmark",
 			       function ? benchmark : "", job));
+	if (g_strcmp0(shown, function) != 0)
+		html_add(page->out,
+			 "<details><summary>Whole name</summary><p "
+			 "class=\"code\">%s</p></details>\n",
+			 function);
 	write_charts(page, view->history);
 	write_buttons(page, view->history, view->newer);
 	write_functions(page, view);
-	write_commits(page, view->history);
+	write_commits(page, view);
 }
 
 const PageKind history_page = {

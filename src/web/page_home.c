@@ -1,18 +1,19 @@
 /* What needs attention: open findings, work in hand, jobs, boards and the outbox. */
 #include "store/names.h"
 #include "sys/array.h"
+#include "web/cards.h"
 #include "web/overview.h"
 #include "web/parts.h"
 
 #include <math.h>
 
-enum { MOST_FINDINGS = 30, LONGEST_REFRESH = 86400 };
+enum { MOST_CULPRITS = 30, MOST_CARDS = 8, LONGEST_REFRESH = 86400 };
 
 static const void *load_home(Page *page, GError **error)
 {
-	const ReportQuery open = {.triage = "open", .only_real = true, .limit = MOST_FINDINGS};
+	const ReportQuery open = {.triage = "open", .only_real = true, .limit = MOST_CULPRITS};
 
-	return page_load_reports(page, &open, error)
+	return cards_load(page, open, NULL, error)
 		       ? status_gather(page->store, page->arena, page->state)
 		       : NULL;
 }
@@ -24,8 +25,10 @@ static json_t *home_to_json(Page *page, const void *view)
 
 	for (size_t i = 0; i < status->job_count; i++)
 		json_array_set_new(json_object_get(home, "jobs"), i,
-				   overview_job_to_json(page, &status->jobs[i]));
+				   overview_job_to_json(page, &status->jobs[i], status->daemon));
 	json_object_set_new(home, "regressions", page_findings_to_json(page, "regressions"));
+	json_object_set_new(home, "open_culprits",
+			    json_integer(store_total_open_culprits(page->store)));
 	return home;
 }
 
@@ -35,26 +38,28 @@ static void write_tile(Page *page, const char *label, const char *value, bool is
 		 label, is_alarming ? "red" : "", value);
 }
 
-static void write_tiles(Page *page, const Status *status, bool has_more)
+static void write_tiles(Page *page, const Status *status, int64_t open)
 {
-	size_t up = 0, followed = 0;
+	size_t used = 0, up = 0, followed = 0, owed = 0;
 
-	for (size_t i = 0; i < status->board_count; i++)
-		up += status->boards[i].state == BOARD_UP;
-	for (size_t i = 0; i < status->job_count; i++)
+	for (size_t i = 0; i < status->board_count; i++) {
+		used += status->boards[i].is_used;
+		up += status->boards[i].is_used && status->boards[i].state == BOARD_UP;
+	}
+	for (size_t i = 0; i < status->job_count; i++) {
 		followed += status->jobs[i].progressed_at.value > 0;
+		owed += status->jobs[i].stuck;
+	}
 	html_add(page->out, "<dl class=\"tiles\">\n");
-	write_tile(page, "Open findings",
-		   page_format(page, "%zu%s", page->reports->count, has_more ? "+" : ""),
-		   page->reports->count > 0);
+	write_tile(page, "Open culprits", page_format(page, "%" G_GINT64_FORMAT, open), open > 0);
+	write_tile(page, "Stretches owed", page_format(page, "%zu", owed), owed > 0);
 	write_tile(page, "Hunts in hand", page_format(page, "%zu", status->hunt_count), false);
-	write_tile(page, "Boards up", page_format(page, "%zu of %zu", up, status->board_count),
-		   up < status->board_count);
+	write_tile(page, "Boards up", page_format(page, "%zu of %zu", up, used), up < used);
 	write_tile(page, "Daemon",
 		   status->daemon ? "running"
 		   : followed     ? "not running"
 				  : "not used",
-		   false);
+		   followed && !status->daemon);
 	html_add(page->out, "</dl>\n");
 }
 
@@ -89,18 +94,20 @@ static void write_steps(Page *page, const StatusWork *work, size_t count)
 	part_grid_end(&grid);
 }
 
-static void write_jobs(Page *page, const StatusJob *jobs, size_t count)
+static void write_jobs(Page *page, const StatusJob *jobs, size_t count, bool has_daemon)
 {
-	Grid grid = part_section(page, "Jobs",
-				 "Job|State|>Open|?Baseline|>?Commits behind|?Fetched|Last hunt");
+	Grid grid = part_section(
+		page, "Jobs",
+		"Job|State|>Open|>?Owed|?Baseline|>?Commits behind|?Fetched|?Last hunt");
 
 	for (const StatusJob *job = jobs; job < ARRAY_END(jobs, count); job++) {
 		JobSummary summary = store_job_summary(page->store, page->arena, job->name);
 
 		part_text_cell(&grid, "name", job->name, page_url(page, "job", job->name, NULL));
 		part_cell(&grid, "name");
-		overview_write_job_state(page, job);
+		overview_write_job_state(page, job, has_daemon);
 		part_count_cell(&grid, summary.open_culprits);
+		part_count_cell(&grid, (OptionalInt){job->stuck, job->stuck > 0});
 		part_cell(&grid, "text");
 		part_commit(page, job->baseline);
 		part_count_cell(&grid, job->behind);
@@ -123,8 +130,8 @@ static void write_boards(Page *page, const StatusBoard *boards, size_t count)
 	for (const StatusBoard *board = boards; board < ARRAY_END(boards, count); board++) {
 		part_text_cell(&grid, "name", board->name, NULL);
 		part_cell(&grid, "name");
-		part_state(page, board_state_names[board->state]);
-		if (board->state != BOARD_UP)
+		part_state(page, board->is_used ? board_state_names[board->state] : "not in use");
+		if (board->is_used && board->state != BOARD_UP)
 			part_remark(page, board->problem);
 		part_text_cell(&grid, "text", describe_noise(page, board->noise_common), NULL);
 		part_text_cell(&grid, "text", describe_noise(page, board->noise_own), NULL);
@@ -152,7 +159,7 @@ static void write_outbox(Page *page, const StatusMessage *messages, size_t count
 static void write_home(Page *page, const void *view)
 {
 	const Status *status = view;
-	bool has_more = page->reports->finding_count == MOST_FINDINGS;
+	int64_t open = store_total_open_culprits(page->store);
 
 	part_title(page, "Overview", NULL);
 	if (status->job_count == 0) {
@@ -161,13 +168,11 @@ static void write_home(Page *page, const void *view)
 			   "fill this page, and \"bisect demo\" makes something to look at.");
 		return;
 	}
-	write_tiles(page, status, has_more);
-	part_heading(page, "Open findings", has_more ? "All open findings" : "All findings",
-		     page_url(page, "findings", NULL, "triage", has_more ? "open" : NULL, NULL));
-	part_reports(page, "No regression is open.");
+	write_tiles(page, status, open);
+	write_jobs(page, status->jobs, status->job_count, status->daemon);
+	cards_write_open(page, NULL, open, MOST_CARDS);
 	write_hunts(page, status->hunts, status->hunt_count);
 	write_steps(page, status->work, status->work_count);
-	write_jobs(page, status->jobs, status->job_count);
 	write_boards(page, status->boards, status->board_count);
 	write_outbox(page, status->outbox.messages, status->outbox.message_count);
 }

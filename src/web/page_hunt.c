@@ -1,8 +1,10 @@
 /* One hunt: how far it is, what it found, and what it could have seen. */
+#include "report/overview.h"
 #include "report/phrase.h"
 #include "report/render.h"
 #include "report/verdict.h"
 #include "store/names.h"
+#include "web/cards.h"
 #include "web/overview.h"
 #include "web/parts.h"
 
@@ -84,17 +86,23 @@ static void write_hunt(Page *page, const void *view)
 {
 	const StatusHunt *progress = view;
 	const ReportHunt *hunt = page->reports->hunts[0];
+	const CommitRow *newer =
+		hunt->compares_ends ? page_find_commit(page, progress->bad, NULL) : NULL;
+	Document document = {&document_page, page->out};
 
 	part_trail(page, hunt->job, page_url(page, "job", hunt->job, NULL), NULL);
 	part_title(page, page_format(page, "Hunt #%s (%s)", page_id(page, hunt->id), hunt->kind),
-		   NULL);
+		   newer ? newer->subject : NULL);
 	write_progress(page, progress);
+	part_remark(page, page_keep(page, phrase_geomean(page->reports)));
 	part_heading(page, "Findings", "Compare the ends",
 		     page_url(page, "compare", NULL, "before", progress->good, "after",
 			      progress->bad, "job", hunt->job, NULL));
-	part_reports(page, hunt->state == HUNT_DONE
-				   ? page_keep(page, verdict_headline(page->reports))
-				   : "It has reached no verdict.");
+	cards_write(page, SIZE_MAX,
+		    hunt->state == HUNT_DONE ? page_keep(page, verdict_headline(page->reports))
+					     : "It has reached no verdict.");
+	layout_overview(&document, page->reports);
+	layout_gains(&document, page->reports);
 	write_coverage(page, hunt);
 }
 

@@ -1,23 +1,30 @@
 /* One job: its benchmarks, open findings, hunts and measured commits. */
+#include "report/overview.h"
+#include "report/quantity.h"
+#include "report/verdict.h"
+#include "state/locks.h"
 #include "store/names.h"
 #include "sys/array.h"
+#include "web/cards.h"
 #include "web/chart.h"
 #include "web/overview.h"
 
-enum { MOST_FINDINGS = 30, MOST_HUNTS = 10, MOST_COMMITS = 10 };
+enum { MOST_CULPRITS = 30, MOST_CARDS = 10, MOST_HUNTS = 10, MOST_COMMITS = 10 };
 
 typedef struct {
 	const StatusJob *status;
 	const char *target, *flags;
 	NamedRow *benchmarks;
-	Trend *trends; /* one for each of those */
-	ListedHunt *hunts;
+	Trend *trends;       /* one for each of those */
+	ValueTrends *values; /* the same */
+	ListedHunt *hunts, *tries;
 	HistoryPoint *commits;
-	size_t benchmark_count, hunt_count, commit_count;
+	size_t benchmark_count, hunt_count, try_count, commit_count;
 } JobView;
 
 RECORD_DEFINE(JobView, FIELDS(JobView, target, flags),
 	      FIELD_LIST(JobView, hunts, hunt_count, ListedHunt),
+	      FIELD_LIST(JobView, tries, try_count, ListedHunt),
 	      FIELD_LIST(JobView, commits, commit_count, HistoryPoint));
 
 static void load_lists(Page *page, int64_t job, JobView *view)
@@ -27,14 +34,17 @@ static void load_lists(Page *page, int64_t job, JobView *view)
 	view->benchmarks =
 		store_list_benchmarks(page->store, page->arena, job, &view->benchmark_count);
 	view->trends = arena_array(page->arena, Trend, view->benchmark_count);
+	view->values = arena_array(page->arena, ValueTrends, view->benchmark_count);
 	for (size_t i = 0; i < view->benchmark_count; i++) {
 		const HistoryQuery query = {
 			{.benchmark = view->benchmarks[i].id, .limit = TREND_COMMITS}};
 
-		view->trends[i] = history_trend(page, &query);
+		view->trends[i] = history_trend(page, &query, &view->values[i]);
 	}
-	view->hunts =
-		store_list_hunts(page->store, page->arena, job, MOST_HUNTS, &view->hunt_count);
+	view->hunts = store_list_hunts(page->store, page->arena, job, false, MOST_HUNTS,
+				       &view->hunt_count);
+	view->tries =
+		store_list_hunts(page->store, page->arena, job, true, MOST_HUNTS, &view->try_count);
 	view->commits =
 		store_history_points(page->store, page->arena, &latest, &view->commit_count);
 }
@@ -43,11 +53,11 @@ static const void *load_job(Page *page, GError **error)
 {
 	const char *name = page->argument;
 	const ReportQuery open = {
-		.job = name, .triage = "open", .only_real = true, .limit = MOST_FINDINGS};
+		.job = name, .triage = "open", .only_real = true, .limit = MOST_CULPRITS};
 	int64_t job = page_find_job(page, name, error);
 	JobView *view = arena_array(page->arena, JobView, 0);
 
-	if (!job || !page_load_reports(page, &open, error))
+	if (!job || !cards_load(page, open, NULL, error))
 		return NULL;
 
 	const Job *file = page_job(page, job);
@@ -68,9 +78,13 @@ static json_t *view_to_json(Page *page, const void *data)
 
 	for (size_t i = 0; i < view->benchmark_count; i++)
 		json_array_append_new(benchmarks,
-				      json_pack("{s:s, s:o}", "name", view->benchmarks[i].name,
-						"trend", trend_to_json(&view->trends[i])));
-	json_object_set_new(document, "job", overview_job_to_json(page, view->status));
+				      json_pack("{s:s, s:o, s:o}", "name", view->benchmarks[i].name,
+						"trend", trend_to_json(&view->trends[i]),
+						"value_trends",
+						value_trends_to_json(&view->values[i])));
+	json_object_set_new(
+		document, "job",
+		overview_job_to_json(page, view->status, state_has_daemon(page->state)));
 	json_object_set_new(document, "benchmarks", benchmarks);
 	json_object_set_new(document, "regressions", page_findings_to_json(page, "regressions"));
 	return document;
@@ -94,24 +108,8 @@ static void write_state(Page *page, const JobView *view)
 		part_age(page, job->looked_at);
 		html_add(page->out, "</span>");
 	}
-	overview_write_job_state(page, job);
+	overview_write_job_state(page, job, state_has_daemon(page->state));
 	html_add(page->out, "</div>\n");
-}
-
-static void write_unjudged(Page *page, const StatusJob *job)
-{
-	if (!job->stuck)
-		return;
-
-	Grid grid = part_section(page, "Commits that are not judged", "Benchmark|Range|Why");
-	for (const Unjudged *each = job->unjudged; each < ARRAY_END(job->unjudged, job->stuck);
-	     each++) {
-		part_text_cell(&grid, "name", each->benchmark, NULL);
-		part_cell(&grid, "text");
-		part_range(page, each->from, each->to);
-		part_text_cell(&grid, "prose", each->reason, NULL);
-	}
-	part_grid_end(&grid);
 }
 
 static void write_benchmarks(Page *page, const JobView *view)
@@ -131,6 +129,29 @@ static void write_benchmarks(Page *page, const JobView *view)
 				       ? page_format(page, "%s on %s", trend->event, trend->board)
 				       : trend->event,
 			       NULL);
+	}
+	part_grid_end(&grid);
+}
+
+static void write_values(Page *page, const JobView *view)
+{
+	Grid grid = part_section(page, "Elapsed time, memory and scores",
+				 "Benchmark|Metric|" TREND_HEADINGS "|?Board");
+
+	for (size_t i = 0; i < view->benchmark_count; i++) {
+		for (size_t v = 0; v < view->values[i].count; v++) {
+			const Trend *trend = &view->values[i].trends[v];
+			const Quantity *quantity = &trend->quantity;
+			const char *name = view->benchmarks[i].name;
+
+			part_text_cell(&grid, "name", v ? NULL : name, NULL);
+			part_text_cell(&grid, "name", page_keep(page, quantity_name(quantity)),
+				       page_url(page, "history", NULL, "job", page->argument,
+						"benchmark", name, "score", quantity->score, NULL));
+			part_remark(page, quantity->higher_is_better ? "higher is better" : NULL);
+			chart_trend_cells(&grid, trend);
+			part_text_cell(&grid, "name note", trend->board, NULL);
+		}
 	}
 	part_grid_end(&grid);
 }
@@ -158,6 +179,44 @@ static void write_hunts(Page *page, const ListedHunt *hunts, size_t count)
 	part_grid_end(&grid);
 }
 
+static void write_tries(Page *page, const ListedHunt *tries, size_t count)
+{
+	Grid grid = part_section(page, "Latest tries and comparisons",
+				 "Hunt|?Kind|Newer end|Verdict|>?Overall|?Started");
+
+	for (const ListedHunt *try = tries; try < ARRAY_END(tries, count); try++) {
+		const char *id = page_id(page, try->id);
+		const Reports *reports =
+			try->state == HUNT_DONE
+				? page_keep_reports(
+					  page, reports_load(page->store, page->state,
+							     &(ReportQuery){.hunt = try->id}, NULL))
+				: NULL;
+
+		part_text_cell(&grid, "text", page_format(page, "#%s", id),
+			       page_url(page, "hunt", id, NULL));
+		part_text_cell(&grid, "text",
+			       try->pull_request.is_set
+				       ? page_format(page, "pull request %s",
+						     page_id(page, try->pull_request.value))
+				       : try->kind,
+			       NULL);
+		part_text_cell(&grid, "prose", try->subject, NULL);
+		part_cell(&grid, "text");
+		part_state(page, reports ? verdict_name(reports_verdict(reports))
+					 : hunt_state_names[try->state]);
+		part_text_cell(
+			&grid, "text",
+			reports ? part_percent(
+					  page,
+					  overview_geomean(reports->hunts, 1, NULL).change.change)
+				: NULL,
+			NULL);
+		part_age_cell(&grid, try->started_at);
+	}
+	part_grid_end(&grid);
+}
+
 static void write_commits(Page *page, const HistoryPoint *points, size_t count)
 {
 	Grid grid = part_section(page, "Latest measured commits", COMMIT_HEADINGS);
@@ -176,11 +235,13 @@ static void write_job(Page *page, const void *data)
 	part_trail(page, NULL);
 	part_title(page, name, NULL);
 	write_state(page, view);
-	part_heading(page, "Open findings", "All findings",
-		     page_url(page, "findings", NULL, "job", name, NULL));
-	part_reports(page, "No regression is open.");
-	write_unjudged(page, view->status);
+	overview_write_unjudged(page, view->status);
+	cards_write_open(page, name,
+			 store_job_summary(page->store, page->arena, name).open_culprits.value,
+			 MOST_CARDS);
 	write_benchmarks(page, view);
+	write_values(page, view);
+	write_tries(page, view->tries, view->try_count);
 	write_hunts(page, view->hunts, view->hunt_count);
 	write_commits(page, view->commits, view->commit_count);
 }

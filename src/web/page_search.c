@@ -43,13 +43,13 @@ static json_t *view_to_json(G_GNUC_UNUSED Page *page, const void *view)
 	return record_to_json(RECORD(SearchView), view);
 }
 
-static void write_match(Grid *grid, const FunctionMatch *match)
+static void write_match(Grid *grid, ShortNames *names, const FunctionMatch *match)
 {
 	Page *page = grid->page;
 	const char *job = match->job, *benchmark = match->benchmark;
 
 	if (match->function) {
-		part_text_cell(grid, "name code", match->function,
+		part_name_cell(grid, names, match->function,
 			       page_url(page, "history", NULL, "job", job, "benchmark", benchmark,
 					"function", match->function, NULL));
 		part_text_cell(grid, "name note", match->object, NULL);
@@ -63,7 +63,7 @@ static void end_results(Grid *grid, size_t count)
 {
 	part_grid_end(grid);
 	if (count == MOST_RESULTS)
-		part_remark(grid->page, "There may be more; a longer text finds fewer.");
+		part_remark(grid->page, "There may be more; more words find fewer.");
 }
 
 static void write_search(Page *page, const void *data)
@@ -72,16 +72,19 @@ static void write_search(Page *page, const void *data)
 	Grid functions = part_section(page, "Functions", "Function|?Object|Benchmark|Job");
 	Grid benchmarks = part_section(page, "Benchmarks", "Benchmark|Job");
 	Grid commits = part_section(page, "Commits", COMMIT_HEADINGS);
+	g_autoptr(ShortNames) names = short_names_new(SHORTEN_NAMES);
 
+	for (size_t i = 0; i < view->function_count; i++)
+		short_names_add(names, view->functions[i].function);
 	part_trail(page, NULL);
 	part_title(page,
 		   *view->query ? page_format(page, "Search for \"%s\"", view->query) : "Search",
 		   NULL);
 	for (size_t i = 0; i < view->function_count; i++)
-		write_match(&functions, &view->functions[i]);
+		write_match(&functions, names, &view->functions[i]);
 	end_results(&functions, view->function_count);
 	for (size_t i = 0; i < view->benchmark_count; i++)
-		write_match(&benchmarks, &view->benchmarks[i]);
+		write_match(&benchmarks, names, &view->benchmarks[i]);
 	end_results(&benchmarks, view->benchmark_count);
 	for (size_t i = 0; i < view->commit_count; i++)
 		part_commit_cells(&commits, &view->commits[i]);

@@ -87,19 +87,23 @@ static bool add_pair(GHashTable *values, char *pair, const Parameter *known, GEr
 	return parameter_check(parameter, value, error);
 }
 
-GHashTable *parameters_parse(const char *query, const Parameter *known, GError **error)
+GHashTable *parameters_new(void)
 {
-	g_autoptr(GHashTable) values = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+	return g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+}
+
+bool parameters_parse(GHashTable *values, const char *query, const Parameter *known, GError **error)
+{
 	g_auto(GStrv) pairs = g_strsplit(query ? query : "", "&", -1);
+	bool is_good = true;
 
 	/* Mail and chat programs add utm_ parameters to the links that they pass on. */
 	for (char **pair = pairs; *pair; pair++)
-		if (**pair && !g_str_has_prefix(*pair, "utm_") &&
-		    !add_pair(values, *pair, known, error))
-			return NULL;
-	for (size_t i = 0; i < MOST_PARAMETERS && known[i].name; i++)
+		if (**pair && !g_str_has_prefix(*pair, "utm_"))
+			is_good &= add_pair(values, *pair, known, is_good ? error : NULL);
+	for (size_t i = 0; is_good && i < MOST_PARAMETERS && known[i].name; i++)
 		if (known[i].required && !g_hash_table_contains(values, known[i].name))
 			return page_refuse(error, HTTP_BAD_REQUEST,
 					   "This page needs the parameter \"%s\".", known[i].name);
-	return g_steal_pointer(&values);
+	return is_good;
 }

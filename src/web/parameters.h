@@ -8,8 +8,12 @@ char *parameter_decode(const char *encoded, GError **error);
 
 bool parameter_check(const Parameter *parameter, const char *value, GError **error);
 
+GHashTable *parameters_new(void);
+
 /*
- * Names and values from a query string, which may be NULL. `known` has MOST_PARAMETERS members.
- * An empty value, as a form sends for a field left blank, counts as not given.
+ * Adds names and values from a query string, which may be NULL. `known` has MOST_PARAMETERS
+ * members. An empty value, as a form sends for a field left blank, counts as not given. After a
+ * refusal `values` still has all that could be read.
  */
-GHashTable *parameters_parse(const char *query, const Parameter *known, GError **error);
+bool parameters_parse(GHashTable *values, const char *query, const Parameter *known,
+		      GError **error);

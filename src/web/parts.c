@@ -1,6 +1,6 @@
 #include "web/parts.h"
 
-#include "report/phrase.h"
+#include "render/number.h"
 #include "sys/text.h"
 
 #include <math.h>
@@ -46,17 +46,17 @@ void part_empty(Page *page, const char *text)
 	html_add(page->out, "<p class=\"empty\">%s</p>\n", text);
 }
 
-static const char *tone_of(const char *state)
+const char *part_tone(const char *state)
 {
 	static const struct {
-		const char *tone, *states[11];
+		const char *tone, *states[12];
 	} tones[] = {
 		{"red",
 		 {"confirmed", "slower", "failed", "set_aside", "stalled", "crashed", "timed_out",
 		  "wrong_output", "build_failed", "regressed"}},
 		{"amber",
 		 {"narrowed", "gradual", "retrying", "blocked", "problem", "waiting", "new",
-		  "unproven", "commits unjudged"}},
+		  "unproven", "commits unjudged", "no daemon", "owed"}},
 		{"green", {"improved", "faster", "fixed", "up", "up to date", "ok", "clear"}},
 		{"blue", {"running", "hunting", "catching up", "concluded", "acknowledged"}},
 	};
@@ -76,7 +76,7 @@ static const char *in_words(Page *page, const char *name)
 
 void part_state(Page *page, const char *state)
 {
-	html_add(page->out, "<span class=\"state %s\">%s</span> ", tone_of(state),
+	html_add(page->out, "<span class=\"state %s\">%s</span> ", part_tone(state),
 		 in_words(page, state));
 }
 
@@ -145,7 +145,8 @@ static void open_grid(Grid *grid)
 	Page *page = grid->page;
 
 	if (grid->section)
-		part_heading(page, g_steal_pointer(&grid->section), NULL, NULL);
+		part_heading(page, grid->section, NULL, NULL);
+	grid->is_open = true;
 	html_add(page->out, "<div class=\"scroll sheet\"><table><thead><tr>");
 	for (char **heading = grid->headings; *heading; heading++) {
 		open_cell(grid, "th", *heading, "label");
@@ -171,7 +172,7 @@ void part_cell(Grid *grid, const char *class)
 {
 	unsigned column = grid->cells++ % g_strv_length(grid->headings);
 
-	if (grid->section)
+	if (!grid->is_open)
 		open_grid(grid);
 	/* HTML ends a cell and a row where the next begins. */
 	if (column == 0)
@@ -181,7 +182,7 @@ void part_cell(Grid *grid, const char *class)
 
 void part_grid_end(Grid *grid)
 {
-	if (!grid->section)
+	if (grid->is_open)
 		html_add(grid->page->out, "\n</tbody></table></div>\n");
 	g_strfreev(grid->headings);
 }
@@ -206,64 +207,10 @@ void part_age_cell(Grid *grid, OptionalInt then)
 	part_age(grid->page, then);
 }
 
-static void write_size_of(Page *page, const ReportFinding *finding)
+void part_name_cell(Grid *grid, ShortNames *names, const char *name, const char *url)
 {
-	const char *tone = tone_of(report_status_name(finding->status));
-
-	if (report_finding_is_failure(finding))
-		html_add(page->out, "<div class=\"size %s\">fails</div>", tone);
-	else
-		html_add(page->out, "<div class=\"size %s\">%s</div>", tone,
-			 part_percent(page, finding->change.change));
-}
-
-static void write_card(Page *page, const Report *report)
-{
-	const ReportFinding *first = report->findings[0];
-
-	html_add(page->out, "<li>");
-	write_size_of(page, first);
-	html_add(page->out, "<div><a class=\"effect\" href=\"%s\">%s</a> ",
-		 page_url(page, "finding", report->commit.id, NULL),
-		 page_keep(page, phrase_effect(first)));
-	if (report->finding_count > 1)
-		html_add(page->out, "<span class=\"note\">and %zu more</span>",
-			 report->finding_count - 1);
-	html_add(page->out, "<p class=\"note\">");
-	if (report->status != SEARCH_CONFIRMED) {
-		part_commit(page, first->last_good.id);
-		html_add(page->out, " to ");
-	}
-	part_commit(page, report->commit.id);
-	if (report->author_name)
-		html_add(page->out, " %s &middot; %s",
-			 page_keep(page, text_clean_line(report->commit.subject, 100)),
-			 page_keep(page, text_clean_line(report->author_name, 60)));
-	html_add(page->out, " &middot; %s</p></div><div class=\"states\">", first->hunt->job);
-	if (report_finding_is_hidden(first) && report_is_real(report))
-		html_add(page->out, "<span class=\"state grey\" title=\"The benchmark as a whole "
-				    "does not show it\">hidden</span> ");
-	if (report_is_layout_effect(report))
-		html_add(page->out, "<span class=\"state grey\" title=\"The commit only moved the "
-				    "code\">layout</span> ");
-	if (report_fixed_by(report))
-		part_state(page, page_keep(page, phrase_fix(first)));
-	else if (!g_str_equal(first->triage, "open"))
-		part_state(page, first->triage);
-	part_state(page, report_status_name(report->status));
-	html_add(page->out, "</div></li>\n");
-}
-
-void part_reports(Page *page, const char *if_none)
-{
-	if (page->reports->count == 0) {
-		part_empty(page, if_none);
-		return;
-	}
-	html_add(page->out, "<ul class=\"cards sheet\">\n");
-	for (size_t i = 0; i < page->reports->count; i++)
-		write_card(page, &page->reports->reports[i]);
-	html_add(page->out, "</ul>\n");
+	part_cell(grid, "name code");
+	html_name(grid->page->out, url, short_names_get(names, name), name);
 }
 
 void part_commit_cells(Grid *grid, const CommitRow *row)

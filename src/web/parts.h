@@ -2,6 +2,7 @@
 #pragma once
 
 #include "render/html.h"
+#include "render/short_name.h"
 #include "web/page.h"
 
 #define EACH(row, rows)                                                                            \
@@ -24,6 +25,7 @@ void part_empty(Page *page, const char *text);
 
 /* A word such as "confirmed" or "set_aside", coloured by what it means. */
 void part_state(Page *page, const char *state);
+const char *part_tone(const char *state);
 
 /* A link that looks like a button; nothing if `url` is NULL. */
 void part_button(Page *page, const char *label, const char *url);
@@ -48,8 +50,9 @@ void part_select_job(Page *page, const char *any, const char *chosen);
 typedef struct {
 	Page *page;
 	char **headings;
-	const char *section; /* its heading, until that is written */
+	const char *section; /* its heading, or NULL */
 	unsigned cells;
+	bool is_open;
 } Grid;
 
 Grid part_grid(Page *page, const char *headings);
@@ -65,8 +68,8 @@ void part_text_cell(Grid *grid, const char *class, const char *text, const char 
 void part_count_cell(Grid *grid, OptionalInt count);
 void part_age_cell(Grid *grid, OptionalInt then);
 
-/* A card for each of page->reports. */
-void part_reports(Page *page, const char *if_none);
+/* A function's name, as short as `names` allows. */
+void part_name_cell(Grid *grid, ShortNames *names, const char *name, const char *url);
 
 #define COMMIT_HEADINGS "Commit|Subject|?Author|?Committed"
 void part_commit_cells(Grid *grid, const CommitRow *row);

@@ -11,7 +11,9 @@
 
 #define API "api/v1"
 
-enum { API_VERSION = 1, HTTP_OK = 200, HTTP_MOVED = 308, HTTP_FAILED = 500, HTTP_BUSY = 503 };
+enum { API_VERSION = 1 };
+enum { HTTP_OK = 200, HTTP_SEE_OTHER = 303, HTTP_MOVED = 308, HTTP_MISDIRECTED = 421 };
+enum { HTTP_FAILED = 500, HTTP_BUSY = 503 };
 
 extern const EmbeddedFile web_assets[];
 
@@ -24,7 +26,6 @@ typedef struct {
 	Page page;
 	const char *path;  /* still encoded, without the prefix, the API's or the first slash */
 	const char *query; /* or NULL */
-	bool wants_json;
 	Reply reply;
 } Visit;
 
@@ -78,21 +79,55 @@ static const PageKind *route(Visit *visit, GError **error)
 		if (!visit->page.argument ||
 		    !parameter_check(&kind->argument, visit->page.argument, error))
 			return NULL;
-		visit->page.parameters = parameters_parse(visit->query, kind->parameters, error);
-		return visit->page.parameters ? kind : NULL;
+		return kind;
 	}
 	return page_refuse(error, HTTP_NOT_FOUND, "There is no page at this address.");
+}
+
+static bool refuse_method(GError **error)
+{
+	return page_refuse(error, HTTP_WRONG_METHOD, "This page takes no form.");
+}
+
+static bool submit(Visit *visit, const PageKind *kind, GError **error)
+{
+	if (!kind->submit)
+		return refuse_method(error);
+	if (!request_may_change(visit->page.request, error))
+		return false;
+	visit->reply.status = HTTP_SEE_OTHER;
+	visit->reply.location = g_strdup(kind->submit(&visit->page, error));
+	return visit->reply.location;
+}
+
+/* A slip in a form leaves it filled in. */
+static bool serve_refusal(Visit *visit, const PageKind *kind, GError **error)
+{
+	if (!kind->write_refusal || visit->page.wants_json || (*error)->domain != WEB_ERROR)
+		return false;
+	visit->reply.status = (*error)->code;
+	kind->write_refusal(&visit->page, (*error)->message);
+	frame_write(visit->reply.body, &visit->page, NULL);
+	g_clear_error(error);
+	return true;
 }
 
 static bool serve_page(Visit *visit, GError **error)
 {
 	Page *page = &visit->page;
 	const PageKind *kind = route(visit, error);
-	const void *view = kind ? kind->load(page, error) : NULL;
 
-	if (!view)
+	if (!kind)
 		return false;
-	if (visit->wants_json) {
+	if (!parameters_parse(page->parameters, visit->query, kind->parameters, error))
+		return serve_refusal(visit, kind, error);
+	if (page->request->form)
+		return submit(visit, kind, error);
+
+	const void *view = kind->load(page, error);
+	if (!view)
+		return serve_refusal(visit, kind, error);
+	if (visit->page.wants_json) {
 		write_json(&visit->reply, arena_keep_json(page->arena, kind->to_json(page, view)));
 		return true;
 	}
@@ -113,7 +148,7 @@ static bool serve_from_store(Visit *visit, GError **error)
 	if (!page->store)
 		return false;
 	store_begin(page->store);
-	if (!visit->wants_json && g_str_equal(visit->path, "metrics")) {
+	if (!visit->page.wants_json && g_str_equal(visit->path, "metrics")) {
 		visit->reply.type = METRICS_TYPE;
 		metrics_write(visit->reply.body, page->store, page->state);
 	} else {
@@ -132,8 +167,10 @@ static bool serve(Visit *visit, GError **error)
 	const char *api_path = path_under(visit->path, API);
 	const char *file = path_under(visit->path, "file");
 
+	if (visit->page.request->form && !path_under(visit->path, finding_page.name))
+		return refuse_method(error);
 	if (api_path) {
-		visit->wants_json = true;
+		visit->page.wants_json = true;
 		visit->path = api_path;
 	} else if (file) {
 		g_autofree char *path = parameter_decode(file, error);
@@ -151,12 +188,13 @@ static void explain(Visit *visit, const GError *error)
 	Reply *reply = &visit->reply;
 
 	reply->status = error->code;
+	g_hash_table_remove_all(visit->page.parameters);
 	if (error->domain != WEB_ERROR) {
 		log_warning("/%s: %s", visit->path, message);
 		reply->status = error_is(error, ERROR_TRANSIENT) ? HTTP_BUSY : HTTP_FAILED;
-		message = "The database could not be read. The log of bisect web has the cause.";
+		message = "The database could not be used. The log of bisect web has the cause.";
 	}
-	if (visit->wants_json) {
+	if (visit->page.wants_json) {
 		g_autoptr(json_t) document = json_pack("{s:o}", "error", json_text(message));
 
 		write_json(reply, document);
@@ -184,8 +222,9 @@ static void forget_job(void *job)
 		job_free(job);
 }
 
-Reply site_answer(const Site *site, const char *target)
+Reply site_answer(const Site *site, const Request *request)
 {
+	const char *target = request->target;
 	g_autofree char *address = g_strndup(target, strcspn(target, "?"));
 	const char *query = strchr(target, '?');
 	const char *path = path_under(address, site->prefix);
@@ -195,7 +234,11 @@ Reply site_answer(const Site *site, const char *target)
 	g_autoptr(GString) content = g_string_new(NULL);
 	g_autoptr(GError) error = NULL;
 	Visit visit = {
-		{.state = site->state,
+		{.site = site,
+		 .request = request,
+		 .state = site->state,
+		 .parameters = parameters_new(),
+		 .loaded = g_ptr_array_new_with_free_func((GDestroyNotify)reports_free),
 		 .root = root,
 		 .arena = arena_new(),
 		 .jobs = jobs,
@@ -205,7 +248,13 @@ Reply site_answer(const Site *site, const char *target)
 		.reply = {HTTP_OK, TYPE_HTML, g_string_new(NULL), -1},
 	};
 
-	if (*site->prefix && (g_str_equal(address, site->prefix) || g_str_equal(address, "/"))) {
+	if (!request_is_for_site(request, site)) {
+		visit.reply.status = HTTP_MISDIRECTED;
+		visit.reply.type = TYPE_TEXT;
+		g_string_assign(visit.reply.body,
+				"This name is not one that bisect web was given with --host.\n");
+	} else if (*site->prefix &&
+		   (g_str_equal(address, site->prefix) || g_str_equal(address, "/"))) {
 		visit.reply.status = HTTP_MOVED;
 		visit.reply.location = g_strconcat(site->prefix, "/", query, NULL);
 	} else if (!path) {
@@ -216,7 +265,7 @@ Reply site_answer(const Site *site, const char *target)
 		explain(&visit, error);
 	}
 	g_clear_pointer(&visit.page.parameters, g_hash_table_unref);
-	g_clear_pointer(&visit.page.reports, reports_free);
+	g_ptr_array_unref(visit.page.loaded);
 	arena_free(visit.page.arena);
 	return visit.reply;
 }

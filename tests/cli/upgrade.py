@@ -54,6 +54,25 @@ class Upgrade(ReleasedState):
             self.assertEqual({row[0] for row in rows - set(self.sql(view))}, {fix})
         self.assertEqual(self.sql("SELECT sha FROM point WHERE variant != ''"), [(fix,)])
 
+    def test_history_is_put_in_the_order_of_ancestry(self):
+        self.unpack()
+        (hunt,), = self.sql("SELECT hunt FROM line_point ORDER BY position DESC LIMIT 1")
+        line = [point for point, in self.sql(
+            "SELECT point FROM line_point WHERE hunt = ? ORDER BY position", hunt)]
+        self.sql("UPDATE point SET committed_at = 1000 - id")
+        # Two more points become a branch that forked at the first, and that the third merged.
+        self.sql("UPDATE line_point SET is_merge = 1 WHERE point = ?", line[2])
+        self.sql("INSERT INTO line_point VALUES (?, ?, 0, ?, NULL, 0)", hunt, line[2], line[0])
+        for position, point in enumerate([902, 901], 1):
+            self.sql("INSERT INTO point SELECT ?1, job, json_object('cc', ?1), component, sha, 5"
+                     " FROM point WHERE id = ?2", point, line[0])
+            self.sql("INSERT INTO line_point VALUES (?, ?, ?, ?, 'cc', 0)",
+                     hunt, line[2], position, point)
+        self.bisect("status")
+        expected = line[:2] + [902, 901] + line[2:]
+        order = self.sql("SELECT point FROM point_order ORDER BY place, point")
+        self.assertEqual([point for point, in order if point in expected], expected)
+
     def test_a_failure_gets_the_metric_of_its_job(self):
         self.unpack()
         self.sql("UPDATE finding SET kind = 'crashes'")

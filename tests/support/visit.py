@@ -1,6 +1,8 @@
 """Clients for the dashboard's tests.
 
 visit.py crawl SITE          follows every link, and prints each page's address and text
+visit.py text                prints the words of the page on standard input
+visit.py link TEXT           prints the address of its first link that has those words
 visit.py crowd SITE STOP     50 clients ask for pages until the file STOP exists
 """
 import html.parser
@@ -20,6 +22,7 @@ class Page(html.parser.HTMLParser):
     def __init__(self, markup):
         super().__init__()
         self.links, self.assets, self.text = [], [], []
+        self.labels, self.in_link = [], False
         self.feed(markup)
 
     def handle_starttag(self, tag, attrs):
@@ -28,9 +31,17 @@ class Page(html.parser.HTMLParser):
             assert not name.startswith("on") and name != "style", (tag, name)
             if name in ("href", "src", "action"):
                 (self.links if tag == "a" else self.assets).append(value)
+        if tag == "a":
+            self.labels.append("")
+            self.in_link = True
+
+    def handle_endtag(self, tag):
+        self.in_link &= tag != "a"
 
     def handle_data(self, data):
         self.text.append(data)
+        if self.in_link:
+            self.labels[-1] += data
 
 
 class Client:
@@ -88,5 +99,11 @@ if __name__ == "__main__":
     if sys.argv[1] == "crawl":
         for address, text in crawl(sys.argv[2]):
             sys.stdout.buffer.write(f"{address} {text}\n".encode())
+    elif sys.argv[1] == "text":
+        words = " ".join(Page(sys.stdin.buffer.read().decode()).text).split()
+        sys.stdout.buffer.write(" ".join(words).encode() + b"\n")
+    elif sys.argv[1] == "link":
+        shown = Page(sys.stdin.buffer.read().decode())
+        print(next(url for url, label in zip(shown.links, shown.labels) if sys.argv[2] in label))
     else:
         crowd(*sys.argv[2:])

@@ -43,3 +43,31 @@ web_hunt() {
 	history_job "${@:3}" >job.json
 	expect_status 1 bisect run job.json --good "$good" --bad "$bad"
 }
+
+# web_read PATH [CURL_OPTION...]: also leaves the page's words, on one line, in the file text.
+web_read() {
+	web_get 200 "$@"
+	web_visit text <body >text
+}
+
+# web_follow TEXT: reads the page behind the first link in the file body whose words have the text.
+web_follow() {
+	local address
+	address=$(web_visit link "$1" <body)
+	web_read "${address#*./}"
+}
+
+# web_copy_findings FIRST LAST JOB: gives each finding of that job's first hunt to more commits,
+# whose ids are those numbers.
+web_copy_findings() {
+	sqlite3 state/bisect.db <<-END
+		CREATE TEMP TABLE copies AS SELECT finding.*, value FROM finding, generate_series($1, $2)
+			WHERE hunt = (SELECT min(hunt.id) FROM hunt JOIN job ON job.id = job WHERE name = '$3')
+			AND first_bad NOT LIKE '%00000000' ORDER BY function, value;
+		UPDATE copies SET id = NULL, first_bad = printf('%04d%036d', value, 0);
+		ALTER TABLE copies DROP COLUMN value;
+		INSERT OR IGNORE INTO revision (sha, subject, author_name, author_email, committed_at)
+			SELECT first_bad, 'Change ' || substr(first_bad, 1, 4), 'A. Name', '', 1 FROM copies;
+		INSERT INTO finding SELECT * FROM copies;
+	END
+}

@@ -52,7 +52,7 @@ static char *text_of(Store *store)
 
 static char *page_of(const char *path)
 {
-	Reply reply = site_answer(&(Site){scratch_path("state"), ""}, path);
+	Reply reply = site_answer(&(Site){scratch_path("state"), ""}, &(Request){path});
 
 	return g_string_free(reply.body, FALSE);
 }
@@ -184,7 +184,7 @@ TEST(each_metric_and_score_of_a_commit_is_a_finding_of_its_own)
 	g_autoptr(Reports) reports = load(store, (ReportQuery){0});
 	assert_int_equal(reports->finding_count, 4);
 	for (int64_t id = 1; id <= 4; id++) {
-		store_triage(store, id, "invalid", NULL);
+		store_triage(store, id, "invalid", NULL, NULL);
 		assert_int_equal(store_int(store, "SELECT sum(triage = 'invalid') FROM finding"),
 				 id);
 	}

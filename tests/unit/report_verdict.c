@@ -37,7 +37,7 @@ static char **render_all(Store *store)
 	g_autoptr(Reports) reports = load(store, (ReportQuery){.hunt = 1, .depth = REPORT_FULL});
 	g_autoptr(json_t) document = reports_to_json(reports);
 	const RenderOptions options = {.evidence = true};
-	Reply reply = site_answer(&(Site){scratch_path("state"), ""}, "/hunt/1");
+	Reply reply = site_answer(&(Site){scratch_path("state"), ""}, &(Request){"/hunt/1"});
 	char **all = g_new0(char *, RENDERINGS + 1);
 
 	all[AS_TEXT] = unwrapped(reports_to_text(reports, &options));

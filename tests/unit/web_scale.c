@@ -88,7 +88,7 @@ static long count_steps(const Site *site, const char *target)
 	long steps = 0;
 
 	sqlite3_progress_handler(database, 1, count_step, &steps);
-	Reply reply = site_answer(site, target);
+	Reply reply = site_answer(site, &(Request){target});
 	sqlite3_progress_handler(database, 0, NULL, NULL);
 	if (reply.status != 200)
 		fail_msg("%s: %s", target, reply.body->str);

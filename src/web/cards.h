@@ -1,0 +1,22 @@
+/* Culprits at a glance: a card for each commit, which leads to its report in each job. */
+#pragma once
+
+#include "web/page.h"
+
+/*
+ * Sets page->reports to the findings of the newest `limit` commits that match, and `older` to the
+ * `before` of the next page, or to 0 if that would be empty.
+ */
+const Reports *cards_load(Page *page, ReportQuery query, int64_t *older, GError **error);
+
+/* The first `most` of page->reports. */
+void cards_write(Page *page, size_t most, const char *if_none);
+
+/* The open ones, of a job or with NULL of all, under a heading that says how many there are. */
+void cards_write_open(Page *page, const char *job, int64_t count, size_t most);
+
+/* A link for each job of the report, with its largest change. `current` may be NULL. */
+void cards_write_jobs(Page *page, const Report *report, const char *current);
+
+/* The page of a finding's commit in its job. */
+const char *cards_url(Page *page, const ReportFinding *finding);
