@@ -87,6 +87,26 @@ static void write_tag(Page *page, const char *word, const char *meaning)
 	html_add(page->out, "<span class=\"state grey\" title=\"%s\">%s</span> ", meaning, word);
 }
 
+/* What experiments have shown of the finding that leads the card. */
+static void write_cause(Page *page, const Report *report)
+{
+	const Cause *cause = report->findings[0]->cause;
+
+	if (!cause)
+		return;
+	if (report_is_luck(report))
+		write_tag(page, "layout luck", "The slowdown goes when the code is laid out anew");
+	if (cause->pass.name)
+		write_tag(page,
+			  page_format(page, "pass %s",
+				      page_keep(page, text_clean_line(cause->pass.name, 24))),
+			  "The compiler pass at which the two versions part");
+	if (cause->revert.outcome == REVERT_CURES)
+		write_tag(page, "revert cures", "Reverted on the tip, the slowdown goes");
+	if (cause->is_running)
+		write_tag(page, "experimenting", "Experiments on its cause are under way");
+}
+
 static void write_states(Page *page, const Report *report)
 {
 	const ReportFinding *first = report->findings[0];
@@ -96,8 +116,9 @@ static void write_states(Page *page, const Report *report)
 	html_add(page->out, "<div class=\"states\">");
 	if (report_finding_is_hidden(first) && report_is_real(report))
 		write_tag(page, "hidden", "The benchmark as a whole does not show it");
-	if (report_is_layout_effect(report))
+	if (report_is_layout_effect(report) && !report_is_luck(report))
 		write_tag(page, "layout", "The commit only moved the code");
+	write_cause(page, report);
 	if (first->is_dropped)
 		write_tag(page, "dropped", "A force-push took it out of the branch");
 	if (fix)
