@@ -78,7 +78,9 @@ ForgeReceipt forge_post(const Job *job, const char *state, const ForgePost *post
 	g_auto(ForgeClient) client = {0};
 	g_autoptr(GError) error = NULL;
 
-	if (g_strcmp0(project, post->project) != 0)
+	if (!project)
+		return (ForgeReceipt){SEND_DENIED, g_strdup("the job no longer has \"reviews\"")};
+	if (!g_str_equal(project, post->project))
 		return (ForgeReceipt){SEND_REFUSED, g_strconcat("the job no longer reviews ",
 								post->project, NULL)};
 	if (forge_connect(&client, &job->reviews, state, &error) &&
