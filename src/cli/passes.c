@@ -20,6 +20,9 @@ static void print_result(const Cli *cli, const PassResult *result, const char *a
 
 	g_autoptr(GString) out = g_string_new(NULL);
 	Document document = {&document_text, out, cli_wants_color()};
+	g_autofree char *summary = pass_summary(result);
+
+	document.format->paragraph(&document, summary);
 	layout_pass(&document, result, archive, NULL);
 	fputs(out->str, stdout);
 }
@@ -33,12 +36,10 @@ static bool explain(const Cli *cli, PassRequest *request, const char *const *com
 	if (request->reduce_seconds < 0 || (request->reduce_seconds > 0 && !request->archive))
 		return error_set(error, "--reduce takes a positive number, and needs --test-case");
 
-	g_autofree char *program = g_file_read_link("/proc/self/exe", error);
-	g_autofree char *scratch = program ? g_dir_make_tmp("bisect-passes-XXXXXX", error) : NULL;
+	g_autofree char *scratch = g_dir_make_tmp("bisect-passes-XXXXXX", error);
 	if (!scratch)
 		return false;
 	request->function = cli->arguments[1];
-	request->program = program;
 	request->scratch = scratch;
 
 	bool ok = passes_explain_file(request, cli->arguments[0], commands, result, arena, error);

@@ -65,9 +65,9 @@ void compiler_set_command(Compiler *compiler, const char *const *program,
 	}
 }
 
-static char *ask(const Compiler *compiler, const char *const *argv, GError **error)
+static char *ask(const char *const *argv, GError **error)
 {
-	const Command command = {.argv = argv, .env = compiler->env, .time_limit = TIME_LIMIT};
+	const Command command = {.argv = argv, .time_limit = TIME_LIMIT};
 
 	return command_capture(&command, error);
 }
@@ -77,7 +77,7 @@ static bool preprocess(Compiler *compiler, const char *const *argv, const char *
 {
 	Arena *arena = compiler->arena;
 	g_autofree char *macros =
-		ask(compiler, words_join(arena, argv, WORDS("-w", "-E", "-dM", file)), error);
+		ask(words_join(arena, argv, WORDS("-w", "-E", "-dM", file)), error);
 
 	if (!macros)
 		return false;
@@ -85,7 +85,7 @@ static bool preprocess(Compiler *compiler, const char *const *argv, const char *
 					strstr(macros, "#define __cplusplus ") ? "ii" : "i");
 
 	const char *const *more = WORDS("-w", "-E", file, "-o", compiler->source);
-	g_autofree char *said = ask(compiler, words_join(arena, argv, more), error);
+	g_autofree char *said = ask(words_join(arena, argv, more), error);
 	return said != NULL;
 }
 
@@ -111,8 +111,7 @@ bool compiler_open(Compiler *compiler, const char *command, const char *file, GE
 	compiler_set_command(compiler, program, (const char *const *)argv + count);
 
 	g_autofree char *macros =
-		ask(compiler,
-		    words_join(arena, compiler->program, WORDS("-E", "-dM", "-xc", "/dev/null")),
+		ask(words_join(arena, compiler->program, WORDS("-E", "-dM", "-xc", "/dev/null")),
 		    error);
 	if (!macros)
 		return false;
@@ -145,7 +144,7 @@ const char *compiler_run(const Compiler *compiler, const char *const *more, GErr
 		.argv = words_join(arena, words_join(arena, argv, more),
 				   WORDS("-w", "-S", compiler->source, "-o", "output")),
 		.folder = compiler->folder,
-		.env = words_join(arena, compiler->env, WORDS("LC_ALL=C")),
+		.env = WORDS("LC_ALL=C"),
 		.log_path = log,
 		.time_limit = TIME_LIMIT};
 	g_auto(CommandResult) result = {0};
@@ -168,8 +167,8 @@ const char *compiler_run(const Compiler *compiler, const char *const *more, GErr
 
 const char *compiler_version(const Compiler *compiler)
 {
-	g_autofree char *said = ask(
-		compiler, words_join(compiler->arena, compiler->program, WORDS("--version")), NULL);
+	g_autofree char *said =
+		ask(words_join(compiler->arena, compiler->program, WORDS("--version")), NULL);
 	g_autofree char *line = said ? pattern_find("(.+)", said) : NULL;
 
 	return line ? arena_keep(compiler->arena, text_redact(line)) : NULL;

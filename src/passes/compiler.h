@@ -10,7 +10,6 @@ typedef struct {
 	CompilerFamily family;
 	const char *const *program; /* with the options that only find its parts on this machine */
 	const char *const *options; /* all that bears on the code */
-	const char *const *env;     /* as Command has it; may be NULL */
 	const char *source;         /* the path of a .i, .ii or .ll file */
 	const char *folder;         /* its own, to work in */
 	const char *assembly;       /* what it makes of the source, once that is known */

@@ -51,7 +51,10 @@ gcc_assembler() {
 		shift
 		case $word in "$here/") set -- "$@" "$here/nothing/" ;; *) set -- "$@" "$word" ;; esac
 	done
-	"$COLLECT_GCC" "$@" -print-prog-name=as
+	# Under -flto, an outer driver has listed its -B folders there.
+	unset COMPILER_PATH
+	found=$("$COLLECT_GCC" "$@" -print-prog-name=as)
+	case $found in "$here"/*) echo as ;; *) echo "$found" ;; esac
 }
 
 # clang_assemble ASSEMBLY OBJECT DRIVER ARGUMENT...: the driver's command may have many sources.

@@ -38,7 +38,6 @@ static const char *scratch_path(const Inquiry *inquiry, const char *name, const 
 static bool settle(const Inquiry *inquiry, PassSide side, Compiler *compiler, GError **error)
 {
 	compiler->arena = inquiry->analysis.arena;
-	compiler->env = inquiry->request->env;
 	compiler->folder = scratch_path(inquiry, pass_side_words[side], "work");
 	return file_make_folder(compiler->folder, error);
 }
@@ -93,8 +92,8 @@ static bool make_test_case(const Inquiry *inquiry, GError **error)
 	const char *reduced = NULL;
 	GError *trouble = NULL;
 
-	if (reduce_source(analysis, request->program, scratch_path(inquiry, "reduce", NULL),
-			  request->reduce_seconds, &reduced, &trouble) &&
+	if (reduce_source(analysis, scratch_path(inquiry, "reduce", NULL), request->reduce_seconds,
+			  &reduced, &trouble) &&
 	    test_case_write(analysis, reduced, scratch_path(inquiry, "test-case", NULL),
 			    request->archive, &trouble))
 		return true;

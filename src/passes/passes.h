@@ -9,14 +9,12 @@
 #include "passes/result.h"
 
 typedef struct {
-	const char *function;   /* canonical, perhaps with its " [file.c]" */
-	const char *scratch;    /* absolute; the caller removes it */
-	const char *const *env; /* for the compilers, as Command has it; may be NULL */
-	bool pass_only;         /* try no switch */
-	const char *archive;    /* where the test case goes; NULL: make none */
-	bool is_licensed;       /* neither the source nor the compiler's view of it may be shown */
+	const char *function; /* canonical, perhaps with its " [file.c]" */
+	const char *scratch;  /* absolute; the caller removes it */
+	bool pass_only;       /* try no switch */
+	const char *archive;  /* where the test case goes; NULL: make none */
+	bool is_licensed;     /* neither the source nor the compiler's view of it may be shown */
 	double reduce_seconds;
-	const char *program; /* the path of `bisect` */
 } PassRequest;
 
 typedef struct {

@@ -2,12 +2,17 @@
 
 #include "passes/files.h"
 #include "passes/pattern.h"
+#include "passes/prune.h"
 #include "passes/remarks.h"
 #include "sys/file.h"
 #include "sys/process.h"
-#include "sys/text.h"
+
+#include <unistd.h>
 
 enum { LARGEST_SOURCE = 256 << 20, CHECK_SECONDS = 600 };
+
+/* Lines. What fits on a screen reads better with its own names and shape than reduced further. */
+enum { SMALL_ENOUGH = 30 };
 
 #define CHECK "./check.sh"
 
@@ -20,8 +25,9 @@ enum { LARGEST_SOURCE = 256 << 20, CHECK_SECONDS = 600 };
 typedef struct {
 	const Analysis *analysis;
 	Arena *arena;
-	const char *program, *folder, *name;
-	const char *const *env;
+	const char *folder, *name;
+	const char *temporary; /* TMPDIR=... */
+	double seconds;
 } Reduction;
 
 char *reduce_signature(const PassResult *result)
@@ -48,6 +54,8 @@ static bool write_check(const Reduction *reduction, bool strict, GError **error)
 	g_autofree char *signature = reduce_signature(analysis->result);
 	g_autoptr(GString) script = g_string_new("#!/bin/sh\n");
 	Arena *arena = reduction->arena;
+	/* This very program, even if it has been replaced on disk. */
+	const char *program = arena_printf(arena, "/proc/%d/exe", (int)getpid());
 
 	g_string_append_printf(script, "file=${1:-%s}\n", reduction->name);
 	if (strict)
@@ -55,7 +63,7 @@ static bool write_check(const Reduction *reduction, bool strict, GError **error)
 				       words_quote(arena, WORDS(STRICT)));
 	g_string_append_printf(
 		script, "exec %s \"$file\" %s\n",
-		words_quote(arena, WORDS(reduction->program, "passes", "--before",
+		words_quote(arena, WORDS(program, "passes", "--before",
 					 command_line(&analysis->compilers[PASS_BEFORE]), "--after",
 					 after, "--expect", signature, "--")),
 		words_quote(arena, WORDS(analysis->function)));
@@ -68,7 +76,7 @@ static bool run(const Reduction *reduction, const char *const *argv, double seco
 	const Command command = {
 		.argv = argv,
 		.folder = reduction->folder,
-		.env = reduction->env,
+		.env = WORDS(reduction->temporary),
 		.log_path = arena_printf(reduction->arena, "%s/log", reduction->folder),
 		.time_limit = seconds};
 
@@ -98,91 +106,145 @@ static char *read_clean(const char *path, GError **error)
 	return text ? ir_clean(IR_SOURCE, text) : NULL;
 }
 
-static bool write_start(const Reduction *reduction, bool as_ir, GError **error)
+static char *file_path(const Reduction *reduction)
 {
-	const Compiler *compiler = &reduction->analysis->compilers[PASS_BEFORE];
-	g_autofree char *source = as_ir ? NULL : read_clean(compiler->source, error);
-	const char *text =
-		as_ir ? compiler_run(compiler,
-				     WORDS("-emit-llvm", "-Xclang", "-disable-llvm-passes"), error)
-		      : source;
-
-	return text && files_write(reduction->folder, reduction->name, text, error);
+	return arena_printf(reduction->arena, "%s/%s", reduction->folder, reduction->name);
 }
 
-static const char *const *reducer_command(const Reduction *reduction, bool as_ir)
+/* Leaves the text in the folder, with a check that it passes if any does. */
+static bool try_text(const Reduction *reduction, const char *text, bool *holds, GError **error)
 {
-	Arena *arena = reduction->arena;
-	const char *name = reduction->name;
-	const char *jobs = arena_printf(arena, "%u", MAX(1, g_get_num_processors() / 2));
-
-	return words_join(
-		arena,
-		as_ir ? WORDS("llvm-reduce", "--test=" CHECK, "--in-place", name)
-		      : WORDS("cvise", "--tidy", "--skip-key-off", "--n", jobs, CHECK, name),
-		NULL);
-}
-
-static bool reduce(const Reduction *reduction, bool as_ir, double seconds, const char **path,
-		   GError **error)
-{
-	PassTestCase *test_case = &reduction->analysis->result->test_case;
-	const char *const *argv = reducer_command(reduction, as_ir);
-	const char *file =
-		arena_printf(reduction->arena, "%s/%s", reduction->folder, reduction->name);
-	g_auto(CommandResult) result = {0};
-	bool holds = false;
-
-	if (!write_start(reduction, as_ir, error))
+	*holds = false;
+	if (!files_write(reduction->folder, reduction->name, text, error))
 		return false;
 	/* Old code may not bear the strict check to begin with. */
-	for (int strict = !as_ir; strict >= 0 && !holds; strict--)
-		if (!write_check(reduction, strict, error) || !check(reduction, &holds, error))
+	for (int strict = 1; strict >= 0 && !*holds; strict--)
+		if (!write_check(reduction, strict, error) || !check(reduction, holds, error))
 			return false;
-	if (!holds) {
-		test_case->note = as_ir ? "the difference does not show when both compilers start "
-					  "from one IR, and C-Vise is not installed"
-					: "the difference does not show without line markers";
-		return true;
+	return true;
+}
+
+/* Sets `best` to the least that shows the difference: the function, its callers too, or all. */
+static bool prune(const Reduction *reduction, const char *source, const char **best, GError **error)
+{
+	g_autofree char *identifier = remarks_identifier(reduction->analysis->function);
+	const char *attempts[] = {
+		arena_keep(reduction->arena, prune_source(source, identifier, false)),
+		arena_keep(reduction->arena, prune_source(source, identifier, true)), source};
+	bool holds = false;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(attempts) && !holds; i++) {
+		if (!try_text(reduction, attempts[i], &holds, error))
+			return false;
+		*best = holds ? attempts[i] : NULL;
 	}
+	return true;
+}
 
-	uint64_t size = file_tree_size(file);
-	if (!run(reduction, argv, seconds, &result, error))
-		return false;
+/* Sets `best` to what the reducer made of the file in the folder, if that is better. */
+static bool run_reducer(const Reduction *reduction, const char *const *argv, const char **best,
+			GError **error)
+{
+	PassTestCase *test_case = &reduction->analysis->result->test_case;
+	uint64_t size = file_tree_size(file_path(reduction));
+	g_auto(CommandResult) result = {0};
+	bool holds;
 
-	/* It may have been stopped as it wrote. */
-	g_autofree char *text = read_clean(file, error);
-	if (!text || !files_write(reduction->folder, reduction->name, text, error) ||
-	    !check(reduction, &holds, error))
+	if (!run(reduction, argv, reduction->seconds, &result, error))
 		return false;
 	if (!command_succeeded(&result)) {
 		g_autofree char *end = command_describe_end(&result);
 
 		test_case->note = arena_printf(reduction->arena, "%s %s", argv[0], end);
 	}
+
+	/* It may have been stopped as it wrote. */
+	g_autofree char *text = read_clean(file_path(reduction), error);
+	if (!text || !try_text(reduction, text, &holds, error))
+		return false;
 	if (holds && strlen(text) < size) {
-		test_case->reducer = as_ir ? "llvm-reduce" : "C-Vise";
-		*path = file;
+		test_case->reducer = argv[0];
+		*best = arena_keep(reduction->arena, g_steal_pointer(&text));
 	}
 	return true;
 }
 
-bool reduce_source(const Analysis *analysis, const char *program, const char *folder,
-		   double seconds, const char **path, GError **error)
+static bool run_cvise(const Reduction *reduction, const char **best, GError **error)
 {
-	const Compiler *compiler = &analysis->compilers[PASS_BEFORE];
+	const char *jobs = arena_printf(reduction->arena, "%u", MAX(1, g_get_num_processors() / 2));
+
+	return run_reducer(
+		reduction,
+		WORDS("cvise", "--tidy", "--skip-key-off", "--n", jobs, CHECK, reduction->name),
+		best, error);
+}
+
+/* Both compilers then start from the older one's IR. Renames the file if that leads anywhere. */
+static bool run_llvm_reduce(Reduction *reduction, const char **best, GError **error)
+{
+	Compiler compiler = reduction->analysis->compilers[PASS_BEFORE];
+	PassTestCase *test_case = &reduction->analysis->result->test_case;
+	Reduction of_ir = *reduction;
+	bool holds;
+
+	compiler.source = file_path(reduction);
+	of_ir.name = "reduced.ll";
+
+	const char *ir = compiler_run(
+		&compiler, WORDS("-emit-llvm", "-Xclang", "-disable-llvm-passes"), error);
+	if (!ir || !try_text(&of_ir, ir, &holds, error))
+		return false;
+	if (!holds) {
+		test_case->note = "C-Vise is not installed, and llvm-reduce cannot serve: the "
+				  "difference does not show when both compilers start from one IR";
+		return true;
+	}
+
+	const char *earlier = *best;
+	if (!run_reducer(&of_ir, WORDS("llvm-reduce", "--test", CHECK, "--in-place", of_ir.name),
+			 best, error))
+		return false;
+	if (*best != earlier)
+		reduction->name = of_ir.name;
+	return true;
+}
+
+static bool reduce(Reduction *reduction, const char **path, GError **error)
+{
+	const Compiler *compiler = &reduction->analysis->compilers[PASS_BEFORE];
+	PassTestCase *test_case = &reduction->analysis->result->test_case;
+	g_autofree char *source = read_clean(compiler->source, error);
+	bool is_ir = g_str_has_suffix(reduction->name, ".ll"), ok = true;
+	const char *best = NULL;
+
+	if (!source || !prune(reduction, source, &best, error))
+		return false;
+	if (!best)
+		test_case->note = "the difference does not show without line markers";
+	else if (count_lines(best) <= SMALL_ENOUGH)
+		test_case->note = NULL;
+	else if (!is_ir && is_installed("cvise"))
+		ok = run_cvise(reduction, &best, error);
+	else if (compiler->family == FAMILY_CLANG && is_installed("llvm-reduce"))
+		ok = run_llvm_reduce(reduction, &best, error);
+	else
+		test_case->note = "C-Vise is not installed";
+	if (!ok || !best || best == source)
+		return ok;
+	*path = file_path(reduction);
+	return files_write(reduction->folder, reduction->name, best, error);
+}
+
+bool reduce_source(const Analysis *analysis, const char *folder, double seconds, const char **path,
+		   GError **error)
+{
 	PassResult *result = analysis->result;
 	Arena *arena = analysis->arena;
-	bool as_ir = g_str_equal(compiler_suffix(compiler), ".ll") || !is_installed("cvise");
 
-	result->test_case.note =
-		seconds <= 0                    ? "no time is allowed for that"
-		: result->source_differs        ? "the two sources differ"
-		: result->outcome != PASS_FOUND ? "there is no pass whose difference could be kept"
-		: as_ir && compiler->family == FAMILY_GCC ? "C-Vise is not installed"
-		: as_ir && !is_installed("llvm-reduce")
-			? "neither C-Vise nor llvm-reduce is installed"
-			: NULL;
+	result->test_case.note = seconds <= 0             ? "that was not asked for"
+				 : result->source_differs ? "the two sources differ"
+				 : !result->pass ? "there is no pass whose difference could be kept"
+						 : NULL;
 	if (result->test_case.note)
 		return true;
 
@@ -191,16 +253,14 @@ bool reduce_source(const Analysis *analysis, const char *program, const char *fo
 	if (!temporary)
 		return false;
 
-	const Reduction reduction = {
-		analysis,
-		arena,
-		program,
-		folder,
-		arena_printf(arena, "reduced%s", as_ir ? ".ll" : compiler_suffix(compiler)),
-		words_join(arena, compiler->env,
-			   WORDS(arena_printf(arena, "TMPDIR=%s", temporary)))};
-	bool ok =
-		file_make_folder(folder, error) && reduce(&reduction, as_ir, seconds, path, error);
+	Reduction reduction = {analysis,
+			       arena,
+			       folder,
+			       arena_printf(arena, "reduced%s",
+					    compiler_suffix(&analysis->compilers[PASS_BEFORE])),
+			       arena_printf(arena, "TMPDIR=%s", temporary),
+			       seconds};
+	bool ok = file_make_folder(folder, error) && reduce(&reduction, path, error);
 	file_remove_tree(temporary, NULL);
 	return ok;
 }

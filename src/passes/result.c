@@ -27,3 +27,14 @@ RECORD_DEFINE(PassResult, FIELD_WORD(PassResult, outcome, outcome_words),
 	      FIELDS(PassResult, more_remarks, switch_option),
 	      FIELD_WORD(PassResult, switch_outcome, switch_words),
 	      FIELD_RECORD(PassResult, test_case, PassTestCase));
+
+const char *pass_reason(const PassResult *result)
+{
+	static const char *const reasons[] = {
+		[PASS_SAME_CODE] = "it compiles to the same assembly on both sides",
+		[PASS_SOURCE] = "its source itself differs",
+		[PASS_FRONT_END] =
+			"from the same source, it already differs when it leaves the front end"};
+
+	return result->outcome == PASS_UNKNOWN ? result->reason : reasons[result->outcome];
+}

@@ -40,10 +40,10 @@ RECORD_DECLARE(PassCompiler);
 typedef struct {
 	bool exists; /* as an archive */
 	unsigned lines;
-	const char *reducer; /* NULL if it was not reduced */
-	unsigned reduced_lines;
-	const char *reduced; /* its text, if that is short */
-	const char *note;    /* why there is none, or why it is not reduced further; or NULL */
+	unsigned reduced_lines; /* 0 if it was not reduced */
+	const char *reducer;    /* NULL if only unused declarations were dropped */
+	const char *reduced;    /* its text, if that is short */
+	const char *note;       /* why there is none, or why it is not reduced further; or NULL */
 } PassTestCase;
 RECORD_DECLARE(PassTestCase);
 
@@ -73,5 +73,8 @@ typedef struct {
 	PassTestCase test_case;
 } PassResult;
 RECORD_DECLARE(PassResult);
+
+/* Why no pass is named, as a clause; NULL if one is. */
+const char *pass_reason(const PassResult *result);
 
 extern const char *const pass_side_words[], *const remark_kind_words[];

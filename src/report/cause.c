@@ -1,7 +1,10 @@
 #include "report/cause.h"
 
 #include "render/number.h"
+#include "report/address.h"
+#include "report/layout_pass.h"
 #include "report/phrase.h"
+#include "state/paths.h"
 #include "sys/json.h"
 
 #include <math.h>
@@ -71,10 +74,18 @@ static char *say_layout(const CauseLayout *layout)
 	return g_string_free(text, FALSE);
 }
 
+static bool read_pass(const CausePass *pass, PassResult *result, Arena *arena)
+{
+	return pass->details &&
+	       record_from_json(RECORD(PassResult), result, pass->details, arena, NULL);
+}
+
 static char *say_pass(const CausePass *pass)
 {
-	return pass->name ? g_strdup_printf("The two versions part at the pass %s.", pass->name)
-			  : NULL;
+	g_autoptr(Arena) arena = arena_new();
+	PassResult result;
+
+	return pass->name && read_pass(pass, &result, arena) ? pass_summary(&result) : NULL;
 }
 
 static char *say_revert(const CauseRevert *revert)
@@ -190,13 +201,39 @@ static void write_outcomes(Document *document, const ReportFinding *finding, boo
 	document->format->table(document, facts);
 }
 
-void layout_cause(Document *document, const Report *report)
+static void write_pass(Document *document, const ReportFinding *finding,
+		       const RenderOptions *options)
+{
+	const char *archive = json_get_text(finding->cause->pass.details, "archive");
+	g_autofree char *address = archive ? address_of_file(finding->hunt, archive) : NULL;
+	g_autofree char *path = options->state ? state_resolve(options->state, archive) : NULL;
+	g_autofree char *page = archive && options->root
+					? g_strconcat(options->root, "file/", archive, NULL)
+					: NULL;
+	g_autofree char *function = phrase_function(finding);
+	g_autofree char *heading = g_strdup_printf("Inside the compiler: %s", function);
+	g_autoptr(Arena) arena = arena_new();
+	PassResult result;
+
+	if (!read_pass(&finding->cause->pass, &result, arena) || !result.before.command)
+		return;
+	document->format->heading(document, heading);
+	layout_pass(document, &result,
+		    address && (options->travels || !path) ? address
+		    : path                                 ? path
+							   : archive,
+		    page ? page : address);
+}
+
+void layout_cause(Document *document, const Report *report, const RenderOptions *options)
 {
 	for (size_t i = 0, shown = 0; i < report->finding_count && shown < MOST_SHOWN; i++) {
 		const ReportFinding *finding = report->findings[i];
 
 		if (finding->cause && finding->cause->experiment) {
 			write_outcomes(document, finding, report->finding_count > 1);
+			if (finding->cause->pass.details)
+				write_pass(document, finding, options);
 			shown++;
 		}
 	}
@@ -213,7 +250,7 @@ char *cause_sequel_to_text(const Report *report, const char *title)
 		g_string_append(text, " Nothing is asked of the commit's author.");
 	document.format->paragraph(&document, text->str);
 	g_string_free(text, TRUE);
-	layout_cause(&document, report);
+	layout_cause(&document, report, &(RenderOptions){0});
 	return g_string_free(document.out, FALSE);
 }
 

@@ -332,7 +332,7 @@ static void write_in_full(Document *document, const Report *report, const Render
 
 void layout_report_details(Document *document, const Report *report, const RenderOptions *options)
 {
-	layout_cause(document, report);
+	layout_cause(document, report, options);
 	if (is_brief(document, options))
 		write_briefly(document, report, options);
 	else

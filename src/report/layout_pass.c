@@ -8,7 +8,7 @@ static char *describe_subject(const PassResult *result)
 		name_shorten(result->caller ? result->caller : result->function);
 	g_autofree char *callee = result->callee ? name_shorten(result->callee) : NULL;
 
-	return callee ? g_strdup_printf("%s, which is inlined into %s,", callee, examined)
+	return callee ? g_strdup_printf("%s (inlined into %s)", callee, examined)
 		      : g_steal_pointer(&examined);
 }
 
@@ -17,34 +17,15 @@ char *pass_summary(const PassResult *result)
 	static const char *const ran[] = {"", ", which no longer runs on it",
 					  ", which did not run on it before"};
 	g_autofree char *subject = describe_subject(result);
+	bool restores = result->switch_outcome == SWITCH_RESTORES;
 
-	switch (result->outcome) {
-	case PASS_FOUND:
-		return g_strdup_printf(
-			"The two versions of %s part at the %s pass %s%s%s%s.", subject,
-			result->stage, result->pass, ran[result->ran],
-			result->switch_outcome == SWITCH_RESTORES
-				? "; the old code comes back with "
-				: "",
-			result->switch_outcome == SWITCH_RESTORES ? result->switch_option : "");
-	case PASS_SAME_CODE:
-		return g_strdup_printf(
-			"No compiler pass is named: %s compiles to the same assembly "
-			"on both sides.",
-			subject);
-	case PASS_SOURCE:
-		return g_strdup_printf(
-			"No compiler pass is named: the source of %s itself differs.", subject);
-	case PASS_FRONT_END:
-		return g_strdup_printf(
-			"No compiler pass is named: from the same source, %s already "
-			"differs when it leaves the front end.",
-			subject);
-	case PASS_UNKNOWN:
-		break;
-	}
-	return g_strdup_printf("The compiler pass could not be told for %s: %s.", subject,
-			       result->reason ? result->reason : "no reason is known");
+	if (!result->pass)
+		return g_strdup_printf("No compiler pass is named for %s: %s.", subject,
+				       pass_reason(result));
+	return g_strdup_printf("The two versions of %s part at the %s pass %s%s%s%s.", subject,
+			       result->stage, result->pass, ran[result->ran],
+			       restores ? "; the old code comes back with " : "",
+			       restores ? result->switch_option : "");
 }
 
 static char *describe_switch(const PassResult *result)
@@ -161,20 +142,22 @@ static void write_test_case(Document *document, const PassTestCase *test_case, c
 		return;
 	}
 	g_string_printf(text, "The test case has %u lines, preprocessed", test_case->lines);
-	if (test_case->reducer)
-		g_string_append_printf(text, ", and %u as reduced by %s", test_case->reduced_lines,
-				       test_case->reducer);
+	if (test_case->reduced_lines)
+		g_string_append_printf(text, ", and %u %s%s", test_case->reduced_lines,
+				       test_case->reducer
+					       ? "as reduced by "
+					       : "without what the function does not use",
+				       test_case->reducer ? test_case->reducer : "");
 	if (test_case->note)
-		g_string_append_printf(text,
-				       test_case->reducer ? " (%s)" : ", and is not reduced: %s",
-				       test_case->note);
+		g_string_append_printf(
+			text, test_case->reduced_lines ? " (%s)" : ", and is not reduced: %s",
+			test_case->note);
 	g_string_append(text, ". It shows the same difference in code, not a proved slowdown.");
 	document->format->paragraph(document, text->str);
-	table_add_fact(table, "Test case", CELL_COMMAND, archive ? archive : "no longer kept");
+	table_add_fact(table, "Test case", CELL_COMMAND, archive);
 	table_link(table, link);
-	if (archive)
-		table_add_fact(table, "Unpack, then", CELL_COMMAND,
-			       "sh test-case/run.sh OLD_COMPILER NEW_COMPILER");
+	table_add_fact(table, "Unpack, then", CELL_COMMAND,
+		       "sh test-case/run.sh OLD_COMPILER NEW_COMPILER");
 	document->format->table(document, table);
 	if (!test_case->reduced)
 		return;
@@ -188,9 +171,6 @@ static void write_test_case(Document *document, const PassTestCase *test_case, c
 void layout_pass(Document *document, const PassResult *result, const char *archive,
 		 const char *link)
 {
-	g_autofree char *summary = pass_summary(result);
-
-	document->format->paragraph(document, summary);
 	write_facts(document, result);
 	if (result->outcome == PASS_UNKNOWN || result->outcome == PASS_SAME_CODE)
 		return;

@@ -7,6 +7,6 @@
 /* A sentence or two. */
 char *pass_summary(const PassResult *result);
 
-/* `archive` is where the reader finds the test case, and `link` its address; either may be NULL. */
+/* The evidence for that. `archive` is where the reader finds the test case; `link` may be NULL. */
 void layout_pass(Document *document, const PassResult *result, const char *archive,
 		 const char *link);

@@ -1,7 +1,10 @@
 #!/bin/bash
-# `bisect passes`, with the system's GCC and Clang. An option stands for a change to the compiler.
+# Naming a pass, with the system's GCC and Clang. An option stands for a change to the compiler.
+# shellcheck disable=SC2016
 # shellcheck source=tests/support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"
+# shellcheck source=tests/support/history.sh
+. "$(dirname "$0")/../support/history.sh"
 
 need() {
 	command -v "$1" >/dev/null || skip "$1 is missing"
@@ -147,7 +150,7 @@ test_no_pass_is_blamed_for_a_change_of_source() {
 	echo 'int scale(int x) { return x * FACTOR; }' >scale.c
 	expect_status 3 bisect passes --before 'gcc -O2 -DFACTOR=2' --after 'gcc -O2 -DFACTOR=77' \
 		scale.c scale --test-case case.tar.gz --reduce 100
-	expect_text out 'the source of scale itself differs'
+	expect_text out 'for scale: its source itself differs'
 	expect_text out '+int scale(int x) { return x * 77; }'
 	tar xf case.tar.gz
 	expect_status 0 sh test-case/run.sh gcc gcc
@@ -183,26 +186,97 @@ test_the_script_of_a_test_case_fails_without_the_difference() {
 	expect_status 2 sh test-case/run.sh gcc false
 }
 
-# C-Vise takes minutes, so tests/lab/passes runs it. This one tries two attempts, as C-Vise would.
+# C-Vise takes minutes, so tests/lab/passes runs it. This one makes two attempts, as C-Vise would.
 test_a_reduction_keeps_the_difference() {
-	write_source
+	{
+		printf '#include <stdlib.h>\nstatic int unrelated;\nvoid clear(size_t *p, int n) {\n'
+		printf 'p[%d] = rand();\n' {1..40}
+		printf 'for (int i = 0; i < n; i++)\np[i] += 3;\n}\n'
+	} >long.c
 	mkdir bin
 	cat >bin/cvise <<-'END'
 		#!/bin/bash
 		check=${*: -2:1} file=${*: -1}
-		for edit in '/for (/d; s/values\[i\]/*values/' /unrelated/d; do
+		for edit in 's/^for .*/int i = n;/' '/= rand/d'; do
 			cp "$file" kept
 			sed -i "$edit" "$file"
 			"$check" || mv kept "$file"
 		done
 	END
 	chmod +x bin/cvise
-	PATH=$PWD/bin:$PATH compare 0 'gcc -O2' -fno-ivopts sum.c sum --test-case case.tar.gz --reduce 600
-	expect_json out '.test_case | .reducer == "C-Vise" and .reduced_lines == 8
-		and (.reduced | contains("for (") and (contains("unrelated") | not))'
+	PATH=$PWD/bin:$PATH compare 0 'gcc -O2' -fno-ivopts long.c clear --test-case case.tar.gz --reduce 600
+	expect_json out '.test_case | .reducer == "cvise" and .lines > 100 and .reduced_lines < 10
+		and (.reduced | contains("for (") and contains("typedef") and (contains("unrelated") | not))'
 	tar xf case.tar.gz
 	expect_status 0 sh test-case/run.sh gcc gcc
 	cmp after/all.s test-case/reduced-after.s
+}
+
+# compiler_history COMPILER OPTION: the culprit adds the option to a script that calls the compiler.
+compiler_history() {
+	git init -q -b main repo
+	printf '#!/bin/sh\nexec %s "$@"\n' "$1" >repo/cc
+	chmod +x repo/cc
+	echo 'sum 1000' >repo/costs
+	history_git tag good "$(history_commit Begin)"
+	sed -i "s/\"\$@\"/& $2/" repo/cc
+	echo 'sum 1500' >repo/costs
+	history_commit 'Tune the compiler' >/dev/null
+	write_source
+	sed -i '1i #include "made.h"' sum.c
+	echo 'int sum(const int *, int, int); int main(int n, char **v) { return sum((int *)v, n, 2); }' >main.c
+}
+
+# hunt OPTIONS [JQ_FILTER]: its build, as SPEC's, removes the sources that it copied and made.
+hunt() {
+	jq -n --arg options "$1" '{name: "toy", experiments: {layouts: 1},
+		components: [{name: "cc", repo: "repo", build: "cp cc costs $BISECT_PREFIX"}],
+		benchmarks: [{name: "sum", run: "cp costs OUT", profile: "OUT", sources: ["*.c"], build: (
+			"mkdir w && cd w && cp $BISECT_JOB_DIR/*.c . && echo \"typedef int made;\" >made.h && " +
+			"$BISECT_PREFIX/cc -O2 -g -Werror \($options) $BISECT_CFLAGS -o ../sum main.c sum.c && " +
+			"cd .. && rm -r w && cp $BISECT_PREFIX/costs .")}]} | '"${2-.}" >job.json
+	expect_status 1 bisect run job.json --good good --json
+	jq '.regressions[] | select(.function == "sum").cause' out >cause
+	bisect show "$(history_git rev-parse main)" | tr -s ' \n' ' ' >shown
+}
+
+test_a_hunt_names_the_pass_of_gcc_and_leaves_a_test_case() {
+	compiler_history gcc -fno-ivopts
+	hunt -pipe
+	expect_json cause '.pass == "ivopts" and (.summary | contains("GIMPLE pass ivopts"))
+		and (.pass_details | .file == "sum.c" and .options_added == "-fno-ivopts")'
+	expect_text shown 'total += square(values[i]) * factor;'
+	expect_text shown "$BISECT_STATE/reports/toy/"
+	mkdir empty
+	tar xf "state/$(jq -r .pass_details.archive cause)" -C empty
+	rm -r state sum.c
+	cd empty
+	expect_text test-case/case.i 'typedef int made;'
+	expect_no_text test-case/reduced.i unrelated
+	expect_status 0 sh test-case/run.sh gcc gcc
+}
+
+test_a_hunt_names_the_pass_of_clang_and_withholds_private_sources() {
+	need clang
+	compiler_history clang -fno-vectorize
+	hunt '' '.private = ["sum.c"]'
+	expect_json cause '.pass == "LoopVectorizePass" and (.pass_details | .file == "sum.c"
+		and .archive == null and .difference == null and .test_case.reduced == null)'
+	expect_text shown 'There is no test case: the sources are licensed.'
+	expect_equal "$(find state -name 'test-case*' -o -name 'case.i')" ''
+}
+
+test_sources_of_spec_are_withheld_even_if_the_job_does_not_say_so() {
+	compiler_history gcc -fno-ivopts
+	hunt -DSPEC
+	expect_json cause '.pass == "ivopts" and (.pass_details | .archive == null and .difference == null)'
+}
+
+test_a_hunt_says_why_it_cannot_look_inside() {
+	compiler_history gcc -fno-ivopts
+	hunt '-flto -fno-inline -fno-ipa-cp -fno-ipa-sra'
+	expect_json cause '.pass == null and (.pass_details.reason | contains("-flto"))'
+	expect_text shown 'as with a library'
 }
 
 run_tests
