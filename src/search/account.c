@@ -143,10 +143,20 @@ static Verdict view_from_ends(const Writer *writer, const Lead *lead, SearchStat
 
 static void write_unproven(const Writer *writer, const Lead *lead, const Verdict *verdict)
 {
-	if (lead->failure)
+	if (lead->failure) {
 		finding_add_failure(writer, lead, verdict);
-	else
-		finding_add_cost(writer, lead->line, verdict);
+		return;
+	}
+
+	Verdict told = *verdict;
+
+	/* Or the commits that are left would be shown with the slowdown of a known culprit. */
+	if (told.status == SEARCH_INCONCLUSIVE && told.change.count &&
+	    lead_has_explained_part(writer->benchmark, lead)) {
+		told.change = lead_remainder(writer->benchmark, lead);
+		told.is_remainder = true;
+	}
+	finding_add_cost(writer, lead->line, &told);
 }
 
 static bool is_unexplained(const Writer *writer, const Lead *lead, double errors)

@@ -135,7 +135,8 @@ void finding_add_cost(const Writer *writer, const Line *line, const Verdict *giv
 	if (verdict_is_real(&verdict) && sizing_estimate(&verdict, &verdict.group).count > 1)
 		measured.pairs = PAIRS_SIZING;
 
-	SearchChange change = change_over(measured, &verdict.group);
+	SearchChange change = verdict.is_remainder ? finding_change(verdict.change)
+						   : change_over(measured, &verdict.group);
 
 	if (verdict_is_real(&verdict) && sizing_refutes(&verdict)) {
 		verdict.status = SEARCH_DISMISSED;
@@ -151,10 +152,13 @@ void finding_add_cost(const Writer *writer, const Line *line, const Verdict *giv
 	add_group(writer, finding, &verdict);
 	add_evidence(finding, &verdict, measured);
 	finding->change = change;
+	if (verdict.is_remainder)
+		finding->before = finding->after / (1 + change.change);
 
 	Group whole = group_of(benchmark_whole(benchmark));
 
-	finding->benchmark_change = finding->is_value ? change : change_over(measured, &whole);
+	finding->benchmark_change =
+		finding->is_value || !finding->function ? change : change_over(measured, &whole);
 	if (!finding->function)
 		return;
 	finding->hidden =

@@ -69,6 +69,19 @@ bool verdict_explains(const Verdict *verdict)
 	return verdict->status != SEARCH_DISMISSED || verdict->reason == COST_ONLY_MOVED;
 }
 
+bool lead_has_explained_part(const Benchmark *benchmark, const Lead *lead)
+{
+	for (size_t i = 0; i < benchmark->n_leads; i++) {
+		const Lead *owner = benchmark->leads[i];
+
+		for (size_t v = 0; v < owner->n_verdicts; v++)
+			if (speaks_for(owner, &owner->verdicts[v], lead) &&
+			    verdict_is_real(&owner->verdicts[v]))
+				return true;
+	}
+	return false;
+}
+
 Estimate lead_remainder(const Benchmark *benchmark, const Lead *lead)
 {
 	Effect left = lead_effect(

@@ -18,3 +18,6 @@ bool verdict_explains(const Verdict *verdict);
 
 /* The change between the lead's ends, less that of all verdicts that explain some of it. */
 Estimate lead_remainder(const Benchmark *benchmark, const Lead *lead);
+
+/* Whether lead_remainder() takes off the part of any real verdict. */
+bool lead_has_explained_part(const Benchmark *benchmark, const Lead *lead);

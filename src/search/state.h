@@ -44,6 +44,7 @@ typedef struct {
 	bool revert_checked, sized;
 	size_t undone_at; /* the point at which a revert took it away; or 0 */
 	bool is_cut_short;
+	bool is_remainder; /* `change` is what other verdicts leave of the comparison's */
 } Verdict;
 
 /* Something that got worse along a stretch of line, and the search for where. */

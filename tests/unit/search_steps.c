@@ -121,6 +121,32 @@ TEST(a_budget_that_ends_leaves_candidates_and_no_blame)
 	}
 }
 
+TEST(what_is_left_when_the_budget_ends_is_told_without_the_known_culprit)
+{
+	unsigned seen = 0;
+
+	for (unsigned runs = 10; runs < 80; runs += 4) {
+		g_auto(Case) c = case_new(5, 1);
+
+		case_slow(&c, 11, SUSPECT, 2);
+		case_slow(&c, CULPRIT, SUSPECT, 2);
+		case_ready(&c, &BOARD_MODELS[0]);
+		c.farm.settings.max_runs = runs;
+		case_hunt(&c);
+		for (size_t i = 0; i < c.results->n_findings; i++) {
+			const SearchFinding *left = &c.results->findings[i];
+
+			if (left->status != SEARCH_INCONCLUSIVE || !left->function ||
+			    case_count(&c, SEARCH_CONFIRMED) != 1)
+				continue;
+			assert_true(left->change.low < 1 && 1 < left->change.high);
+			assert_true(left->change.change < 1.5);
+			seen++;
+		}
+	}
+	assert_true(seen);
+}
+
 TEST(runs_of_an_earlier_hunt_are_free_and_confirm_nothing)
 {
 	g_auto(Case) c = case_new(6, 1);
@@ -274,6 +300,8 @@ int main(void)
 		cmocka_unit_test(a_known_culprit_is_tried_first),
 		cmocka_unit_test(a_wrong_hint_blames_nobody),
 		cmocka_unit_test(a_budget_that_ends_leaves_candidates_and_no_blame),
+		cmocka_unit_test(
+			what_is_left_when_the_budget_ends_is_told_without_the_known_culprit),
 		cmocka_unit_test(runs_of_an_earlier_hunt_are_free_and_confirm_nothing),
 		cmocka_unit_test(one_misleading_pair_is_survived),
 		cmocka_unit_test(short_runs_are_repeated),
