@@ -4,7 +4,7 @@
 #include "compare/sequential.h"
 
 /* A cliff that spares most layouts shows in few, so luck takes more of them than survival. */
-enum { FEWEST_LAYOUTS = 4, FEWEST_LAYOUTS_FOR_LUCK = 8 };
+enum { FEWEST_LAYOUTS = 5, FEWEST_LAYOUTS_FOR_LUCK = 8 };
 
 /* The slowdown under one layout. More runs of a layout make it sharper, but no second one. */
 typedef struct {

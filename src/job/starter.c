@@ -4,12 +4,21 @@
 #include "sys/file.h"
 
 #define MAKE "make -j\"$(nproc)\""
-#define CONFIGURE "./configure --prefix=\"$BISECT_PREFIX\" && " MAKE " && make install"
+/* A makefile may set any variable for flags, and seldom fails to use $(CC). */
+#define MAKE_WITH_FLAGS                                                                            \
+	MAKE " ${BISECT_CFLAGS:+"                                                                  \
+	     "CC=\"${CC:-cc} $BISECT_CFLAGS $BISECT_LDFLAGS\" "                                    \
+	     "CXX=\"${CXX:-c++} $BISECT_CFLAGS $BISECT_LDFLAGS\"}"
+/* Not CFLAGS, which would take the place of configure's -O2. */
+#define PASS_FLAGS "CPPFLAGS=\"$CPPFLAGS $BISECT_CFLAGS\" LDFLAGS=\"$LDFLAGS $BISECT_LDFLAGS\" "
+#define CONFIGURE PASS_FLAGS "./configure --prefix=\"$BISECT_PREFIX\" && " MAKE " && make install"
 #define CMAKE(options)                                                                             \
+	"CFLAGS=\"$CFLAGS $BISECT_CFLAGS\" CXXFLAGS=\"$CXXFLAGS $BISECT_CFLAGS\" "                 \
+	"LDFLAGS=\"$LDFLAGS $BISECT_LDFLAGS\" "                                                    \
 	"cmake -B ../build -DCMAKE_BUILD_TYPE=Release " options                                    \
 	" && cmake --build ../build -j\"$(nproc)\""
 #define MESON                                                                                      \
-	"{ [ -e ../build/build.ninja ] || meson setup ../build --buildtype=release "               \
+	"{ [ -e ../build/build.ninja ] || " PASS_FLAGS "meson setup ../build --buildtype=release " \
 	"--prefix=\"$BISECT_PREFIX\" --libdir=lib; }"
 #define COPY_PROGRAMS(where)                                                                       \
 	" && mkdir -p \"$BISECT_PREFIX/bin\" && find " where                                       \
@@ -50,9 +59,9 @@ static const BuildSystem systems[] = {
 	{"configure", {"configure"}, CONFIGURE},
 	{"Make",
 	 {"GNUmakefile", "makefile", "Makefile"},
-	 MAKE " && make install PREFIX=\"$BISECT_PREFIX\" prefix=\"$BISECT_PREFIX\"",
+	 MAKE_WITH_FLAGS " && make install PREFIX=\"$BISECT_PREFIX\" prefix=\"$BISECT_PREFIX\"",
 	 "^([^\\s#:=][^#:=\\n]* )?install( [^#:=\\n]*)?:(?!=)",
-	 MAKE COPY_PROGRAMS(". -name .git -prune -o")},
+	 MAKE_WITH_FLAGS COPY_PROGRAMS(". -name .git -prune -o")},
 };
 
 static bool holds(const char *folder, const char *name)
@@ -170,11 +179,12 @@ char *starter_make(const Starter *starter, GError **error)
 
 	if (!system)
 		system = &systems[G_N_ELEMENTS(systems) - 1];
-	g_autoptr(json_t) component =
-		json_pack("{s:s, s:s, s:s, s:s*, s:s}", "comment",
-			  "build runs in a private checkout and installs into $BISECT_PREFIX.",
-			  "name", project, "repo", repo, "branch", starter->branch, "build",
-			  copies ? system->build_and_copy : system->build);
+	g_autoptr(json_t) component = json_pack(
+		"{s:s, s:s, s:s, s:s*, s:s}", "comment",
+		"build runs in a private checkout and installs into $BISECT_PREFIX. "
+		"$BISECT_CFLAGS and $BISECT_LDFLAGS are empty, except in experiments on a culprit.",
+		"name", project, "repo", repo, "branch", starter->branch, "build",
+		copies ? system->build_and_copy : system->build);
 	g_autoptr(json_t) benchmark = json_pack(
 		"{s:s, s:s, s:s, s:s, s:{s:s}}", "comment",
 		"build runs in an empty folder. run starts in a copy of that, and must find all of "

@@ -49,8 +49,21 @@ static const char *why_untested(const Cause *cause, const CauseState *state)
 	return state->reason ? state->reason : "nobody has asked for it";
 }
 
-static char *say_layout(const CauseLayout *layout)
+/* Layouts in which the commit gains at least half of what it was found to lose. */
+static size_t count_reversals(const CauseLayout *layout, double size)
 {
+	size_t count = 0;
+
+	for (size_t i = 0; i < layout->count; i++)
+		count += layout->layouts[i].mean < -size / 2;
+	return count;
+}
+
+static char *say_layout(const ReportFinding *finding)
+{
+	const CauseLayout *layout = &finding->cause->layout;
+	double size = log1p(finding->change.change);
+
 	if (layout->outcome == LAYOUT_NOT_TESTED)
 		return NULL;
 
@@ -67,6 +80,9 @@ static char *say_layout(const CauseLayout *layout)
 
 	g_string_printf(text, "Layout luck: over %zu shuffled layouts the change is %s.",
 			layout->count, change);
+	if (count_reversals(layout, size))
+		g_string_append_printf(text, " In %zu of them the commit is the faster side.",
+				       count_reversals(layout, size));
 	if (layout->alignment)
 		g_string_append_printf(text, " Compiling with %s cures it.", layout->alignment);
 	else if (layout->is_incurable)
@@ -139,7 +155,7 @@ char *cause_summary(const ReportFinding *finding)
 
 	GString *text = g_string_new(NULL);
 
-	append_sentence(text, say_layout(&cause->layout));
+	append_sentence(text, say_layout(finding));
 	append_sentence(text, say_pass(&cause->pass));
 	append_sentence(text, say_revert(&cause->revert));
 	append_sentence(text, say_what_is_missing(finding));
@@ -192,7 +208,7 @@ static void write_outcomes(Document *document, const ReportFinding *finding, boo
 					      place ? " in " : "", finding->benchmark->name)
 			    : g_strdup("Experiments");
 
-	add_outcome(facts, "Layout", cause, &cause->layout.state, say_layout(&cause->layout));
+	add_outcome(facts, "Layout", cause, &cause->layout.state, say_layout(finding));
 	table_take_fact(facts, "Each layout", CELL_PROSE, list_layouts(&cause->layout));
 	add_outcome(facts, "Pass", cause, &cause->pass.state, say_pass(&cause->pass));
 	add_outcome(facts, "Revert", cause, &cause->revert.state, say_revert(&cause->revert));

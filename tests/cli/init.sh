@@ -6,11 +6,12 @@
 start_project() {
 	command -v "$1" >/dev/null || skip "there is no $1"
 	git init -q -b trunk project
-	echo 'int answer(void) { return 42; }' >project/answer.c
+	echo 'int answer(void) { return ANSWER + MORE; }' >project/answer.c
 	echo 'int answer(void); int main(void) { return answer(); }' >project/main.c
 }
 
-# expect_starter SYSTEM: its commands, run as a hunt would run them, give the program's answer.
+# expect_starter SYSTEM: its commands, run as a hunt would run them, give the program's answer,
+# which it gets from the flags of an experiment.
 expect_starter() {
 	expect_status 0 bisect init --repo project --force
 	expect_text err "built with $1"
@@ -18,8 +19,10 @@ expect_starter() {
 	rm -rf prefix payload build
 	mkdir prefix payload
 	export BISECT_PREFIX=$PWD/prefix
+	export BISECT_CFLAGS='-DANSWER=40 -DMORE=2' BISECT_LDFLAGS=-Wl,--defsym=linked=1
 	(cd project && sh -c "$(jq -r '.components[0].build' ../job.json)") >log 2>&1 || fail "$(cat log)"
 	(cd payload && sh -c "$(jq -r '.benchmarks[0].build' ../job.json)")
+	[ "$1" = Cargo ] || nm payload/bin/* | grep ' linked$' >/dev/null || fail "the linker got no flags"
 	rm -rf prefix build
 	expect_status 42 env -C payload LD_LIBRARY_PATH="$(jq -r '.benchmarks[0].run_env[]' job.json)" \
 		sh -c "$(jq -r '.benchmarks[0].run' job.json)"
@@ -49,7 +52,8 @@ test_meson_with_and_without_install_rules() {
 
 test_make_without_an_install_rule() {
 	start_project make
-	printf 'project: main.c answer.c\n\tcc -o $@ $^\nuninstall:\n' >project/GNUmakefile
+	# shellcheck disable=SC2016
+	printf 'project: main.c answer.c\n\t$(CC) -o $@ $^\nuninstall:\n' >project/GNUmakefile
 	expect_starter Make
 }
 

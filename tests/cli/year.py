@@ -54,7 +54,7 @@ class Year(ServiceTest):
                          "build": COMPONENT}],
             benchmarks=[{"name": name, "build": f"{BENCHMARK}# edit {self.edits}", "run": run,
                          "profile": "folded"} for name in BENCHMARKS],
-            mail=self.mail(daily_cap=10000))
+            mail=self.mail(daily_cap=10000), experiments={"wait": "1h"})
 
     def visit(self):
         done = subprocess.run(self.command("daemon", "--once", self.job), env=self.env,

@@ -42,7 +42,8 @@ test_both_jobs_of_the_suite_find_a_regression_in_it() {
 	git commit -q -a -m 'Slow down'
 	board_start
 	for job in suite-gcc suite-clang; do
-		expect_status 1 bisect run "jobs/$job.json" --good HEAD~1 --bad HEAD --benchmark pack --json
+		jq -n --arg job "$job" '{extends: ($job + ".json"), experiments: {on_demand: true}}' >jobs/local.json
+		expect_status 1 bisect run jobs/local.json --good HEAD~1 --bad HEAD --benchmark pack --json
 		expect_blame suite "$(git rev-parse HEAD)" find_match
 	done
 }
@@ -62,7 +63,8 @@ make_stand_ins() {
 # run_spec JOB BENCHMARK GOOD STATUS: from that commit of the job's compiler to its last.
 run_spec() {
 	local compiler=${1%%-*}
-	jq -n --arg job "$1" '{extends: ($job + ".json"), benchmark_defaults: {period: 10007}}' \
+	jq -n --arg job "$1" '{extends: ($job + ".json"), benchmark_defaults: {period: 10007},
+		experiments: {on_demand: true}}' \
 		>jobs/local.json
 	expect_status "$4" bisect run jobs/local.json --good "$compiler=$3" --bad "$compiler=HEAD" \
 		--benchmark "$2" --json
@@ -104,7 +106,7 @@ test_the_suite_follows_the_gnu_toolchain() {
 	echo -funroll-all-loops >gcc/flags
 	git -C gcc commit -q -a -m 'Unroll everything'
 	echo '{"extends": "gcc-suite.json", "metric": "size", "boards": [{"name": "here"}],
-		"thresholds": {"hot": "0.005%"}}' >jobs/local.json
+		"thresholds": {"hot": "0.005%"}, "experiments": {"on_demand": true}}' >jobs/local.json
 	expect_status 1 bisect run jobs/local.json --good gcc=HEAD~1 --bad gcc=HEAD --benchmark heat --json
 	expect_blame gcc "$(git -C gcc rev-parse HEAD)" dot
 }

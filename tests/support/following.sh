@@ -4,7 +4,8 @@
 # job [JQ_OPTION...] [JQ_FILTER]: writes job.json. Its mail goes to state/outbox.
 job() {
 	history_job "$@" | jq '.mail = {from: "ci@example.org", to: ["list@example.org"],
-		maintainers: ["admin@example.org"], authors: true, dry_run: true}' >job.json
+		maintainers: ["admin@example.org"], authors: true, dry_run: true} |
+		.experiments //= {on_demand: true}' >job.json
 }
 
 # pass [STATUS]: one visit of cron.

@@ -79,6 +79,7 @@ class ServiceTest(unittest.TestCase):
                             "build": 'cp costs "$BISECT_PREFIX"'}],
             "benchmarks": [{"name": "regex", "build": 'cp "$BISECT_PREFIX/costs" .',
                             "run": "cp costs folded", "profile": "folded"}],
+            "experiments": {"on_demand": True},
             **keys}
         self.jobs[name] = self.folder / f"{name}.json"
         self.jobs[name].write_text(json.dumps(job))
