@@ -161,6 +161,16 @@ test_a_pull_requests_reference_is_fetched_and_its_mailmap_routes_no_mail() {
 	expect_json out '.regressions[0].author.email == "author@example.org"'
 }
 
+test_the_detached_checkout_of_a_ci_system_can_be_tried() {
+	begin
+	git init -q checkout
+	git -C checkout fetch -q ../repo '+refs/heads/*:refs/remotes/origin/*'
+	git -C checkout checkout -q --detach origin/topic
+	history_repo=checkout history_job >job.json
+	try 1 --rev HEAD --onto origin/main --json
+	expect_findings out "confirmed:parse:$culprit"
+}
+
 test_beside_a_daemon_nothing_enters_history_triage_or_mail() {
 	begin
 	history_job '.mail = {from: "bisect@example.org", to: ["list@example.org"],

@@ -63,6 +63,12 @@ static History write_series(Series series, Random *random)
 			? harmless_edit(&history, function, random)
 			: (Edit){EDIT_CODE, 0, function, series == SLOW ? SLOWER : FASTER};
 	edit->commit = 1 + random_below(random, history.length);
+	/* Some series mend their own slowdown. */
+	if (series == HARMLESS && edit->commit < history.length && random_chance(random, 0.25)) {
+		*edit = (Edit){EDIT_CODE, 0, function, 1.3, .commit = edit->commit};
+		history.edits[history.n_edits++] =
+			(Edit){EDIT_CODE, 0, function, 1 / 1.3, .commit = history.length};
+	}
 	history_write(&history, random);
 	return history;
 }
