@@ -15,6 +15,12 @@ static bool is_measured(Store *store, const char *commit, const char *job)
 	return count > 0;
 }
 
+static void add_once(GPtrArray *ids, const char *id)
+{
+	if (id && !g_ptr_array_find_with_equal_func(ids, id, g_str_equal, NULL))
+		g_ptr_array_add(ids, g_strdup(id));
+}
+
 static void add_meanings(GPtrArray *ids, const Job *job, const char *state, const char *name)
 {
 	for (size_t i = 0; job && i < job->component_count; i++) {
@@ -22,8 +28,7 @@ static void add_meanings(GPtrArray *ids, const Job *job, const char *state, cons
 			mirror_open_existing(state, job->components[i].repo, NULL);
 		g_autofree char *id = mirror ? mirror_look_up(mirror, name) : NULL;
 
-		if (id && !g_ptr_array_find_with_equal_func(ids, id, g_str_equal, NULL))
-			g_ptr_array_add(ids, g_steal_pointer(&id));
+		add_once(ids, id);
 	}
 }
 
@@ -42,6 +47,11 @@ static bool look_up(Store *store, const char *state, const char *name, const cha
 
 		add_meanings(ids, stored, state, name);
 	}
+
+	/* Profiles that were imported leave a mirror, but no job file. */
+	g_auto(GStrv) mirrored = ids->len ? NULL : mirrors_look_up(state, name);
+	for (char **id = mirrored; mirrored && *id; id++)
+		add_once(ids, *id);
 	for (unsigned i = 0; i < ids->len; i++) {
 		if (!is_measured(store, ids->pdata[i], job))
 			continue;

@@ -180,7 +180,7 @@ static Search *start_search(const Hunt *hunt, const GArray *line)
 		.boards = noise,
 		.n_boards = stored->board_count,
 		.each = each,
-		.weighs_gains = hunt->kind->weighs_gains,
+		.weighs_ends = hunt->kind->weighs_ends,
 	};
 
 	for (size_t i = 0; i < hunt->benchmark_count; i++) {

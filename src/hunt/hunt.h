@@ -39,9 +39,9 @@ typedef struct {
 	/* Plan. Its search goes from the newer end to the older, and so has no findings to store.
 	 */
 	bool is_reversed;
-	bool names_gains;  /* reversed, but at the job's thresholds, and `revise` turns its findings
-			    */
-	bool weighs_gains; /* as in SearchSettings */
+	bool names_gains; /* reversed, but at the job's thresholds, and `revise` turns its findings
+			   */
+	bool weighs_ends; /* as in SearchSettings */
 	/* In place of a search: the build that it needs next. False once it has its answer. */
 	bool (*next_build)(Engine *engine, Hunt *hunt, SearchStep *step);
 	/* In place of all planning: it starts its next step, or ends the hunt. */

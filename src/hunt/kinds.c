@@ -128,7 +128,7 @@ static const HuntKind kinds[] = {
 	{
 		.name = "try",
 		.is_pinned = true,
-		.weighs_gains = true,
+		.weighs_ends = true,
 		.audit = AUDIT_ENDS,
 		.finish = overview_finish,
 	},
@@ -136,7 +136,7 @@ static const HuntKind kinds[] = {
 		.name = "compare",
 		.list = line_of_ends,
 		.is_pinned = true,
-		.weighs_gains = true,
+		.weighs_ends = true,
 		.audit = AUDIT_ENDS,
 		.revise = blame_nobody,
 		.finish = overview_finish,

@@ -1,6 +1,7 @@
 /* Brings commits into a mirror and keeps them there. */
 #include "repo/original.h"
 #include "repo/scratch.h"
+#include "state/paths.h"
 #include "sys/lock.h"
 
 #include <fcntl.h>
@@ -258,4 +259,23 @@ char *mirror_look_up(Mirror *mirror, const char *revision)
 		g_str_has_prefix(revision, "origin/") ? strchr(revision, '/') + 1 : revision;
 
 	return id ? id : original_parse_revision(mirror->folder, mirror->label, bare, NULL);
+}
+
+char **mirrors_look_up(const char *state, const char *revision)
+{
+	g_autofree char *folder = state_folder(state, STATE_MIRRORS);
+	g_auto(GStrv) names = file_list(folder, NULL);
+	g_autoptr(GStrvBuilder) ids = g_strv_builder_new();
+
+	libgit_start();
+	for (char **name = names; names && *name; name++) {
+		g_autofree char *path = g_build_filename(folder, *name, NULL);
+		g_autofree char *id = g_str_has_suffix(*name, ".git")
+					      ? original_parse_revision(path, *name, revision, NULL)
+					      : NULL;
+
+		if (id)
+			g_strv_builder_add(ids, id);
+	}
+	return g_strv_builder_end(ids);
 }

@@ -42,4 +42,7 @@ char *mirror_resolve_unlanded(Mirror *mirror, const char *revision, GError **err
 /* For readers: the id of a revision, or NULL. It fetches nothing and keeps nothing. */
 char *mirror_look_up(Mirror *mirror, const char *revision);
 
+/* The same in every mirror of a state folder, as of its last fetch. The vector ends with NULL. */
+char **mirrors_look_up(const char *state, const char *revision);
+
 bool mirror_has_commit(Mirror *mirror, const char *commit);

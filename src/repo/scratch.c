@@ -1,9 +1,7 @@
 #include "repo/scratch.h"
 
+#include "repo/series.h"
 #include "sys/text.h"
-
-#define OWN_NAME "bisect"
-#define OWN_EMAIL "bisect@localhost"
 
 enum { MOST_CONFLICTS_NAMED = 20, LONGEST_PATH = 200 };
 
@@ -20,7 +18,7 @@ git_commit *scratch_commit(Mirror *mirror, const ScratchCommit *commit, GError *
 	/* An author whom git cannot spell is no reason to refuse the work. */
 	if (commit->author_name && commit->author_email)
 		git_signature_new(&author, commit->author_name, commit->author_email, date, 0);
-	if (git_signature_new(&committer, OWN_NAME, OWN_EMAIL, date, 0) < 0 ||
+	if (git_signature_new(&committer, "bisect", SERIES_OWN_EMAIL, date, 0) < 0 ||
 	    git_tree_lookup(&tree, mirror->repository, commit->tree) < 0 ||
 	    git_commit_create_v(&id, mirror->repository, NULL, author ? author : committer,
 				committer, commit->encoding, commit->message, tree,
@@ -32,7 +30,7 @@ git_commit *scratch_commit(Mirror *mirror, const ScratchCommit *commit, GError *
 
 bool commit_is_scratch(const git_commit *commit)
 {
-	return g_str_equal(git_commit_committer(commit)->email, OWN_EMAIL);
+	return g_str_equal(git_commit_committer(commit)->email, SERIES_OWN_EMAIL);
 }
 
 char *conflicts_describe(const char *const *paths)

@@ -6,6 +6,9 @@
 
 #include "repo/history.h"
 
+/* The committer of each new commit, and the author of a diff that names none. */
+#define SERIES_OWN_EMAIL "bisect@localhost"
+
 typedef struct {
 	char id[COMMIT_ID_LENGTH + 1];       /* its parent is the step before, or the base */
 	char original[COMMIT_ID_LENGTH + 1]; /* the branch's commit that it stands for; or "" */

@@ -96,6 +96,10 @@ static void write_hunt(Document *document, const Reports *reports, const ReportH
 	g_autoptr(Table) facts = table_new(NULL);
 
 	table_take_fact(facts, "Range", CELL_PROSE, describe_range(hunt));
+	if (hunt->is_trial)
+		table_add_fact(facts, "", CELL_PROSE,
+			       "That is the base, then the work on top of it. Putting it there may "
+			       "have given its commits new ids.");
 	table_take_fact(facts, "Cost", CELL_PROSE, g_strconcat(builds, " and ", runs, NULL));
 	for (size_t i = 0; i < hunt->benchmark_count; i++)
 		table_take_fact(facts, hunt->benchmarks[i].name, CELL_PROSE,

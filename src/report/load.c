@@ -1,6 +1,6 @@
 /* Reads findings from the store, and gathers those of one culprit into a report. */
 #include "render/short_name.h"
-#include "repo/history.h"
+#include "repo/series.h"
 #include "report/loader.h"
 #include "store/names.h"
 #include "sys/array.h"
@@ -192,7 +192,8 @@ static Draft *find_draft(Loader *loader, Gathered *all, const ReportFinding *fin
 	draft = g_new(Draft, 1);
 	*draft = (Draft){{finding->status, finding->component, finding->first_bad},
 			 g_ptr_array_new()};
-	if (finding->status == SEARCH_CONFIRMED || is_named_gain) {
+	if ((finding->status == SEARCH_CONFIRMED || is_named_gain) &&
+	    !(finding->hunt->is_trial && g_strcmp0(row->author_email, SERIES_OWN_EMAIL) == 0)) {
 		draft->report.author_name = arena_line(loader->arena, row->author_name);
 		draft->report.author_email = arena_line(loader->arena, row->author_email);
 	}

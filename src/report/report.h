@@ -135,7 +135,7 @@ typedef struct {
 	const char *component;
 	ReportCommit commit; /* first bad */
 
-	const char *author_name, *author_email; /* NULL unless the status is SEARCH_CONFIRMED */
+	const char *author_name, *author_email; /* NULL unless report_names_commit() */
 	const ReportFinding **findings; /* open ones, then the largest loss, first; ends in NULL */
 	size_t finding_count;
 	const ReportHunt **hunts; /* of those findings, each once */

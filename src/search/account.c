@@ -5,8 +5,8 @@
 
 #include "compare/fixed_time.h"
 #include "search/lead.h"
+#include "search/net_effect.h"
 #include "search/posterior.h"
-#include "search/screen.h"
 #include "search/sizing.h"
 
 /* All constants here are tuned in tests/sim. */
@@ -302,7 +302,7 @@ void account_for_benchmark(const Writer *writer, const PairSet *ends)
 	}
 	if (!ends || search->settings.n_claims)
 		return;
-	if (benchmark->want.kind != WANT_NOTHING && !benchmark->want.for_gains &&
+	if (benchmark->want.kind != WANT_NOTHING && !benchmark->want.is_optional &&
 	    !search->thorough && writer->results->n_findings == written)
 		write_open_lead(writer, &(Lead){search->lines[0], 0, benchmark->end,
 						.group = group_of(benchmark_whole(benchmark))});

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "search/net_effect.h"
 #include "search/sizing.h"
 #include "stats/memory.h"
 
@@ -141,6 +142,10 @@ void finding_add_cost(const Writer *writer, const Line *line, const Verdict *giv
 	if (verdict_is_real(&verdict) && sizing_refutes(&verdict)) {
 		verdict.status = SEARCH_DISMISSED;
 		verdict.reason = SIZE_UNDER_THRESHOLD;
+	} else if (verdict_is_real(&verdict) &&
+		   net_effect_undoes(writer->search, benchmark, &verdict)) {
+		verdict.status = SEARCH_DISMISSED;
+		verdict.reason = "A later commit undoes it.";
 	}
 
 	SearchFinding *finding =

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "search/lead.h"
+#include "search/net_effect.h"
 #include "stats/run_table.h"
 
 /* All are tuned in tests/sim. */
@@ -194,40 +195,6 @@ static double screen_costs(const Search *search, Benchmark *benchmark, const Pai
 	return ends->values_only ? pairs : fmax(pairs, screen_whole(search, benchmark, ends));
 }
 
-static bool gain_is_open(const Benchmark *benchmark, const PairSet *ends, Name name)
-{
-	Group group = group_of(name);
-	Estimate gain = comparison_estimate(ALL_PAIRS(ends), &group, EFFECT_PLAIN);
-	double cut = benchmark_threshold(benchmark, &group);
-
-	gain.mean = -gain.mean;
-	if (gain.mean > cut)
-		return evidence_above_zero(gain) < IMPROVEMENT_LEVEL;
-	/* The whole's threshold is too fine to be worth ruling out both ways. */
-	return name != NO_NAME && comparison_sign(gain, cut) == SIGN_UNSURE;
-}
-
-/* Gains get a fair try, out of the first half of the budget. */
-static bool awaits_gains(const Search *search, const Benchmark *benchmark, const PairSet *ends)
-{
-	if (!search->settings.weighs_gains || !ends->n_pairs || ends->exact ||
-	    ends->n_pairs + ends->n_failures >= search_pair_limit(search) ||
-	    2 * search->runs_spent >= search_max_runs(search))
-		return false;
-	if (benchmark->metric->explains)
-		return gain_is_open(benchmark, ends, benchmark_whole(benchmark));
-
-	Name *judged = pair_set_judged(ends), *name = judged;
-
-	while (*name != NO_NAME && !gain_is_open(benchmark, ends, *name))
-		name++;
-
-	bool is_open = *name != NO_NAME;
-
-	free(judged);
-	return is_open || (!ends->values_only && gain_is_open(benchmark, ends, NO_NAME));
-}
-
 void screen_update(const Search *search, Benchmark *benchmark)
 {
 	const Line *line = search->lines[0];
@@ -257,14 +224,14 @@ void screen_update(const Search *search, Benchmark *benchmark)
 	if (failed == 1 && ran < 2 * USUAL_PAIRS)
 		pairs = fmax(pairs, 1);
 
-	bool for_gains = pairs <= 0 && awaits_gains(search, benchmark, ends);
+	bool is_optional = pairs <= 0 && net_effect_is_open(search, benchmark, ends);
 
-	if (pairs > 0 || for_gains)
+	if (pairs > 0 || is_optional)
 		benchmark->want = (Want){WANT_MEASURE,
 					 "compare the ends",
 					 {0, benchmark->end},
 					 SEARCH_DETECT,
 					 ends->n_pairs + ends->n_failures,
 					 fmin(fmax(ceil(pairs), 1), search_pair_limit(search)),
-					 .for_gains = for_gains};
+					 .is_optional = is_optional};
 }

@@ -56,7 +56,7 @@ Search *search_new(const SearchSettings *settings, const SearchPoint *line, size
 		.hints = COPY(settings->hints, settings->n_hints),
 		.n_hints = settings->n_hints,
 		.n_claims = settings->n_claims,
-		.weighs_gains = settings->weighs_gains,
+		.weighs_ends = settings->weighs_ends,
 	};
 	add_line(search, line, length);
 	search->benchmarks = NEW(Benchmark, settings->benchmarks);

@@ -64,7 +64,7 @@ typedef struct {
 	const SearchBoardNoise *boards; /* learned earlier; boards may be left out */
 	size_t n_boards;
 	const SearchBenchmark *each; /* by benchmark; NULL: `metric` and `thresholds` for all */
-	bool weighs_gains; /* the ends are also compared until a gain is shown or ruled out */
+	bool weighs_ends; /* only the net effect counts, gains too: see search/net_effect.h */
 } SearchSettings;
 
 /* `line` runs from the good end to the bad end and has at least two points, all distinct. */

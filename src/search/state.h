@@ -17,10 +17,10 @@ typedef struct {
 	const char *reason;
 	size_t at[2]; /* on the line: the point to build, or the two to compare */
 	SearchPurpose purpose;
-	unsigned done;  /* pairs of this series so far */
-	unsigned depth; /* how many pairs are worth making at once */
-	bool by_belief; /* the lead's belief chooses the points */
-	bool for_gains; /* no verdict waits for it */
+	unsigned done;    /* pairs of this series so far */
+	unsigned depth;   /* how many pairs are worth making at once */
+	bool by_belief;   /* the lead's belief chooses the points */
+	bool is_optional; /* no verdict waits for it */
 } Want;
 
 /* A test, on fresh runs, of one point against another. */

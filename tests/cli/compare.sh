@@ -69,6 +69,14 @@ test_diff_and_top_take_tags_and_branches() {
 	expect_text err 'v3'
 }
 
+test_imported_profiles_are_found_by_their_tag() {
+	history_git tag v1 "$(history_new)"
+	echo 'main;parse 7' >run.folded
+	expect_status 0 bisect import run.folded --repo repo --commit v1
+	expect_status 0 bisect top v1
+	expect_text out parse
+}
+
 test_faster_names_each_commit_that_made_something_faster() {
 	history_git tag good "$(history_new)"
 	history_pad 3

@@ -75,7 +75,7 @@ test_uncommitted_work_comes_from_standard_input_for_each_job_of_a_matrix() {
 	history_git diff | try 1 --patch - --onto good --json
 	expect_json out '([.regressions[] | [.job, .function, .subject]] | sort) ==
 		[["toy-O1", "lex", "standard input"], ["toy-O2", "lex", "standard input"]] and
-		.geomean.benchmarks == 2 and (.geomean.change - 0.04 | fabs) < 0.002'
+		.regressions[0].author == null and .geomean.benchmarks == 2 and (.geomean.change - 0.04 | fabs) < 0.002'
 }
 
 test_a_patch_that_reaches_no_payload_costs_one_build_and_no_run() {

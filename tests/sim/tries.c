@@ -139,7 +139,7 @@ static Counts play(Series series, size_t model, unsigned long tries, unsigned lo
 		History history = write_series(series, &random);
 		Farm farm = farm_new(&history, &BOARD_MODELS[model], &random);
 
-		farm.settings.weighs_gains = true;
+		farm.settings.weighs_ends = true;
 		farm_hunt(&farm);
 		count(&counts, series, &history, farm.search);
 		search_free(farm.search);

@@ -334,6 +334,36 @@ TEST(thousands_of_functions_may_change_at_once)
 	search_free(search);
 }
 
+/* Unlucky pairs of the ends open a lead, which then finds the slowdown in the middle. */
+TEST(a_series_that_mends_its_own_slowdown_is_no_regression)
+{
+	g_auto(Case) c = case_new(5, 1);
+
+	c.history.length = 4;
+	case_slow(&c, 2, SUSPECT, 1.6);
+	case_slow(&c, 3, SUSPECT, 1 / 1.6);
+	case_ready(&c, &BOARD_MODELS[0]);
+	c.farm.settings.weighs_ends = true;
+	farm_start(&c.farm);
+	for (int64_t point = 0; point <= 4; point++)
+		farm_build(&c.farm, point, 0);
+
+	size_t good = c.history.commits[0].programs[0], bad = c.history.commits[4].programs[0];
+	double *cost = &c.history.programs[bad].functions[SUSPECT].cost;
+
+	*cost *= 1.15;
+	for (int i = 0; i < 3; i++)
+		farm_measure(
+			&c.farm,
+			&(SearchStep){.b = 4, .payload_a = good, .payload_b = bad, .repeat = 1}, 0,
+			false);
+	*cost /= 1.15;
+	case_hunt(&c);
+	assert_int_equal(case_count(&c, SEARCH_CONFIRMED), 0);
+	assert_string_equal(case_finding(&c, SEARCH_DISMISSED, 2).reason,
+			    "A later commit undoes it.");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -359,6 +389,7 @@ int main(void)
 			a_crash_that_was_mended_does_not_stand_for_the_wrong_output_after_it),
 		cmocka_unit_test(a_merge_whose_branch_cannot_be_searched_is_told_but_not_blamed),
 		cmocka_unit_test(each_culprit_of_one_merge_is_named_for_its_own_part),
+		cmocka_unit_test(a_series_that_mends_its_own_slowdown_is_no_regression),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
