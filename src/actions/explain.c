@@ -93,7 +93,8 @@ bool culprit_explain(Store *store, const char *state, const Reports *reports, bo
 {
 	const Report *report = reports->reports;
 
-	if (report->status != SEARCH_CONFIRMED || !report->hunts[0]->is_triaged)
+	if (report->status != SEARCH_CONFIRMED ||
+	    !(report->hunts[0]->is_triaged || report->hunts[0]->is_trial))
 		return error_set(error,
 				 "%.*s is not a confirmed culprit of any job's history, and "
 				 "experiments need one; `bisect show` says what is known of it",

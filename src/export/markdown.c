@@ -2,6 +2,7 @@
 
 #include "render/short_name.h"
 #include "report/address.h"
+#include "report/cause.h"
 #include "report/overview.h"
 #include "report/phrase.h"
 #include "report/verdict.h"
@@ -159,7 +160,13 @@ static void add_finding(GString *out, const ReportFinding *finding)
 
 static void add_report(GString *out, const Report *report, const char *state)
 {
+	const Cause *cause = report->findings[0]->cause;
+	g_autofree char *shown =
+		cause && cause->experiment ? cause_summary(report->findings[0]) : NULL;
+
 	add_heading(out, report);
+	if (shown)
+		write_paragraph(&(Document){&sections, out}, shown);
 	g_string_append(out, "| benchmark | function | change | whole benchmark | code |\n"
 			     "| --- | --- | --- | --- | --- |\n");
 	for (size_t i = 0; i < report->finding_count; i++)

@@ -25,6 +25,7 @@ typedef struct {
 	int64_t config;
 	double tell_by; /* 0 if a person has asked */
 	bool fresh;
+	bool is_trial; /* its culprits have not landed */
 } Planner;
 
 /* What is known of one benchmark while its findings are gone through. */
@@ -61,6 +62,8 @@ static CauseState plan_pass(const Planner *planner, const FindingRow *row, const
 					    "the function's instructions are not known to differ"};
 	if (!choice->is_allowed)
 		return NOT_ALLOWED;
+	if (planner->job->confinement.enabled)
+		return due_unless("it would run a stranger's compiler unconfined");
 	return due_unless(choice->has_pass && planner->tell_by
 				  ? "a larger finding was looked into instead"
 				  : choice->declined);
@@ -71,6 +74,8 @@ static CauseState plan_revert(const Planner *planner, const FindingRow *row, con
 	const JobMail *mail = &planner->job->mail;
 	bool mails_author = mail->enabled && mail->authors && row->code != SEARCH_CODE_MOVED;
 
+	if (planner->is_trial)
+		return (CauseState){.is_moot = true, .reason = "the commit has not landed"};
 	if (g_str_equal(triage_names[row->triage], "fixed"))
 		return due_unless("it has been fixed since");
 	return due_unless(planner->tell_by && !mails_author && !choice->is_allowed
@@ -144,7 +149,9 @@ static const char *decline(const Planner *planner, const FindingRow *row, unsign
 		return NULL;
 	if (planner->job->experiments.on_demand)
 		return "the job makes experiments only on demand";
-	if (!store_hunt_mails_authors(planner->store, planner->parent.id))
+	if (planner->job->confinement.enabled)
+		return "a stranger's code gets experiments only on demand";
+	if (!planner->is_trial && !store_hunt_mails_authors(planner->store, planner->parent.id))
 		return "this is old history";
 	if (!g_str_equal(triage_names[row->triage], "open"))
 		return "it has been fixed or triaged";
@@ -228,21 +235,24 @@ void experiments_begin(Store *store, const HuntRow *hunt, const Job *job, double
 	g_autoptr(GArray) hunts = g_array_new(FALSE, FALSE, sizeof(int64_t));
 	const HuntReportRow *row = store_report_hunt(store, arena, hunt->id);
 
-	if (!row || !row->is_triaged)
+	if (!row || !(row->is_triaged || row->is_trial))
 		return;
 
 	double wait = job->experiments.wait > 0
 			      ? job->experiments.wait
 			      : CLAMP(now - (double)row->started_at, SHORTEST_WAIT, LONGEST_WAIT);
 
-	plan(&(Planner){store, arena, job, *hunt, hunt->config, now + wait}, NULL, hunts);
+	plan(&(Planner){store, arena, job, *hunt, hunt->config, now + wait,
+			.is_trial = row->is_trial},
+	     NULL, hunts);
 }
 
 void experiments_request(Store *store, const ExperimentRequest *request, GArray *hunts)
 {
 	g_autoptr(Arena) arena = arena_new();
+	const HuntReportRow *row = store_report_hunt(store, arena, request->hunt);
 
 	plan(&(Planner){store, arena, request->job, store_hunt(store, request->hunt),
-			request->config, .fresh = request->fresh},
+			request->config, .fresh = request->fresh, .is_trial = row && row->is_trial},
 	     request->culprit, hunts);
 }

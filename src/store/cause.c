@@ -69,6 +69,9 @@ int64_t store_cause_twin(Store *store, int64_t finding)
 			 "= experiment"
 			 " WHERE this.id = ?1 AND twin.id < ?1 AND twin.function IS this.function"
 			 " AND twin.score IS this.score AND state = 'done'"
+			 /* A try builds its commit on a base of its own. */
+			 " AND (twin.bad_point = this.bad_point OR NOT EXISTS (SELECT 1 FROM point"
+			 " WHERE id IN (twin.bad_point, this.bad_point) AND variant = 'try'))"
 			 " AND " RECIPE_OF("this") " = " RECIPE_OF("twin"),
 			 sql_int(finding));
 }

@@ -242,4 +242,19 @@ has_messages() {
 	[ "$(find state/outbox -name '*.eml' 2>/dev/null | wc -l)" -ge "$1" ]
 }
 
+test_a_tried_patch_gets_its_experiments_too_but_no_revert() {
+	begin_at_cliff gcc
+	history_git checkout -q -b topic
+	culprit=$(shape $((lead + 1)) 4)
+	history_git checkout -q main
+	history_commit 'Move on' >/dev/null
+	cliff_job "gcc $PLAIN \$BISECT_CFLAGS \$BISECT_LDFLAGS"
+	expect_status 1 bisect try job.json --rev topic --json --markdown summary.md
+	expect_cause luck not_tested 'Layout luck'
+	expect_text summary.md 'Layout luck'
+	expect_status 0 bisect explain "$culprit" --json
+	expect_json out '.regressions[0].cause.revert_details.reason == "the commit has not landed"'
+	expect_equal "$(ask 'SELECT count(*) FROM news')" 0
+}
+
 run_tests
