@@ -270,8 +270,10 @@ void line_place_alone(Repos *repos, LinePoint *point)
 	point->place = 0;
 	for (size_t i = 0; repos->mirrors[i]; i++) {
 		const char *commit = json_get_text(point->commits, component_name(repos, i));
+		/* Profiles may be imported without a job, and so without a branch. */
+		const char *branch = repos->job->components[i].branch;
 		g_autofree char *tip =
-			mirror_resolve(repos->mirrors[i], repos->job->components[i].branch, NULL);
+			mirror_resolve(repos->mirrors[i], branch ? branch : "HEAD", NULL);
 		int64_t place = place_under_tip(repos->mirrors[i], commit, tip ? tip : commit);
 
 		point->place = MAX(point->place, place);
