@@ -58,13 +58,36 @@ static void write_paragraph(Document *document, const char *text)
 	html_add(document->out, "<p>%s</p>\n", text);
 }
 
-static void write_cell(Document *document, const Cell *cell, bool is_numeric, ShortNames *names)
+static bool has_heading(const GArray *headings, unsigned column, const char *text)
+{
+	return column < headings->len &&
+	       g_str_equal(g_array_index(headings, Cell, column).text, text);
+}
+
+/* Beside their change, a narrow window does without the two costs. */
+static bool is_spare(const Table *table, unsigned column)
+{
+	const GArray *headings = table->rows->pdata[0];
+
+	return table->has_headings && ((has_heading(headings, column, "Before") &&
+					has_heading(headings, column + 2, "Change")) ||
+				       (has_heading(headings, column, "After") &&
+					has_heading(headings, column + 1, "Change")));
+}
+
+static void write_cell(Document *document, const Table *table, const GArray *row, unsigned column,
+		       ShortNames *names)
 {
 	static const Style numeric_label = {"label number", CELL "text-align:right;color:#59636e"};
+	const Cell *cell = &g_array_index(row, Cell, column);
 	bool is_label = cell->kind == CELL_LABEL;
 	const char *tag = is_label ? "th" : "td";
+	Style style = is_label && table_column_is_numeric(table, column) ? numeric_label
+									 : cell_styles[cell->kind];
+	g_autofree char *class =
+		g_strconcat(style.class, is_spare(table, column) ? " spare" : "", NULL);
 
-	open_tag(document, tag, is_label && is_numeric ? numeric_label : cell_styles[cell->kind]);
+	open_tag(document, tag, (Style){class, style.inline_css});
 	html_name(document->out, cell->link, short_names_get(names, cell->text), cell->text);
 	html_add(document->out, "</%s>", tag);
 }
@@ -82,8 +105,7 @@ static void write_table(Document *document, const Table *table)
 
 		html_add(document->out, "\n<tr>");
 		for (unsigned i = 0; i < row->len; i++)
-			write_cell(document, &g_array_index(row, Cell, i),
-				   table_column_is_numeric(table, i), names);
+			write_cell(document, table, row, i, names);
 		html_add(document->out, "</tr>");
 	}
 	html_add(document->out, "\n</table></div>\n");

@@ -46,7 +46,7 @@ NamedRow *store_list_benchmarks(Store *store, Arena *arena, int64_t job, size_t 
 			     sql_int(job));
 }
 
-RECORD_DEFINE(ListedHunt, FIELDS(ListedHunt, id, kind, subject, pull_request),
+RECORD_DEFINE(ListedHunt, FIELDS(ListedHunt, id, kind, subject, pull_request, culprits),
 	      FIELD_WORD(ListedHunt, state, hunt_state_names),
 	      FIELDS(ListedHunt, good, bad, builds, runs, started_at, ended_at, findings));
 
@@ -60,7 +60,9 @@ ListedHunt *store_list_hunts(Store *store, Arena *arena, int64_t job, bool tries
 		" (SELECT subject FROM point JOIN revision USING (sha) WHERE id = bad) AS subject,"
 		" (SELECT sha FROM point WHERE id = bad) AS bad, builds, runs, started_at,"
 		" ended_at, (SELECT count(*) FROM finding WHERE hunt = hunt.id"
-		" AND status IN " REAL_STATUSES ") AS findings"
+		" AND status IN " REAL_STATUSES ") AS findings,"
+		" (SELECT count(DISTINCT first_bad) FROM finding WHERE hunt = hunt.id"
+		" AND +status IN " REAL_STATUSES ") AS culprits"
 		" FROM hunt WHERE id IN (SELECT hunt.id FROM hunt_kind CROSS JOIN hunt ON hunt.id "
 		"IN"
 		" (SELECT id FROM hunt WHERE job = ?1 AND kind = name ORDER BY id DESC LIMIT ?2)"

@@ -24,7 +24,7 @@ typedef struct {
 	const char *subject;      /* of `bad` */
 	OptionalInt pull_request; /* that it tries */
 	HuntState state;
-	OptionalInt builds, runs, findings, started_at, ended_at;
+	OptionalInt builds, runs, findings, culprits, started_at, ended_at;
 } ListedHunt;
 RECORD_DECLARE(ListedHunt);
 

@@ -10,7 +10,7 @@
 
 /* Heights are in pixels, and widths in hundredths of the figure. */
 enum { TOP = 26, BOTTOM = 196, FAILURES = 209, LABELS = 232, HEIGHT = 254, MOST_LABELS = 6 };
-enum { LONGEST_LABEL = 14 };
+enum { LONGEST_LABEL = 16 };
 
 /* A path cannot be given in percentages, so it goes into a box that is stretched. */
 #define STRETCHED "<svg viewBox=\"0 0 100 %d\" preserveAspectRatio=\"none\">"
@@ -87,24 +87,36 @@ static void draw_axes(const Chart *chart)
 		size_t index = labels > 1 ? i * (chart->count - 1) / (labels - 1) : 0;
 		const HistoryCommit *commit = &chart->commits[index];
 		double x = x_of(chart, index);
+		bool is_at_edge = i == labels - 1 && x > 85;
 
 		html_add(out,
 			 "<g class=\"%s\" text-anchor=\"%s\"><text class=\"id\" x=\"%.2f%%\" "
 			 "y=\"%d\">%.8s</text><text x=\"%.2f%%\" y=\"%d\">%s</text></g>\n",
-			 i == 0 || i == labels - 1 ? "" : "wide", x > 95 ? "end" : "middle",
-			 x > 95 ? 100 : x, LABELS, commit->at.commit, x > 95 ? 100 : x, LABELS + 15,
-			 part_date(chart->page, commit->at.committed_at));
+			 i == 0 || i == labels - 1 ? "" : "wide", is_at_edge ? "end" : "middle",
+			 is_at_edge ? 100 : x, LABELS, commit->at.commit, is_at_edge ? 100 : x,
+			 LABELS + 15, part_date(chart->page, commit->at.committed_at));
 	}
 }
 
-/* The lower edge runs backwards, to close the band. A merged branch is no step of the line. */
+/* Beside a merged branch, the line stays where it was until the merge. */
+static const HistoryValue *value_on_line(const Chart *chart, size_t index)
+{
+	if (!chart->values[index].is_set)
+		return NULL;
+	while (chart->commits[index].at.is_merged || !chart->values[index].is_set)
+		if (index-- == 0)
+			return NULL;
+	return &chart->values[index];
+}
+
+/* The lower edge runs backwards, to close the band. */
 static void trace(const Chart *chart, int side)
 {
 	for (size_t i = 0; i < chart->count; i++) {
 		size_t index = side < 0 ? chart->count - 1 - i : i;
-		const HistoryValue *value = &chart->values[index];
+		const HistoryValue *value = value_on_line(chart, index);
 
-		if (value->is_set && !chart->commits[index].at.is_merged)
+		if (value)
 			g_string_append_printf(chart->page->out, "%.2f,%.1f ", x_of(chart, index),
 					       y_of(chart, level_of(value, side)));
 	}
@@ -159,6 +171,17 @@ static const HistoryFinding *finding_at(const Chart *chart, size_t index)
 	return NULL;
 }
 
+/* Without its scopes and its parameters. */
+static const char *bare_name(Page *page, const char *function)
+{
+	g_autofree char *name = name_shorten(function);
+
+	name[strcspn(name, "(")] = '\0';
+
+	const char *scope = g_strrstr(name, "::");
+	return page_keep(page, text_clean_line(scope ? scope + strlen("::") : name, LONGEST_LABEL));
+}
+
 /* A label stands to the left of its mark, where it needs an eighth of the width. */
 static const char *label_finding(const Chart *chart, size_t index)
 {
@@ -173,8 +196,7 @@ static const char *label_finding(const Chart *chart, size_t index)
 	/* Beside a line that falls, a change that is worse and above zero would only confuse. */
 	if (chart->series->quantity.higher_is_better)
 		change = 1 / (1 + change) - 1;
-	return page_format(page, "%s %s",
-			   function && strlen(function) <= LONGEST_LABEL ? function : "",
+	return page_format(page, "%s %s", function ? bare_name(page, function) : "",
 			   finding->is_new ? "new"
 			   : change != 0   ? part_percent(page, change)
 					   : "");
@@ -292,7 +314,7 @@ static void draw_trend(Page *page, const double *means, size_t count)
 	}
 
 	/* The height stands for 20% at least, so that noise is not mistaken for a step. */
-	double span = fmax(high - low, fmax(high * 0.2, 1)), middle = (low + high) / 2;
+	double span = fmax(high - low, fmax(high * 0.2, G_MINDOUBLE)), middle = (low + high) / 2;
 	html_add(page->out,
 		 "<svg class=\"trend\" viewBox=\"0 0 100 %d\" preserveAspectRatio=\"none\" "
 		 "aria-hidden=\"true\"><polyline class=\"line\" points=\"",

@@ -14,6 +14,13 @@ bool history_is_shared(const HistoryValue *value)
 	return value->cost.runs && !value->cost.own_runs;
 }
 
+bool history_leads_to(const HistoryPoint *older, const HistoryPoint *point)
+{
+	if (older->is_merged)
+		return point->is_merged && older->fork_place == point->fork_place;
+	return !point->is_merged || older->place <= point->fork_place;
+}
+
 bool history_series_has(const HistorySeries *series, const HistoryFinding *finding)
 {
 	const Quantity *quantity = &series->quantity;

@@ -53,6 +53,9 @@ bool history_series_has(const HistorySeries *series, const HistoryFinding *findi
 /* The series of `history` that continues one of another stretch; or NULL. */
 const HistorySeries *history_same_series(const History *history, const HistorySeries *other);
 
+/* Whether an older point is a first parent's ancestor: along a branch, then before its fork. */
+bool history_leads_to(const HistoryPoint *older, const HistoryPoint *point);
+
 /* No run was made at that very commit: its payload is another's. */
 bool history_is_shared(const HistoryValue *value);
 

@@ -40,17 +40,19 @@ static const CommitRow *find_commit_in(Page *page, const char *text, int *start,
 	return page_find_commit(page, page_keep(page, g_match_info_fetch(match, 0)), NULL);
 }
 
-/* A problem that names a commit ends with what the build or run said there. */
-static void write_problem(Page *page, const char *job, const char *benchmark, const char *problem)
+void overview_write_problem(Page *page, const char *job, const char *benchmark, const char *problem)
 {
 	if (!problem)
 		return;
 
-	const char *text = page_keep(page, text_clean_line(problem, LONGEST_PROBLEM));
+	/* Further lines quote the log, which gets a link. */
+	g_autofree char *first = g_strndup(problem, strcspn(problem, "\n"));
+	const char *text = page_keep(page, text_clean_line(first, LONGEST_PROBLEM));
 	int start, end;
 	const CommitRow *commit = find_commit_in(page, text, &start, &end);
 	if (!commit) {
-		html_add(page->out, "<p class=\"note\">%s</p>", text);
+		html_add(page->out, "<p class=\"note\">%s</p>",
+			 page_keep(page, text_clean_line(problem, LONGEST_PROBLEM)));
 		return;
 	}
 
@@ -74,8 +76,8 @@ static void write_problem(Page *page, const char *job, const char *benchmark, co
 void overview_write_job_state(Page *page, const StatusJob *job, bool has_daemon)
 {
 	part_state(page, state_of(job, has_daemon));
-	write_problem(page, job->name, NULL, job->problem);
-	write_problem(page, job->name, NULL, job->notice);
+	overview_write_problem(page, job->name, NULL, job->problem);
+	overview_write_problem(page, job->name, NULL, job->notice);
 	if (job->review_problem)
 		part_remark(page, page_format(page, "Pull requests: %s", job->review_problem));
 }
@@ -123,7 +125,7 @@ void overview_write_unjudged(Page *page, const StatusJob *job)
 		part_range(page, each->from, each->to);
 		part_cell(&grid, "prose");
 		part_state(page, each->is_stuck ? "owed" : "queued");
-		write_problem(page, job->name, each->benchmark, each->reason);
+		overview_write_problem(page, job->name, each->benchmark, each->reason);
 	}
 	part_grid_end(&grid);
 	if (rows > MOST_STRETCHES)
@@ -136,5 +138,5 @@ void overview_write_progress(Page *page, const StatusHunt *hunt)
 	/* No bar: how much is left depends on what the hunt will find. */
 	html_add(page->out, "%s", page_keep(page, status_describe_effort(hunt)));
 	part_remark(page, status_describe_pause(hunt));
-	part_remark(page, hunt->problem);
+	overview_write_problem(page, hunt->job, NULL, hunt->problem);
 }

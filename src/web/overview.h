@@ -7,6 +7,10 @@
 /* As in the status, with its JobSummary and its state. */
 json_t *overview_job_to_json(Page *page, const StatusJob *job, bool has_daemon);
 
+/* With links to the commit that it names and to its log, and the cause apart. NULL passes. */
+void overview_write_problem(Page *page, const char *job, const char *benchmark,
+			    const char *problem);
+
 /* A badge, then what is wrong if anything is. */
 void overview_write_job_state(Page *page, const StatusJob *job, bool has_daemon);
 

@@ -6,9 +6,10 @@
 #include "store/names.h"
 #include "web/cards.h"
 #include "web/files.h"
+#include "web/history.h"
 #include "web/parts.h"
 
-enum { MOST_POINTS = 20, MOST_VALUES = 6 };
+enum { MOST_POINTS = 20, MOST_VALUES = 6, LOOKED_BACK = 20 };
 
 typedef struct {
 	const char *name;
@@ -50,17 +51,19 @@ static PointView load_point(Page *page, const MeasuredPoint *point)
 {
 	int64_t job = store_find_job(page->store, point->job);
 	size_t known, count;
-	const HistoryPoint *two = store_history_points(
-		page->store, page->arena, &(HistoryWindow){job, 0, point->id, 2}, &known);
+	const HistoryPoint *points = store_history_points(
+		page->store, page->arena, &(HistoryWindow){job, 0, point->id, LOOKED_BACK}, &known);
 	const NamedRow *benchmarks = store_list_benchmarks(page->store, page->arena, job, &count);
 	PointView view = {
 		.job = point->job,
-		.previous = known > 1 ? two[1].commit : NULL,
-		.url = known ? page_commit_url(page, job, two->component, point->sha) : NULL,
+		.url = known ? page_commit_url(page, job, points->component, point->sha) : NULL,
 		.commits = point->commits,
 		.benchmarks = arena_array(page->arena, BenchmarkView, count),
 	};
 
+	for (size_t i = 1; i < known && !view.previous; i++)
+		if (history_leads_to(&points[i], points))
+			view.previous = points[i].commit;
 	for (size_t i = 0; i < count; i++) {
 		BenchmarkView benchmark = load_benchmark(page, &benchmarks[i], point->id);
 

@@ -170,9 +170,9 @@ static void write_finding(Page *page, const void *all)
 		html_add(page->out, "<article>\n");
 		layout_report_summary(&document, report, &options);
 		write_buttons(page, report, place);
-		triage_form_write(page, report);
 		if (!report->hunts[0]->is_trial)
 			write_history(page, report->findings[0], place);
+		triage_form_write(page, report);
 		layout_report_details(&document, report, &options);
 		html_add(page->out, "</article>\n");
 	}

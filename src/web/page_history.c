@@ -237,20 +237,13 @@ static double mean_at(const History *history, size_t index)
 	return value && value->is_set ? value->cost.mean : NAN;
 }
 
-/* As by first parents: from a branch, back along it and then to where it forked. */
-static bool leads_to(const HistoryPoint *older, const HistoryPoint *point)
-{
-	if (older->is_merged)
-		return point->is_merged && older->fork_place == point->fork_place;
-	return !point->is_merged || older->place <= point->fork_place;
-}
-
 /* The nearest commit before `end` that leads to the point and has a value; and that value. */
 static const HistoryPoint *find_base(const History *history, const HistorySeries *series,
 				     size_t end, const HistoryPoint *point, double *mean)
 {
 	while (series && end-- > 0) {
-		if (series->values[end].is_set && leads_to(&history->commits[end].at, point)) {
+		if (series->values[end].is_set &&
+		    history_leads_to(&history->commits[end].at, point)) {
 			*mean = series->values[end].cost.mean;
 			return &history->commits[end].at;
 		}

@@ -65,7 +65,7 @@ static void write_tiles(Page *page, const Status *status, int64_t open)
 
 static void write_hunts(Page *page, const StatusHunt *hunts, size_t count)
 {
-	Grid grid = part_section(page, "Work in hand", "Hunt|Job|?Range|Progress|?Started");
+	Grid grid = part_section(page, "Work in hand", "Hunt|Job|?Kind|?Range|Progress|?Started");
 
 	for (const StatusHunt *hunt = hunts; hunt < ARRAY_END(hunts, count); hunt++) {
 		const char *id = page_id(page, hunt->id);
@@ -73,6 +73,7 @@ static void write_hunts(Page *page, const StatusHunt *hunts, size_t count)
 		part_text_cell(&grid, "text", page_format(page, "#%s", id),
 			       page_url(page, "hunt", id, NULL));
 		part_text_cell(&grid, "name", hunt->job, page_url(page, "job", hunt->job, NULL));
+		part_text_cell(&grid, "text", hunt->kind, NULL);
 		part_cell(&grid, "text");
 		part_range(page, hunt->good, hunt->bad);
 		part_cell(&grid, "prose");
@@ -103,7 +104,7 @@ static void write_jobs(Page *page, const StatusJob *jobs, size_t count, bool has
 	for (const StatusJob *job = jobs; job < ARRAY_END(jobs, count); job++) {
 		JobSummary summary = store_job_summary(page->store, page->arena, job->name);
 
-		part_text_cell(&grid, "name", job->name, page_url(page, "job", job->name, NULL));
+		part_text_cell(&grid, "text", job->name, page_url(page, "job", job->name, NULL));
 		part_cell(&grid, "name");
 		overview_write_job_state(page, job, has_daemon);
 		part_count_cell(&grid, summary.open_culprits);

@@ -13,6 +13,12 @@ static bool is_unfinished(const StatusHunt *hunt)
 	return hunt->state <= HUNT_CONCLUDED;
 }
 
+/* The others look for a broken build, a fix or a cause. */
+static bool has_verdict(const ReportHunt *hunt)
+{
+	return hunt->is_triaged || hunt->compares_ends || hunt->has_claims;
+}
+
 static const void *load_hunt(Page *page, GError **error)
 {
 	const ReportQuery query = {.hunt = g_ascii_strtoll(page->argument, NULL, 10)};
@@ -47,14 +53,14 @@ static void write_progress(Page *page, const StatusHunt *progress)
 	part_age(page, progress->started_at);
 	html_add(page->out, "</span>");
 	part_state(page, hunt_state_names[progress->state]);
-	if (progress->state == HUNT_DONE)
+	if (progress->state == HUNT_DONE && has_verdict(page->reports->hunts[0]))
 		part_state(page, verdict_name(reports_verdict(page->reports)));
 	html_add(page->out, "</div><div>");
 	if (is_unfinished(progress)) {
 		overview_write_progress(page, progress);
 	} else {
 		part_remark(page, page_keep(page, status_describe_effort(progress)));
-		part_remark(page, progress->problem);
+		overview_write_problem(page, progress->job, NULL, progress->problem);
 	}
 	html_add(page->out, "</div>\n");
 }
@@ -94,6 +100,14 @@ static void write_hunt(Page *page, const void *view)
 	part_title(page, page_format(page, "Hunt #%s (%s)", page_id(page, hunt->id), hunt->kind),
 		   newer ? newer->subject : NULL);
 	write_progress(page, progress);
+	if (g_str_equal(hunt->kind, "experiment")) {
+		html_add(page->out, "<p class=\"buttons\">");
+		part_button(page, "The finding, with what the experiments showed",
+			    page_url(page, "finding", progress->bad, "job", hunt->job, NULL));
+		html_add(page->out, "</p>\n");
+	}
+	if (!has_verdict(hunt) && !page->reports->count)
+		return;
 	part_remark(page, page_keep(page, phrase_geomean(page->reports)));
 	part_heading(page, "Findings", "Compare the ends",
 		     page_url(page, "compare", NULL, "before", progress->good, "after",

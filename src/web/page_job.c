@@ -159,7 +159,7 @@ static void write_values(Page *page, const JobView *view)
 static void write_hunts(Page *page, const ListedHunt *hunts, size_t count)
 {
 	Grid grid = part_section(page, "Latest hunts",
-				 "Hunt|?Kind|?Range|State|>Found|>?Builds|>?Runs|Started");
+				 "Hunt|?Kind|?Range|State|>Culprits|>?Builds|>?Runs|Started");
 
 	for (const ListedHunt *hunt = hunts; hunt < ARRAY_END(hunts, count); hunt++) {
 		const char *id = page_id(page, hunt->id);
@@ -171,7 +171,7 @@ static void write_hunts(Page *page, const ListedHunt *hunts, size_t count)
 		part_range(page, hunt->good, hunt->bad);
 		part_cell(&grid, "text");
 		part_state(page, hunt_state_names[hunt->state]);
-		part_count_cell(&grid, hunt->findings);
+		part_count_cell(&grid, hunt->culprits);
 		part_count_cell(&grid, hunt->builds);
 		part_count_cell(&grid, hunt->runs);
 		part_age_cell(&grid, hunt->started_at);
@@ -182,7 +182,7 @@ static void write_hunts(Page *page, const ListedHunt *hunts, size_t count)
 static void write_tries(Page *page, const ListedHunt *tries, size_t count)
 {
 	Grid grid = part_section(page, "Latest tries and comparisons",
-				 "Hunt|?Kind|Newer end|Verdict|>?Overall|?Started");
+				 "Hunt|?Kind|Newer end|Verdict|>?Geomean|?Started");
 
 	for (const ListedHunt *try = tries; try < ARRAY_END(tries, count); try++) {
 		const char *id = page_id(page, try->id);

@@ -55,6 +55,8 @@ test_a_merged_branch_lies_just_before_its_merge() {
 	web_read "$history"
 	expect_text text 'Be slow merged branch confirmed'
 	expect_no_text text -29%
+	web_get 200 "api/v1/commit/$(history_git rev-parse main)"
+	expect_json body --arg id "$(history_git rev-parse main^)" '.measured[0].previous == $id'
 }
 
 test_imports_of_a_merged_branch_do_too() {

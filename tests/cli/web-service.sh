@@ -67,6 +67,7 @@ test_a_broken_tip_links_to_its_commit_and_its_log() {
 	expect_text text "owed it does not build since ${broken:0:12} (Break it, by Test Author)"
 	web_follow 'build log'
 	expect_text body 'no such luck'
+	web_visit crawl "$site" >/dev/null
 }
 
 test_a_finding_names_what_won_it_back() {

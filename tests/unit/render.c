@@ -1,4 +1,4 @@
-#include "render/short_name.h"
+#include "render/listing.h"
 #include "support/unit.h"
 
 #define STRING "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >"
@@ -89,12 +89,33 @@ TEST(any_text_stays_valid_and_distinct)
 	}
 }
 
+TEST(a_brief_listing_keeps_the_hot_instructions_and_counts_the_rest)
+{
+	json_t *rows = json_array();
+	g_autoptr(json_t) annotation = json_pack("{s:s, s:o}", "function", "f", "rows", rows);
+
+	for (int i = 0; i < 140; i++)
+		json_array_append_new(
+			rows, json_pack("{s:s, s:{s:s, s:f}}", "kind", "added", "after", "text",
+					i == 100 ? "bl " TABLE("int") "::get(int)" : "nop",
+					"samples", i == 100 ? 50.0 : 1.0));
+
+	g_autofree char *listing = listing_to_diff(annotation, 3);
+	assert_string_equal(listing, "@@ f\n"
+				     "             99.0    ... 99 more\n"
+				     "+             1.0    nop\n"
+				     "+            50.0    bl db::Table<...>::get(int)\n"
+				     "+             1.0    nop\n"
+				     "             38.0    ... 38 more\n");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_long_name_keeps_its_class_and_its_function),
 		cmocka_unit_test(names_that_are_seen_together_keep_what_tells_them_apart),
 		cmocka_unit_test(an_instruction_keeps_its_operands),
+		cmocka_unit_test(a_brief_listing_keeps_the_hot_instructions_and_counts_the_rest),
 		cmocka_unit_test(any_text_stays_valid_and_distinct),
 	};
 
