@@ -91,8 +91,9 @@ static char *describe_refusal(const CommandResult *result)
 		NULL);
 }
 
-/* `commit` has the message and the author. */
-static bool apply(Applying *applying, GBytes *diff, ScratchCommit commit, GError **error)
+/* `commit` has the message and the author, and `label` names it in an error. */
+static bool apply(Applying *applying, GBytes *diff, const char *label, ScratchCommit commit,
+		  GError **error)
 {
 	g_auto(CommandResult) result = {0};
 	SeriesStep step = {0};
@@ -102,12 +103,10 @@ static bool apply(Applying *applying, GBytes *diff, ScratchCommit commit, GError
 		 &result, error))
 		return false;
 	if (!command_succeeded(&result)) {
-		g_autofree char *line = g_strndup(commit.message, strcspn(commit.message, "\n"));
-		g_autofree char *subject = text_clean_line(line, LONGEST_SUBJECT);
 		g_autofree char *cause = describe_refusal(&result);
 
-		return error_set(error, "\"%s\" does not apply to %.12s: %s", subject,
-				 applying->base, cause);
+		return error_set(error, "%s does not apply to %.12s: %s", label, applying->base,
+				 cause);
 	}
 
 	g_autofree char *written = ask(applying, ARGUMENTS("write-tree"), NULL, error);
@@ -146,6 +145,12 @@ static bool is_mail(const char *text)
 	return head && has_match("(?i)^Subject:", head) && !has_diff(head);
 }
 
+/* "[PATCH v2 3/7]", which a mail program may have mangled; not a reply, nor the cover letter. */
+static bool is_numbered(const char *mail)
+{
+	return has_match("^Subject: *\\[[^]\\n]*\\b0*[1-9][0-9]*/[0-9]+\\]", mail);
+}
+
 static char *field_of(char **fields, const char *name)
 {
 	for (; *fields; fields++)
@@ -178,15 +183,18 @@ static bool apply_mail(Applying *applying, const char *path, GError **error)
 
 	if (!diff)
 		return false;
-	if (!g_bytes_get_size(diff) || !has_diff(g_bytes_get_data(diff, NULL)))
-		return true;
 
 	g_auto(GStrv) fields = g_strsplit(head, "\n", 0);
 	const char *subject = field_of(fields, "Subject: ");
 	g_autofree char *message =
 		g_strconcat(subject ? subject : "(no subject)", "\n\n", body, NULL);
+	g_autofree char *brief = text_clean_line(subject ? subject : "", LONGEST_SUBJECT);
+	g_autofree char *label = g_strdup_printf("\"%s\"", brief);
 
-	return apply(applying, diff,
+	if (!g_bytes_get_size(diff) || !has_diff(g_bytes_get_data(diff, NULL)))
+		return !is_numbered(g_bytes_get_data(mail, NULL)) ||
+		       error_set(error, "%s is a patch of the series, but holds no diff", label);
+	return apply(applying, diff, label,
 		     (ScratchCommit){.message = message,
 				     .author_name = field_of(fields, "Author: "),
 				     .author_email = field_of(fields, "Email: ")},
@@ -226,7 +234,7 @@ GArray *series_of_patch(Mirror *mirror, const char *base, GBytes *patch, const c
 	if (!applying.folder || !do_step(&applying, ARGUMENTS("read-tree", base), NULL, error))
 		return NULL;
 	if (is_mail(text) ? !apply_mailbox(&applying, patch, error)
-			  : has_diff(text) && !apply(&applying, patch,
+			  : has_diff(text) && !apply(&applying, patch, "it",
 						     (ScratchCommit){.message = message}, error))
 		return NULL;
 	if (applying.steps->len)
@@ -245,6 +253,8 @@ GBytes *series_read_patch(const char *path, GError **error)
 					 : file_read(path, MAX_PATCH_SIZE, &size, error);
 	g_autofree char *text = bytes ? text_unmark(bytes, size, error) : NULL;
 
+	if (bytes && !text)
+		error_prefix(error, "%s", path);
 	if (!text)
 		return NULL;
 

@@ -105,6 +105,8 @@ test_what_cannot_be_tried_is_refused_with_its_cause() {
 	try 2 --patch plain.diff
 	expect_text err 'costs/parse'
 	expect_text err 'costs/TOPIC'
+	sed '/^diff --git a.costs.parse/,/^-- $/s/^/> /' series.mbox | try 2 --patch - --onto good
+	expect_text err '"Parse with more care" is a patch of the series, but holds no diff'
 	try 2 --patch - </dev/null
 	expect_text err 'holds no patch'
 	try 2 --patch missing.diff
