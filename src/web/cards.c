@@ -150,26 +150,26 @@ static void write_card(Page *page, const Report *report)
 	html_add(page->out, "</li>\n");
 }
 
-void cards_write(Page *page, size_t most, const char *if_none)
+void cards_write(Page *page, const char *if_none)
 {
 	if (page->reports->count == 0) {
 		part_empty(page, if_none);
 		return;
 	}
 	html_add(page->out, "<ul class=\"cards sheet\">\n");
-	for (size_t i = 0; i < MIN(page->reports->count, most); i++)
+	for (size_t i = 0; i < page->reports->count; i++)
 		write_card(page, &page->reports->reports[i]);
 	html_add(page->out, "</ul>\n");
 }
 
 void cards_write_open(Page *page, const char *job, int64_t count, size_t most)
 {
-	bool has_more = page->reports->count > most || count > (int64_t)most;
+	bool has_more = count > (int64_t)most;
 	const char *all = page_format(page, "All %" G_GINT64_FORMAT " open culprits", count);
 
 	part_heading(page, has_more ? "Newest open findings" : "Open findings", "All findings",
 		     page_url(page, "findings", NULL, "job", job, NULL));
-	cards_write(page, most, "No regression is open.");
+	cards_write(page, "No regression is open.");
 	if (!has_more)
 		return;
 	html_add(page->out, "<p class=\"buttons\">");

@@ -210,7 +210,7 @@ static void write_commit(Page *page, const void *data)
 	html_add(page->out, "</span><span>%s</span><span>%s</span></div>\n", row->author,
 		 part_date(page, row->committed_at));
 	part_heading(page, "Findings", NULL, NULL);
-	cards_write(page, SIZE_MAX, "No finding names this commit.");
+	cards_write(page, "No finding names this commit.");
 	for (size_t i = 0; i < view->point_count; i++)
 		write_point(page, &view->points[i], row->commit);
 	if (view->point_count == 0)

@@ -4,7 +4,7 @@
 #include "web/cards.h"
 #include "web/parts.h"
 
-enum { USUAL_LIMIT = 50, MOST_COMMITS = 500 };
+enum { USUAL_LIMIT = 25, LIMIT_IN_JSON = 50, MOST_COMMITS = 500 };
 
 static const void *load_findings(Page *page, GError **error)
 {
@@ -15,7 +15,7 @@ static const void *load_findings(Page *page, GError **error)
 		/* Only a real regression is triaged; the others would all seem open. */
 		.only_real = page_text(page, "triage") != NULL,
 		.before = page_number(page, "before", 0),
-		.limit = page_number(page, "limit", USUAL_LIMIT),
+		.limit = page_number(page, "limit", page->wants_json ? LIMIT_IN_JSON : USUAL_LIMIT),
 	};
 	int64_t *older = arena_array(page->arena, int64_t, 0);
 
@@ -51,7 +51,7 @@ static void write_findings(Page *page, const void *view)
 	part_select(page, "status", "any", status_names, page_text(page, "status"));
 	part_select(page, "triage", "any", triage_names, page_text(page, "triage"));
 	html_add(page->out, "<button>Filter</button></form>\n");
-	cards_write(page, SIZE_MAX, "No finding matches.");
+	cards_write(page, "No finding matches.");
 	html_add(page->out, "<p class=\"buttons\">");
 	part_button(page, "Newest", page_text(page, "before") ? url_of_page(page, 0) : NULL);
 	part_button(page, "Older", older ? url_of_page(page, older) : NULL);

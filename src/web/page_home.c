@@ -7,11 +7,13 @@
 
 #include <math.h>
 
-enum { MOST_CULPRITS = 30, MOST_CARDS = 8, LONGEST_REFRESH = 86400 };
+enum { MOST_CARDS = 8, LONGEST_REFRESH = 86400 };
 
 static const void *load_home(Page *page, GError **error)
 {
-	const ReportQuery open = {.triage = "open", .only_real = true, .limit = MOST_CULPRITS};
+	const ReportQuery open = {.triage = "open",
+				  .only_real = true,
+				  .limit = page->wants_json ? CARDS_IN_JSON : MOST_CARDS};
 
 	return cards_load(page, open, NULL, error)
 		       ? status_gather(page->store, page->arena, page->state)

@@ -112,9 +112,9 @@ static void write_hunt(Page *page, const void *view)
 	part_heading(page, "Findings", "Compare the ends",
 		     page_url(page, "compare", NULL, "before", progress->good, "after",
 			      progress->bad, "job", hunt->job, NULL));
-	cards_write(page, SIZE_MAX,
-		    hunt->state == HUNT_DONE ? page_keep(page, verdict_headline(page->reports))
-					     : "It has reached no verdict.");
+	cards_write(page, hunt->state == HUNT_DONE
+				  ? page_keep(page, verdict_headline(page->reports))
+				  : "It has reached no verdict.");
 	layout_overview(&document, page->reports);
 	layout_gains(&document, page->reports);
 	write_coverage(page, hunt);

@@ -9,7 +9,7 @@
 #include "web/chart.h"
 #include "web/overview.h"
 
-enum { MOST_CULPRITS = 30, MOST_CARDS = 10, MOST_HUNTS = 10, MOST_COMMITS = 10 };
+enum { MOST_CARDS = 10, MOST_HUNTS = 10, MOST_COMMITS = 10 };
 
 typedef struct {
 	const StatusJob *status;
@@ -52,8 +52,10 @@ static void load_lists(Page *page, int64_t job, JobView *view)
 static const void *load_job(Page *page, GError **error)
 {
 	const char *name = page->argument;
-	const ReportQuery open = {
-		.job = name, .triage = "open", .only_real = true, .limit = MOST_CULPRITS};
+	const ReportQuery open = {.job = name,
+				  .triage = "open",
+				  .only_real = true,
+				  .limit = page->wants_json ? CARDS_IN_JSON : MOST_CARDS};
 	int64_t job = page_find_job(page, name, error);
 	JobView *view = arena_array(page->arena, JobView, 0);
 

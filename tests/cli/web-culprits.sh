@@ -51,7 +51,8 @@ test_commits_are_counted_and_paged_whole() {
 	expect_text text 'Open culprits 62 '
 	web_read job/toy
 	web_follow 'All 62 open culprits'
-	expect_equal "$(grep -c '^<li>' body)" 50
+	expect_equal "$(grep -c '^<li>' body)" 25
+	web_follow Older
 	web_follow Older
 	expect_equal "$(grep -c '^<li>' body)" 12
 

@@ -10,7 +10,7 @@ OLDEST_DAYS = 3000
 TABLES = """revision point payload build run count call hunt hunt_benchmark line_point pair
     observation finding finding_candidate finding_pair report dossier message message_finding
     delivery""".split()
-HOLD_HASHES = {"sha", "commits", "identity", "last_good", "first_bad", "thread"}
+HOLD_HASHES = {"sha", "commits", "identity", "thread"}
 
 
 def rehash(text, day):
@@ -26,7 +26,7 @@ def copy_statement(database, table):
 
     def copied(column):
         owner = table if column == "id" else parents.get(column)
-        if column in HOLD_HASHES:
+        if column in HOLD_HASHES or owner == "revision":
             return f"rehash({column}, :day)"
         if owner in TABLES:
             highest = database.execute(f"SELECT max(id) FROM seed.{owner}").fetchone()[0]
