@@ -39,7 +39,8 @@ const char *words_quote(Arena *arena, const char *const *words)
 	GString *line = g_string_new(NULL);
 
 	for (; *words; words++) {
-		g_autofree char *word = text_shell_word(*words);
+		bool is_plain = pattern_matches("\\A-[\\w=,.+/-]+\\z", *words);
+		g_autofree char *word = is_plain ? g_strdup(*words) : text_shell_word(*words);
 
 		g_string_append_printf(line, "%s%s", line->len ? " " : "", word);
 	}

@@ -46,7 +46,7 @@ char *ir_clean(IrKind kind, const char *text)
 	return g_string_free(clean, false);
 }
 
-/* Without a table of numbers, all names become alike. */
+/* Without a table of numbers, a name only loses its digits. */
 static gboolean rename_one(const GMatchInfo *match, GString *out, void *numbers)
 {
 	int group = g_match_info_get_match_count(match) - 1, start, name_start;
@@ -56,10 +56,15 @@ static gboolean rename_one(const GMatchInfo *match, GString *out, void *numbers)
 	/* An LLVM label is defined without the sign by which it is used. */
 	g_string_append_len(out, g_match_info_get_string(match) + start, name_start - start);
 	g_string_append_c(out, '#');
-	if (!numbers)
-		return false;
 
 	g_autofree char *name = g_match_info_fetch(match, group);
+	if (!numbers) {
+		for (const char *each = name; *each; each++)
+			if (!g_ascii_isdigit(*each))
+				g_string_append_c(out, *each);
+		return false;
+	}
+
 	g_autofree char *key = g_strdup_printf("%d%s", group, name);
 	unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
 	if (!number) {
@@ -70,7 +75,7 @@ static gboolean rename_one(const GMatchInfo *match, GString *out, void *numbers)
 	return false;
 }
 
-/* Numbers the names in the order in which they first appear, or else blanks them. */
+/* Numbers the names in the order in which they first appear, or else drops their numbers. */
 static char *rename_all(IrKind kind, const char *text, bool numbered)
 {
 	g_autoptr(GHashTable) numbers =
@@ -152,7 +157,7 @@ static void add_lines(GString *out, char sign, char **lines, unsigned start, uns
 
 char *ir_diff(IrKind kind, const char *before, const char *after)
 {
-	/* One more value renumbers all after it, so lines are matched with their names blank. */
+	/* One more value renumbers all after it, so lines are matched without numbers. */
 	g_autoptr(GArray) hunks = hunks_of_renamed(kind, before, after, false);
 	g_auto(GStrv) old = g_strsplit(before, "\n", 0), new = g_strsplit(after, "\n", 0);
 	unsigned shown = 0, total = count_lines(after);

@@ -11,7 +11,6 @@
 typedef struct {
 	int start, end;
 	GPtrArray *declares, *mentions; /* of tokens */
-	bool is_kept;
 } Declaration;
 
 typedef struct {
@@ -75,24 +74,21 @@ static bool has_any(const GPtrArray *words, GHashTable *wanted)
 	return false;
 }
 
-static void mark_needed(GArray *declarations, const char *identifier, bool and_users)
+/* Follows `names` to what declares them and on to what that mentions; or, upwards, the other way.
+ */
+static void follow(GArray *declarations, GHashTable *names, bool upwards)
 {
-	g_autoptr(GHashTable) needed = g_hash_table_new(g_str_hash, g_str_equal);
-
-	g_hash_table_add(needed, (char *)identifier);
 	for (bool grew = true; grew;) {
 		grew = false;
 		for (unsigned i = declarations->len; i-- > 0;) {
 			Declaration *each = &g_array_index(declarations, Declaration, i);
+			const GPtrArray *from = upwards ? each->mentions : each->declares;
+			const GPtrArray *to = upwards ? each->declares : each->mentions;
 
-			if (each->is_kept || !(has_any(each->declares, needed) ||
-					       (and_users && g_ptr_array_find_with_equal_func(
-								     each->mentions, identifier,
-								     g_str_equal, NULL))))
+			if (!has_any(from, names))
 				continue;
-			each->is_kept = grew = true;
-			for (unsigned j = 0; j < each->mentions->len; j++)
-				g_hash_table_add(needed, each->mentions->pdata[j]);
+			for (unsigned j = 0; j < to->len; j++)
+				grew |= g_hash_table_add(names, to->pdata[j]);
 		}
 	}
 }
@@ -102,6 +98,7 @@ char *prune_source(const char *source, const char *identifier, bool and_users)
 	g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GArray) ends = g_array_new(false, false, sizeof(int));
 	g_autoptr(GArray) declarations = g_array_new(false, false, sizeof(Declaration));
+	g_autoptr(GHashTable) needed = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GMatchInfo) match = NULL;
 	const Tokens tokens = {words, ends};
 	GString *out = g_string_new(NULL);
@@ -121,12 +118,15 @@ char *prune_source(const char *source, const char *identifier, bool and_users)
 		end = declaration.end;
 		g_array_append_val(declarations, declaration);
 	}
-	mark_needed(declarations, identifier, and_users);
+	g_hash_table_add(needed, (char *)identifier);
+	if (and_users)
+		follow(declarations, needed, true);
+	follow(declarations, needed, false);
 	for (unsigned i = 0; i < declarations->len; i++) {
 		const Declaration *each = &g_array_index(declarations, Declaration, i);
 		int start = each->start + (out->len ? 0 : (int)strspn(source + each->start, " \n"));
 
-		if (each->is_kept)
+		if (has_any(each->declares, needed))
 			g_string_append_len(out, source + start, each->end - start);
 		g_ptr_array_unref(each->declares);
 		g_ptr_array_unref(each->mentions);

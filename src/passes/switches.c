@@ -3,6 +3,7 @@
 #include "passes/assembly.h"
 #include "passes/pattern.h"
 #include "passes/trace.h"
+#include "sys/file.h"
 
 typedef struct {
 	const char *pass, *off, *on;
@@ -79,11 +80,10 @@ static bool are_same(const char *one, const char *two)
 	return one && two && *one && ir_equal(IR_ASSEMBLY, one, two);
 }
 
-bool switches_try(const Compiler compilers[PASS_SIDES], const char *function, PassResult *result,
-		  GError **error)
+static bool try_switch(const Compiler compilers[PASS_SIDES], const char *function, Switch known,
+		       PassResult *result, GError **error)
 {
 	const Compiler *before = &compilers[PASS_BEFORE], *after = &compilers[PASS_AFTER];
-	const Switch known = find_switch(after, result);
 	g_autofree char *old = assembly_function(before->assembly, function);
 	g_autofree char *on = NULL, *off = NULL, *old_off = NULL;
 
@@ -98,4 +98,38 @@ bool switches_try(const Compiler compilers[PASS_SIDES], const char *function, Pa
 				 : are_same(old_off, off)                ? SWITCH_EQUALISES
 									 : SWITCH_FAILS;
 	return true;
+}
+
+/* Turns off every instance of a pass of GCC's that left a dump, as tailr1 and tailr2; or NULL. */
+static const char *disable_all_instances(const Compiler *compiler, const PassResult *result)
+{
+	g_autofree char *base = pattern_find("^(.*\\D)\\d$", result->pass);
+	g_auto(GStrv) names = base ? file_list(compiler->folder, NULL) : NULL;
+	g_autoptr(GString) options = g_string_new(NULL);
+	const char *stage = trace_gcc_stage_option(result->stage);
+
+	for (char **name = names; name && *name; name++) {
+		g_autofree char *dump = pattern_find("\\.\\d{3}([tir]\\..*\\D)\\d$", *name);
+
+		if (dump && *dump == *stage && g_str_equal(dump + 2, base))
+			g_string_append_printf(options, " -fdisable-%s-%s", stage,
+					       strrchr(*name, '.') + 1);
+	}
+	return options->len ? arena_text(compiler->arena, options->str + 1) : NULL;
+}
+
+bool switches_try(const Compiler compilers[PASS_SIDES], const char *function, PassResult *result,
+		  GError **error)
+{
+	const Compiler *runs =
+		&compilers[result->ran == PASS_RAN_BEFORE ? PASS_BEFORE : PASS_AFTER];
+
+	if (!try_switch(compilers, function, find_switch(runs, result), result, error))
+		return false;
+	if (result->switch_outcome != SWITCH_FAILS || runs->family != FAMILY_GCC)
+		return true;
+
+	/* A later instance has the same change, and may do the same. */
+	const Switch all = {.off = disable_all_instances(runs, result)};
+	return try_switch(compilers, function, all, result, error);
 }

@@ -53,6 +53,13 @@ test_gcc_passes_are_named_early_and_late() {
 	expect_json out '.stage == "RTL" and .pass == "loop2_unroll" and .ran == "after"'
 }
 
+test_every_instance_of_a_pass_is_switched_if_one_is_not_enough() {
+	echo 'int depth(void **p) { return p ? 1 + depth(*p) : 0; }' >depth.c
+	compare 0 'gcc -O1 -foptimize-sibling-calls' '-fdisable-tree-tailr1 -fdisable-tree-tailr2' depth.c depth
+	expect_json out '.pass == "tailr1" and .switch_outcome == "equalises"
+		and .switch_option == "-fdisable-tree-tailr1 -fdisable-tree-tailr2"'
+}
+
 test_more_spills_are_told() {
 	local i sums='' registers
 	for i in {0..9}; do sums+=" + a[$i] * b[i + $i]"; done
@@ -212,6 +219,15 @@ test_a_reduction_keeps_the_difference() {
 	cmp after/all.s test-case/reduced-after.s
 }
 
+test_a_static_function_is_kept_with_its_callers() {
+	write_source
+	sed -i 's/^int sum/__attribute__((noinline)) static &/; 1i #include <stdio.h>' sum.c
+	echo 'static int twice(int *p) { return 2 * sum(p, *p, p[1]); }
+		int start(int *p) { return twice(p); }' >>sum.c
+	compare 0 'gcc -O2' -fno-ivopts sum.c sum --test-case case.tar.gz --reduce 600
+	expect_json out '.test_case | .reducer == null and .reduced_lines == 10'
+}
+
 # compiler_history COMPILER OPTION: the culprit adds the option to a script that calls the compiler.
 compiler_history() {
 	git init -q -b main repo
@@ -246,7 +262,7 @@ test_a_hunt_names_the_pass_of_gcc_and_leaves_a_test_case() {
 	expect_json cause '.pass == "ivopts" and (.summary | contains("GIMPLE pass ivopts"))
 		and (.pass_details | .file == "sum.c" and .options_added == "-fno-ivopts")'
 	expect_text shown 'total += square(values[i]) * factor;'
-	expect_text shown "$BISECT_STATE/reports/toy/"
+	expect_text shown "$PWD/state/reports/toy/"
 	mkdir empty
 	tar xf "state/$(jq -r .pass_details.archive cause)" -C empty
 	rm -r state sum.c
@@ -266,9 +282,12 @@ test_a_hunt_names_the_pass_of_clang_and_withholds_private_sources() {
 	expect_equal "$(find state -name 'test-case*' -o -name 'case.i')" ''
 }
 
-test_sources_of_spec_are_withheld_even_if_the_job_does_not_say_so() {
-	compiler_history gcc -fno-ivopts
-	hunt -DSPEC
+# The change is in a part of the compiler, which the other side's build replaces in the prefix.
+test_a_hunt_keeps_both_compilers_and_knows_spec_unasked() {
+	compiler_history "$(gcc -print-prog-name=cc1)" -fno-ivopts
+	hunt -DSPEC '.components[0].build += "; cd $BISECT_PREFIX; mv cc cc1; " +
+		"echo \"exec gcc -B$BISECT_PREFIX/ \\\"\\$@\\\"\" >cc; chmod +x cc"'
+	expect_json cause '.pass_details.options_added == null'
 	expect_json cause '.pass == "ivopts" and (.pass_details | .archive == null and .difference == null)'
 }
 
