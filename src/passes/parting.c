@@ -108,9 +108,10 @@ static void look_at_loops(Parting *parting, const Row *parted, const char *const
 		const Step *before = row->own[PASS_BEFORE], *after = row->own[PASS_AFTER];
 		PassSide side = after ? PASS_AFTER : PASS_BEFORE;
 
-		if (before && after
-			    ? ir_equal(IR_LLVM, before->text, after->text)
-			    : !changed_its_loop(row->own[side], sides[side].steps, inputs[side]))
+		if (!row->own[side] ||
+		    (before && after
+			     ? ir_equal(IR_LLVM, before->text, after->text)
+			     : !changed_its_loop(row->own[side], sides[side].steps, inputs[side])))
 			continue;
 		name_row(parting, row);
 		if (before && after) {

@@ -204,8 +204,13 @@ static bool run_llvm_reduce(Reduction *reduction, const char **best, GError **er
 	if (!run_reducer(&of_ir, WORDS("llvm-reduce", "--test", CHECK, "--in-place", of_ir.name),
 			 best, error))
 		return false;
-	if (*best != earlier)
+	if (count_lines(*best) < count_lines(earlier)) {
 		reduction->name = of_ir.name;
+	} else {
+		/* IR is wordier than its source. */
+		*best = earlier;
+		test_case->reducer = NULL;
+	}
 	return true;
 }
 
