@@ -87,6 +87,6 @@ elif [ "$1" = --driver ]; then
 elif [ -n "${COLLECT_GCC_OPTIONS-}" ]; then
 	exec "$(gcc_assembler)" "$@"
 else
-	while [ $# -gt 3 ]; do shift; done # to: -o OBJECT ASSEMBLY
+	while [ $# -gt 3 ] && [ "$1" != -o ]; do shift; done # to: -o OBJECT ASSEMBLY
 	xargs -0 -x "$0" --driver "$3" "$2" <"/proc/$PPID/cmdline"
 fi

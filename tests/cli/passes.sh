@@ -274,8 +274,9 @@ test_a_hunt_names_the_pass_of_gcc_and_leaves_a_test_case() {
 
 test_a_hunt_names_the_pass_of_clang_and_withholds_private_sources() {
 	need clang
-	compiler_history clang -fno-vectorize
-	hunt '' '.private = ["sum.c"]'
+	# The newest, as from 15 on Clang gives its assembler more options.
+	compiler_history "$(compgen -c clang | grep -E '^clang(-[0-9]+)?$' | sort -V | tail -1)" -fno-vectorize
+	hunt -save-temps=obj '.private = ["sum.c"]'
 	expect_json cause '.pass == "LoopVectorizePass" and (.pass_details | .file == "sum.c"
 		and .archive == null and .difference == null and .test_case.reduced == null)'
 	expect_text shown 'There is no test case: the sources are licensed.'
