@@ -47,7 +47,7 @@ _bisect_value() {
 # _bisect_argument COMMAND POSITION
 _bisect_argument() {
 	case $1:$2 in
-	show:0 | reproduce:0 | triage:0) _bisect_culprits ;;
+	show:0 | explain:0 | reproduce:0 | triage:0) _bisect_culprits ;;
 	triage:1) _bisect_value STATE ;;
 	compare:[12]) _bisect_value REV ;;
 	top:* | diff:*)
@@ -55,7 +55,7 @@ _bisect_argument() {
 		_bisect_value REV
 		;;
 	export:0) _bisect_offer < <(sed -n '/^Formats:/,/^$/s/^  \([a-z]*\) .*/\1/p' <<<"$help") ;;
-	show:* | reproduce:* | triage:* | cancel:* | resend:* | status:* | list:* | gc:* | web:* | demo:*) ;;
+	show:* | explain:* | reproduce:* | triage:* | cancel:* | resend:* | status:* | list:* | gc:* | web:* | demo:*) ;;
 	*) _bisect_paths -f ;;
 	esac
 }

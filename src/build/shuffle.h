@@ -4,7 +4,7 @@
 #include "build/flags.h"
 #include "sys/arena.h"
 
-/* In the order in which they are tried: each asks less of the toolchain, or something else. */
+/* In the order in which they are tried: both means, then each alone. */
 typedef enum { SHUFFLE_ALL, SHUFFLE_BY_COMPILER, SHUFFLE_BY_LINKER, SHUFFLE_METHODS } ShuffleMethod;
 
 /* The same arguments give the same flags. `architecture` is spelled as in a code map. */

@@ -89,8 +89,7 @@ Ruling layouts_rule(const LayoutEffect *layouts, size_t count, Slowdown slowdown
 	if (count >= FEWEST_LAYOUTS_FOR_LUCK && all.mean + taken < cut &&
 	    all.mean + all.error * student_quantile(LUCK_TAIL, all.dof) < ruled_out)
 		return RULING_NO;
-	if (count >= FEWEST_FOR_BALANCE &&
-	    is_balanced(layouts, count, slowdown.size, cut - taken))
+	if (count >= FEWEST_FOR_BALANCE && is_balanced(layouts, count, slowdown.size, cut - taken))
 		return RULING_NO;
 	return is_last ? RULING_CANNOT_TELL : RULING_OPEN;
 }

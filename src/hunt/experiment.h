@@ -33,8 +33,8 @@ typedef struct {
 
 #define EACH_FINDING(each, experiment)                                                             \
 	Explained *each = (experiment)->findings;                                                  \
-	each < (experiment)->findings + (experiment)->count;                                       \
-	each++
+	(each) < (experiment)->findings + (experiment)->count;                                     \
+	(each)++
 
 Experiment *experiment_load(Engine *engine, int64_t hunt);
 void experiment_save(const Experiment *experiment);

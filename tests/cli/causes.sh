@@ -238,6 +238,26 @@ test_a_late_outcome_follows_in_the_thread() {
 	expect_equal "$(messages_to list@example.org) $(messages_to author@example.org Re:)" '2 1'
 }
 
+test_a_hunt_gets_the_builder_before_the_next_step_of_an_experiment() {
+	local tip
+	slow_then 'Tidy up' STAMP=1
+	tip=$(history_commit 'Tidy up' STAMP=2)
+	history_job --arg tip "$tip" ".mail = $MAIL"' | .components[0].build |=
+		"while [ $BISECT_COMMIT = \($tip) -a -e $LOGS/hold ]; do touch $LOGS/held; sleep 0.05; done; " + .' >job.json
+	touch hold
+	bisect submit job.json --good good --bad "$culprit" &>/dev/null
+	"$BISECT" daemon --once 2>daemon.log &
+	daemon=$!
+	trap 'rm -f hold' EXIT
+	wait_until test -e held
+	bisect submit job.json --good "$culprit" --bad main^ >/dev/null
+	rm hold
+	wait "$daemon"
+	expect_equal "$(grep -A1 "$tip" builds.log | tail -1)" "$(history_git rev-parse main^)"
+	expect_status 0 bisect show "$culprit" --json
+	expect_cause not_tested cures
+}
+
 has_messages() {
 	[ "$(find state/outbox -name '*.eml' 2>/dev/null | wc -l)" -ge "$1" ]
 }

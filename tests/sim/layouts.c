@@ -102,7 +102,7 @@ static Ruling experiment(Random *random, Kind kind, size_t *count)
 	LayoutEffect layouts[LAYOUTS];
 	Ruling ruling = RULING_OPEN;
 	double size = 0;
-	Case c;
+	Case c = {0};
 
 	while (size <= found.threshold || found.size <= found.threshold) {
 		unsigned place = 4 * random_below(random, LINE / 4);
