@@ -61,7 +61,7 @@ typedef struct {
 	const char *checksum_folder;
 	/* The state folder, whose builds and payloads the run must not load. May be NULL. */
 	const char *state;
-	unsigned dither; /* steps by which the sampling period is lengthened */
+	unsigned dither; /* each value lengthens the sampling period otherwise; 0 not at all */
 	bool slowed; /* `run` is stopped for half of the time, to see whether it then takes longer
 		      */
 	bool is_unsampled; /* it is only timed, and its profile stays empty */

@@ -10,6 +10,7 @@
 #include "sys/text.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum { DEFAULT_TIME_LIMIT = 3600, MAX_ATTEMPTS = 3, COMMAND_SHOWN = 200 };
 enum { PROFILE_LIMIT = 1 << 30, RESULTS_LIMIT = 64 << 20 };
@@ -200,7 +201,9 @@ static bool run_pass(Run *run, GError **error)
 static Profile *start_sampling(Run *run, unsigned dither, GError **error)
 {
 	/* Tuned: enough to move each sample of a deterministic board, and little else. */
-	const double step = 0.0037;
+	const double span = 0.03;
+	/* Multiples of the golden ratio spread evenly over the span, and never repeat. */
+	const double part = fmod(dither * (sqrt(5) - 1) / 2, 1);
 	SamplingSpec sampling = run->spec->sampling;
 	g_autoptr(Profile) plain =
 		session_sample(run->session, &sampling, WIRE_KERNEL_APART, error);
@@ -208,7 +211,7 @@ static Profile *start_sampling(Run *run, unsigned dither, GError **error)
 	if (!plain || !dither)
 		return g_steal_pointer(&plain);
 	sampling.period = ((const ProfileEvent *)plain->events->pdata[0])->period;
-	sampling.period += (uint64_t)((double)sampling.period * step * dither);
+	sampling.period += (uint64_t)((double)sampling.period * span * part);
 	return session_sample(run->session, &sampling, WIRE_KERNEL_APART, error);
 }
 

@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-enum { DEFAULT_RUNS = 160, DITHERS = 8 };
+enum { DEFAULT_RUNS = 160 };
 
 static void describe_cost(const Job *job, Explained *finding)
 {
@@ -238,7 +238,7 @@ StepResult experiment_take_pair(Experiment *experiment, const char *reason)
 				 .b_first = made % 2,
 				 .repeat =
 					 store_finding_repeat(store, experiment->findings->row->id),
-				 .dither = made % DITHERS};
+				 .dither = made};
 	StepResult result = step_must_wait(experiment->engine, hunt)
 				    ? STEP_REFUSED
 				    : step_take_measure(experiment->engine, hunt, &step);

@@ -272,7 +272,8 @@ static void plan_pair(Plan *plan, const Series *series, unsigned under_way)
 		/* The Thue-Morse order cancels steady drift and keeps in step with no rhythm. */
 		.b_first = __builtin_parity(want.done),
 		.repeat = series->benchmark->repeat,
-		.dither = want.done % 8,
+		/* No pair of two payloads repeats another's period, whatever their purposes. */
+		.dither = want.done * (SEARCH_SIZE + 1) + series->want->purpose,
 	};
 	plan->boards--;
 	plan->runs += 2;

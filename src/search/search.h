@@ -101,7 +101,7 @@ typedef struct {
 	SearchPurpose purpose;
 	bool b_first;
 	unsigned repeat; /* run each side this many times and sum the counts; at least 1 */
-	unsigned dither; /* under 8: how far to move both sides' sampling period off its value */
+	unsigned dither; /* chooses both sides' sampling period, as in RunRequest */
 } SearchStep;
 
 static inline bool search_step_builds(const SearchStep *step, size_t benchmark)

@@ -23,8 +23,9 @@ static const double CHANGE_DENSITY = 1;
 static const double COINCIDENCE = 0.4;
 
 /* A board is exact if it scatters under this part of what counting would, and if counting gives
- * that little with a chance under this. It is then credited with that scatter, times a margin. */
-static const double EXACT_SCATTER = 0.03;
+ * that little with a chance under this. It is then credited with that scatter, times a margin.
+ * The suite's programs scatter by about 0.04 on the virtual board, as their periods differ. */
+static const double EXACT_SCATTER = 0.1;
 static const double EXACT_CHANCE = 1e-6;
 static const double EXACT_MARGIN = 3;
 

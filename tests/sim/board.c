@@ -52,6 +52,8 @@ SearchOutcome sim_board_run(SimBoard *board, const Program *program, bool first,
 			mean *= 1 + random_between(random, 0, model->burst_size);
 		if (f == board->shift_function && board->runs > board->shift_run)
 			mean *= 1 + model->shift;
+		if (model->aliasing > 0)
+			mean += sqrt(model->aliasing * mean) * random_normal(random);
 		samples[f] += model->exact ? round(mean) : random_count(random, mean);
 	}
 	return random_chance(random, program->failure_rate) ? program->failure : SEARCH_RAN;

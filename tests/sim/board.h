@@ -11,8 +11,9 @@ typedef struct {
 	double drift; /* of each function, and twice that of the whole, over about ten runs */
 	double burst_rate, burst_size; /* a burst lasts two runs on average, and hits unevenly */
 	double cold_start;             /* what the first run of a pair pays */
-	double shift; /* at some run, one function gets this much slower for good */
-	bool exact;   /* a payload always gives the same counts */
+	double shift;    /* at some run, one function gets this much slower for good */
+	bool exact;      /* a payload always gives the same counts */
+	double aliasing; /* but for this part of counting's variance, which the period causes */
 } BoardModel;
 
 enum { N_BOARD_MODELS = 4 };

@@ -73,7 +73,7 @@ TEST(dither_lengthens_the_period)
 
 	g_autoptr(BoardSession) session = board_open(&board, NULL);
 	assert_true(board_run(session, &request, &result, NULL));
-	assert_int_equal(profile_main_event(result.profile)->period, 251850);
+	assert_int_equal(profile_main_event(result.profile)->period, 251770);
 }
 
 TEST(only_the_run_and_the_named_objects_count)

@@ -266,6 +266,29 @@ TEST(an_exact_board_needs_few_runs_and_gives_a_tight_interval)
 		    change.high < 0.165);
 }
 
+TEST(a_board_is_exact_although_its_counts_vary_with_the_period)
+{
+	static const BoardModel model = {"aliased", .exact = true, .aliasing = 0.05};
+	unsigned covered = 0;
+
+	for (uint64_t seed = 0; seed < 40; seed++) {
+		g_auto(Case) c = case_new(seed, 1);
+
+		c.history.length = 1;
+		c.history.start[0].functions[SUSPECT].cost = 250;
+		c.history.start[0].functions[0].cost = 0;
+		case_slow(&c, 1, SUSPECT, 1.15);
+		case_ready(&c, &model);
+		case_hunt(&c);
+
+		SearchChange change = case_only(&c, SEARCH_CONFIRMED, 1).change;
+
+		assert_in_range(c.progress.runs, 1, 49);
+		covered += change.low < 0.15 && 0.15 < change.high;
+	}
+	assert_true(covered >= 38);
+}
+
 TEST(a_budget_that_the_job_sets_is_spent_before_more_is_asked_for)
 {
 	for (unsigned budget = 0; budget <= 4000; budget = 19 * budget + 200) {
@@ -383,6 +406,7 @@ int main(void)
 			a_short_benchmark_that_crashes_now_and_then_is_flaky_and_still_judged),
 		cmocka_unit_test(of_fifty_regressions_none_goes_unmentioned),
 		cmocka_unit_test(an_exact_board_needs_few_runs_and_gives_a_tight_interval),
+		cmocka_unit_test(a_board_is_exact_although_its_counts_vary_with_the_period),
 		cmocka_unit_test(a_budget_that_the_job_sets_is_spent_before_more_is_asked_for),
 		cmocka_unit_test(thousands_of_functions_may_change_at_once),
 		cmocka_unit_test(
