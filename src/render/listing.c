@@ -152,8 +152,8 @@ char *listing_to_diff(const json_t *annotation, size_t most)
 {
 	bool has_samples = json_get_number(json_object_get(annotation, "before"), "samples") > 0 ||
 			   json_get_number(json_object_get(annotation, "after"), "samples") > 0;
-	const json_t *rows = json_object_get(annotation, "rows"), *row;
-	size_t count = json_array_size(rows), i;
+	const json_t *rows = json_object_get(annotation, "rows");
+	size_t count = json_array_size(rows);
 	g_autofree char *name = name_shorten(json_get_text(annotation, "function"));
 	g_autofree char *function = text_clean_line(name, 0);
 	g_autoptr(ShortNames) texts = listing_short_texts(rows);
@@ -164,9 +164,10 @@ char *listing_to_diff(const json_t *annotation, size_t most)
 
 	g_string_printf(out, has_samples ? "@@ before   after    samples a run in %s\n" : "@@ %s\n",
 			function);
-	for (i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++)
 		interests[i] = interest_of(rows, i);
-	json_array_foreach (rows, i, row) {
+	for (size_t i = 0; i < count; i++) {
+		const json_t *row = json_array_get(rows, i);
 		Gap own = gap_of(row);
 
 		if (is_kind(row, "skipped") || !is_among_best(interests, count, i, most)) {

@@ -3,11 +3,12 @@
 #include <glib.h>
 #include <string.h>
 
-/* A letter without an ASCII form, such as of Greek, stays itself. GLib's for a slashed o is "oe". */
+/* A letter without an ASCII form stays itself. GLib would spell a slashed o as "oe". */
 static void append_letter(GString *folded, const char *at)
 {
 	g_autofree char *letter = g_utf8_casefold(at, g_utf8_next_char(at) - at);
-	g_autofree char *plain = g_str_equal(letter, "\u00f8") ? g_strdup("o") : g_str_to_ascii(letter, "C");
+	g_autofree char *plain =
+		g_str_equal(letter, "\u00f8") ? g_strdup("o") : g_str_to_ascii(letter, "C");
 
 	g_string_append(folded, strchr(plain, '?') ? letter : plain);
 }

@@ -61,14 +61,13 @@ test_long_names_are_shortened_and_the_rest_waits_for_evidence() {
 test_a_published_report_gives_a_command_for_a_reader_elsewhere() {
 	local command
 	hunt
-	expect_no_text "$published/report.html" "$BISECT_STATE"
+	expect_no_text "$published/report.html" "$PWD/state"
 	command=$(grep -o 'bisect reproduce [^<]*' "$published/report.html")
 	cp -r "$published" downloads
 	cd downloads
-	export BISECT_STATE=$PWD/empty
-	expect_status 2 bisect reproduce "$culprit"
+	expect_status 2 bisect reproduce "$culprit" --state empty
 	expect_text err --from
-	expect_status 1 eval "$command --yes"
+	expect_status 1 eval "$command --yes --state empty"
 }
 
 test_the_commit_is_cut_at_1000_lines() {

@@ -29,7 +29,7 @@ test_the_command_on_a_page_works_from_an_empty_state_folder() {
 	web_start
 	web_read ''
 	web_follow 'parse is 30% slower'
-	expect_no_text body "$BISECT_STATE"
+	expect_no_text body "$PWD/state"
 	command=$(sed -n 's/.*>\(bisect reproduce [^<]*\)<.*/\1/p' body)
 	BISECT_STATE=$PWD/empty no_proxy='*' expect_status 1 eval "$command --yes"
 	expect_text out Reproduced

@@ -20,7 +20,7 @@ history_with_merge() {
 	good=$(at 01 history_new)
 	history_git checkout -q -b topic
 	at 02 history_commit 'Prepare' TOPIC=1 >/dev/null
-	culprit=$(at 04 history_commit 'Be slow' parse=7000)
+	at 04 history_commit 'Be slow' parse=7000 >/dev/null
 	at 06 history_commit 'Polish' TOPIC=2 >/dev/null
 	history_git checkout -q main
 	for day in 03 05 07; do at $day history_commit "Main $day" STAMP=$day >/dev/null; done

@@ -1,7 +1,7 @@
 """Clients for the dashboard's tests.
 
 visit.py crawl SITE          follows every link, and prints each page's address and text
-visit.py text                prints the words of the page on standard input
+visit.py words               prints the words of the page on standard input
 visit.py link TEXT           prints the address of its first link that has those words
 visit.py crowd SITE STOP     50 clients ask for pages until the file STOP exists
 """
@@ -99,7 +99,7 @@ if __name__ == "__main__":
     if sys.argv[1] == "crawl":
         for address, text in crawl(sys.argv[2]):
             sys.stdout.buffer.write(f"{address} {text}\n".encode())
-    elif sys.argv[1] == "text":
+    elif sys.argv[1] == "words":
         words = " ".join(Page(sys.stdin.buffer.read().decode()).text).split()
         sys.stdout.buffer.write(" ".join(words).encode() + b"\n")
     elif sys.argv[1] == "link":

@@ -47,7 +47,7 @@ web_hunt() {
 # web_read PATH [CURL_OPTION...]: also leaves the page's words, on one line, in the file text.
 web_read() {
 	web_get 200 "$@"
-	web_visit text <body >text
+	web_visit words <body >text
 }
 
 # web_follow TEXT: reads the page behind the first link in the file body whose words have the text.
