@@ -18,9 +18,9 @@ static const char *first_job(const Report *report)
 {
 	const ReportFinding *oldest = report->findings[0];
 
-	for (const ReportFinding **each = report->findings; *each; each++)
-		if ((*each)->id < oldest->id)
-			oldest = *each;
+	for (size_t i = 1; i < report->finding_count; i++)
+		if (report->findings[i]->id < oldest->id)
+			oldest = report->findings[i];
 	return oldest->hunt->job;
 }
 
