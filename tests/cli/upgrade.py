@@ -98,7 +98,13 @@ class Upgrade(ReleasedState):
                          [self.tip, self.tip])
 
     def test_results_that_waited_are_taken_and_the_hunts_and_the_message_go_on(self):
-        self.unpack(self.mail_server(tls=None, login=False).settings["smtp"])
+        self.resume("state-2")
+
+    def test_a_folder_of_database_format_18_goes_on_too(self):
+        self.resume("state-3")
+
+    def resume(self, fixture):
+        self.unpack(self.mail_server(tls=None, login=False).settings["smtp"], fixture)
         results = {kind: json.loads((self.state / f"work/{number}.result").read_text())["result"]
                    for number, kind in self.sql("SELECT id, kind FROM attempt")}
         self.finish()

@@ -1,6 +1,6 @@
-"""The story of tests/fixtures/state-2, for the test that ends it and for making such a folder.
+"""The story of tests/fixtures/state-2 and later, for the tests that end it and for making another.
 
-To make one for a release, on a host named "example" and with an empty /srv/ci:
+To make one for a release, on a host named "example", with an empty /srv/ci and port 2525 free:
     BISECT=THE_RELEASE PYTHONPATH=tests/support python3 -m released_state tests/fixtures/state-N
 """
 
@@ -39,14 +39,14 @@ class ReleasedState(ServiceTest):
                        mail={"from": "ci@example.org", "to": [LIST], "smtp": smtp})
         self.write_job("cc-Os", benchmarks=benchmark("build"), builders={"count": 2})
 
-    def unpack(self, smtp=None):
+    def unpack(self, smtp=None, fixture="state-2"):
         if not smtp:
             # A port of the test's own that refuses, so that no other server gets its mail.
             refusing = socket.socket()
             self.addCleanup(refusing.close)
             refusing.bind(("127.0.0.1", 0))
             smtp = f"smtp://127.0.0.1:{refusing.getsockname()[1]}"
-        shutil.copytree(SOURCE / "tests/fixtures/state-2", self.state)
+        shutil.copytree(SOURCE / "tests/fixtures" / fixture, self.state)
         subprocess.run(["chmod", "-R", "u+w", self.state], check=True)
         script = (self.state / "bisect.sql").read_text()
         database = sqlite3.connect(self.state / "bisect.db")
