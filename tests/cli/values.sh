@@ -68,7 +68,8 @@ test_elapsed_time_is_not_judged_unasked_beside_an_own_profile() {
 
 test_a_contended_lock_is_found_by_default() {
 	need_sampling
-	history 'HOLD_MS=100 ./costs' 'HOLD_MS=100 ONE_LOCK=1 ./costs'
+	# Without some work, each run would be repeated 16 times for its samples.
+	history 'STEPS=40000000 HOLD_MS=150 ./costs' 'STEPS=40000000 HOLD_MS=150 ONE_LOCK=1 ./costs'
 	hunt 1 ''
 	expect_blamed 'elapsed||' 0.3 3
 	expect_growth waiting_seconds 0.05
