@@ -37,7 +37,7 @@ test_init_overwrites_nothing_unasked() {
 	expect_equal "$(cat job.json)" mine
 	touch spin/CMakeLists.txt
 	expect_status 0 bisect init --repo spin --force
-	expect_json job.json '.components[0].build | startswith("cmake")'
+	expect_json job.json '.components[0].build | contains("cmake -B")'
 }
 
 test_init_takes_a_url_but_no_password() {
