@@ -197,6 +197,18 @@ static bool run_pass(Run *run, GError **error)
 	return !is_going_well(run) || pass_numbers_finish(&numbers, error);
 }
 
+/* A period that shares a factor with a loop's length samples only some of its instructions. */
+static uint64_t prime_from(uint64_t number)
+{
+	for (uint64_t factor = 2; factor <= number / factor; factor++) {
+		if (number % factor == 0) {
+			number++;
+			factor = 1;
+		}
+	}
+	return number;
+}
+
 /* Only the agent knows the default period, so it is asked twice. */
 static Profile *start_sampling(Run *run, unsigned dither, GError **error)
 {
@@ -211,7 +223,7 @@ static Profile *start_sampling(Run *run, unsigned dither, GError **error)
 	if (!plain || !dither)
 		return g_steal_pointer(&plain);
 	sampling.period = ((const ProfileEvent *)plain->events->pdata[0])->period;
-	sampling.period += (uint64_t)((double)sampling.period * span * part);
+	sampling.period = prime_from((uint64_t)((double)sampling.period * (1 + span * part)));
 	return session_sample(run->session, &sampling, WIRE_KERNEL_APART, error);
 }
 

@@ -61,7 +61,7 @@ TEST(threads_children_and_libraries_are_counted_however_linked)
 	}
 }
 
-TEST(dither_lengthens_the_period)
+TEST(dither_lengthens_the_period_to_a_prime)
 {
 	BoardSpec board = test_board(NULL);
 	RunSpec spec = {.run = WORDS("./threads 0.05"), .sampling = CLOCK_SAMPLING};
@@ -73,7 +73,7 @@ TEST(dither_lengthens_the_period)
 
 	g_autoptr(BoardSession) session = board_open(&board, NULL);
 	assert_true(board_run(session, &request, &result, NULL));
-	assert_int_equal(profile_main_event(result.profile)->period, 251770);
+	assert_int_equal(profile_main_event(result.profile)->period, 251789);
 }
 
 TEST(only_the_run_and_the_named_objects_count)
@@ -287,7 +287,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		BOARD_TEST(threads_children_and_libraries_are_counted_however_linked),
-		BOARD_TEST(dither_lengthens_the_period),
+		BOARD_TEST(dither_lengthens_the_period_to_a_prime),
 		BOARD_TEST(only_the_run_and_the_named_objects_count),
 		BOARD_TEST(call_chains_lead_from_the_thread_to_the_sample),
 		BOARD_TEST(a_stripped_program_keeps_its_samples_together),
