@@ -118,13 +118,22 @@ ORDER BY history.place, history.point, run.id;
 
 DROP VIEW function_history;
 -- SELECT * FROM function_history WHERE benchmark = 'regex' AND function = 'find_class';
+-- It does not read function_runs: SQLite would sort all of that before it applies such a condition.
 CREATE VIEW function_history AS
-SELECT function_runs.job, benchmark, function, object, sha,
-	datetime(committed_at, 'unixepoch') AS committed, board, event, count(*) AS runs,
-	round(avg(samples), 1) AS samples, round(avg(share), 4) AS share
-FROM function_runs JOIN point_order USING (point)
-GROUP BY function_runs.job, benchmark, function, object, point, board, event
-ORDER BY place, point;
+SELECT job.name AS job, benchmark.name AS benchmark, function.name AS function, function.object,
+	point.sha, datetime(point.committed_at, 'unixepoch') AS committed, board.name AS board,
+	run.event, count(*) AS runs, round(avg(1.0 * count.samples / run.repeat), 1) AS samples,
+	round(avg(1.0 * coalesce(count.weight, count.samples * run.period) / run.weight), 4) AS share
+FROM job
+CROSS JOIN benchmark ON benchmark.job = job.id
+CROSS JOIN function ON function.benchmark = benchmark.id
+CROSS JOIN history ON history.benchmark = benchmark.id
+CROSS JOIN run ON run.benchmark = benchmark.id AND run.point = history.point
+CROSS JOIN count ON count.run = run.id AND count.function = function.id
+CROSS JOIN point ON point.id = run.point
+JOIN board ON board.id = run.board
+GROUP BY job.name, benchmark.name, function.name, function.object, point.id, board.name, run.event
+ORDER BY history.place, point.id;
 
 DROP VIEW benchmark_history;
 CREATE VIEW benchmark_history AS

@@ -73,6 +73,14 @@ class Upgrade(ReleasedState):
         order = self.sql("SELECT point FROM point_order ORDER BY place, point")
         self.assertEqual([point for point, in order if point in expected], expected)
 
+    def test_the_views_look_a_function_up_and_do_not_read_all_counts(self):
+        self.unpack()
+        self.bisect("list")
+        for view in "function_runs", "function_history":
+            plan = self.sql(f"EXPLAIN QUERY PLAN SELECT * FROM {view}"
+                            " WHERE benchmark = 'regex' AND function = 'scan'")
+            self.assertRegex("\n".join(row[-1] for row in plan), r"SEARCH function .*name=\?")
+
     def test_a_failure_gets_the_metric_of_its_job(self):
         self.unpack()
         self.sql("UPDATE finding SET kind = 'crashes'")
