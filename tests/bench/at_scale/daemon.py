@@ -8,6 +8,7 @@ from .bench import ask, is_at_rest, processor_seconds, ring, stacks, status_fiel
 HUNTS = 1000
 IDLE_SECONDS = 60
 MOST_GROWTH = 1.1
+FOLLOWED = "SELECT count(*) FROM hunt WHERE state = 'done' AND kind = 'watch'"
 
 
 def version(number):
@@ -46,10 +47,10 @@ def measure(bench):
     with bench.serving(state, "daemon", "--quiet", job) as daemon:
         footprints = []
         for fifth in range(1, 6):
-            wait_until(lambda: ask(state, "SELECT count(*) FROM hunt WHERE state = 'done'")
-                       >= hunts * fifth // 5, daemon, pause=0.5)
+            wait_until(lambda: ask(state, FOLLOWED) >= hunts * fifth // 5, daemon, pause=0.5)
             footprints.append(footprint(daemon))
         memory, files = zip(*footprints)
+        wait_until(lambda: is_at_rest(state), daemon)
         assert ask(state, "SELECT count(*) FROM finding WHERE triage = 'fixed'") >= hunts // 20
         bench.judge("memory after each fifth", ", ".join(f"{size:.2f}" for size in memory) + " MiB",
                     memory[-1] / memory[0], most=MOST_GROWTH)
