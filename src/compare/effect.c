@@ -189,3 +189,16 @@ Estimate comparison_estimate(Comparison comparison, const Group *group, EffectMo
 {
 	return effect_estimate(effect_read(comparison, group, mode), (Scatter){0});
 }
+
+Estimate group_change(const PairSet *set, const Group *group)
+{
+	return comparison_estimate(ALL_PAIRS(set), group, EFFECT_PLAIN);
+}
+
+Estimate group_saving(const PairSet *set, const Group *group)
+{
+	Estimate change = group_change(set, group);
+
+	change.mean = -change.mean;
+	return change;
+}

@@ -52,3 +52,7 @@ Estimate effect_estimate(Effect effect, Scatter elsewhere);
 
 /* Both of the above, with no scatter from elsewhere. */
 Estimate comparison_estimate(Comparison comparison, const Group *group, EffectMode mode);
+
+/* The best guess from all of a set's pairs: at how much costlier the group got, and cheaper. */
+Estimate group_change(const PairSet *set, const Group *group);
+Estimate group_saving(const PairSet *set, const Group *group);

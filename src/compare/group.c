@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-/* Chosen: it keeps a threshold of zero from asking for endless runs. */
-static const double LEAST_THRESHOLD = 1e-4;
-
 Group group_of(Name name)
 {
 	return (Group){name != NO_NAME, {name}};

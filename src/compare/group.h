@@ -20,6 +20,11 @@ double group_mean(const Group *group, const PairSet *set, int side);
 /* The log of the ratio from which the group's change matters. */
 double group_threshold(const Group *group, const Thresholds *thresholds, const Catalog *catalog);
 
+static inline double group_threshold_in(const Group *group, const PairSet *set)
+{
+	return group_threshold(group, &set->thresholds, set->sides[0]->catalog);
+}
+
 /* A scalar is always alone in its group. */
 static inline bool group_is_scalar(const Group *group)
 {

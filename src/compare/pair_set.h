@@ -70,6 +70,12 @@ void pair_set_add_pair(PairSet *set, const ObservedPair *observed, size_t board,
 void pair_set_add_costs(PairSet *set, Pair pair, const double *const costs[2], Variances noise);
 void pair_set_add_sizes(PairSet *set);
 
+/* How many pairs were made, with those that failed. `set` may be NULL. */
+static inline size_t pair_set_tries(const PairSet *set)
+{
+	return set ? set->n_pairs + set->n_failures : 0;
+}
+
 static inline double pair_cost(const Pair *pair, int side, Name name)
 {
 	if (name_is_scalar(name))

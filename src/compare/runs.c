@@ -86,7 +86,7 @@ static Variances noise_of_runs(const RunTable *before, const RunTable *after)
 static Difference compare_group(const PairSet *set, Name name, double tail, bool repeated)
 {
 	Group group = group_of(name);
-	Estimate change = comparison_estimate(ALL_PAIRS(set), &group, EFFECT_PLAIN);
+	Estimate change = group_change(set, &group);
 	Estimate raw = comparison_estimate(ALL_PAIRS(set), &group, EFFECT_RAW);
 	double margin = fmin(change.error * student_quantile(tail, change.dof), WIDEST_MARGIN);
 	Difference row = {.before = group_mean(&group, set, 0),
@@ -99,8 +99,7 @@ static Difference compare_group(const PairSet *set, Name name, double tail, bool
 	if (row.hot && (row.before == 0 || row.after == 0))
 		row.verdict = row.before == 0 ? COMPARE_APPEARED : COMPARE_VANISHED;
 	else if (row.hot && repeated &&
-		 fabs(change.mean) >= fmax(margin, group_threshold(&group, &set->thresholds,
-								   set->sides[0]->catalog)) &&
+		 fabs(change.mean) >= fmax(margin, group_threshold_in(&group, set)) &&
 		 raw.mean * copysign(1, change.mean) > RAW_ERRORS * raw.error)
 		row.verdict = change.mean > 0 ? COMPARE_SLOWER : COMPARE_FASTER;
 	return row;

@@ -1,30 +1,40 @@
 #include "compare/scalar.h"
 
+#include "compare/thresholds.h"
 #include "stats/memory.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Chosen: it keeps a threshold of zero from asking for endless runs. */
-static const double LEAST_THRESHOLD = 1e-4;
+static char *new_key(const Metric *metric, const char *score)
+{
+	size_t size = strlen(metric->name) + (score ? strlen(score) : 0) + 2;
+	char *key = NEW(char, size);
+
+	snprintf(key, size, "%s/%s", metric->name, score ? score : "");
+	return key;
+}
+
+Name scalars_find(const Scalars *scalars, const Metric *metric, const char *score)
+{
+	char *key = new_key(metric, score);
+	Name index = names_find(&scalars->keys, key);
+
+	free(key);
+	return index == NO_NAME ? NO_NAME : index | SCALAR_BIT;
+}
 
 Name scalars_add(Scalars *scalars, const ObservedValue *value)
 {
-	const char *metric = value->metric->name, *score = value->score ? value->score : "";
-	size_t count = scalars->keys.count, size = strlen(metric) + strlen(score) + 2;
-	char *key = NEW(char, size);
-
-	snprintf(key, size, "%s/%s", metric, score);
-
+	size_t count = scalars->keys.count;
+	char *key = new_key(value->metric, value->score);
 	Name index = names_add(&scalars->keys, key);
+	const char *score = scalars->keys.texts[index] + strlen(value->metric->name) + 1;
 
 	free(key);
 	if (index == count)
-		APPEND(scalars->all, count,
-		       ((Scalar){value->metric,
-				 value->score ? scalars->keys.texts[index] + strlen(metric) + 1
-					      : NULL}));
+		APPEND(scalars->all, count, ((Scalar){value->metric, value->score ? score : NULL}));
 
 	Scalar *scalar = &scalars->all[index];
 

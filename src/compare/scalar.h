@@ -31,6 +31,15 @@ static inline Scalar *scalars_at(const Scalars *scalars, Name name)
 	return &scalars->all[name & ~SCALAR_BIT];
 }
 
+/* Chosen: before any pair, its deviation is taken to be half its threshold. */
+static inline double scalar_first_variance(const Scalar *scalar)
+{
+	return scalar->threshold * scalar->threshold / 4;
+}
+
 /* Finds or makes it. The first value that it is given sets how it is judged. */
 Name scalars_add(Scalars *scalars, const ObservedValue *value);
+
+/* NO_NAME if no run has given it. */
+Name scalars_find(const Scalars *scalars, const Metric *metric, const char *score);
 void scalars_deinit(Scalars *scalars);

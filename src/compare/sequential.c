@@ -157,7 +157,7 @@ TestResult comparison_test(const Test *test)
 	TestResult result = {.group = group_find(set, test->name, 1, &wide)};
 	Estimate change = result.change = effect_estimate(
 		effect_read(test->comparison, &result.group, EFFECT_PLAIN), test->elsewhere);
-	double threshold = group_threshold(&result.group, &set->thresholds, set->sides[0]->catalog);
+	double threshold = group_threshold_in(&result.group, set);
 	double cut = fmax(test->cut, threshold);
 	double unsettled = change.count < test->patience ? change.error : 0;
 

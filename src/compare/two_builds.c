@@ -2,16 +2,14 @@
 
 #include "compare/effect.h"
 #include "stats/memory.h"
+#include "stats/run_table.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Chosen, as in a search: the noise of a board that is not known, and the most that is lent. */
 static const Noise UNKNOWN_BOARD = {0.02, 0.02, 4};
 static const double MOST_LENT_DOF = 8;
-/* A value's noise is first guessed at this part of its threshold. */
-static const double SCALAR_GUESS = 0.5;
 
 struct TwoBuilds {
 	Catalog catalog;
@@ -39,11 +37,9 @@ void two_builds_free(TwoBuilds *two)
 /* Of the difference of two runs. */
 static Variances believe(const PairSet *set, Noise known)
 {
-	Noise noise = known.runs > 0 ? known : UNKNOWN_BOARD;
-	double dof = fmin(noise.runs / 2, MOST_LENT_DOF);
-	SumsOfSquares seen = {0}, all = {2 * noise.common * noise.common * dof, dof,
-					 2 * noise.own * noise.own * dof, dof};
+	SumsOfSquares seen = {0}, all = {0};
 
+	squares_add(&all, noise_squares(known.runs > 0 ? known : UNKNOWN_BOARD), MOST_LENT_DOF);
 	for (size_t r = 0; r < set->n_pairs; r++)
 		squares_add(&seen, set->pairs[r].squares, INFINITY);
 	if (squares_steadiness(seen) > 0)
@@ -67,7 +63,7 @@ void two_builds_add_pair(TwoBuilds *two, const ObservedPair *pair, Noise noise)
 		set->pairs[r].noise = believed;
 	/* The estimator corrects this guess by the values' own scatter. */
 	for (size_t i = 0; i < scalars->keys.count; i++)
-		scalars->all[i].variance = pow(SCALAR_GUESS * scalars->all[i].threshold, 2);
+		scalars->all[i].variance = scalar_first_variance(&scalars->all[i]);
 }
 
 void two_builds_add_sizes(TwoBuilds *two)
@@ -80,27 +76,17 @@ static void add_function(const PairSet *set, const char *text, Group *group)
 	for (int side = 0; side < 2; side++) {
 		Name name = payload_function(set->sides[side], text);
 
-		if (name != NO_NAME && !group_has(group, name) && group->count < GROUP_MAX)
+		if (name != NO_NAME)
 			group_add(group, name);
 	}
-}
-
-static Group find_value(const Scalars *scalars, const NamedCost *cost)
-{
-	for (Name i = 0; i < scalars->keys.count; i++) {
-		const Scalar *scalar = &scalars->all[i];
-
-		if (scalar->metric == cost->metric &&
-		    strcmp(scalar->score ? scalar->score : "", cost->score ? cost->score : "") == 0)
-			return group_of(i | SCALAR_BIT);
-	}
-	return (Group){0};
 }
 
 CostChange two_builds_read(const TwoBuilds *two, const NamedCost *cost)
 {
 	const PairSet *set = two->set;
-	Group group = cost->metric ? find_value(&two->catalog.scalars, cost) : (Group){0};
+	Group group = group_of(
+		cost->metric ? scalars_find(&two->catalog.scalars, cost->metric, cost->score)
+			     : NO_NAME);
 
 	if (cost->function) {
 		add_function(set, cost->function, &group);
@@ -110,7 +96,7 @@ CostChange two_builds_read(const TwoBuilds *two, const NamedCost *cost)
 	if (!set->n_pairs || ((cost->metric || cost->function) && !group.count))
 		return (CostChange){0};
 
-	Estimate change = comparison_estimate(ALL_PAIRS(set), &group, EFFECT_PLAIN);
+	Estimate change = group_change(set, &group);
 	bool is_seen = cost->metric ? change.count > 0
 				    : group_mean(&group, set, 0) + group_mean(&group, set, 1) > 0;
 

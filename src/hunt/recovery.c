@@ -93,10 +93,11 @@ static bool shows_gain(const Hunt *hunt, const SearchResults *results, size_t po
 			return true;
 	}
 	least = MIN(least, expm1(cost_left(old)));
-	if (!old->function && is_value(hunt, old))
-		return search_value_recovered(hunt->search, position, metric_find(old->metric),
-					      old->score, least);
-	return search_recovered(hunt->search, position, old->function, least);
+
+	SearchClaim claim = {position, old->function,
+			     is_value(hunt, old) ? metric_find(old->metric) : NULL, old->score};
+
+	return search_recovered(hunt->search, &claim, least);
 }
 
 static bool runs_at_newer_end(Engine *engine, const Hunt *hunt, size_t position)

@@ -247,39 +247,47 @@ static void write_dismissal(const Writer *writer, const Lead *lead)
 	write_unproven(writer, lead, &verdict);
 }
 
-/* What the ends show besides leads: improvements, and cost that only moved. */
+static void write_moved_cost(const Writer *writer, const PairSet *ends, Name name)
+{
+	const Line *line = writer->search->lines[0];
+	Group alone = group_of(name);
+	Estimate change = group_change(ends, &alone);
+
+	if (change.mean <= benchmark_threshold(writer->benchmark, &alone) ||
+	    evidence_above_zero(change) < NOTE_LEVEL || benchmark_has_lead(writer->benchmark, name))
+		return;
+
+	Verdict verdict = {SEARCH_DISMISSED, COST_ONLY_MOVED, .high = writer->benchmark->end,
+			   .comparison = ALL_PAIRS(ends), .group = group_find(ends, name, 1, NULL)};
+
+	if (verdict.group.count > 1 && !finding_names(writer, line, &verdict, name))
+		finding_add_cost(writer, line, &verdict);
+}
+
+static void write_improvement(const Writer *writer, const PairSet *ends, Name name)
+{
+	const Line *line = writer->search->lines[0];
+	Group alone = group_of(name);
+
+	if (group_change(ends, &alone).mean > 0)
+		return;
+
+	Verdict verdict = {SEARCH_IMPROVED, "The bad end does better than the good end.",
+			   .high = writer->benchmark->end, .comparison = ALL_PAIRS(ends),
+			   .group = group_find(ends, name, 0, NULL)};
+	Estimate saving = group_saving(ends, &verdict.group);
+
+	if (saving.mean > benchmark_threshold(writer->benchmark, &alone) &&
+	    evidence_above_zero(saving) >= IMPROVEMENT_LEVEL &&
+	    (name == NO_NAME || !finding_names(writer, line, &verdict, name)))
+		finding_add_cost(writer, line, &verdict);
+}
+
+/* What the ends show besides leads. */
 static void write_aside(const Writer *writer, const PairSet *ends, Name name)
 {
-	const Search *search = writer->search;
-	const Line *line = search->lines[0];
-	Verdict verdict = {.high = writer->benchmark->end,
-			   .comparison = ALL_PAIRS(ends),
-			   .group = group_of(name)};
-	double threshold = benchmark_threshold(writer->benchmark, &verdict.group);
-	Estimate alone = comparison_estimate(verdict.comparison, &verdict.group, EFFECT_PLAIN);
-
-	if (alone.mean > 0 && (alone.mean <= threshold || evidence_above_zero(alone) < NOTE_LEVEL))
-		return;
-	verdict.group = group_find(ends, name, alone.mean > 0, NULL);
-	if (alone.mean > 0) {
-		verdict.change =
-			comparison_estimate(verdict.comparison, &verdict.group, EFFECT_PLAIN);
-		verdict.status = SEARCH_DISMISSED;
-		verdict.reason = COST_ONLY_MOVED;
-		if (verdict.group.count < 2 || benchmark_has_lead(writer->benchmark, name))
-			return;
-	} else {
-		verdict.change =
-			comparison_estimate(verdict.comparison, &verdict.group, EFFECT_PLAIN);
-		verdict.change.mean = -verdict.change.mean;
-		if (verdict.change.mean <= threshold ||
-		    evidence_above_zero(verdict.change) < IMPROVEMENT_LEVEL)
-			return;
-		verdict.status = SEARCH_IMPROVED;
-		verdict.reason = "The bad end does better than the good end.";
-	}
-	if (name == NO_NAME || !finding_names(writer, line, &verdict, name))
-		finding_add_cost(writer, line, &verdict);
+	write_moved_cost(writer, ends, name);
+	write_improvement(writer, ends, name);
 }
 
 void account_for_benchmark(const Writer *writer, const PairSet *ends)

@@ -107,7 +107,7 @@ static bool brings_more(const Benchmark *benchmark, const Lead *lead, const Verd
 		return false;
 
 	const PairSet *set = verdict->comparison.set;
-	Estimate whole = comparison_estimate(ALL_PAIRS(set), &(Group){0}, EFFECT_PLAIN);
+	Estimate whole = group_change(set, &(Group){0});
 
 	whole.mean -= log1p(group_mean(&verdict->group, set, 0) * expm1(verdict->change.mean) /
 			    set->totals[0]);

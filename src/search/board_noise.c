@@ -4,13 +4,12 @@
 #include <stdlib.h>
 
 #include "stats/memory.h"
+#include "stats/run_table.h"
 
 /* All constants here are tuned in tests/sim. */
 
 /* A first guess of 2% a run, which the first few pairs outweigh. */
 static const SumsOfSquares UNKNOWN_BOARD = {0.5 * 8e-4, 0.5, 3 * 8e-4, 3};
-/* A value's noise is first guessed at this part of its threshold. */
-static const double SCALAR_GUESS = 0.5;
 
 /* Benchmarks differ and conditions change, so what was seen elsewhere counts for only so much. */
 static const double BORROWED_DOF = 8;
@@ -26,11 +25,8 @@ size_t board_noise_board(Search *search, int64_t id)
 void board_noise_add_known(Search *search, const SearchBoardNoise *known)
 {
 	size_t board = board_noise_board(search, known->board);
-	Noise noise = known->noise;
-	double dof = noise.runs / 2;
 
-	search->boards[board].known = (SumsOfSquares){2 * noise.common * noise.common * dof, dof,
-						      2 * noise.own * noise.own * dof, dof};
+	search->boards[board].known = noise_squares(known->noise);
 }
 
 static SumsOfSquares squares_of(const Benchmark *benchmark, size_t board)
@@ -75,7 +71,7 @@ static void sum_by_board(const Benchmark *benchmark, bool with_earlier, SumsOfSq
 static void update_scalar(const Benchmark *benchmark, Name name)
 {
 	Scalar *scalar = scalars_at(&benchmark->catalog.scalars, name);
-	double squares = pow(SCALAR_GUESS * scalar->threshold, 2), dof = 1;
+	double squares = scalar_first_variance(scalar), dof = 1;
 
 	for (size_t d = 0; d < benchmark->n_sets; d++) {
 		const PairSet *set = benchmark->sets[d];

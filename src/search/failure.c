@@ -72,12 +72,8 @@ static void want_runs(const Benchmark *benchmark, Lead *lead, size_t older, size
 	size_t low = lead->segments.all[older].last, high = lead->segments.all[newer].first;
 	const PairSet *set = benchmark_set_between(benchmark, lead->line, low, high);
 
-	lead->want = (Want){WANT_MEASURE,
-			    "see whether it fails",
-			    {low, high},
-			    SEARCH_LOCATE,
-			    set ? set->n_pairs + set->n_failures : 0,
-			    1};
+	lead->want = (Want){WANT_MEASURE,  "see whether it fails", {low, high},
+			    SEARCH_LOCATE, pair_set_tries(set),    1};
 }
 
 static void confirm(const Search *search, Benchmark *benchmark, Lead *lead, size_t gap, bool flaky)
@@ -106,7 +102,7 @@ static void confirm(const Search *search, Benchmark *benchmark, Lead *lead, size
 				    "confirm the failure",
 				    {test->low, test->high},
 				    SEARCH_CONFIRM,
-				    set->n_pairs + set->n_failures,
+				    pair_set_tries(set),
 				    alone[1] < STEADY_PROOF ? STEADY_PROOF - alone[1] : 2};
 		return;
 	}

@@ -19,8 +19,8 @@ static bool holds_for_any(const Benchmark *benchmark, const PairSet *ends, Quest
 							  : *name != NO_NAME || !ends->values_only;
 
 		holds = counts &&
-			question(comparison_estimate(ALL_PAIRS(ends), &group, EFFECT_PLAIN),
-				 benchmark_threshold(benchmark, &group), *name == NO_NAME);
+			question(group_change(ends, &group), benchmark_threshold(benchmark, &group),
+				 *name == NO_NAME);
 		if (*name == NO_NAME)
 			break;
 	}
@@ -52,7 +52,7 @@ static bool is_loss(Estimate change, double cut, bool is_whole)
 bool net_effect_is_open(const Search *search, const Benchmark *benchmark, const PairSet *ends)
 {
 	if (!search->settings.weighs_ends || !ends->n_pairs || ends->exact ||
-	    ends->n_pairs + ends->n_failures >= search_pair_limit(search) ||
+	    pair_set_tries(ends) >= search_pair_limit(search) ||
 	    2 * search->runs_spent >= search_max_runs(search))
 		return false;
 	return holds_for_any(benchmark, ends, may_be_gain) ||
@@ -68,6 +68,6 @@ bool net_effect_undoes(const Search *search, const Benchmark *benchmark, const V
 	    ends == verdict->comparison.set)
 		return false;
 	return !holds_for_any(benchmark, ends, may_be_loss) &&
-	       comparison_sign(comparison_estimate(ALL_PAIRS(ends), &verdict->group, EFFECT_PLAIN),
+	       comparison_sign(group_change(ends, &verdict->group),
 			       benchmark_threshold(benchmark, &verdict->group)) == SIGN_CLEAR;
 }

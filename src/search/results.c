@@ -1,20 +1,14 @@
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "compare/fixed_time.h"
 #include "search/account.h"
 #include "search/board_noise.h"
 #include "search/lead.h"
-#include "search/screen.h"
 #include "stats/memory.h"
 #include "stats/run_table.h"
 
-/* All constants here are chosen, and were not tuned. */
-
-/* The part of a slowdown that must be won back, and the e-value that the gain must reach. */
-static const double RECOVERED = 0.6;
-static const double RECOVERY_LEVEL = 5;
+/* Chosen: a slowdown of this many standard errors would have shown. */
 static const double RESOLVING_ERRORS = 3;
 
 /* How well the ends' pairs resolve one question. */
@@ -27,7 +21,7 @@ static Resolution resolve(const Writer *writer, const PairSet *ends, Group group
 {
 	const Benchmark *benchmark = writer->benchmark;
 	Name name = group.count ? group.members[0] : NO_NAME;
-	Estimate change = comparison_estimate(ALL_PAIRS(ends), &group, EFFECT_PLAIN);
+	Estimate change = group_change(ends, &group);
 	double cut = benchmark_threshold(benchmark, &group), target = comparison_target(cut);
 	double size = fmin(RESOLVING_ERRORS * change.error, WIDEST_MARGIN);
 	Sign sign = comparison_sign(change, cut);
@@ -147,57 +141,4 @@ void search_results_free(SearchResults *results)
 	free(results->summaries);
 	free(results->boards);
 	free(results);
-}
-
-static bool has_gained(const PairSet *ends, Name name, double change)
-{
-	Group group = group_find(ends, name, 0, NULL);
-	Estimate gain = comparison_estimate(ALL_PAIRS(ends), &group, EFFECT_PLAIN);
-
-	gain.mean = -gain.mean;
-	return gain.mean >= RECOVERED * log1p(change) &&
-	       evidence_above_zero(gain) >= RECOVERY_LEVEL;
-}
-
-bool search_recovered(const Search *search, size_t index, const char *function, double change)
-{
-	if (index >= search->settings.benchmarks)
-		return false;
-
-	const Benchmark *benchmark = &search->benchmarks[index];
-	const Line *line = search->lines[0];
-	const PairSet *ends = benchmark_set_between(benchmark, line, 0, line->length - 1);
-	Name name =
-		function ? catalog_find(&benchmark->catalog, function) : benchmark_whole(benchmark);
-
-	if (!ends || (name_is_scalar(name) && !ends->n_pairs) || (function && name == NO_NAME))
-		return false;
-
-	return has_gained(ends, name, change);
-}
-
-bool search_value_recovered(const Search *search, size_t index, const Metric *metric,
-			    const char *score, double change)
-{
-	const Benchmark *benchmark = &search->benchmarks[index];
-	const Line *line = search->lines[0];
-	const PairSet *ends = benchmark_set_between(benchmark, line, 0, line->length - 1);
-	bool has_recovered = false;
-
-	if (!ends)
-		return false;
-
-	Name *judged = pair_set_judged(ends);
-
-	for (const Name *name = judged; *name != NO_NAME; name++) {
-		if (!name_is_scalar(*name))
-			continue;
-		const Scalar *scalar = scalars_at(&benchmark->catalog.scalars, *name);
-
-		if (scalar->metric == metric &&
-		    strcmp(scalar->score ? scalar->score : "", score ? score : "") == 0)
-			has_recovered = has_gained(ends, *name, change);
-	}
-	free(judged);
-	return has_recovered;
 }

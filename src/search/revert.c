@@ -35,18 +35,18 @@ static Ruling check_revert(const Search *search, Benchmark *benchmark, Lead *lea
 		return RULING_NO;
 
 	PairSet *set = benchmark_set(benchmark, sides[0], sides[1]);
-	Estimate gain = comparison_estimate(ALL_PAIRS(set), &verdict->group, EFFECT_PLAIN);
+	Estimate gain = group_saving(set, &verdict->group);
 	double enough = UNDONE_PART * verdict->change.mean;
 
-	gain.mean = -gain.mean;
 	if ((set->exact || gain.count > 1) && gain.mean > enough &&
 	    evidence_above_zero(gain) >= UNDONE_LEVEL)
 		return RULING_YES;
 	if (gain.count >= search_pair_limit(search) ||
 	    enough - gain.mean >= STAYS_ERRORS * gain.error)
 		return RULING_NO;
-	lead->want = (Want){WANT_MEASURE,  "see whether the revert undid it", {at - 1, at},
-			    SEARCH_LOCATE, set->n_pairs + set->n_failures,    2};
+	lead->want = (Want){WANT_MEASURE,        "see whether the revert undid it",
+			    {at - 1, at},        SEARCH_LOCATE,
+			    pair_set_tries(set), 2};
 	return RULING_OPEN;
 }
 
@@ -134,10 +134,9 @@ static bool undoes_all(const PairSet *loss, const PairSet *gain)
 			continue;
 
 		Group group = group_of(name);
-		Estimate up = comparison_estimate(ALL_PAIRS(loss), &group, EFFECT_PLAIN);
-		Estimate down = comparison_estimate(ALL_PAIRS(gain), &group, EFFECT_PLAIN);
-		double threshold =
-			group_threshold(&group, &loss->thresholds, loss->sides[0]->catalog);
+		Estimate up = group_change(loss, &group);
+		Estimate down = group_change(gain, &group);
+		double threshold = group_threshold_in(&group, loss);
 
 		if (up.mean > threshold && up.mean + down.mean > threshold / 2)
 			return false;
@@ -160,16 +159,16 @@ Fall follow_fall(const Search *search, Benchmark *benchmark, Lead *lead)
 
 	if (fall > FALL_ERRORS * error && lead_split(benchmark, lead, gap))
 		return FALL_OPEN;
-	if (set->n_pairs + set->n_failures >= search_pair_limit(search) / 4)
+	if (pair_set_tries(set) >= search_pair_limit(search) / 4)
 		return FALL_NONE;
 
-	Estimate gain = comparison_estimate(ALL_PAIRS(set), &lead->group, EFFECT_PLAIN);
+	Estimate gain = group_saving(set, &lead->group);
 
-	gain.mean = -gain.mean;
 	if (fall <= FALL_ERRORS * error || gain.count < 2 ||
 	    evidence_above_zero(gain) < UNDONE_LEVEL) {
-		lead->want = (Want){WANT_MEASURE,  "see where the slowdown shrank", {low, high},
-				    SEARCH_LOCATE, set->n_pairs + set->n_failures,  1};
+		lead->want = (Want){WANT_MEASURE,        "see where the slowdown shrank",
+				    {low, high},         SEARCH_LOCATE,
+				    pair_set_tries(set), 1};
 		return FALL_OPEN;
 	}
 

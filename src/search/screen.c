@@ -28,7 +28,7 @@ enum { MOST_REPEATS = 16, FEWEST_PAIRS = 3, USUAL_PAIRS = 4 };
 static bool out_of_pairs(const Search *search, const PairSet *ends, bool is_value, Estimate change,
 			 double cut)
 {
-	size_t pairs = ends->n_pairs + ends->n_failures;
+	size_t pairs = pair_set_tries(ends);
 
 	if (search->settings.max_runs && search->thorough &&
 	    (ends->totals[1] >= FEWEST_SAMPLES || is_value))
@@ -97,7 +97,7 @@ static double screen_function(const Search *search, Benchmark *benchmark, const 
 {
 	Group group = group_of(name);
 	double cut = benchmark_threshold(benchmark, &group);
-	Estimate change = comparison_estimate(ALL_PAIRS(ends), &group, EFFECT_PLAIN);
+	Estimate change = group_change(ends, &group);
 	Sign alone = comparison_sign(change, cut);
 
 	if (alone == SIGN_CLEAR)
@@ -109,7 +109,7 @@ static double screen_function(const Search *search, Benchmark *benchmark, const 
 	if (group.count > 1 && benchmark->end > 1 && group_is_a_guess(ends, &group))
 		group = group_of(name);
 	if (group.count > 1) {
-		Estimate together = comparison_estimate(ALL_PAIRS(ends), &group, EFFECT_PLAIN);
+		Estimate together = group_change(ends, &group);
 		double group_cut = cut * dilution(ends, &group);
 
 		if (alone == SIGN_WORSE || comparison_sign(together, group_cut) == SIGN_CLEAR)
@@ -231,7 +231,7 @@ void screen_update(const Search *search, Benchmark *benchmark)
 					 "compare the ends",
 					 {0, benchmark->end},
 					 SEARCH_DETECT,
-					 ends->n_pairs + ends->n_failures,
+					 pair_set_tries(ends),
 					 fmin(fmax(ceil(pairs), 1), search_pair_limit(search)),
 					 .is_optional = is_optional};
 }

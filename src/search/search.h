@@ -221,10 +221,6 @@ SearchResults *search_results(const Search *search);
 void search_results_free(SearchResults *results);
 void search_finding_deinit(SearchFinding *finding); /* for one that is taken out of them */
 
-/* Whether the bad end has won back most of an earlier slowdown by `change` of a function, or of
- * the benchmark if `function` is NULL. */
-bool search_recovered(const Search *search, size_t benchmark, const char *function, double change);
-
-/* The same of one of the runs' values. */
-bool search_value_recovered(const Search *search, size_t benchmark, const Metric *metric,
-			    const char *score, double change);
+/* Whether the bad end has won back most of an earlier slowdown by `change`. The claim has a
+ * `metric` only if it is about a value. */
+bool search_recovered(const Search *search, const SearchClaim *claim, double change);

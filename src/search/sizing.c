@@ -47,8 +47,7 @@ static double pairs_for_function(const Verdict *verdict, Name name)
 {
 	TestResult result = sizing_test(verdict, name);
 	const PairSet *set = verdict->comparison.set;
-	double target = comparison_target(
-		group_threshold(&result.group, &set->thresholds, set->sides[0]->catalog));
+	double target = comparison_target(group_threshold_in(&result.group, set));
 
 	if (result.ruling == RULING_YES)
 		return comparison_pairs_to_size(sizing_estimate(verdict, &result.group));
@@ -94,8 +93,7 @@ bool sizing_refutes(const Verdict *verdict)
 	Estimate size = sizing_estimate(verdict, &verdict->group);
 
 	return size.count > 1 &&
-	       size.mean + size_margin(size) <
-		       group_threshold(&verdict->group, &set->thresholds, set->sides[0]->catalog);
+	       size.mean + size_margin(size) < group_threshold_in(&verdict->group, set);
 }
 
 static bool withdraw_if_refuted(Benchmark *benchmark, Verdict *verdict)

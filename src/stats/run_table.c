@@ -72,3 +72,11 @@ SumsOfSquares runs_squares(const RunTable *table)
 	free(counting);
 	return sum;
 }
+
+SumsOfSquares noise_squares(Noise noise)
+{
+	double dof = noise.runs / 2;
+
+	return (SumsOfSquares){2 * noise.common * noise.common * dof, dof,
+			       2 * noise.own * noise.own * dof, dof};
+}

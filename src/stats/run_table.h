@@ -20,3 +20,6 @@ double runs_mean(const RunTable *table, double unit, size_t function);
 
 /* What the runs say of the noise. */
 SumsOfSquares runs_squares(const RunTable *table);
+
+/* What a board's known noise says of the difference of two runs. */
+SumsOfSquares noise_squares(Noise noise);

@@ -144,10 +144,10 @@ TEST(an_improvement_is_recorded_and_slows_no_other_function)
 	assert_int_equal(case_count(&c, SEARCH_IMPROVED), c.results->n_findings);
 	assert_string_equal(case_finding(&c, SEARCH_IMPROVED, COMMITS).function, "f0");
 	assert_int_equal(c.progress.builds, 2);
-	assert_true(search_recovered(c.farm.search, 0, "f0", 1.0));
-	assert_false(search_recovered(c.farm.search, 0, "f0", 9.0));
-	assert_false(search_recovered(c.farm.search, 0, "f1", 0.2));
-	assert_false(search_recovered(c.farm.search, 0, "unheard of", 0.2));
+	assert_true(search_recovered(c.farm.search, &(SearchClaim){0, "f0"}, 1.0));
+	assert_false(search_recovered(c.farm.search, &(SearchClaim){0, "f0"}, 9.0));
+	assert_false(search_recovered(c.farm.search, &(SearchClaim){0, "f1"}, 0.2));
+	assert_false(search_recovered(c.farm.search, &(SearchClaim){0, "unheard of"}, 0.2));
 }
 
 TEST(inlining_is_dismissed_as_a_group_with_or_without_calls)
