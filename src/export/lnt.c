@@ -231,7 +231,7 @@ char *lnt_submit(const char *url, const json_t *report, GError **error)
 				 "Content-Type: application/x-www-form-urlencoded", NULL};
 	g_auto(HttpReply) reply = {0};
 
-	if (!http_post(&(HttpPost){url, headers, form}, &reply, error))
+	if (!http_request(&(HttpRequest){"POST", url, headers, form}, &reply, error))
 		return NULL;
 
 	g_autoptr(json_t) answer = json_loads(reply.body->str, 0, NULL);

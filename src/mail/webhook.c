@@ -33,11 +33,11 @@ SendOutcome webhook_send(const WebhookRoute *route, const char *id, const char *
 	g_autofree char *delivery = g_strconcat("X-Bisect-Delivery: ", id, NULL);
 	g_autofree char *signature = route->secret ? signature_header(route->secret, event) : NULL;
 	const char *headers[] = {"Content-Type: application/json", delivery, signature, NULL};
-	HttpPost post = {route->url, headers, event, route->ca_file};
+	HttpRequest post = {"POST", route->url, headers, event, route->ca_file};
 	g_auto(HttpReply) reply = {0};
 	g_autoptr(GError) error = NULL;
 
-	if (!http_post(&post, &reply, &error)) {
+	if (!http_request(&post, &reply, &error)) {
 		*detail = g_strconcat("webhook: ", error->message, NULL);
 		return SEND_BLOCKED;
 	}

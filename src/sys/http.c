@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { CONNECT_SECONDS = 30, SILENCE_SECONDS = 60, POST_SECONDS = 600, REPLY_LIMIT = 1 << 20 };
-enum { MOST_REDIRECTIONS = 5 };
+enum { CONNECT_SECONDS = 30, SILENCE_SECONDS = 60, REQUEST_SECONDS = 600 };
+enum { MOST_REDIRECTIONS = 5, BODY_LIMIT = 64 << 20 };
 
 static char *url_part(const char *url, CURLUPart which)
 {
@@ -114,12 +114,28 @@ void http_reply_clear(HttpReply *reply)
 	g_clear_pointer(&reply->headers, g_hash_table_unref);
 }
 
-static size_t keep_reply(char *data, size_t size, size_t count, void *body_pointer)
+static size_t keep_body(char *data, size_t size, size_t count, void *body_pointer)
 {
 	GString *body = body_pointer;
 
-	g_string_append_len(body, data, MIN(size * count, REPLY_LIMIT - body->len));
-	return size * count;
+	g_string_append_len(body, data, (gssize)(size * count));
+	return body->len > BODY_LIMIT ? 0 : size * count;
+}
+
+static GHashTable *read_headers(CURL *curl)
+{
+	GHashTable *headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+
+	for (struct curl_header *header = NULL;
+	     (header = curl_easy_nextheader(curl, CURLH_HEADER, -1, header));) {
+		char *name = g_ascii_strdown(header->name, -1);
+		const char *earlier = g_hash_table_lookup(headers, name);
+
+		g_hash_table_insert(headers, name,
+				    earlier ? g_strconcat(earlier, ", ", header->value, NULL)
+					    : g_strdup(header->value));
+	}
+	return headers;
 }
 
 static bool perform(CURL *curl, const char *ca_file, HttpReply *reply, GError **error)
@@ -128,33 +144,21 @@ static bool perform(CURL *curl, const char *ca_file, HttpReply *reply, GError **
 
 	transfer_trust(curl, ca_file);
 	*reply = (HttpReply){.body = g_string_new(NULL)};
+	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_body);
 	curl_easy_setopt(curl, CURLOPT_WRITEDATA, reply->body);
 	curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, detail);
 
 	CURLcode code = curl_easy_perform(curl);
 	curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, NULL);
+	if (reply->body->len > BODY_LIMIT)
+		return error_set(error, "the reply is larger than %d MiB", BODY_LIMIT >> 20);
 	if (code != CURLE_OK)
 		return interrupt_check(error) &&
 		       error_set_code(error, ERROR_TRANSIENT, "%s",
 				      *detail ? detail : curl_easy_strerror(code));
 	curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply->status);
+	reply->headers = read_headers(curl);
 	return true;
-}
-
-bool http_post(const HttpPost *post, HttpReply *reply, GError **error)
-{
-	g_autoptr(CurlList) list = curl_slist_append(NULL, "Expect:");
-	g_autoptr(CURL) curl = transfer_new(post->url, "http,https", error);
-
-	if (!curl)
-		return false;
-	for (const char *const *header = post->headers; *header; header++)
-		list = curl_slist_append(list, *header);
-	curl_easy_setopt(curl, CURLOPT_HTTPHEADER, list);
-	curl_easy_setopt(curl, CURLOPT_POSTFIELDS, post->body);
-	curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)POST_SECONDS);
-	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_reply);
-	return perform(curl, post->ca_file, reply, error);
 }
 
 static bool check_status(long status, GError **error)
@@ -192,16 +196,7 @@ bool http_put(const HttpPut *put, GError **error)
 	curl_easy_setopt(curl, CURLOPT_INFILESIZE_LARGE, (curl_off_t)status.st_size);
 	curl_easy_setopt(curl, CURLOPT_READFUNCTION, read_upload);
 	curl_easy_setopt(curl, CURLOPT_READDATA, &fd);
-	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_reply);
 	return perform(curl, put->ca_file, &reply, error) && check_status(reply.status, error);
-}
-
-static size_t keep_download(char *data, size_t size, size_t count, void *body_pointer)
-{
-	GString *body = body_pointer;
-
-	g_string_append_len(body, data, (gssize)(size * count));
-	return body->len > HTTP_GET_LIMIT ? 0 : size * count;
 }
 
 bool http_get(const char *url, HttpReply *reply, GError **error)
@@ -215,29 +210,7 @@ bool http_get(const char *url, HttpReply *reply, GError **error)
 	curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR,
 			 g_str_equal(scheme, "https") ? "https" : "http,https");
 	curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTIONS);
-	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_download);
-	if (perform(curl, NULL, reply, error))
-		return check_status(reply->status, error);
-	if (reply->body->len <= HTTP_GET_LIMIT)
-		return false;
-	g_clear_error(error);
-	return error_set(error, "it is larger than %d MiB", HTTP_GET_LIMIT >> 20);
-}
-
-static GHashTable *read_headers(CURL *curl)
-{
-	GHashTable *headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-
-	for (struct curl_header *header = NULL;
-	     (header = curl_easy_nextheader(curl, CURLH_HEADER, -1, header));) {
-		char *name = g_ascii_strdown(header->name, -1);
-		const char *earlier = g_hash_table_lookup(headers, name);
-
-		g_hash_table_insert(headers, name,
-				    earlier ? g_strconcat(earlier, ", ", header->value, NULL)
-					    : g_strdup(header->value));
-	}
-	return headers;
+	return perform(curl, NULL, reply, error) && check_status(reply->status, error);
 }
 
 bool http_request(const HttpRequest *request, HttpReply *reply, GError **error)
@@ -253,12 +226,8 @@ bool http_request(const HttpRequest *request, HttpReply *reply, GError **error)
 	curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
 	if (request->body)
 		curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body);
-	curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)POST_SECONDS);
-	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_download);
-	if (!perform(curl, request->ca_file, reply, error))
-		return false;
-	reply->headers = read_headers(curl);
-	return true;
+	curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)REQUEST_SECONDS);
+	return perform(curl, request->ca_file, reply, error);
 }
 
 const char *http_header(const HttpReply *reply, const char *name)

@@ -27,27 +27,15 @@ bool url_same_origin(const char *one, const char *other);
 /* Where a link or a redirection at `base` leads; NULL if it is malformed. */
 char *url_resolve(const char *base, const char *reference);
 
+/* A body above 64 MiB is an error. */
 typedef struct {
 	long status;
-	GString *body;       /* its first MiB */
-	GHashTable *headers; /* only from http_request() */
+	GString *body;
+	GHashTable *headers;
 } HttpReply;
 
 void http_reply_clear(HttpReply *reply);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HttpReply, http_reply_clear)
-
-typedef struct {
-	const char *url;
-	const char *const *headers; /* NULL-terminated */
-	const char *body;
-	const char *ca_file; /* or NULL */
-} HttpPost;
-
-/*
- * Follows no redirection. Any status is a reply; to get none is ERROR_TRANSIENT. No error quotes
- * the URL's path, which may be a secret.
- */
-bool http_post(const HttpPost *post, HttpReply *reply, GError **error);
 
 typedef struct {
 	const char *method, *url;
@@ -56,7 +44,10 @@ typedef struct {
 	const char *ca_file;        /* or NULL */
 } HttpRequest;
 
-/* As http_post(), but it keeps the headers, and all of a body up to HTTP_GET_LIMIT. */
+/*
+ * Follows no redirection. Any status is a reply; to get none is ERROR_TRANSIENT. No error quotes
+ * the URL's path, which may be a secret.
+ */
 bool http_request(const HttpRequest *request, HttpReply *reply, GError **error);
 
 /* By its name in lower case; or NULL. Those that are repeated are joined by commas. */
@@ -72,7 +63,5 @@ typedef struct {
 /* These two fail unless the status is 2xx, with ERROR_TRANSIENT if a later try may work. */
 bool http_put(const HttpPut *put, GError **error);
 
-enum { HTTP_GET_LIMIT = 64 << 20 };
-
-/* Follows redirections, never from https to http. Refuses a body above the limit. */
+/* Follows redirections, never from https to http. */
 bool http_get(const char *url, HttpReply *reply, GError **error);
