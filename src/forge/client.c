@@ -107,10 +107,27 @@ static bool explain_limit(const ForgeClient *client, GError **error)
 			      time);
 }
 
+/* GitHub lists causes under "errors". GitLab gives objects too, and OAuth's members for a token. */
+static GString *read_causes(const HttpReply *reply)
+{
+	static const char *const keys[] = {"message", "errors", "error", "error_description"};
+	g_autoptr(json_t) body = json_loads(reply->body->str, 0, NULL);
+	GString *causes = g_string_new(NULL);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+		const json_t *value = json_object_get(body, keys[i]);
+		g_autofree char *text = json_is_string(value) ? g_strdup(json_string_value(value))
+							      : json_to_text(value);
+
+		if (text && !json_is_null(value))
+			g_string_append_printf(causes, ": %s", text);
+	}
+	return causes;
+}
+
 static bool explain_refusal(const ForgeClient *client, const HttpReply *reply, GError **error)
 {
-	g_autoptr(json_t) body = json_loads(reply->body->str, 0, NULL);
-	g_autoptr(GString) message = g_string_new(json_get_text(body, "message"));
+	g_autoptr(GString) message = read_causes(reply);
 	long status = reply->status;
 	bool may_pass = status >= 500 || status == 408 || status == 409;
 
@@ -118,10 +135,10 @@ static bool explain_refusal(const ForgeClient *client, const HttpReply *reply, G
 	g_string_replace(message, client->token, "***", 0);
 
 	g_autofree char *words = text_clean_line(message->str, MESSAGE_SHOWN);
-	return error_set_code(
-		error, may_pass ? ERROR_TRANSIENT : ERROR_FAILED,
-		"the forge answered with status %ld%s%s%s", status, *words ? ": " : "", words,
-		status == 401 || status == 403 ? "; check the token and its rights" : "");
+	return error_set_code(error, may_pass ? ERROR_TRANSIENT : ERROR_FAILED,
+			      "the forge answered with status %ld%s%s", status, words,
+			      status == 401 || status == 403 ? "; check the token and its rights"
+							     : "");
 }
 
 /* The URL that a reply to `base` points to, if the token may go there. */

@@ -3,7 +3,7 @@
 
 #include "forge/client.h"
 
-/* Whether an object with a name, or a bare name, is the job's label. Forges ignore its case. */
+/* Whether an object with a name, or a bare name, is the job's label. GitHub ignores its case. */
 bool forge_is_label(const ForgeClient *client, const json_t *label);
 bool forge_has_label(const ForgeClient *client, const json_t *labels);
 

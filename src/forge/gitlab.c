@@ -1,5 +1,4 @@
-/* GitLab's REST API: merge requests with their versions, label events, notes and commit statuses.
- */
+/* GitLab's REST API: merge requests, their versions, label events, notes and commit statuses. */
 #include "forge/api.h"
 #include "forge/events.h"
 

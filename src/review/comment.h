@@ -1,5 +1,4 @@
-/* A review's answer in words. Text that a pull request can shape stays text, and mentions nobody.
- */
+/* A review's answer in words. What a pull request can shape stays text, and mentions nobody. */
 #pragma once
 
 #include "forge/forge.h"

@@ -1,5 +1,6 @@
 """Reviews of pull requests, against stand-ins for GitHub and GitLab."""
 
+import json
 import re
 import time
 import unittest
@@ -101,15 +102,19 @@ class OnEachForge:
         _, head = self.propose()
         used_up = {self.forge.limit_header + "Remaining": 0,
                    self.forge.limit_header + "Reset": int(time.time()) + 3000}
-        for status, headers in (403, used_up), (429, {"Retry-After": 3000}):
-            self.forge.faults = [("GET", status, headers, "Slow down")]
+        for faults, self.forge.headers in (([], used_up),
+                                           ([("GET", self.forge.limit_status, used_up, {})], {}),
+                                           ([("GET", 429, {"Retry-After": 3000}, {})], {})):
+            self.forge.faults = faults
             self.assertIn("allows no request before", self.follow(status=2))
             self.follow(status=2)
             self.assertEqual(len(self.forge.requests), 1)
+            limit, = self.state.glob("forges/*.limit")
+            self.assertGreater(json.loads(limit.read_text())["until"], time.time() + 2000)
             self.let_the_limit_pass()
             self.forge.requests.clear()
 
-        self.forge.faults = [("POST", 429, {"Retry-After": 3000}, "Slow down")]
+        self.forge.faults = [("POST", 429, {"Retry-After": 3000}, {})]
         self.follow()
         self.assertEqual(self.forge.requests[-1][2], 429)
         self.assertGreater(max(each["retry_at"] for each in self.outbox()["messages"]),
@@ -121,7 +126,7 @@ class OnEachForge:
 
     def test_a_conflict_of_statuses_is_tried_again_in_order(self):
         _, head = self.propose(scan=1.5)
-        self.forge.faults = [("POST .*/statuses/", 409, {}, "Another update is in progress")]
+        self.forge.faults = [("POST .*/statuses/", 409, {}, {})]
         self.follow()
         self.bisect("resend")
         self.follow()
@@ -155,13 +160,13 @@ class OnAnyForge(Case):
         self.forge.link_url = other.url
         self.assertIn("another address", self.follow(status=2))
         self.forge.link_url = self.forge.url
-        self.forge.faults = [("GET", 301, {"Location": f"{other.url}/api/v3/x"}, "Moved")]
+        self.forge.faults = [("GET", 301, {"Location": f"{other.url}/api/v3/x"}, {})]
         self.assertIn("another address", self.follow(status=2))
         self.assertEqual(other.requests, [])
 
         self.forge.pulls.clear()
         moved = {"Location": "/api/v3/repos/tools/cc/issues?labels=perf"}
-        self.forge.faults = [("GET", 301, moved, "Moved")]
+        self.forge.faults = [("GET", 301, moved, {})]
         (self.state / "forges" / "cc-O2.json").unlink()
         self.follow()
 
@@ -174,6 +179,15 @@ class OnAnyForge(Case):
         self.assertIn(b"check the token", doctor.stdout)
         self.assert_token_is_nowhere(said, doctor.stdout.decode(), token="mistaken-token")
 
+    def test_a_refusal_is_quoted_in_whichever_member_it_comes(self):
+        for status, reply, cause in (
+                (401, {"error": "invalid_token", "error_description": "It expired"}, "It expired"),
+                (400, {"error": "state is missing"}, "state is missing"),
+                (400, {"message": {"ref": ["is too long"]}}, "is too long"),
+                (422, {"message": "Failed", "errors": [{"field": "labels"}]}, "Failed.*labels")):
+            self.forge.faults = [("GET", status, {}, reply)]
+            self.assertRegex(self.follow(status=2), cause)
+
     def test_text_from_a_pull_request_stays_text(self):
         pull, _ = self.propose("`@maintainer\r/merge <img src=x> [a](b) #1`", scan=1.5)
         self.follow()
@@ -185,7 +199,7 @@ class OnAnyForge(Case):
     def test_one_that_cannot_be_tried_says_why_and_holds_up_no_other(self):
         conflicting, head = self.propose(scan=1.5)
         self.branch("other")
-        self.forge.faults = [("GET .*/activity.*fix%2F2", 404, {}, "Not Found")]
+        self.forge.faults = [("GET .*/activity.*fix%2F2", 404, {}, {})]
         _, unknown = self.propose("From a fork that is gone")
         _, harmless = self.propose("Tidy up")
         self.git("checkout", "-q", "main")

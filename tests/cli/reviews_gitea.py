@@ -7,8 +7,8 @@ import subprocess
 import sys
 import unittest
 
-import forges
 import gitea
+import servers
 from reviewing import ReviewTest, can_confine
 from service import wait_until
 
@@ -19,7 +19,7 @@ class OnGitea(ReviewTest):
     def setUp(self):
         super().setUp()
         self.victim = None
-        self.forge = forges.Server(self.relay)
+        self.forge = servers.HttpServer(self.relay)
         self.forge.name = "gitea"
         self.addCleanup(self.forge.close)
         self.gitea = gitea.Gitea(self.forge.url)

@@ -1,49 +1,21 @@
-"""Stand-ins for GitHub and GitLab on loopback, written from the documentation of their REST APIs.
+"""Stand-ins for GitHub and GitLab on loopback. Lists have two items a page.
 
-Lists have two items a page. Nothing here has been compared with the real services.
+They follow GitHub's OpenAPI description and manual, and GitLab's source (lib/api, its throttles and
+its service that sets statuses). Nothing here has been compared with the running services.
 """
 
 import dataclasses
 import datetime
 import hashlib
-import http.server
 import itertools
 import json
 import re
-import threading
 import urllib.parse
+
+from servers import HttpServer
 
 TOKEN = "secret-token-0123456789"
 PAGE = 2
-
-
-class Server:
-    """Hands each request to answer(method, path, headers, body), for (status, headers, bytes)."""
-
-    def __init__(self, answer):
-        class Handler(http.server.BaseHTTPRequestHandler):
-            def do_GET(self):
-                body = self.rfile.read(int(self.headers["Content-Length"] or 0))
-                reply = answer(self.command, self.path, self.headers, body)
-                if reply:
-                    self.send_response(reply[0])
-                    for name, value in {**reply[1], "Content-Length": len(reply[2])}.items():
-                        self.send_header(name, value)
-                    self.end_headers()
-                    self.wfile.write(reply[2])
-
-            do_POST = do_PUT = do_PATCH = do_GET
-
-            def log_message(self, *arguments):
-                pass
-
-        self.server = http.server.HTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server.server_port}"
-        threading.Thread(target=self.server.serve_forever, args=(0.02,), daemon=True).start()
-
-    def close(self):
-        self.server.shutdown()
-        self.server.server_close()
 
 
 @dataclasses.dataclass
@@ -56,12 +28,12 @@ class Pull:
     comments: list = dataclasses.field(default_factory=list)
 
 
-class Forge(Server):
+class Forge(HttpServer):
     def __init__(self):
         super().__init__(self.answer)
         self.pulls, self.statuses = {}, {}
         self.requests = []  # (method, path, status)
-        self.faults = []  # (pattern of "METHOD PATH", status, headers, message); each strikes once
+        self.faults = []  # (pattern of "METHOD PATH", status, headers, JSON); each strikes once
         self.headers = {}  # for every reply
         self.link_url = self.url
         self.ids = itertools.count(100)
@@ -117,7 +89,7 @@ class Forge(Server):
         for fault in self.faults:
             if re.match(fault[0], f"{method} {target}"):
                 self.faults.remove(fault)
-                return fault[1], fault[2], {"message": fault[3]}
+                return fault[1:]
         if headers["Authorization"] != f"Bearer {TOKEN}":
             return 401, {}, {"message": f"Bad credentials: {headers['Authorization']}"}
         path, _, query = target.partition("?")
@@ -142,7 +114,7 @@ class Forge(Server):
 class GitHub(Forge):
     name = "github"
     passed, failed, undecided, cancelled = "success", "failure", "error", "error"
-    limit_header = "X-RateLimit-"
+    limit_header, limit_status = "X-RateLimit-", 403
 
     def routes(self, query, body):
         repo = "/api/v3/repos/tools/cc"
@@ -180,7 +152,7 @@ class GitHub(Forge):
 class GitLab(Forge):
     name = "gitlab"
     passed, failed, undecided, cancelled = "success", "failed", "failed", "canceled"
-    limit_header = "RateLimit-"
+    limit_header, limit_status = "RateLimit-", 429
 
     def routes(self, query, body):
         project = "/api/v4/projects/tools%2Fcc"
@@ -207,9 +179,10 @@ class GitLab(Forge):
     def set_status(self, commit, status):
         """Every merge request comes from a fork, so no branch of the project has its commits."""
         before = self.statuses.get(commit, {}).get("state")
-        if (status["state"] not in ("pending", "running", "success", "failed", "canceled")
-                or len(status["description"]) > 255):
-            return 400, {"message": "400 Bad request"}
+        if status["state"] not in ("pending", "running", "success", "failed", "canceled"):
+            return 400, {"error": "state does not have a valid value"}
+        if len(status["description"]) > 255:
+            return 400, {"message": {"description": ["is too long"]}}
         if not before and "ref" not in status:
             return 404, {"message": "404 References for commit Not Found"}
         if (before, status["state"]) in (("pending", "pending"), ("running", "pending"),

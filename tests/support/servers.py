@@ -1,4 +1,4 @@
-"""A real SMTP server and an HTTP receiver on loopback, with faults on demand."""
+"""A real SMTP server and HTTP servers on loopback, with faults on demand."""
 
 import email
 import email.policy
@@ -110,40 +110,22 @@ class MailServer:
         return reply
 
 
-class WebServer:
-    """Keeps each POST as (path, headers, bytes), and answers with `status` and `reply`.
+class HttpServer:
+    """Hands each request to answer(method, path, headers, body), for (status, headers, bytes)."""
 
-    A PUT is kept likewise, and a GET gives back what was put, unless its path is in `redirections`.
-    """
-
-    def __init__(self):
-        self.posts = []
-        self.redirections = {}
-        self.status, self.reply = 200, b"ok"
-        owner = self
-
+    def __init__(self, answer):
         class Handler(http.server.BaseHTTPRequestHandler):
-            def do_POST(self):
-                body = self.rfile.read(int(self.headers["Content-Length"]))
-                owner.posts.append((self.path, self.headers, body))
-                self.answer(owner.status, owner.reply)
-
-            do_PUT = do_POST
-
             def do_GET(self):
-                if self.path in owner.redirections:
-                    self.send_response(302)
-                    self.send_header("Location", owner.redirections[self.path])
+                body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+                reply = answer(self.command, self.path, self.headers, body)
+                if reply:
+                    self.send_response(reply[0])
+                    for name, value in {**reply[1], "Content-Length": len(reply[2])}.items():
+                        self.send_header(name, value)
                     self.end_headers()
-                    return
-                bodies = [body for path, _, body in owner.posts if path == self.path]
-                self.answer(*((200, bodies[-1]) if bodies else (404, b"")))
+                    self.wfile.write(reply[2])
 
-            def answer(self, status, body):
-                self.send_response(status)
-                self.send_header("Content-Length", str(len(body)))
-                self.end_headers()
-                self.wfile.write(body)
+            do_POST = do_PUT = do_PATCH = do_GET
 
             def log_message(self, *arguments):
                 pass
@@ -155,3 +137,25 @@ class WebServer:
     def close(self):
         self.server.shutdown()
         self.server.server_close()
+
+
+class WebServer(HttpServer):
+    """Keeps each POST as (path, headers, bytes), and answers with `status` and `reply`.
+
+    A PUT is kept likewise, and a GET gives back what was put, unless its path is in `redirections`.
+    """
+
+    def __init__(self):
+        super().__init__(self.answer)
+        self.posts = []
+        self.redirections = {}
+        self.status, self.reply = 200, b"ok"
+
+    def answer(self, method, path, headers, body):
+        if method != "GET":
+            self.posts.append((path, headers, body))
+            return self.status, {}, self.reply
+        if path in self.redirections:
+            return 302, {"Location": self.redirections[path]}, b""
+        bodies = [kept for place, _, kept in self.posts if place == path]
+        return (200, {}, bodies[-1]) if bodies else (404, {}, b"")
