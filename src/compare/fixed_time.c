@@ -22,12 +22,12 @@ static bool plainly_moved(const PairSet *set, Name name, int to)
 }
 
 /* `names` gets the functions that lost and gained most. */
-static bool only_shares_moved(const PairSet *set, Name names[2])
+static Ruling only_shares_moved(const PairSet *set, Name names[2])
 {
 	double steady = 0, moved = 0, most[2] = {0};
 
 	if (set->exact || !set->n_pairs || set->pairs[0].has_work)
-		return false;
+		return RULING_NO;
 	for (Name name = 0; name < set->n_names; name++) {
 		double before = set->means[0][name], gain = set->means[1][name] - before;
 		int grew = gain > 0;
@@ -42,29 +42,33 @@ static bool only_shares_moved(const PairSet *set, Name names[2])
 
 	Estimate total = comparison_estimate(ALL_PAIRS(set), &(Group){0}, EFFECT_RAW);
 
-	return steady < STEADY_PART * set->totals[0] &&
-	       fabs(total.mean) < TOTAL_SLACK * moved / set->totals[0] + total.error &&
-	       most[0] > 0 && most[1] > 0 && plainly_moved(set, names[0], 0) &&
-	       plainly_moved(set, names[1], 1);
+	if (steady >= STEADY_PART * set->totals[0] || most[0] == 0 || most[1] == 0 ||
+	    fabs(total.mean) >= TOTAL_SLACK * moved / set->totals[0] + total.error)
+		return RULING_NO;
+	return plainly_moved(set, names[0], 0) && plainly_moved(set, names[1], 1) ? RULING_YES
+										  : RULING_OPEN;
 }
 
 bool looks_fixed_in_time(const PairSet *set)
 {
 	Name names[2] = {NO_NAME, NO_NAME};
 
-	return only_shares_moved(set, names) && group_find(set, names[1], 1, NULL).count == 1;
+	return only_shares_moved(set, names) == RULING_YES &&
+	       group_find(set, names[1], 1, NULL).count == 1;
 }
 
 /* New code that takes time from code that stayed as it was has slowed down, by at least that. */
-bool share_merely_grew(const PairSet *set, Name name)
+Ruling share_merely_grew(const PairSet *set, Name name)
 {
 	Name names[2] = {NO_NAME, NO_NAME};
+	Ruling ruling = only_shares_moved(set, names);
 
-	if (!only_shares_moved(set, names))
-		return false;
+	if (ruling == RULING_NO)
+		return RULING_NO;
 
 	SearchCode theirs = payload_code(set->sides[0], set->sides[1], names[0]);
+	bool took_time = payload_code(set->sides[0], set->sides[1], name) == SEARCH_CODE_CHANGED &&
+			 theirs != SEARCH_CODE_CHANGED && theirs != SEARCH_CODE_UNKNOWN;
 
-	return payload_code(set->sides[0], set->sides[1], name) != SEARCH_CODE_CHANGED ||
-	       theirs == SEARCH_CODE_CHANGED || theirs == SEARCH_CODE_UNKNOWN;
+	return took_time ? RULING_NO : ruling;
 }

@@ -134,10 +134,13 @@ static Ruling rule_on_function(const Test *test, TestResult *result, const Group
 		return ruling;
 	result->reason = COST_ONLY_MOVED;
 	ruling = more_than_moved(test, result, wide);
-	if (ruling != RULING_YES || !share_merely_grew(test->comparison.set, test->name))
+	if (ruling != RULING_YES)
 		return ruling;
 	result->reason = WORK_NOT_FIXED;
-	return RULING_CANNOT_TELL;
+	ruling = share_merely_grew(test->comparison.set, test->name);
+	if (ruling == RULING_OPEN)
+		return RULING_OPEN;
+	return ruling == RULING_YES ? RULING_CANNOT_TELL : RULING_YES;
 }
 
 static unsigned pairs_to_go(Estimate change, double level)

@@ -1,4 +1,5 @@
 /* Elapsed time, memory, scores and work, through the same search as samples. */
+#include "compare/fixed_time.h"
 #include "unit/search.h"
 
 TEST(waiting_and_memory_are_found_and_named_as_what_they_are)
@@ -52,6 +53,31 @@ TEST(in_a_fixed_time_a_speed_up_is_not_blamed_for_the_extra_rounds)
 		assert_int_equal(c.results->summaries[0].is_fixed_in_time, !gives_work);
 		assert_int_equal(case_count(&c, SEARCH_INCONCLUSIVE) > 0, !gives_work);
 	}
+}
+
+/* Whether function 1 merely took the share that function 0 left, on a board that varies by 20%. */
+static Ruling share_after(unsigned pairs, const double after[2])
+{
+	static const double before[] = {4000, 6000};
+	const Variances noise = {.common = 0.2 * 0.2};
+	Payload unknown = {.symbols = &(Symbol){0}};
+	PairSet *set = pair_set_new(&unknown, &unknown, THRESHOLDS_DEFAULT);
+
+	while (set->n_pairs < pairs)
+		pair_set_add_costs(set, (Pair){.repeat = 1, .n_names = 2, .noise = noise},
+				   (const double *[]){before, after}, noise);
+
+	Ruling ruling = share_merely_grew(set, 1);
+
+	pair_set_free(set);
+	return ruling;
+}
+
+TEST(a_time_that_may_be_fixed_holds_a_conviction_back)
+{
+	assert_int_equal(share_after(4, (double[]){3100, 6900}), RULING_OPEN);
+	assert_int_equal(share_after(40, (double[]){3100, 6900}), RULING_YES);
+	assert_int_equal(share_after(4, (double[]){4000, 6900}), RULING_NO);
 }
 
 TEST(in_a_fixed_time_work_or_a_score_gives_the_true_change)
@@ -114,6 +140,7 @@ int main(void)
 		cmocka_unit_test(a_slowdown_that_the_samples_explain_is_told_once),
 		cmocka_unit_test(a_function_that_dwarfs_the_others_does_not_make_them_look_slower),
 		cmocka_unit_test(in_a_fixed_time_a_speed_up_is_not_blamed_for_the_extra_rounds),
+		cmocka_unit_test(a_time_that_may_be_fixed_holds_a_conviction_back),
 		cmocka_unit_test(in_a_fixed_time_work_or_a_score_gives_the_true_change),
 		cmocka_unit_test(a_claim_about_a_value_is_tested_afresh),
 		cmocka_unit_test(a_lead_on_the_whole_and_one_on_a_value_do_not_wait_for_each_other),
