@@ -51,13 +51,9 @@ static int run_backup(int argc, char **argv)
 	log_info(restores ? "restored %s" : "wrote %s", path);
 	if (replaced)
 		log_info("the database that it replaces is now %s", replaced);
-	if (cli.json) {
-		g_autoptr(json_t) document =
-			json_pack("{s:o, s:b, s:o}", "file", json_text(path), "restored", restores,
-				  "replaced", json_text(replaced));
-
-		cli_print_json(document);
-	}
+	if (cli.json)
+		cli_print_json(json_pack("{s:o, s:b, s:o}", "file", json_text(path), "restored",
+					 restores, "replaced", json_text(replaced)));
 	return EXIT_OK;
 }
 

@@ -8,13 +8,11 @@ static int drop(Cli *cli, Store *store, const char *benchmark)
 	g_autoptr(GError) error = NULL;
 	int64_t count =
 		unjudged_drop(store, (const char *const *)cli->arguments, benchmark, &error);
-	g_autoptr(json_t) document =
-		json_pack("{s:[], s:I}", "cancelled", "dropped", (json_int_t)count);
 
 	if (count < 0)
 		return cli_fail(cli, error);
 	if (cli->json)
-		cli_print_json(document);
+		cli_print_json(json_pack("{s:[], s:I}", "cancelled", "dropped", (json_int_t)count));
 	else
 		printf("Dropped %" G_GINT64_FORMAT " unjudged stretch%s.\n", count,
 		       count == 1 ? "" : "es");
@@ -57,11 +55,8 @@ static int run_cancel(int argc, char **argv)
 		      : NULL;
 	if (!hunts)
 		return cli_fail(&cli, error);
-	if (cli.json) {
-		g_autoptr(json_t) document = json_pack("{s:O}", "cancelled", hunts);
-
-		cli_print_json(document);
-	}
+	if (cli.json)
+		cli_print_json(json_pack("{s:O}", "cancelled", hunts));
 	for (size_t i = 0; i < json_array_size(hunts) && !cli.json; i++)
 		printf("Cancelled hunt %" JSON_INTEGER_FORMAT ".\n",
 		       json_integer_value(json_array_get(hunts, i)));

@@ -77,17 +77,24 @@ bool cli_parse(Cli *cli, const CliSyntax *syntax, int argc, char **argv, GError 
 int cli_fail(const Cli *cli, const GError *error)
 {
 	log_error("%s", error->message);
-	if (cli->json) {
-		g_autoptr(json_t) document = json_pack("{s:o}", "error", json_text(error->message));
-		cli_print_json(document);
-	}
+	if (cli->json)
+		cli_print_json(json_pack("{s:o}", "error", json_text(error->message)));
 	return EXIT_TROUBLE;
 }
 
-void cli_print_json(const json_t *document)
+void cli_offer_to_resume(GError **error)
+{
+	if (!error_is(*error, ERROR_INTERRUPTED))
+		return;
+	g_clear_error(error);
+	error_set(error, "interrupted; the same command carries on from here");
+}
+
+void cli_print_json(json_t *document)
 {
 	json_dumpf(document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
 	putchar('\n');
+	json_decref(document);
 }
 
 bool cli_wants_color(void)

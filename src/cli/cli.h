@@ -41,7 +41,11 @@ bool cli_asks_for_json(int argc, char **argv);
 /* Prints the error, also as {"error": ...} under --json, and returns EXIT_TROUBLE. */
 int cli_fail(const Cli *cli, const GError *error);
 
-void cli_print_json(const json_t *document);
+/* Rewords an interruption, for a command that loses nothing by it. */
+void cli_offer_to_resume(GError **error);
+
+/* Takes the document over. */
+void cli_print_json(json_t *document);
 
 /* Whether standard output is a terminal whose user has not asked for plain text. */
 bool cli_wants_color(void);

@@ -1,50 +1,40 @@
 #include "cli/hunting.h"
-#include "cli/range.h"
 #include "cli/revisions.h"
 
-typedef struct {
-	const Cli *cli;
-	const RangeOptions *scope;
-} Sides;
-
 /* Only a job of several components takes a list, so a lone revision may hold a comma. */
-static char **split_side(const Job *job, const char *side)
+static const char **read_side(const Job *job, const char *side, const char *name, Arena *arena,
+			      GError **error)
 {
-	return g_strsplit(side, ",", job->component_count > 1 ? 0 : 1);
+	char **values = arena_keep(arena, g_strsplit(side, ",", job->component_count > 1 ? 0 : 1));
+
+	for (char **value = values; *value; value++)
+		arena_keep(arena, *value);
+	if (*values)
+		return cli_match_revisions(job, values, name, arena, error);
+	error_set(error, "a revision is empty");
+	return NULL;
 }
 
-static int64_t request_comparison(Store *store, const char *state, HuntRequest request,
-				  const void *data, GError **error)
+static bool set_sides(const Range *range, HuntRequest *request, Arena *arena, GError **error)
 {
-	const Sides *sides = data;
-	g_auto(GStrv) before = split_side(request.job, sides->cli->arguments[1]);
-	g_auto(GStrv) after = split_side(request.job, sides->cli->arguments[2]);
+	const Cli *cli = range->data;
 
-	if (!*before || !*after)
-		return error_set(error, "a revision is empty");
-
-	g_autofree const char **good = cli_match_revisions(request.job, before, "BEFORE", error);
-	g_autofree const char **bad =
-		good ? cli_match_revisions(request.job, after, "AFTER", error) : NULL;
-	if (!bad)
-		return 0;
-	request.kind = "compare";
-	request.good = good;
-	request.bad = bad;
-	request.benchmarks = (const char *const *)sides->scope->benchmarks;
-	request.fresh = sides->scope->fresh;
-	return hunt_request(store, state, &request, error);
+	request->kind = "compare";
+	request->good = read_side(request->job, cli->arguments[1], "BEFORE", arena, error);
+	if (request->good)
+		request->bad = read_side(request->job, cli->arguments[2], "AFTER", arena, error);
+	return request->bad != NULL;
 }
 
 static int run_compare(int argc, char **argv)
 {
 	g_auto(Cli) cli = {0};
-	g_auto(RangeOptions) scope = {0};
-	const Sides sides = {&cli, &scope};
-	g_auto(Hunting) hunting = {request_comparison, &sides, "This has been compared before",
-				   HUNT_DEFAULT_PATIENCE, .strict = TRUE};
+	g_auto(Hunting) hunting = {{set_sides, &cli},
+				   "This has been compared before",
+				   HUNT_DEFAULT_PATIENCE,
+				   .strict = TRUE};
 	const GOptionEntry entries[] = {
-		SCOPE_OPTION_ENTRIES(scope),
+		SCOPE_OPTION_ENTRIES(hunting.range),
 		HUNTING_OPTION_ENTRIES(hunting),
 		{0},
 	};
@@ -59,8 +49,7 @@ static int run_compare(int argc, char **argv)
 		3, 3};
 	g_autoptr(GError) error = NULL;
 
-	if (!cli_parse(&cli, &syntax, argc, argv, &error) ||
-	    !summaries_check(&cli, &hunting.summaries, &error))
+	if (!cli_parse(&cli, &syntax, argc, argv, &error))
 		return cli_fail(&cli, error);
 	return hunting_run(&cli, &hunting);
 }

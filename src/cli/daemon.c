@@ -40,7 +40,7 @@ static int run_daemon(int argc, char **argv)
 		const Status *status = status_gather(store, arena, cli.state);
 		if (!store_commit(store, &error))
 			return cli_fail(&cli, error);
-		cli_print_json(arena_keep_json(arena, record_to_json(RECORD(Status), status)));
+		cli_print_json(record_to_json(RECORD(Status), status));
 	}
 	return EXIT_OK;
 }

@@ -23,10 +23,24 @@ static void diff_options_clear(DiffOptions *options)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DiffOptions, diff_options_clear)
 
-static bool add_file(GPtrArray *runs, const char *path, const DiffOptions *options, GError **error)
-{
-	g_autoptr(Profile) profile = cli_read_profile(path, &options->profiles, error);
+typedef struct {
+	GPtrArray *runs;
+	GHashTable *sources; /* the files and commits that they came from */
+} Side;
 
+/* A run that counted twice would pass for evidence. `identity` is taken over. */
+static bool add_source(Side *side, char *identity, const char *name, GError **error)
+{
+	return g_hash_table_add(side->sources, identity) ||
+	       error_set(error, "%s is given twice, but a run counts only once", name);
+}
+
+static bool add_file(Side *side, const char *path, const DiffOptions *options, GError **error)
+{
+	if (!add_source(side, g_canonicalize_filename(path, NULL), path, error))
+		return false;
+
+	g_autoptr(Profile) profile = cli_read_profile(path, &options->profiles, error);
 	if (!profile)
 		return false;
 	if (profile->truncated)
@@ -37,29 +51,28 @@ static bool add_file(GPtrArray *runs, const char *path, const DiffOptions *optio
 	const ProfileEvent *event = profile_choose_event(profile, options->event, error);
 	if (!event)
 		return error_prefix(error, "%s", path);
-	g_ptr_array_add(runs, diff_run_of(profile, event));
+	g_ptr_array_add(side->runs, diff_run_of(profile, event));
 	return true;
 }
 
-static bool add_folder(GPtrArray *runs, const char *folder, const DiffOptions *options,
-		       GError **error)
+static bool add_folder(Side *side, const char *folder, const DiffOptions *options, GError **error)
 {
 	g_auto(GStrv) names = file_list(folder, error);
-	unsigned known = runs->len;
+	unsigned known = side->runs->len;
 
 	if (!names)
 		return false;
 	for (char **name = names; *name; name++) {
 		g_autofree char *path = g_build_filename(folder, *name, NULL);
 
-		if (**name != '.' && !add_file(runs, path, options, error))
+		if (**name != '.' && !add_file(side, path, options, error))
 			return false;
 	}
-	return runs->len > known || error_set(error, "%s holds no profiles", folder);
+	return side->runs->len > known || error_set(error, "%s holds no profiles", folder);
 }
 
 /* Opens the store when the first commit is named. */
-static bool add_commit(GPtrArray *runs, const char *commit, const Cli *cli, Store **store,
+static bool add_commit(Side *side, const char *commit, const Cli *cli, Store **store,
 		       const DiffOptions *options, GError **error)
 {
 	const ProfileOptions *only = &options->profiles;
@@ -73,36 +86,37 @@ static bool add_commit(GPtrArray *runs, const char *commit, const Cli *cli, Stor
 	size_t count;
 	const MeasuredPoint *points =
 		*store ? selection_points(&selection, arena, true, &count, error) : NULL;
-	unsigned known = runs->len;
+	unsigned known = side->runs->len;
 
-	if (!points)
+	if (!points || !add_source(side, g_strdup(points->sha), commit, error))
 		return false;
 	/* With other components at other commits, the newest point that has runs is meant. */
-	for (size_t i = count; i-- > 0 && runs->len == known;)
-		diff_runs_add_point(runs, *store, points[i].id, &selection.filter, options->event);
+	for (size_t i = count; i-- > 0 && side->runs->len == known;)
+		diff_runs_add_point(side->runs, *store, points[i].id, &selection.filter,
+				    options->event);
 	return store_check(*store, error) &&
-	       (runs->len > known || error_set(error, "commit %s has no such runs", commit));
+	       (side->runs->len > known || error_set(error, "commit %s has no such runs", commit));
 }
 
 static GPtrArray *load_side(char **sources, const Cli *cli, Store **store,
 			    const DiffOptions *options, GError **error)
 {
 	g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)diff_run_free);
+	g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	Side side = {runs, known};
 
 	for (char **source = sources; *source; source++) {
 		g_autofree char *commit = NULL;
 		bool added;
 
-		if (g_strv_contains((const char *const *)source + 1, *source))
-			added = error_set(error, "%s is given twice, but is only one run", *source);
-		else if (!cli_find_commit(cli, *source, options->profiles.job, &commit, error))
-			added = false;
-		else if (commit)
-			added = add_commit(runs, commit, cli, store, options, error);
+		if (!cli_find_commit(cli, *source, options->profiles.job, &commit, error))
+			return NULL;
+		if (commit)
+			added = add_commit(&side, commit, cli, store, options, error);
 		else if (g_file_test(*source, G_FILE_TEST_IS_DIR))
-			added = add_folder(runs, *source, options, error);
+			added = add_folder(&side, *source, options, error);
 		else
-			added = add_file(runs, *source, options, error);
+			added = add_file(&side, *source, options, error);
 		if (!added)
 			return NULL;
 	}
@@ -161,10 +175,9 @@ static int print(const Cli *cli, const GPtrArray *diffs, const DiffOptions *opti
 			"one run a side proves little; for a verdict, give five or more of each, "
 			"in two folders or with --before and --after");
 
-	g_autoptr(json_t) result =
-		json_pack("{s:b, s:O}", "regressed", regressed, "comparisons", comparisons);
 	if (cli->json)
-		cli_print_json(result);
+		cli_print_json(json_pack("{s:b, s:O}", "regressed", regressed, "comparisons",
+					 comparisons));
 	else
 		fputs(text->str, stdout);
 	return regressed ? EXIT_REGRESSION : EXIT_OK;
@@ -207,9 +220,9 @@ static int run_diff(int argc, char **argv)
 				       .hot = 100 * usual.hot_share};
 	const GOptionEntry entries[] = {
 		{"before", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.before,
-		 "A run of the old side; may be repeated", "FILE"},
+		 "A run of the old side; may be repeated", "FILE|REV"},
 		{"after", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.after,
-		 "A run of the new side; may be repeated", "FILE"},
+		 "A run of the new side; may be repeated", "FILE|REV"},
 		{"all", 0, 0, G_OPTION_ARG_NONE, &options.all,
 		 "Also list functions that are not hot", NULL},
 		{"whole-names", 0, 0, G_OPTION_ARG_NONE, &options.whole_names,

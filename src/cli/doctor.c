@@ -12,7 +12,7 @@ static const char *const status_colors[] = {"\033[32m", "\033[33m", "\033[1;31m"
 typedef struct {
 	json_t *checks; /* NULL: they are printed as they come */
 	unsigned problems;
-} Tally;
+} Results;
 
 static void print_check(const Check *check, const char *subject, const char *detail)
 {
@@ -28,13 +28,13 @@ static void print_check(const Check *check, const char *subject, const char *det
 
 static void take_check(const Check *check, void *data)
 {
-	Tally *tally = data;
+	Results *results = data;
 	g_autofree char *subject = text_clean_line(check->subject, 0);
 	g_autofree char *detail = text_clean(check->detail);
 
-	tally->problems += check->status == CHECK_PROBLEM;
-	if (tally->checks)
-		json_array_append_new(tally->checks,
+	results->problems += check->status == CHECK_PROBLEM;
+	if (results->checks)
+		json_array_append_new(results->checks,
 				      json_pack("{s:s, s:s, s:s}", "status",
 						status_names[check->status], "subject", subject,
 						"detail", detail));
@@ -69,20 +69,17 @@ static int run_doctor(int argc, char **argv)
 	}
 
 	g_autoptr(json_t) checks = json_array();
-	Tally tally = {cli.json ? checks : NULL};
+	Results results = {cli.json ? checks : NULL};
 	interrupt_catch();
-	doctor_examine(&(Doctor){cli.state, cli.arguments[0], board, build, take_check, &tally});
+	doctor_examine(&(Doctor){cli.state, cli.arguments[0], board, build, take_check, &results});
 	log_progress(NULL);
 	if (!interrupt_check(&error))
 		return cli_fail(&cli, error);
-	if (cli.json) {
-		g_autoptr(json_t) document =
-			json_pack("{s:b, s:O}", "ok", tally.problems == 0, "checks", checks);
-
-		cli_print_json(document);
-	}
-	return tally.problems ? EXIT_TROUBLE : EXIT_OK;
+	if (cli.json)
+		cli_print_json(
+			json_pack("{s:b, s:O}", "ok", results.problems == 0, "checks", checks));
+	return results.problems ? EXIT_TROUBLE : EXIT_OK;
 }
 
-const CliCommand doctor_command = {"doctor", "[JOB]", "Check a job, its boards and its mail server",
-				   run_doctor};
+const CliCommand doctor_command = {
+	"doctor", "[JOB]", "Check a job, its boards, its mail server and its forge", run_doctor};

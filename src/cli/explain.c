@@ -23,10 +23,7 @@ static Reports *explain(const Cli *cli, const char *job, bool fresh, GError **er
 	interrupt_catch();
 	if (culprit_explain(store, cli->state, known, fresh, error))
 		return reports_choose(store, cli->state, &query, error);
-	if (error_is(*error, ERROR_INTERRUPTED)) {
-		g_clear_error(error);
-		error_set(error, "interrupted; the same command carries on from here");
-	}
+	cli_offer_to_resume(error);
 	return NULL;
 }
 
@@ -60,9 +57,7 @@ static int run_explain(int argc, char **argv)
 	if (!reports)
 		return cli_fail(&cli, error);
 	if (cli.json) {
-		g_autoptr(json_t) document = reports_to_json(reports);
-
-		cli_print_json(document);
+		cli_print_json(reports_to_json(reports));
 	} else {
 		g_autofree char *text = report_to_text(reports->reports, &render);
 

@@ -1,3 +1,4 @@
+#include "cli/commit_name.h"
 #include "cli/output.h"
 #include "cli/profiles.h"
 #include "export/counts.h"
@@ -195,13 +196,15 @@ static const Format *find_format(const char *name, GError **error)
 static bool check_options(const GOptionEntry *entry, const Format *format, bool from_file,
 			  GError **error)
 {
-	const char *allowed = from_file ? format->file_options : format->stored_options;
+	g_auto(GStrv) allowed =
+		g_strsplit(from_file ? format->file_options : format->stored_options, " ", 0);
 
 	for (; entry->long_name; entry++) {
 		bool given = entry->arg == G_OPTION_ARG_NONE ? *(gboolean *)entry->arg_data
 							     : *(char **)entry->arg_data != NULL;
 
-		if (given && entry->short_name != 'o' && !strstr(allowed, entry->long_name))
+		if (given && entry->short_name != 'o' &&
+		    !g_strv_contains((const char *const *)allowed, entry->long_name))
 			return error_set(error, "--%s does not apply to %s from %s",
 					 entry->long_name, format->name,
 					 from_file ? "a file" : "the state folder");
@@ -225,11 +228,8 @@ static bool write_where_asked(const Cli *cli, Export *export, GError **error)
 	if ((!is_json && !output_leaves_json_alone(cli, path, error)) ||
 	    !output_write(path, write_export, export, error))
 		return false;
-	if (cli->json && !output_is_standard(path)) {
-		g_autoptr(json_t) document = json_pack("{s:o}", "file", json_text(path));
-
-		cli_print_json(document);
-	}
+	if (cli->json && !output_is_standard(path))
+		cli_print_json(json_pack("{s:o}", "file", json_text(path)));
 	return true;
 }
 
@@ -238,13 +238,13 @@ static bool export_to(const Cli *cli, const ExportOptions *options, const GOptio
 {
 	const Format *format = find_format(cli->arguments[0], error);
 	const char *source = cli->arguments[1];
+	g_autofree char *commit = NULL;
 
-	if (!format)
+	if (!format ||
+	    (source && !cli_find_commit(cli, source, options->profile.job, &commit, error)))
 		return false;
 
-	bool from_file =
-		format->file_options && source &&
-		(g_file_test(source, G_FILE_TEST_EXISTS) || !report_check_id(source, NULL));
+	bool from_file = format->file_options && source && !commit;
 	if (!check_options(entries, format, from_file, error))
 		return false;
 
@@ -253,7 +253,7 @@ static bool export_to(const Cli *cli, const ExportOptions *options, const GOptio
 		return false;
 
 	const ProfileOptions *runs = &options->profile;
-	MeasuredFilter filter = {source, runs->job, runs->benchmark, runs->board,
+	MeasuredFilter filter = {commit ? commit : source, runs->job, runs->benchmark, runs->board,
 				 options->function};
 	Export export = {format, options, from_file ? source : NULL, {store, cli->state, filter}};
 
@@ -290,7 +290,9 @@ static int run_export(int argc, char **argv)
 		"  pprof SHA|FILE    A profile for pprof\n"
 		"  lnt [SHA]         An LNT report (default: of the newest commit)\n"
 		"\n"
-		"FILE is a profile in any format that `bisect top` reads, or - for standard input.",
+		"FILE is a profile in any format that `bisect top` reads, or - for standard "
+		"input.\n"
+		"A tag or a branch can stand for SHA.",
 		1, 2};
 	g_auto(Cli) cli = {0};
 	g_autoptr(GError) error = NULL;

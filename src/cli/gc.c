@@ -122,12 +122,14 @@ static int run_gc(int argc, char **argv)
 	if (!result)
 		return cli_fail(&cli, error);
 
-	g_autoptr(json_t) document = record_to_json(RECORD(GcResult), result);
-	json_object_set_new(document, "dry_run", json_boolean(options.dry_run));
-	if (cli.json)
+	if (cli.json) {
+		json_t *document = record_to_json(RECORD(GcResult), result);
+
+		json_object_set_new(document, "dry_run", json_boolean(options.dry_run));
 		cli_print_json(document);
-	else
+	} else {
 		print_result(result, &options);
+	}
 	if (result->limit > 0 && result->needed_bytes > result->limit)
 		log_warning("more than the limit is in use; `bisect triage` and `bisect cancel` "
 			    "release what findings and hunts hold");

@@ -6,6 +6,7 @@
 
 void hunting_clear(Hunting *hunting)
 {
+	range_clear(&hunting->range);
 	summaries_clear(&hunting->summaries);
 }
 
@@ -40,25 +41,10 @@ static bool are_done(Store *store, const int64_t *hunts)
 	return !*hunts;
 }
 
-static HuntRequest request_for(const Hunting *hunting, const GPtrArray *jobs, unsigned index)
+/* The option's 0 is "not at all", and a request's is "the default". */
+static double patience_of(const Hunting *hunting)
 {
-	return (HuntRequest){.job = jobs->pdata[index],
-			     .is_fetched = index > 0,
-			     .patience = hunting->patience > 0 ? hunting->patience : -1};
-}
-
-static int64_t *request_all(Store *store, const char *state, const Hunting *hunting,
-			    const GPtrArray *jobs, GError **error)
-{
-	g_autofree int64_t *hunts = g_new0(int64_t, jobs->len + 1);
-
-	for (unsigned i = 0; i < jobs->len; i++) {
-		hunts[i] = hunting->request(store, state, request_for(hunting, jobs, i),
-					    hunting->data, error);
-		if (!hunts[i])
-			return NULL;
-	}
-	return g_steal_pointer(&hunts);
+	return hunting->patience > 0 ? hunting->patience : -1;
 }
 
 /* They come second, and so have the builds and the runs of the ends for nothing. */
@@ -69,10 +55,12 @@ static int64_t *hunt_gains(Store *store, const char *state, const Hunting *hunti
 	unsigned count = 0;
 
 	for (unsigned i = 0; i < jobs->len && hunting->names_gains; i++) {
-		HuntRequest request = request_for(hunting, jobs, i);
+		const HuntRequest request = {.kind = "faster",
+					     .job = jobs->pdata[i],
+					     .fresh = hunting->range.fresh,
+					     .is_fetched = true,
+					     .patience = patience_of(hunting)};
 
-		request.kind = "faster";
-		request.fresh = hunting->fresh_gains;
 		if (store_hunt(store, hunts[i]).state == HUNT_DONE &&
 		    !(gains[count++] = hunt_request_like(store, state, hunts[i], request, error)))
 			return NULL;
@@ -103,7 +91,9 @@ static Reports *hunt(const Cli *cli, const Hunting *hunting, bool *has_trouble, 
 		return NULL;
 	interrupt_catch();
 
-	g_autofree int64_t *hunts = request_all(store, cli->state, hunting, jobs, error);
+	g_autofree int64_t *hunts =
+		range_request(store, cli->state, &hunting->range, jobs,
+			      (HuntRequest){.patience = patience_of(hunting)}, error);
 	if (hunts && are_done(store, hunts))
 		log_info("%s; --fresh measures it anew.", hunting->known);
 	if (!hunts || !hunts_await(store, cli->state, hunts, error) ||
@@ -127,13 +117,13 @@ int hunting_run(const Cli *cli, const Hunting *hunting)
 	const Summaries *summaries = &hunting->summaries;
 	g_autoptr(GError) error = NULL;
 	bool has_trouble = false;
-	g_autoptr(Reports) reports = hunt(cli, hunting, &has_trouble, &error);
 
-	if (error_is(error, ERROR_INTERRUPTED)) {
-		g_clear_error(&error);
-		error_set(&error, "interrupted; the same command carries on from here");
-	}
+	if (!summaries_check(cli, summaries, &error))
+		return cli_fail(cli, error);
+
+	g_autoptr(Reports) reports = hunt(cli, hunting, &has_trouble, &error);
 	if (!reports) {
+		cli_offer_to_resume(&error);
 		summaries_write_trouble(summaries, cli->arguments[0], error);
 		return cli_fail(cli, error);
 	}

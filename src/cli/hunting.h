@@ -1,17 +1,14 @@
 /* What `run`, `try` and `compare` share: a hunt for each job of a file, awaited and reported. */
 #pragma once
 
-#include "actions/request.h"
+#include "cli/range.h"
 #include "cli/summaries.h"
 
 typedef struct {
-	/* Completes `request`, which has its job, and calls hunt_request(). */
-	int64_t (*request)(Store *store, const char *state, HuntRequest request, const void *data,
-			   GError **error);
-	const void *data;
+	Range range;
 	const char *known; /* says that all has been measured before */
 	double patience;
-	gboolean strict, names_gains, fresh_gains;
+	gboolean strict, names_gains;
 	Summaries summaries;
 } Hunting;
 
@@ -22,7 +19,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Hunting, hunting_clear)
 #define HUNTING_OPTION_ENTRIES(hunting) \
 	{"wait-for-boards", 0, 0, G_OPTION_ARG_DOUBLE, &(hunting).patience, \
 	 "When every board is lost, wait this long for one to return (default: 120)", "SECONDS"}, \
-	SUMMARY_OPTION_ENTRIES((hunting).summaries)
+	{"junit", 0, 0, G_OPTION_ARG_FILENAME, &(hunting).summaries.junit, \
+	 "Also write the outcome as JUnit XML", "FILE"}, \
+	{"markdown", 0, 0, G_OPTION_ARG_FILENAME, &(hunting).summaries.markdown, \
+	 "Also write a summary in Markdown", "FILE"}
 /* clang-format on */
 
 /* For the job file that is the first argument. Prints the outcome, and gives the exit status. */

@@ -106,13 +106,11 @@ static int add_new_runs(const Cli *cli, Store *store, const Import *import, cons
 
 static void print_result(const Cli *cli, const Import *import, const char *commit, int added)
 {
-	g_autoptr(json_t) result =
-		json_pack("{s:i, s:o, s:o, s:o, s:o}", "imported", added, "commit",
-			  json_text(commit), "job", json_text(import->job), "benchmark",
-			  json_text(import->benchmark), "board", json_text(import->board));
-
 	if (cli->json)
-		cli_print_json(result);
+		cli_print_json(json_pack("{s:i, s:o, s:o, s:o, s:o}", "imported", added, "commit",
+					 json_text(commit), "job", json_text(import->job),
+					 "benchmark", json_text(import->benchmark), "board",
+					 json_text(import->board)));
 	else
 		log_info("stored %d run%s of %s at %.12s (job %s, board %s)", added,
 			 added == 1 ? "" : "s", import->benchmark, commit, import->job,
@@ -145,9 +143,10 @@ static bool import_into(const Job *job, const Cli *cli, const ImportOptions *opt
 {
 	const ProfileOptions *names = &options->profiles;
 	const char *benchmark = choose_benchmark(job, names->benchmark, error);
-	g_autofree const char **wanted =
-		benchmark ? cli_match_revisions(job, options->commits, "--commit", error) : NULL;
 	g_autoptr(Arena) arena = arena_new();
+	const char **wanted =
+		benchmark ? cli_match_revisions(job, options->commits, "--commit", arena, error)
+			  : NULL;
 	g_autoptr(Repos) repos = wanted ? repos_open(job, cli->state, arena, error) : NULL;
 	Import import = {job->name, benchmark, names->board ? names->board : IMPORTED};
 

@@ -35,11 +35,8 @@ static bool save(const Cli *cli, const char *path, const char *text, bool force,
 	g_autofree char *word = text_shell_word(path);
 	log_info("  bisect doctor %s --build", word);
 	log_info("  bisect run %s --good REV --bad REV", word);
-	if (cli->json) {
-		g_autoptr(json_t) document = json_pack("{s:o}", "path", json_text(path));
-
-		cli_print_json(document);
-	}
+	if (cli->json)
+		cli_print_json(json_pack("{s:o}", "path", json_text(path)));
 	return true;
 }
 

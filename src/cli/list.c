@@ -33,9 +33,7 @@ static void print_reports(const Cli *cli, const Reports *reports, const ReportQu
 	size_t findings = reports->finding_count;
 
 	if (cli->json) {
-		g_autoptr(json_t) document = reports_to_json(reports);
-
-		cli_print_json(document);
+		cli_print_json(reports_to_json(reports));
 	} else if (findings) {
 		g_autofree char *text = reports_to_list(reports);
 

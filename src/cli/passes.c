@@ -1,5 +1,5 @@
 #include "passes/passes.h"
-#include "cli/cli.h"
+#include "cli/output.h"
 #include "passes/reduce.h"
 #include "report/layout_pass.h"
 #include "sys/file.h"
@@ -10,7 +10,7 @@
 static void print_result(const Cli *cli, const PassResult *result, const char *archive)
 {
 	if (cli->json) {
-		g_autoptr(json_t) document = record_to_json(RECORD(PassResult), result);
+		json_t *document = record_to_json(RECORD(PassResult), result);
 		g_autofree char *signature = result->pass ? reduce_signature(result) : NULL;
 
 		json_object_set_new(document, "signature", json_text(signature));
@@ -35,6 +35,10 @@ static bool explain(const Cli *cli, PassRequest *request, const char *const *com
 					"--after 'gcc-13 -O2'");
 	if (request->reduce_seconds < 0 || (request->reduce_seconds > 0 && !request->archive))
 		return error_set(error, "--reduce takes a positive number, and needs --test-case");
+	if (request->archive && output_is_standard(request->archive))
+		return error_set(error, "a test case cannot be piped; name a file");
+	if (request->archive && !output_check(request->archive, error))
+		return false;
 
 	g_autofree char *scratch = g_dir_make_tmp("bisect-passes-XXXXXX", error);
 	if (!scratch)
@@ -65,7 +69,9 @@ static int run_passes(int argc, char **argv)
 		{0},
 	};
 	const CliSyntax syntax = {&passes_command, options,
-				  "Exits with 0 if a pass is named, and with 3 if none is.", 2, 2};
+				  "Exit status: 0 if a pass is named (with --expect: that one), 3 "
+				  "if none is, 2 for\ntrouble. --expect prints nothing.",
+				  2, 2};
 	g_auto(Cli) cli = {0};
 	g_autoptr(GError) error = NULL;
 	g_autoptr(Arena) arena = arena_new();

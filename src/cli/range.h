@@ -1,15 +1,22 @@
-/* The options with which `run` and `submit` name a range. */
+/* What a command asks to have hunted, in each job of a file. */
 #pragma once
 
 #include "actions/request.h"
 
-typedef struct {
+typedef struct Range Range;
+
+/* Sets the kind and the ends of a request that has all else. What they need goes into the arena. */
+typedef bool RangeEnds(const Range *range, HuntRequest *request, Arena *arena, GError **error);
+
+struct Range {
+	RangeEnds *set_ends;
+	const void *data; /* for `set_ends` */
 	char **good, **bad, **benchmarks;
 	gboolean fresh;
-} RangeOptions;
+};
 
-void range_options_clear(RangeOptions *range);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RangeOptions, range_options_clear)
+void range_clear(Range *range);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Range, range_clear)
 
 /* clang-format off */
 #define RANGE_OPTION_ENTRIES(range) \
@@ -27,10 +34,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RangeOptions, range_options_clear)
 	 "Reuse no earlier verdict, build or run", NULL}
 /* clang-format on */
 
-/* Fills in the range of `request`, which has its job, and calls hunt_request(). */
-int64_t range_request(Store *store, const char *state, const RangeOptions *range,
-		      HuntRequest request, GError **error);
+/* From --good to --bad. */
+RangeEnds range_of_history;
 
-/* A hunt for each job of one file, all of the same commits. The list ends with 0. */
-int64_t *range_request_all(Store *store, const char *state, const RangeOptions *range,
-			   const GPtrArray *jobs, HuntRequest request, GError **error);
+/* A hunt like `model` for each job, all of the same commits. The list ends with 0. */
+int64_t *range_request(Store *store, const char *state, const Range *range, const GPtrArray *jobs,
+		       HuntRequest model, GError **error);

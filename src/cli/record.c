@@ -89,11 +89,6 @@ static void print_result(const Cli *cli, const char *path, const RecordResult *r
 {
 	const ProfileEvent *event = profile_main_event(result->profile);
 	uint64_t samples = event ? event->total.samples : 0;
-	g_autoptr(json_t) document = json_pack(
-		"{s:o, s:o, s:I, s:I, s:o, s:i, s:i}", "file", json_text(path), "event",
-		json_text(event ? event->name : NULL), "samples", (json_int_t)samples, "lost",
-		(json_int_t)result->profile->lost, "seconds", json_finite(result->seconds),
-		"exit_status", result->exit_status, "signal", result->signal);
 
 	if (result->signal != 0)
 		log_warning("the command was ended by a signal: %s", g_strsignal(result->signal));
@@ -108,7 +103,12 @@ static void print_result(const Cli *cli, const char *path, const RecordResult *r
 		log_info("wrote %" PRIu64 " sample%s of %s to %s; \"bisect top\" reads it", samples,
 			 samples == 1 ? "" : "s", event->name, path);
 	if (cli->json)
-		cli_print_json(document);
+		cli_print_json(
+			json_pack("{s:o, s:o, s:I, s:I, s:o, s:i, s:i}", "file", json_text(path),
+				  "event", json_text(event ? event->name : NULL), "samples",
+				  (json_int_t)samples, "lost", (json_int_t)result->profile->lost,
+				  "seconds", json_finite(result->seconds), "exit_status",
+				  result->exit_status, "signal", result->signal));
 }
 
 static bool put_recording(FILE *out, void *profile, GError **error G_GNUC_UNUSED)

@@ -1,5 +1,5 @@
 #include "cli/board_option.h"
-#include "cli/cli.h"
+#include "cli/verdicts.h"
 #include "job/value.h"
 #include "reproduce/builds.h"
 #include "reproduce/outcome.h"
@@ -114,9 +114,7 @@ static int build_only(const Cli *cli, const Manifest *manifest, const Job *job, 
 	if (!built)
 		return EXIT_TROUBLE;
 	if (cli->json) {
-		g_autoptr(json_t) document = json_pack("{s:[],s:O}", "regressions", "built", built);
-
-		cli_print_json(document);
+		cli_print_json(json_pack("{s:[],s:O}", "regressions", "built", built));
 		return EXIT_OK;
 	}
 	json_object_foreach (built, side, entry)
@@ -129,29 +127,24 @@ static int measure(const Cli *cli, const Manifest *manifest, const Job *job, con
 {
 	const RenderOptions render = {
 		.state = cli->state, .no_commit = true, .color = cli_wants_color()};
-	g_auto(Trial) trial = {0};
-	g_auto(Trial) fixed = {0};
+	g_auto(Rerun) rerun = {0};
+	g_auto(Rerun) fixed = {0};
 
-	if (!trial_run(&trial, manifest, job, cli->state, NULL, error) ||
-	    (fix && !trial_run(&fixed, manifest, job, cli->state, fix, error)))
+	if (!rerun_measure(&rerun, manifest, job, cli->state, NULL, error) ||
+	    (fix && !rerun_measure(&fixed, manifest, job, cli->state, fix, error)))
 		return EXIT_TROUBLE;
 	if (cli->json) {
-		g_autoptr(json_t) document = trial_to_json(&trial, fix ? &fixed : NULL);
-
-		cli_print_json(document);
+		cli_print_json(rerun_to_json(&rerun, fix ? &fixed : NULL));
 	} else {
-		g_autofree char *text = trial_to_text(&trial, fix ? &fixed : NULL, &render);
+		g_autofree char *text = rerun_to_text(&rerun, fix ? &fixed : NULL, &render);
 
 		fputs(text, stdout);
 	}
 
-	TrialVerdict verdict = fix ? fixed.verdict : trial.verdict;
-	if (verdict == TRIAL_PRESENT)
-		return EXIT_REGRESSION;
-	if (verdict == TRIAL_ABSENT)
-		return EXIT_OK;
-	log_warning("the result is inconclusive: these runs could not tell");
-	return strict ? EXIT_UNPROVEN : EXIT_OK;
+	RangeVerdict verdict = fix ? fixed.verdict : rerun.verdict;
+	if (verdict == VERDICT_UNPROVEN)
+		log_warning("the result is inconclusive: these runs could not tell");
+	return verdicts_exit_status(verdict, strict);
 }
 
 static bool find_origin(Origin *origin, const Cli *cli, const Options *options, GError **error)

@@ -28,10 +28,7 @@ static int run_resend(int argc, char **argv)
 				       &count, &error))
 		return cli_fail(&cli, error);
 	if (cli.json) {
-		g_autoptr(json_t) document =
-			json_pack("{s:I}", drop ? "dropped" : "queued", (json_int_t)count);
-
-		cli_print_json(document);
+		cli_print_json(json_pack("{s:I}", drop ? "dropped" : "queued", (json_int_t)count));
 		return EXIT_OK;
 	}
 	printf("%s %" G_GINT64_FORMAT " message%s.\n", drop ? "Dropped" : "Queued", count,

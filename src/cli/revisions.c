@@ -21,10 +21,11 @@ const JobComponent *cli_take_component(const Job *job, const char **value, const
 	return NULL;
 }
 
-const char **cli_match_revisions(const Job *job, char **values, const char *option, GError **error)
+const char **cli_match_revisions(const Job *job, char **values, const char *option, Arena *arena,
+				 GError **error)
 {
 	g_assert(job->components);
-	g_autofree const char **revisions = g_new0(const char *, job->component_count + 1);
+	const char **revisions = arena_array(arena, const char *, job->component_count);
 
 	for (; values && *values; values++) {
 		const char *revision = *values;
@@ -39,5 +40,5 @@ const char **cli_match_revisions(const Job *job, char **values, const char *opti
 		}
 		revisions[component - job->components] = revision;
 	}
-	return g_steal_pointer(&revisions);
+	return revisions;
 }

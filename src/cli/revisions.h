@@ -2,6 +2,7 @@
 #pragma once
 
 #include "job/job.h"
+#include "sys/arena.h"
 
 /*
  * The component of a value such as "REV" or "NAME=REV", from which it takes the name. With several
@@ -12,6 +13,7 @@ const JobComponent *cli_take_component(const Job *job, const char **value, const
 
 /*
  * From values such as "REV" or "NAME=REV", a revision for each component in the job's order; NULL
- * for one that is not named. The array is to be freed, and its strings are borrowed.
+ * for one that is not named. Its strings are borrowed.
  */
-const char **cli_match_revisions(const Job *job, char **values, const char *option, GError **error);
+const char **cli_match_revisions(const Job *job, char **values, const char *option, Arena *arena,
+				 GError **error);

@@ -1,19 +1,11 @@
 #include "cli/hunting.h"
-#include "cli/range.h"
-
-static int64_t request_range(Store *store, const char *state, HuntRequest request,
-			     const void *range, GError **error)
-{
-	return range_request(store, state, range, request, error);
-}
 
 static int run_run(int argc, char **argv)
 {
-	g_auto(RangeOptions) range = {0};
-	g_auto(Hunting) hunting = {request_range, &range, "This range has been hunted before",
-				   HUNT_DEFAULT_PATIENCE};
+	g_auto(Hunting) hunting = {
+		{range_of_history}, "This range has been hunted before", HUNT_DEFAULT_PATIENCE};
 	const GOptionEntry entries[] = {
-		RANGE_OPTION_ENTRIES(range),
+		RANGE_OPTION_ENTRIES(hunting.range),
 		{"faster", 0, 0, G_OPTION_ARG_NONE, &hunting.names_gains,
 		 "Also name the commits that made things faster", NULL},
 		{"strict", 0, 0, G_OPTION_ARG_NONE, &hunting.strict,
@@ -33,10 +25,8 @@ static int run_run(int argc, char **argv)
 	g_auto(Cli) cli = {0};
 	g_autoptr(GError) error = NULL;
 
-	if (!cli_parse(&cli, &syntax, argc, argv, &error) ||
-	    !summaries_check(&cli, &hunting.summaries, &error))
+	if (!cli_parse(&cli, &syntax, argc, argv, &error))
 		return cli_fail(&cli, error);
-	hunting.fresh_gains = range.fresh;
 	return hunting_run(&cli, &hunting);
 }
 

@@ -17,9 +17,7 @@ static bool write_html(const Reports *reports, const RenderOptions *options, con
 static void print_reports(const Cli *cli, const Reports *reports, const RenderOptions *options)
 {
 	if (cli->json) {
-		g_autoptr(json_t) document = reports_to_json(reports);
-
-		cli_print_json(document);
+		cli_print_json(reports_to_json(reports));
 		return;
 	}
 	for (size_t i = 0; i < reports->count; i++) {

@@ -168,7 +168,7 @@ static int run_status(int argc, char **argv)
 	if (!store_commit(store, &error))
 		return cli_fail(&cli, error);
 	if (cli.json)
-		cli_print_json(arena_keep_json(arena, record_to_json(RECORD(Status), status)));
+		cli_print_json(record_to_json(RECORD(Status), status));
 	else
 		print_status(status);
 	return EXIT_OK;

@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 /* `hunts` stays NULL where there is no range, and the daemon is only asked to look. */
-static bool submit(const Cli *cli, const RangeOptions *range, int64_t **hunts, GError **error)
+static bool submit(const Cli *cli, const Range *range, int64_t **hunts, GError **error)
 {
 	g_autoptr(GPtrArray) jobs = job_load_all(cli->arguments[0], cli->state, error);
 	g_autoptr(Store) store = jobs ? store_open(cli->state, STORE_WRITE, error) : NULL;
@@ -23,8 +23,8 @@ static bool submit(const Cli *cli, const RangeOptions *range, int64_t **hunts, G
 		return followed;
 	}
 	interrupt_catch();
-	*hunts = range_request_all(store, cli->state, range, jobs, (HuntRequest){.detached = true},
-				   error);
+	*hunts = range_request(store, cli->state, range, jobs, (HuntRequest){.detached = true},
+			       error);
 	return *hunts;
 }
 
@@ -35,14 +35,13 @@ static void print_json(const int64_t *hunts, bool has_daemon)
 	for (; hunts && *hunts; hunts++)
 		json_array_append_new(ids, json_integer(*hunts));
 
-	g_autoptr(json_t) document = json_pack("{s:O?, s:o, s:b}", "hunt", json_array_get(ids, 0),
-					       "hunts", ids, "daemon", has_daemon);
-	cli_print_json(document);
+	cli_print_json(json_pack("{s:O?, s:o, s:b}", "hunt", json_array_get(ids, 0), "hunts", ids,
+				 "daemon", has_daemon));
 }
 
 static int run_submit(int argc, char **argv)
 {
-	g_auto(RangeOptions) range = {0};
+	g_auto(Range) range = {range_of_history};
 	const GOptionEntry entries[] = {RANGE_OPTION_ENTRIES(range), {0}};
 	const CliSyntax syntax = {
 		&submit_command, entries,

@@ -1,4 +1,4 @@
-/* The files in which `bisect run` leaves its outcome for a CI system. */
+/* The files in which `run`, `try` and `compare` leave their outcome for a CI system. */
 #pragma once
 
 #include "cli/cli.h"
@@ -10,19 +10,6 @@ typedef struct {
 
 void summaries_clear(Summaries *summaries);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Summaries, summaries_clear)
-
-#define SUMMARY_OPTION_ENTRIES(summaries)                                                          \
-	{"junit",                                                                                  \
-	 0,                                                                                        \
-	 0,                                                                                        \
-	 G_OPTION_ARG_FILENAME,                                                                    \
-	 &(summaries).junit,                                                                       \
-	 "Also write the outcome as JUnit XML",                                                    \
-	 "FILE"},                                                                                  \
-	{                                                                                          \
-		"markdown", 0, 0, G_OPTION_ARG_FILENAME, &(summaries).markdown,                    \
-			"Also write a summary in Markdown", "FILE"                                 \
-	}
 
 /* So that a wrong path shows before a hunt of hours. */
 bool summaries_check(const Cli *cli, const Summaries *summaries, GError **error);

@@ -24,9 +24,7 @@ static void print_json(const char *path, const GArray *symbols)
 					     "symbol", json_text(symbol->name), "address", address,
 					     "size", (json_int_t)MIN(symbol->size, INT64_MAX)));
 	}
-	g_autoptr(json_t) document =
-		json_pack("{s:o, s:o}", "object", json_text(path), "functions", functions);
-	cli_print_json(document);
+	cli_print_json(json_pack("{s:o, s:o}", "object", json_text(path), "functions", functions));
 }
 
 static void print_table(const GArray *symbols, bool mangled)

@@ -70,11 +70,9 @@ static void print_json(const Profile *profile, const GPtrArray *summaries, const
 	for (unsigned i = 0; i < profile->warnings->len; i++)
 		json_array_append_new(warnings, json_text(profile->warnings->pdata[i]));
 
-	g_autoptr(json_t) document =
-		json_pack("{s:o, s:I, s:b, s:o}", "events", events, "lost",
-			  (json_int_t)MIN(profile->lost, INT64_MAX), "truncated",
-			  profile->truncated, "warnings", warnings);
-	cli_print_json(document);
+	cli_print_json(json_pack("{s:o, s:I, s:b, s:o}", "events", events, "lost",
+				 (json_int_t)MIN(profile->lost, INT64_MAX), "truncated",
+				 profile->truncated, "warnings", warnings));
 }
 
 static void print_text(const GPtrArray *summaries, const TopView *view)

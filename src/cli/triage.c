@@ -78,7 +78,6 @@ static void print_finding(const ReportFinding *finding)
 static void print_json(const Reports *reports, GPtrArray *chosen)
 {
 	json_t *entries = json_array();
-	g_autoptr(json_t) document = json_pack("{s:o}", "regressions", entries);
 
 	for (const Report *report = reports->reports;
 	     report < ARRAY_END(reports->reports, reports->count); report++)
@@ -87,7 +86,7 @@ static void print_json(const Reports *reports, GPtrArray *chosen)
 				json_array_append_new(
 					entries,
 					report_finding_to_json(report, report->findings[i]));
-	cli_print_json(document);
+	cli_print_json(json_pack("{s:o}", "regressions", entries));
 }
 
 static bool print_states(const Cli *cli, const TriageOptions *options, GError **error)

@@ -1,5 +1,4 @@
 #include "cli/hunting.h"
-#include "cli/range.h"
 #include "cli/revisions.h"
 #include "repo/series.h"
 #include "sys/file.h"
@@ -7,7 +6,6 @@
 #include <unistd.h>
 
 typedef struct {
-	RangeOptions range; /* `good` is the base */
 	char **patches, **revisions;
 
 	/* What the first job of a matrix read serves for all. */
@@ -17,7 +15,6 @@ typedef struct {
 
 static void try_options_clear(TryOptions *options)
 {
-	range_options_clear(&options->range);
 	g_strfreev(options->patches);
 	g_strfreev(options->revisions);
 	for (unsigned i = 0; i < options->changes->len; i++)
@@ -84,42 +81,39 @@ static bool add_changes(const TryOptions *options, const Job *job, char **values
 	return true;
 }
 
-static int64_t request_try(Store *store, const char *state, HuntRequest request, const void *data,
-			   GError **error)
+static bool set_work(const Range *range, HuntRequest *request, Arena *arena, GError **error)
 {
-	const TryOptions *options = data;
-	g_autofree const char **onto =
-		cli_match_revisions(request.job, options->range.good, "--onto", error);
+	const TryOptions *options = range->data;
 
-	if (!onto)
-		return 0;
+	request->kind = "try";
+	request->good = cli_match_revisions(request->job, range->good, "--onto", arena, error);
+	if (!request->good)
+		return false;
 	if (!options->changes->len &&
-	    (!add_changes(options, request.job, options->revisions, false, error) ||
-	     !add_changes(options, request.job, options->patches, true, error)))
-		return 0;
-	request.kind = "try";
-	request.good = onto;
-	request.changes = (const TryChange *)(void *)options->changes->data;
-	request.change_count = options->changes->len;
-	request.benchmarks = (const char *const *)options->range.benchmarks;
-	request.fresh = options->range.fresh;
-	return hunt_request(store, state, &request, error);
+	    (!add_changes(options, request->job, options->revisions, false, error) ||
+	     !add_changes(options, request->job, options->patches, true, error)))
+		return false;
+	request->changes = (const TryChange *)(void *)options->changes->data;
+	request->change_count = options->changes->len;
+	return true;
 }
 
 static int run_try(int argc, char **argv)
 {
 	g_auto(TryOptions) options = {.changes = g_array_new(FALSE, FALSE, sizeof(TryChange)),
 				      .arena = arena_new()};
-	g_auto(Hunting) hunting = {request_try, &options, "This has been tried on that base before",
-				   HUNT_DEFAULT_PATIENCE, .strict = TRUE};
+	g_auto(Hunting) hunting = {{set_work, &options},
+				   "This has been tried on that base before",
+				   HUNT_DEFAULT_PATIENCE,
+				   .strict = TRUE};
 	const GOptionEntry entries[] = {
 		{"patch", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.patches,
 		 "A diff, a mailed series or a folder of one; - is standard input", "FILE"},
 		{"rev", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.revisions,
 		 "A branch or commit, to be merged", "REV"},
-		{"onto", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.range.good,
+		{"onto", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &hunting.range.good,
 		 "The base (default: the tip of the branch)", "REV"},
-		SCOPE_OPTION_ENTRIES(options.range),
+		SCOPE_OPTION_ENTRIES(hunting.range),
 		HUNTING_OPTION_ENTRIES(hunting),
 		{0},
 	};
@@ -134,8 +128,7 @@ static int run_try(int argc, char **argv)
 	g_auto(Cli) cli = {0};
 	g_autoptr(GError) error = NULL;
 
-	if (!cli_parse(&cli, &syntax, argc, argv, &error) ||
-	    !summaries_check(&cli, &hunting.summaries, &error))
+	if (!cli_parse(&cli, &syntax, argc, argv, &error))
 		return cli_fail(&cli, error);
 	if (!options.patches && !options.revisions) {
 		error_set(&error, "say what to try, with --patch FILE or --rev REV");

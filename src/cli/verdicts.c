@@ -23,14 +23,12 @@ int verdicts_exit_status(RangeVerdict verdict, bool strict)
 void verdicts_print(const Cli *cli, const Reports *reports)
 {
 	if (cli->json) {
-		g_autoptr(json_t) document = reports_to_json(reports);
-
 		/* The text has these in their place. */
 		for (size_t i = 0; i < reports->hunt_count; i++)
 			for (const char **warning = reports->hunts[i]->warnings; *warning;
 			     warning++)
 				log_warning("%s", *warning);
-		cli_print_json(document);
+		cli_print_json(reports_to_json(reports));
 	} else {
 		g_autofree char *text = reports_to_text(
 			reports, &(RenderOptions){.state = cli->state, .color = cli_wants_color()});

@@ -50,7 +50,6 @@ static void announce(const Cli *cli, const Listener *listener, const Site *site)
 {
 	g_autofree char *url = g_strdup_printf("http://%s%s/", listener->address, site->prefix);
 	g_autofree char *database = state_database(cli->state);
-	g_autoptr(json_t) document = json_pack("{s:s}", "url", url);
 
 	if (!g_file_test(database, G_FILE_TEST_EXISTS))
 		log_warning("%s holds no database yet; --state names another folder", cli->state);
@@ -61,7 +60,7 @@ static void announce(const Cli *cli, const Listener *listener, const Site *site)
 	if (!listener->is_loopback && site->user_header)
 		log_warning("and can triage under any name; let only the proxy reach it");
 	if (cli->json)
-		cli_print_json(document);
+		cli_print_json(json_pack("{s:s}", "url", url));
 	else
 		printf("The dashboard is at %s\n", url);
 	fflush(stdout);

@@ -5,9 +5,8 @@
 
 /*
  * Fills FOLDER/last-good, FOLDER/first-bad and, with the commit of a `fix`, FOLDER/fix. Each gets
- * prefix/, benchmarks/NAME/ and any NAME-artifacts.tar.gz. Gives {"last-good": {"commits",
- * "folder"},
- * ...}. `job` is the manifest's, with the builders to use.
+ * prefix/, benchmarks/NAME/ and any NAME-artifacts.tar.gz. Gives the "commits" and the "folder"
+ * of each. `job` is the manifest's, with the builders to use.
  */
 json_t *builds_export(const Manifest *manifest, const Job *job, const char *state, const char *fix,
 		      const char *folder, GError **error);

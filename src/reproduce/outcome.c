@@ -27,10 +27,10 @@ static void add_rows(Table *table, bool is_fixed, const Report *report)
 	}
 }
 
-static void add_trial(Table *table, bool is_fixed, const Trial *trial)
+static void add_rerun(Table *table, bool is_fixed, const Rerun *rerun)
 {
-	for (guint i = 0; i < trial->reports->len; i++) {
-		const Reports *reports = trial->reports->pdata[i];
+	for (guint i = 0; i < rerun->reports->len; i++) {
+		const Reports *reports = rerun->reports->pdata[i];
 
 		for (size_t r = 0; r < reports->count; r++)
 			add_rows(table, is_fixed, &reports->reports[r]);
@@ -38,10 +38,11 @@ static void add_trial(Table *table, bool is_fixed, const Trial *trial)
 }
 
 static const char *const conclusions[] = {
-	[TRIAL_ABSENT] = "Not reproduced: the regression is not there on this board.",
-	[TRIAL_UNSURE] = ("Inconclusive: these runs neither show the regression nor rule it out. "
-			  "Try a quieter board."),
-	[TRIAL_PRESENT] = "Reproduced: the regression is there.",
+	[VERDICT_CLEAR] = "Not reproduced: the regression is not there on this board.",
+	[VERDICT_UNPROVEN] =
+		("Inconclusive: these runs neither show the regression nor rule it out. "
+		 "Try a quieter board."),
+	[VERDICT_REGRESSED] = "Reproduced: the regression is there.",
 };
 
 typedef enum { FIX_WORKS, FIX_HELPS, FIX_FAILS, FIX_UNTESTED, FIX_UNSURE } FixOutcome;
@@ -61,13 +62,13 @@ static const struct {
 			 "runs cannot tell whether it is with it. Try a quieter board.")},
 };
 
-static FixOutcome judge_fix(const Trial *trial, const Trial *fixed, const GArray *won)
+static FixOutcome judge_fix(const Rerun *rerun, const Rerun *fixed, const GArray *won)
 {
-	if (fixed->verdict == TRIAL_PRESENT)
+	if (fixed->verdict == VERDICT_REGRESSED)
 		return won_back_any(won) ? FIX_HELPS : FIX_FAILS;
-	if (trial->verdict != TRIAL_PRESENT)
+	if (rerun->verdict != VERDICT_REGRESSED)
 		return FIX_UNTESTED;
-	return fixed->verdict == TRIAL_UNSURE ? FIX_UNSURE : FIX_WORKS;
+	return fixed->verdict == VERDICT_UNPROVEN ? FIX_UNSURE : FIX_WORKS;
 }
 
 static char *conclude_fix(FixOutcome outcome, const GArray *won)
@@ -83,15 +84,15 @@ static char *conclude_fix(FixOutcome outcome, const GArray *won)
 	return g_strjoin(" ", fix_outcomes[outcome].sentence, amount, which, NULL);
 }
 
-static void write_measured(Document *document, const Trial *trial, const Trial *fixed)
+static void write_measured(Document *document, const Rerun *rerun, const Rerun *fixed)
 {
 	static const char *const headings[] = {"Side",  "Benchmark", "Function", "Change",
 					       "Pairs", "Status",    NULL};
 	g_autoptr(Table) table = table_new(headings);
 
-	add_trial(table, false, trial);
+	add_rerun(table, false, rerun);
 	if (fixed)
-		add_trial(table, true, fixed);
+		add_rerun(table, true, fixed);
 	document->format->heading(document, "Measured afresh against last good");
 	document->format->table(document, table);
 }
@@ -114,10 +115,10 @@ static void write_won_back(Document *document, const GArray *all)
 }
 
 /* What is left is the culprit's doing, so the fix gets no report that would blame it. */
-static void write_fix(Document *document, const Trial *trial, const Trial *fixed)
+static void write_fix(Document *document, const Rerun *rerun, const Rerun *fixed)
 {
-	g_autoptr(GArray) all = won_back_list(trial, fixed);
-	g_autofree char *conclusion = conclude_fix(judge_fix(trial, fixed, all), all);
+	g_autoptr(GArray) all = won_back_list(rerun, fixed);
+	g_autofree char *conclusion = conclude_fix(judge_fix(rerun, fixed, all), all);
 	const WonBack *least = won_back_least(all);
 
 	if (least && least->remains) {
@@ -126,41 +127,43 @@ static void write_fix(Document *document, const Trial *trial, const Trial *fixed
 			document, "What is left is explained below, from last good to the fix.");
 		layout_why(document, least->with, true, true);
 	}
-	write_measured(document, trial, fixed);
+	write_measured(document, rerun, fixed);
 	write_won_back(document, all);
 	document->format->paragraph(document, conclusion);
 }
 
-static void write_reproduction(Document *document, const Trial *trial, const RenderOptions *options)
+static void write_reproduction(Document *document, const Rerun *rerun, const RenderOptions *options)
 {
-	for (guint i = 0; i < trial->reports->len; i++) {
-		const Reports *reports = trial->reports->pdata[i];
+	for (guint i = 0; i < rerun->reports->len; i++) {
+		const Reports *reports = rerun->reports->pdata[i];
 
 		for (size_t r = 0; r < reports->count && report_is_real(&reports->reports[r]); r++)
 			layout_report(document, &reports->reports[r], options);
 	}
-	write_measured(document, trial, NULL);
-	document->format->paragraph(document, conclusions[trial->verdict]);
+	write_measured(document, rerun, NULL);
+	document->format->paragraph(document, conclusions[rerun->verdict]);
 }
 
-char *trial_to_text(const Trial *trial, const Trial *fixed, const RenderOptions *options)
+char *rerun_to_text(const Rerun *rerun, const Rerun *fixed, const RenderOptions *options)
 {
 	Document document = {&document_text, g_string_new(NULL), options->color};
 
 	if (fixed)
-		write_fix(&document, trial, fixed);
+		write_fix(&document, rerun, fixed);
 	else
-		write_reproduction(&document, trial, options);
+		write_reproduction(&document, rerun, options);
 	return g_string_free(document.out, FALSE);
 }
 
-static json_t *merge_reports(const Trial *trial)
+static json_t *merge_reports(const Rerun *rerun)
 {
-	static const char *const verdicts[] = {"absent", "inconclusive", "present"};
-	json_t *all = reports_to_json(trial->reports->pdata[0]);
+	static const char *const verdicts[] = {[VERDICT_CLEAR] = "absent",
+					       [VERDICT_UNPROVEN] = "inconclusive",
+					       [VERDICT_REGRESSED] = "present"};
+	json_t *all = reports_to_json(rerun->reports->pdata[0]);
 
-	for (guint i = 1; i < trial->reports->len; i++) {
-		g_autoptr(json_t) more = reports_to_json(trial->reports->pdata[i]);
+	for (guint i = 1; i < rerun->reports->len; i++) {
+		g_autoptr(json_t) more = reports_to_json(rerun->reports->pdata[i]);
 		const char *key;
 		json_t *list;
 
@@ -168,14 +171,14 @@ static json_t *merge_reports(const Trial *trial)
 			if (json_is_array(list))
 				json_array_extend(json_object_get(all, key), list);
 	}
-	json_object_set_new(all, "verdict", json_string(verdicts[trial->verdict]));
+	json_object_set_new(all, "verdict", json_string(verdicts[rerun->verdict]));
 	return all;
 }
 
-static void add_fix(json_t *document, const Trial *trial, const Trial *fixed)
+static void add_fix(json_t *document, const Rerun *rerun, const Rerun *fixed)
 {
-	g_autoptr(GArray) all = won_back_list(trial, fixed);
-	FixOutcome outcome = judge_fix(trial, fixed, all);
+	g_autoptr(GArray) all = won_back_list(rerun, fixed);
+	FixOutcome outcome = judge_fix(rerun, fixed, all);
 	g_autofree char *conclusion = conclude_fix(outcome, all);
 	const WonBack *least = outcome == FIX_UNSURE ? NULL : won_back_least(all);
 	json_t *findings = json_array();
@@ -188,17 +191,17 @@ static void add_fix(json_t *document, const Trial *trial, const Trial *fixed)
 				      "won_back",
 				      least ? json_finite(least->share.change) : json_null(),
 				      "findings", findings));
-	json_object_set_new(document, "without_fix", merge_reports(trial));
+	json_object_set_new(document, "without_fix", merge_reports(rerun));
 }
 
-json_t *trial_to_json(const Trial *trial, const Trial *fixed)
+json_t *rerun_to_json(const Rerun *rerun, const Rerun *fixed)
 {
-	json_t *document = merge_reports(fixed ? fixed : trial);
+	json_t *document = merge_reports(fixed ? fixed : rerun);
 
 	if (fixed)
-		add_fix(document, trial, fixed);
+		add_fix(document, rerun, fixed);
 	else
 		json_object_set_new(document, "conclusion",
-				    json_string(conclusions[trial->verdict]));
+				    json_string(conclusions[rerun->verdict]));
 	return document;
 }

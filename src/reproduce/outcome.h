@@ -1,8 +1,8 @@
 /* What a reproduction, and a candidate fix, came to. */
 #pragma once
 
-#include "reproduce/trial.h"
+#include "reproduce/rerun.h"
 
-/* In both, `fixed` is the trial of a candidate fix, or NULL. */
-char *trial_to_text(const Trial *trial, const Trial *fixed, const RenderOptions *options);
-json_t *trial_to_json(const Trial *trial, const Trial *fixed);
+/* In both, `fixed` is the rerun of a candidate fix, or NULL. */
+char *rerun_to_text(const Rerun *rerun, const Rerun *fixed, const RenderOptions *options);
+json_t *rerun_to_json(const Rerun *rerun, const Rerun *fixed);

@@ -43,12 +43,12 @@ static void add_match(GArray *all, const ReportFinding *without, const Reports *
 	}
 }
 
-GArray *won_back_list(const Trial *trial, const Trial *fixed)
+GArray *won_back_list(const Rerun *rerun, const Rerun *fixed)
 {
 	GArray *all = g_array_new(FALSE, FALSE, sizeof(WonBack));
 
-	for (guint i = 0; i < trial->reports->len; i++) {
-		const Reports *reports = trial->reports->pdata[i];
+	for (guint i = 0; i < rerun->reports->len; i++) {
+		const Reports *reports = rerun->reports->pdata[i];
 
 		for (size_t r = 0; r < reports->count && report_is_real(&reports->reports[r]); r++)
 			for (const ReportFinding **each = reports->reports[r].findings; *each;

@@ -1,7 +1,7 @@
 /* How much of a regression a candidate fix takes away. */
 #pragma once
 
-#include "reproduce/trial.h"
+#include "reproduce/rerun.h"
 
 typedef struct {
 	const ReportFinding *without, *with;
@@ -9,8 +9,8 @@ typedef struct {
 	SearchChange share; /* of the loss: 1 is all of it, and below 0 the fix makes it worse */
 } WonBack;
 
-/* An array of WonBack: one for each real finding of `trial` that `fixed` measured again. */
-GArray *won_back_list(const Trial *trial, const Trial *fixed);
+/* An array of WonBack: one for each real finding of `rerun` that `fixed` measured again. */
+GArray *won_back_list(const Rerun *rerun, const Rerun *fixed);
 
 /* Of those that remain, or else of all, the one that is furthest from cured. NULL for none. */
 const WonBack *won_back_least(const GArray *all);

@@ -75,6 +75,8 @@ test_imported_profiles_are_found_by_their_tag() {
 	expect_status 0 bisect import run.folded --repo repo --commit v1
 	expect_status 0 bisect top v1
 	expect_text out parse
+	expect_status 0 bisect export folded v1
+	expect_text out 'parse 7'
 }
 
 test_faster_names_each_commit_that_made_something_faster() {

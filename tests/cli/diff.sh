@@ -54,8 +54,10 @@ test_one_run_a_side_is_said_to_prove_little() {
 	expect_status 0 bisect diff old/1 new/1
 	expect_text err 'one run a side proves little'
 	expect_text out parse
-	expect_status 2 bisect diff --before old/1 --before old/1 --after new/1
-	expect_text err 'given twice'
+	for again in old/1 ./old/1 old; do
+		expect_status 2 bisect diff --before old/1 --before "$again" --after new/1
+		expect_text err 'given twice'
+	done
 }
 
 test_cost_that_only_moved_is_no_regression() {
@@ -95,6 +97,8 @@ test_imported_commits_compare_like_their_files() {
 	expect_status 1 bisect diff "$first" new
 	tr '\n' ' ' <out >line
 	expect_text line 'were not paired'
+	expect_status 2 bisect diff --before "$first" --after "$second" --after "${second:0:6}"
+	expect_text err 'given twice'
 	expect_status 0 bisect top --json "$second"
 	expect_json out ".events[0].samples == $(cat new/* | awk '{ sum += $2 } END { print sum }')"
 	expect_status 0 bisect status

@@ -55,6 +55,14 @@ test_a_benchmark_without_samples_is_not_cleared_in_silence() {
 	expect_text err 'runs of compile gave no samples'
 }
 
+test_an_option_that_can_do_nothing_is_refused_at_once() {
+	echo 'main 1' >stacks
+	echo 'int f(void) { return 1; }' >f.c
+	expect_one_error '--all does not apply' export csv stacks --all -o out.csv --json
+	expect_one_error 'cannot write absent/' passes f.c f --before cc --after cc --test-case absent/a --json
+	expect_one_error 'cannot be piped' passes f.c f --before cc --after cc --test-case - --json
+}
+
 test_an_empty_state_option_is_not_the_default_folder() {
 	expect_one_error '--state is empty' gc --state '' --json
 }

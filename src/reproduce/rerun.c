@@ -1,11 +1,10 @@
-#include "reproduce/trial.h"
+#include "reproduce/rerun.h"
 
 #include "actions/request.h"
-#include "report/verdict.h"
 
-void trial_clear(Trial *trial)
+void rerun_clear(Rerun *rerun)
 {
-	g_clear_pointer(&trial->reports, g_ptr_array_unref);
+	g_clear_pointer(&rerun->reports, g_ptr_array_unref);
 }
 
 static bool have_same_points(const ManifestClaim *one, const ManifestClaim *other)
@@ -39,7 +38,7 @@ static GArray *claims_led_by(const Manifest *manifest, size_t index)
 	return claims;
 }
 
-static bool run_hunt(Trial *trial, Store *store, const char *state, const HuntRequest *request,
+static bool run_hunt(Rerun *rerun, Store *store, const char *state, const HuntRequest *request,
 		     GError **error)
 {
 	const ReportQuery query = {.hunt = hunt_request(store, state, request, error),
@@ -50,21 +49,20 @@ static bool run_hunt(Trial *trial, Store *store, const char *state, const HuntRe
 
 	if (!reports)
 		return false;
-	g_ptr_array_add(trial->reports, reports);
+	g_ptr_array_add(rerun->reports, reports);
 
 	RangeVerdict verdict = reports_verdict(reports);
-	if (verdict != VERDICT_CLEAR)
-		trial->verdict = MAX(trial->verdict,
-				     verdict == VERDICT_REGRESSED ? TRIAL_PRESENT : TRIAL_UNSURE);
+	if (verdict != VERDICT_CLEAR && rerun->verdict != VERDICT_REGRESSED)
+		rerun->verdict = verdict;
 	return true;
 }
 
-bool trial_run(Trial *trial, const Manifest *manifest, const Job *job, const char *state,
-	       const char *fix, GError **error)
+bool rerun_measure(Rerun *rerun, const Manifest *manifest, const Job *job, const char *state,
+		   const char *fix, GError **error)
 {
 	g_autoptr(Store) store = store_open(state, STORE_WRITE, error);
 
-	*trial = (Trial){g_ptr_array_new_with_free_func((GDestroyNotify)reports_free)};
+	*rerun = (Rerun){g_ptr_array_new_with_free_func((GDestroyNotify)reports_free)};
 	for (size_t i = 0; store && i < manifest->claim_count; i++) {
 		const ManifestClaim *claim = &manifest->claims[i];
 		g_autoptr(GArray) claims = claims_led_by(manifest, i);
@@ -78,7 +76,7 @@ bool trial_run(Trial *trial, const Manifest *manifest, const Job *job, const cha
 					     .claims = (const HuntClaim *)claims->data,
 					     .claim_count = claims->len};
 
-		if (claims->len && !run_hunt(trial, store, state, &request, error))
+		if (claims->len && !run_hunt(rerun, store, state, &request, error))
 			return false;
 	}
 	return store != NULL;
