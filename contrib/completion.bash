@@ -37,10 +37,10 @@ _bisect_value() {
 	local states=(open acknowledged wont_fix invalid fixed)
 	case $1 in
 	DIR) _bisect_paths -d ;;
-	*FILE* | *PATH*) _bisect_paths -f ;;
+	*FILE* | *PATH*) _bisect_paths -f ;;&
 	STATE) _bisect_words "${states[@]}" ;;
 	STATUS) _bisect_words confirmed narrowed gradual inconclusive dismissed improved ;;
-	REV) _bisect_offer < <(git for-each-ref --format='%(refname:short)' 2>/dev/null) ;;
+	*REV) _bisect_offer < <(git for-each-ref --format='%(refname:short)' 2>/dev/null) ;;
 	esac
 }
 
@@ -50,12 +50,9 @@ _bisect_argument() {
 	show:0 | explain:0 | reproduce:0 | triage:0) _bisect_culprits ;;
 	triage:1) _bisect_value STATE ;;
 	compare:[12]) _bisect_value REV ;;
-	top:* | diff:*)
-		_bisect_paths -f
-		_bisect_value REV
-		;;
+	top:* | diff:* | export:1) _bisect_value 'FILE|REV' ;;
 	export:0) _bisect_offer < <(sed -n '/^Formats:/,/^$/s/^  \([a-z]*\) .*/\1/p' <<<"$help") ;;
-	show:* | explain:* | reproduce:* | triage:* | cancel:* | resend:* | status:* | list:* | gc:* | web:* | demo:*) ;;
+	passes:1 | show:* | explain:* | reproduce:* | triage:* | cancel:* | resend:* | status:* | list:* | gc:* | web:* | demo:*) ;;
 	*) _bisect_paths -f ;;
 	esac
 }

@@ -18,7 +18,7 @@ commands() {
 }
 
 test_the_page_has_all_that_each_command_says_of_itself() {
-	local command line
+	local command line section
 	render bisect.1
 	for command in $(commands); do
 		# The command's own section, and the options that all share.
@@ -26,8 +26,9 @@ test_the_page_has_all_that_each_command_says_of_itself() {
 			part == "COMMANDS" && /^   bisect / { line = $0; sub(/^ +/, " ", line); own = line ~ start }
 			own || part == "OPTIONS"' out | tr -s ' \n' ' ' >section
 		expect_text section " bisect $command "
+		section=$(<section)
 		while IFS= read -r line; do
-			expect_text section "$line"
+			[[ $section == *"$line"* ]] || fail "the page lacks this of $command: $line"
 		done < <(bisect "$command" --help | sed '1,2d; /Options:$/d; /^$/d; s/^ *//' | tr -d '`' | tr -s ' ')
 	done
 }
@@ -85,6 +86,9 @@ test_commands_options_and_files_are_completed() {
 	expect_equal "$(offers record -p '')" ''
 	expect_equal "$(offers list --status = c)" confirmed
 	expect_equal "$(offers export --job toy f)" 'findings folded'
+	expect_equal "$(offers passes f.c a)" ''
+	git init -q -b 'a-branch' && git commit -q --allow-empty -m First
+	expect_equal "$(offers reproduce 1a2b --fix a-)$(offers export csv a-)" a-brancha-branch
 }
 
 test_culprits_and_their_states_are_completed() {

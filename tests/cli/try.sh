@@ -171,6 +171,8 @@ test_the_detached_checkout_of_a_ci_system_can_be_tried() {
 	history_repo=checkout history_job >job.json
 	try 1 --rev HEAD --onto origin/main --json
 	expect_findings out "confirmed:parse:$culprit"
+	git -C checkout fetch -q ../repo main
+	try 1 --rev HEAD --onto FETCH_HEAD --json
 }
 
 test_beside_a_daemon_nothing_enters_history_triage_or_mail() {
