@@ -3,6 +3,7 @@
 #include "sys/file.h"
 #include "sys/interrupt.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
 
 /* A manifest travels by mail, which few servers take above 10 MB. */
@@ -42,13 +43,35 @@ typedef struct {
 	size_t carried;
 } Packer;
 
-static bool is_private(const Job *job, const char *path, const char *absolute)
+/* What follows the folder, if the path is in it; else the path. */
+static const char *relative_to(const char *folder, const char *path)
+{
+	size_t length = strlen(folder);
+
+	return g_str_has_prefix(path, folder) && path[length] == '/' ? path + length + 1 : path;
+}
+
+static bool is_secret(const Job *job, const struct stat *file)
 {
 	g_autoptr(GPtrArray) secrets = g_ptr_array_new_with_free_func(g_free);
+	struct stat secret;
 
 	job_list_secret_files(job, secrets);
-	return g_ptr_array_find_with_equal_func(secrets, absolute, g_str_equal, NULL) ||
-	       job_patterns_match(job->private_files, path);
+	for (guint i = 0; i < secrets->len; i++)
+		if (stat(secrets->pdata[i], &secret) == 0 && secret.st_dev == file->st_dev &&
+		    secret.st_ino == file->st_ino)
+			return true;
+	return false;
+}
+
+/* By its own name, or by that of the file to which a link leads. */
+static bool is_private(const Job *job, const char *path, const char *absolute)
+{
+	g_autofree char *folder = realpath(job->folder, NULL);
+	g_autofree char *real = realpath(absolute, NULL);
+
+	return !folder || !real || job_patterns_match(job->private_files, path) ||
+	       job_patterns_match(job->private_files, relative_to(folder, real));
 }
 
 /* Leaves it out if it has changed since the builds read it. */
@@ -83,9 +106,12 @@ static void add_file(Packer *packer, const char *role, const char *path, const c
 
 	json_t *entry = json_pack("{s:s,s:o,s:s}", "role", role, "path", json_text(path),
 				  "checksum", checksum);
-	if (stat(absolute, &status) == 0 && (status.st_mode & S_IXUSR))
+	bool exists = stat(absolute, &status) == 0;
+
+	if (exists && (status.st_mode & S_IXUSR))
 		json_object_set_new(entry, "executable", json_true());
-	if (!g_path_is_absolute(path) && !is_private(packer->job, path, absolute))
+	if (exists && !g_path_is_absolute(path) && !is_secret(packer->job, &status) &&
+	    !is_private(packer->job, path, absolute))
 		carry_content(packer, entry, absolute);
 	json_array_append_new(packer->files, entry);
 }
@@ -98,13 +124,10 @@ static void add_sources(Packer *packer, const JobBuild *build)
 
 static bool add_input_file(Packer *packer, const char *absolute, GError **error)
 {
-	const char *folder = packer->job->folder;
-	size_t length = strlen(folder);
-	bool inside = g_str_has_prefix(absolute, folder) && absolute[length] == '/';
 	g_autofree char *checksum = file_checksum(absolute, error);
 
 	if (checksum)
-		add_file(packer, "input", inside ? absolute + length + 1 : absolute, checksum);
+		add_file(packer, "input", relative_to(packer->job->folder, absolute), checksum);
 	return checksum && interrupt_check(error);
 }
 

@@ -41,7 +41,8 @@ static json_t *make_document(void)
 		"mkdir data licensed keys; echo 'echo built' >build.sh; chmod +x build.sh\n"
 		"printf 'a\\0\\377\\r\\n' >../common/table; : >../common/empty; echo x >other.c\n"
 		"echo small >data/small; seq 200000 >data/large\n"
-		"echo proprietary >licensed/main.c; echo hunter2 >keys/token");
+		"echo proprietary >licensed/main.c; echo hunter2 >keys/token\n"
+		"ln -s ../keys/token data/key; ln -s ../licensed/main.c data/main.c");
 	assert_true(json_write_file(scratch_path("farm/job/job.json"), keys, NULL));
 
 	g_autoptr(Job) job = job_load(scratch_path("farm/job/job.json"), NULL, &error);
@@ -88,7 +89,8 @@ TEST(large_private_and_secret_files_are_pinned_and_not_carried)
 	for (size_t i = 0; i < manifest->file_count; i++)
 		if (!manifest->files[i].content)
 			g_string_append_printf(pinned, "%s ", manifest->files[i].path);
-	assert_string_equal(pinned->str, "keys/token licensed/main.c data/large ");
+	assert_string_equal(pinned->str,
+			    "keys/token licensed/main.c data/key data/large data/main.c ");
 	scratch_shell("! grep -e hunter2 -e proprietary -e tx1.example -e other.c manifest.json");
 }
 
