@@ -23,7 +23,7 @@ static void print_result(const Cli *cli, const PassResult *result, const char *a
 	g_autofree char *summary = pass_summary(result);
 
 	document.format->paragraph(&document, summary);
-	layout_pass(&document, result, archive, NULL);
+	layout_pass(&document, result, archive, &(RenderOptions){0});
 	fputs(out->str, stdout);
 }
 

@@ -1,6 +1,5 @@
 #include "export/summary.h"
 
-#include "render/short_name.h"
 #include "report/address.h"
 #include "report/cause.h"
 #include "report/overview.h"
@@ -72,18 +71,17 @@ static void write_paragraph(Document *document, const char *text)
 static void write_table(Document *document, const Table *table)
 {
 	GString *out = document->out;
+	g_autoptr(ShortNames) names = table_short_names(table, false);
 
 	for (unsigned r = 0; r < table->rows->len; r++) {
 		const GArray *row = table->rows->pdata[r];
 
 		for (unsigned c = 0; c < row->len; c++) {
 			const Cell *cell = &g_array_index(row, Cell, c);
-			g_autofree char *name =
-				cell->kind == CELL_SYMBOL ? name_shorten(cell->text) : NULL;
 
 			g_string_append(out, "| ");
-			if (name || cell->kind == CELL_CODE)
-				add_code(out, name ? name : cell->text, true);
+			if (cell->kind == CELL_SYMBOL || cell->kind == CELL_CODE)
+				add_code(out, short_names_get(names, cell->text), true);
 			else
 				add_prose(out, cell->text);
 			g_string_append_c(out, ' ');
@@ -137,7 +135,7 @@ static void add_heading(GString *out, const Report *report)
 	g_string_append(out, "\n\n");
 }
 
-static void add_finding(GString *out, const ReportFinding *finding)
+static void add_finding(GString *out, const ReportFinding *finding, bool with_job)
 {
 	g_autofree char *change = phrase_finding_change(finding);
 	g_autofree char *whole = format_percent(finding->benchmark_change.change);
@@ -145,6 +143,10 @@ static void add_finding(GString *out, const ReportFinding *finding)
 	g_autofree char *place = phrase_place(finding);
 
 	g_string_append(out, "| ");
+	if (with_job) {
+		add_code(out, finding->hunt->job, true);
+		g_string_append(out, ": ");
+	}
 	add_code(out, finding->benchmark->name, true);
 	g_string_append(out, " | ");
 	add_code(out, place, true);
@@ -158,7 +160,7 @@ static void add_finding(GString *out, const ReportFinding *finding)
 		g_string_append_printf(out, " | `%s` | | |\n", report_kind_name(finding->kind));
 }
 
-static void add_report(GString *out, const Report *report, const char *state)
+static void add_report(GString *out, const Reports *reports, const Report *report)
 {
 	const Cause *cause = report->findings[0]->cause;
 	g_autofree char *shown =
@@ -170,11 +172,12 @@ static void add_report(GString *out, const Report *report, const char *state)
 	g_string_append(out, "| benchmark | function | change | whole benchmark | code |\n"
 			     "| --- | --- | --- | --- | --- |\n");
 	for (size_t i = 0; i < report->finding_count; i++)
-		add_finding(out, report->findings[i]);
+		add_finding(out, report->findings[i], reports->hunt_count > 1);
 	g_string_append_c(out, '\n');
 	if (report_is_real(report) && !report->hunts[0]->compares_ends) {
 		g_autofree char *command = address_reproduce(
-			report->findings[0], &(RenderOptions){.state = state, .travels = true});
+			report->findings[0],
+			&(RenderOptions){.state = reports->state, .travels = true});
 
 		add_block(out, command);
 	}
@@ -216,7 +219,6 @@ char *export_markdown(const Reports *reports)
 {
 	GString *out = g_string_new(NULL);
 	Document document = {&sections, out};
-	g_autofree char *geomean = phrase_geomean(reports);
 	size_t real = 0, open = 0;
 
 	for (size_t i = 0; i < reports->count; i++) {
@@ -231,13 +233,12 @@ char *export_markdown(const Reports *reports)
 	if (open)
 		g_string_append_printf(out, ", %zu inconclusive", open);
 	g_string_append(out, "\n\n");
-	if (geomean)
-		write_paragraph(&document, geomean);
+	document_take_paragraph(&document, phrase_geomean(reports));
 	for (size_t i = 0; i < reports->count; i++) {
 		const Report *report = &reports->reports[i];
 
 		if (report_is_real(report) || report->status == SEARCH_INCONCLUSIVE)
-			add_report(out, report, reports->state);
+			add_report(out, reports, report);
 	}
 	layout_gains(&document, reports);
 	layout_overview(&document, reports);

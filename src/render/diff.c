@@ -67,14 +67,13 @@ static char *phrase_cost(const Diff *diff, double cost)
 static void add_row(Table *table, const Diff *diff, const DiffRow *row)
 {
 	const Difference *result = &row->comparison;
-	g_autofree char *low = format_percent(result->low), *high = format_percent(result->high);
 	bool ratio = has_ratio(result);
 
 	table_start_row(table);
 	table_take(table, CELL_NUMBER, phrase_cost(diff, result->before));
 	table_take(table, CELL_NUMBER, phrase_cost(diff, result->after));
 	table_take(table, CELL_NUMBER, ratio ? format_percent(result->change) : NULL);
-	table_take(table, CELL_TEXT, ratio ? g_strdup_printf("[%s, %s]", low, high) : NULL);
+	table_take(table, CELL_TEXT, ratio ? format_interval(result->low, result->high) : NULL);
 	table_add(table, CELL_LABEL, result->verdict == COMPARE_UNPROVEN ? NULL : verdict_of(row));
 	table_take(table, CELL_SYMBOL,
 		   *row->object ? g_strdup_printf("%s (%s)", row->name, row->object)
@@ -107,8 +106,7 @@ const char *diff_describe_pairing(bool paired)
 {
 	return paired ? "The runs are those that were made in pairs, back to back on one board."
 		      : "The runs were not paired, so a change in the machine between the two "
-			"sides "
-			"would pass for a change in the program.";
+			"sides would pass for a change in the program.";
 }
 
 void diff_write(Document *document, const Diff *diff, bool all)

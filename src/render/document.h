@@ -25,6 +25,19 @@ struct Document {
 
 extern const DocumentFormat document_text, document_mail, document_page;
 
+void document_heading(Document *document, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Frees the text. NULL adds nothing. */
+void document_take_paragraph(Document *document, char *text);
+
+/* A table under a heading; neither, if the table is empty. */
+void document_section(Document *document, const Table *table, const char *format, ...)
+	G_GNUC_PRINTF(3, 4);
+
+/* On a page, what lies between these two is shown at a click. Other formats just show it. */
+void document_fold(Document *document, const char *summary);
+void document_fold_end(Document *document);
+
 typedef enum { DIFF_CONTEXT, DIFF_ADDED, DIFF_REMOVED, DIFF_HEADER } DiffLine;
 
 static inline DiffLine diff_line_kind(const char *line)

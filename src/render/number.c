@@ -18,6 +18,13 @@ char *format_percent(double fraction)
 	return g_strconcat(fraction <= -0.0005 ? "-" : "+", size, NULL);
 }
 
+char *format_interval(double low, double high)
+{
+	g_autofree char *from = format_percent(low), *to = format_percent(high);
+
+	return g_strdup_printf("[%s, %s]", from, to);
+}
+
 char *format_number(double value)
 {
 	if (isnan(value))

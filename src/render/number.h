@@ -7,6 +7,9 @@
 char *format_percent(double fraction);
 char *format_magnitude(double fraction);
 
+/* "[+13%, +21%]". */
+char *format_interval(double low, double high);
+
 /* "644", "12.5", or "-" for NaN. */
 char *format_number(double value);
 

@@ -86,10 +86,17 @@ void table_take_fact(Table *table, const char *label, CellKind kind, char *value
 	g_free(value);
 }
 
+bool table_is_empty(const Table *table)
+{
+	return table->rows->len == table->has_headings;
+}
+
 bool table_column_is_numeric(const Table *table, unsigned column)
 {
-	const GArray *row = last_row(table);
+	if (table_is_empty(table))
+		return false;
 
+	const GArray *row = table->rows->pdata[table->has_headings];
 	return column < row->len && g_array_index(row, Cell, column).kind == CELL_NUMBER;
 }
 

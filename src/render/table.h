@@ -47,6 +47,9 @@ void table_link(Table *table, const char *address);
 void table_add_fact(Table *table, const char *label, CellKind kind, const char *value);
 void table_take_fact(Table *table, const char *label, CellKind kind, char *value);
 
+/* It has no row but its headings. */
+bool table_is_empty(const Table *table);
+
 /* A heading is aligned like the cell under it. */
 bool table_column_is_numeric(const Table *table, unsigned column);
 

@@ -219,12 +219,6 @@ static void add_function(Table *table, const Summary *summary, const TopView *vi
 	table_take(table, CELL_SYMBOL, describe(row));
 }
 
-static void write_owned(Document *document, char *paragraph)
-{
-	document->format->paragraph(document, paragraph);
-	g_free(paragraph);
-}
-
 static void write_functions(Document *document, const Summary *summary, const GPtrArray *rows,
 			    const TopView *view)
 {
@@ -238,7 +232,7 @@ static void write_functions(Document *document, const Summary *summary, const GP
 	if (shown > 0)
 		document->format->table(document, table);
 	if (shown < rows->len)
-		write_owned(
+		document_take_paragraph(
 			document,
 			g_strdup_printf(
 				"%u more: --limit 0 lists all. See also --inclusive and --callers.",
@@ -252,10 +246,11 @@ static void write_callers(Document *document, const Summary *summary, const Summ
 	g_autoptr(Table) table = new_function_table(summary, view);
 	g_autofree char *name = describe(row);
 
-	write_owned(document, g_strdup_printf("%s takes %.2f%%, and %.2f%% with its callees.%s",
-					      name, 100 * summary_share(summary, row->self),
-					      100 * summary_share(summary, row->inclusive),
-					      calls->len > 0 ? "" : " No caller was recorded."));
+	document_take_paragraph(document,
+				g_strdup_printf("%s takes %.2f%%, and %.2f%% with its callees.%s",
+						name, 100 * summary_share(summary, row->self),
+						100 * summary_share(summary, row->inclusive),
+						calls->len > 0 ? "" : " No caller was recorded."));
 	for (unsigned i = 0; i < limited(calls->len, view->limit); i++) {
 		const SummaryCall *call = &g_array_index(calls, SummaryCall, i);
 		add_function(table, summary, view, call->caller, call->self, call->inclusive);
@@ -312,6 +307,7 @@ void top_write(Document *document, const Summary *summary, const TopView *view)
 		write_objects(document, summary,
 			      rows->len > 0 && view->limit ? OBJECTS_SHOWN : view->limit);
 	if (omitted >= 0.005)
-		write_owned(document,
-			    g_strdup_printf("%.1f%% is in no row of the file.", 100 * omitted));
+		document_take_paragraph(
+			document,
+			g_strdup_printf("%.1f%% is in no row of the file.", 100 * omitted));
 }

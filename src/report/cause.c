@@ -203,42 +203,42 @@ static void write_outcomes(Document *document, const ReportFinding *finding, boo
 	const Cause *cause = finding->cause;
 	g_autoptr(Table) facts = table_new(NULL);
 	g_autofree char *place = phrase_place(finding);
-	g_autofree char *heading =
-		names_place ? g_strdup_printf("Experiments: %s%s%s", place ? place : "",
-					      place ? " in " : "", finding->benchmark->name)
-			    : g_strdup("Experiments");
 
 	add_outcome(facts, "Layout", cause, &cause->layout.state, say_layout(finding));
 	table_take_fact(facts, "Each layout", CELL_PROSE, list_layouts(&cause->layout));
 	add_outcome(facts, "Pass", cause, &cause->pass.state, say_pass(&cause->pass));
 	add_outcome(facts, "Revert", cause, &cause->revert.state, say_revert(&cause->revert));
 	table_take_fact(facts, "The tip", CELL_PROSE, describe_tip(&cause->revert));
-	document->format->heading(document, heading);
-	document->format->table(document, facts);
+	if (names_place)
+		document_section(document, facts, "Experiments: %s%s%s", place ? place : "",
+				 place ? " in " : "", finding->benchmark->name);
+	else
+		document_section(document, facts, "Experiments");
+}
+
+/* On a page by its path, to be linked; elsewhere by whatever leads its reader to it. */
+static char *name_archive(const ReportHunt *hunt, const char *archive, const RenderOptions *options)
+{
+	if (!archive || options->root)
+		return g_strdup(archive);
+	if (hunt->dashboard_url && (options->travels || !options->state))
+		return address_of_file(hunt, archive);
+	return options->state ? state_resolve(options->state, archive) : g_strdup(archive);
 }
 
 static void write_pass(Document *document, const ReportFinding *finding,
 		       const RenderOptions *options)
 {
-	const char *archive = json_get_text(finding->cause->pass.details, "archive");
-	g_autofree char *address = archive ? address_of_file(finding->hunt, archive) : NULL;
-	g_autofree char *path = options->state ? state_resolve(options->state, archive) : NULL;
-	g_autofree char *page = archive && options->root
-					? g_strconcat(options->root, "file/", archive, NULL)
-					: NULL;
+	g_autofree char *archive = name_archive(
+		finding->hunt, json_get_text(finding->cause->pass.details, "archive"), options);
 	g_autofree char *function = phrase_function(finding);
-	g_autofree char *heading = g_strdup_printf("Inside the compiler: %s", function);
 	g_autoptr(Arena) arena = arena_new();
 	PassResult result;
 
 	if (!read_pass(&finding->cause->pass, &result, arena) || !result.before.command)
 		return;
-	document->format->heading(document, heading);
-	layout_pass(document, &result,
-		    address && (options->travels || !path) ? address
-		    : path                                 ? path
-							   : archive,
-		    page ? page : address);
+	document_heading(document, "Inside the compiler: %s", function);
+	layout_pass(document, &result, archive, options);
 }
 
 void layout_cause(Document *document, const Report *report, const RenderOptions *options)
@@ -264,8 +264,7 @@ char *cause_sequel_to_text(const Report *report, const char *title)
 	append_sentence(text, cause_summary(report->findings[0]));
 	if (report_is_luck(report))
 		g_string_append(text, " Nothing is asked of the commit's author.");
-	document.format->paragraph(&document, text->str);
-	g_string_free(text, TRUE);
+	document_take_paragraph(&document, g_string_free(text, FALSE));
 	layout_cause(&document, report, &(RenderOptions){0});
 	return g_string_free(document.out, FALSE);
 }

@@ -14,6 +14,7 @@ void layout_report_details(Document *document, const Report *report, const Rende
 void layout_reports(Document *document, const Reports *reports, const RenderOptions *options);
 
 /* Sections of a report. Each adds nothing if it has nothing to show. */
+void layout_first_screen(Document *document, const Report *report, const RenderOptions *options);
 void layout_why(Document *document, const ReportFinding *finding, bool is_first, bool is_brief);
 void layout_evidence(Document *document, const ReportFinding *finding,
 		     const RenderOptions *options);
@@ -21,12 +22,11 @@ void layout_evidence(Document *document, const ReportFinding *finding,
 void layout_configuration(Document *document, const Report *report, const ReportHunt *hunt,
 			  const RenderOptions *options);
 
+/* The terminal and mail lead with what matters, and leave the rest to --evidence and the page. */
+bool layout_is_brief(const Document *document, const RenderOptions *options);
+
 /* Adds a cell with a finding's function or value. */
 void layout_place(Table *table, const ReportFinding *finding);
-
-/* On a page, what lies between these two is shown at a click. Other formats just show it. */
-void layout_fold(Document *document, const char *summary);
-void layout_fold_end(Document *document);
 
 /* Each makes a table's last cell a link, if there is anywhere to link to. */
 void layout_link_commit(Table *table, const ReportCommit *commit, const RenderOptions *options);

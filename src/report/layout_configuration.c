@@ -89,7 +89,6 @@ void layout_configuration(Document *document, const Report *report, const Report
 			  const RenderOptions *options)
 {
 	g_autoptr(Table) facts = table_new(NULL);
-	g_autofree char *heading = g_strconcat("Configuration: ", hunt->job, NULL);
 	bool first = true;
 
 	table_add_fact(facts, "Target", CELL_TEXT, hunt->target);
@@ -115,7 +114,6 @@ void layout_configuration(Document *document, const Report *report, const Report
 	}
 	for (const char **warning = hunt->warnings; warning && *warning; warning++)
 		table_add_fact(facts, "Warning", CELL_PROSE, *warning);
-	document->format->heading(document, heading);
-	document->format->table(document, facts);
+	document_section(document, facts, "Configuration: %s", hunt->job);
 	write_files(document, report, hunt, options);
 }

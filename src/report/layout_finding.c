@@ -14,16 +14,8 @@ enum { MOST_COSTS = 8, BRIEF_ROWS = 36 };
 static void write_heading(Document *document, const char *prefix, const ReportFinding *finding)
 {
 	g_autofree char *effect = phrase_effect(finding);
-	g_autofree char *heading = g_strconcat(prefix, effect, NULL);
 
-	document->format->heading(document, heading);
-}
-
-static void write_sentence(Document *document, char *sentence)
-{
-	if (sentence)
-		document->format->paragraph(document, sentence);
-	g_free(sentence);
+	document_heading(document, "%s%s", prefix, effect);
 }
 
 static void write_costs(Document *document, const char *heading, const json_t *costs, size_t fewest)
@@ -78,11 +70,11 @@ static void write_changed(Document *document, const json_t *changed)
 
 	if (!changed)
 		return;
-	write_sentence(document,
-		       functions
-			       ? g_strdup_printf("The instructions of %s differ. In bytes:", count)
-			       : g_strdup("No function's instructions differ, so look at data and "
-					  "at layout."));
+	document_take_paragraph(
+		document,
+		functions ? g_strdup_printf("The instructions of %s differ. In bytes:", count)
+			  : g_strdup("No function's instructions differ, so look at data and "
+				     "at layout."));
 	write_costs(document, "Changed function", functions, 1);
 }
 
@@ -113,7 +105,7 @@ static void write_why_value(Document *document, const ReportFinding *finding, bo
 		return;
 	write_heading(document, "Why ", finding);
 	if (!is_first)
-		write_sentence(document, phrase_usage(finding));
+		document_take_paragraph(document, phrase_usage(finding));
 	if (has_kernel)
 		write_kernel_functions(document, usage);
 	write_changed(document, changed);
@@ -133,14 +125,14 @@ void layout_why(Document *document, const ReportFinding *finding, bool is_first,
 
 	write_heading(document, "Why ", finding);
 	if (finding->function && !is_first)
-		write_sentence(document, phrase_code(finding));
-	write_sentence(document, phrase_growth(finding));
+		document_take_paragraph(document, phrase_code(finding));
+	document_take_paragraph(document, phrase_growth(finding));
 	if (is_brief && !is_first && finding->function)
 		return;
-	write_sentence(document, phrase_counters(finding));
+	document_take_paragraph(document, phrase_counters(finding));
 	write_costs(document, "Function", json_object_get(why, "functions"),
 		    finding->function ? 2 : 1);
-	write_sentence(document, phrase_caller(finding));
+	document_take_paragraph(document, phrase_caller(finding));
 	write_costs(document, "Called by", json_object_get(why, "callers"), 2);
 	if (!finding->function || finding->code != SEARCH_CODE_CHANGED)
 		write_changed(document, json_object_get(why, "changed"));
@@ -170,10 +162,11 @@ static void write_pairs(Document *document, const ReportFinding *finding)
 		table_add(table, CELL_TEXT, pair->board);
 		table_add(table, CELL_TEXT, pair->is_for_size ? "the size" : "the verdict");
 	}
-	write_sentence(document, g_strdup_printf("The runs behind it, in %s%s:", unit,
-						 finding->quantity.higher_is_better
-							 ? ", where a change above zero is worse"
-							 : ""));
+	document_take_paragraph(document,
+				g_strdup_printf("The runs behind it, in %s%s:", unit,
+						finding->quantity.higher_is_better
+							? ", where a change above zero is worse"
+							: ""));
 	document->format->table(document, table);
 }
 

@@ -21,29 +21,19 @@ static void start_row(Table *table, const char *benchmark)
 
 static void add_change(Table *table, SearchChange change)
 {
-	g_autofree char *low = format_percent(change.low), *high = format_percent(change.high);
-
 	table_take(table, CELL_NUMBER, format_percent(change.change));
 	if (!(change.low < change.high))
 		table_add(table, CELL_TEXT, NULL);
 	else if (log1p(change.high) - log1p(change.low) >= WIDEST_MARGIN)
 		table_add(table, CELL_TEXT, "too few runs");
 	else
-		table_take(table, CELL_TEXT, g_strdup_printf("[%s, %s]", low, high));
+		table_take(table, CELL_TEXT, format_interval(change.low, change.high));
 }
 
 static void add_rest(Table *table, const char *benchmark, size_t count, const char *what)
 {
 	start_row(table, benchmark);
 	table_take(table, CELL_TEXT, g_strdup_printf("and %zu more%s", count, what));
-}
-
-static void write_section(Document *document, const char *heading, const Table *table)
-{
-	if (table->rows->len < 2)
-		return;
-	document->format->heading(document, heading);
-	document->format->table(document, table);
 }
 
 static char *format_cost(const Quantity *quantity, double cost)
@@ -157,14 +147,6 @@ static void add_changed(Table *table, const ReportBenchmark *benchmark)
 		add_rest(table, benchmark->name, overview->changed_in_all - shown, "");
 }
 
-static void write_titled(Document *document, const char *title, const ReportHunt *hunt,
-			 const Table *table)
-{
-	g_autofree char *heading = g_strdup_printf("%s: %s", title, hunt->job);
-
-	write_section(document, heading, table);
-}
-
 static void write_hunt(Document *document, const ReportHunt *hunt)
 {
 	g_autoptr(Table) rows = table_new((const char *[]){"Benchmark", "Metric", "Before", "After",
@@ -187,9 +169,9 @@ static void write_hunt(Document *document, const ReportHunt *hunt)
 		add_changed(changed, benchmark);
 	}
 	add_geomeans(rows, hunt, identical);
-	write_titled(document, "Benchmarks", hunt, rows);
-	write_titled(document, "Functions that moved most", hunt, moved);
-	write_titled(document, "Functions whose code changed", hunt, changed);
+	document_section(document, rows, "Benchmarks: %s", hunt->job);
+	document_section(document, moved, "Functions that moved most: %s", hunt->job);
+	document_section(document, changed, "Functions whose code changed: %s", hunt->job);
 }
 
 char *phrase_geomean(const Reports *reports)
@@ -266,8 +248,8 @@ void layout_gains(Document *document, const Reports *reports)
 			if (overview_shows_gain(*each))
 				add_gain(table, &reports->reports[i], *each,
 					 reports->hunt_count > 1);
-	write_section(document, "Gains", table);
-	if (*reports->gain_hunts && table->rows->len < 2) {
+	document_section(document, table, "Gains");
+	if (*reports->gain_hunts && table_is_empty(table)) {
 		document->format->heading(document, "Gains");
 		document->format->paragraph(document,
 					    "No commit was proved to make anything faster.");

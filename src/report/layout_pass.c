@@ -1,6 +1,7 @@
 #include "report/layout_pass.h"
 
 #include "render/short_name.h"
+#include "report/layout.h"
 
 static char *describe_subject(const PassResult *result)
 {
@@ -82,11 +83,10 @@ static void write_facts(Document *document, const PassResult *result)
 
 static void write_remarks(Document *document, const PassResult *result)
 {
-	static const char *const what[][2] = {[REMARK_OPTIMIZED] = {"no longer", "now"},
-					      [REMARK_MISSED] = {"was missed", "now missed"},
-					      [REMARK_ANALYSIS] = {"was", "now"}};
-	g_autoptr(Table) table =
-		table_new((const char *const[]){"change", "pass", "place", "remark", NULL});
+	static const char *const what[][2] = {[REMARK_OPTIMIZED] = {"No longer", "Now"},
+					      [REMARK_MISSED] = {"Was missed", "Now missed"},
+					      [REMARK_ANALYSIS] = {"Was", "Now"}};
+	g_autoptr(Table) table = table_new(NULL);
 
 	if (result->remark_count == 0) {
 		document->format->paragraph(document, "No optimisation remark changed.");
@@ -94,21 +94,23 @@ static void write_remarks(Document *document, const PassResult *result)
 	}
 	for (size_t i = 0; i < result->remark_count; i++) {
 		const PassRemark *remark = &result->remarks[i];
+		GString *text = g_string_new(NULL);
 
-		table_start_row(table);
-		table_add(table, CELL_TEXT, what[remark->kind][remark->is_new]);
-		table_add(table, CELL_CODE, remark->pass);
-		table_add(table, CELL_CODE, remark->place);
-		table_add(table, CELL_PROSE, remark->text);
+		if (remark->place && *remark->place)
+			g_string_printf(text, "%s: ", remark->place);
+		g_string_append(text, remark->text ? remark->text : "");
+		if (remark->pass && *remark->pass)
+			g_string_append_printf(text, " [%s]", remark->pass);
+		table_take_fact(table, what[remark->kind][remark->is_new], CELL_PROSE,
+				g_string_free(text, FALSE));
 	}
-
-	g_autofree char *lead =
+	document_take_paragraph(
+		document,
 		result->more_remarks
 			? g_strdup_printf("%zu of the %zu optimisation remarks that changed:",
 					  result->remark_count,
 					  result->remark_count + result->more_remarks)
-			: g_strdup("The optimisation remarks that changed:");
-	document->format->paragraph(document, lead);
+			: g_strdup("The optimisation remarks that changed:"));
 	document->format->table(document, table);
 }
 
@@ -130,7 +132,7 @@ static void write_difference(Document *document, const PassResult *result)
 }
 
 static void write_test_case(Document *document, const PassTestCase *test_case, const char *archive,
-			    const char *link)
+			    const RenderOptions *options)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 	g_autoptr(Table) table = table_new(NULL);
@@ -154,8 +156,11 @@ static void write_test_case(Document *document, const PassTestCase *test_case, c
 			test_case->note);
 	g_string_append(text, ". It shows the same difference in code, not a proved slowdown.");
 	document->format->paragraph(document, text->str);
-	table_add_fact(table, "Test case", CELL_COMMAND, archive);
-	table_link(table, link);
+	table_add_fact(table, "Test case", CELL_CODE, archive);
+	if (archive && g_uri_is_valid(archive, G_URI_FLAGS_NONE, NULL))
+		table_link(table, archive);
+	else
+		layout_link_file(table, archive, options);
 	table_add_fact(table, "Unpack, then", CELL_COMMAND,
 		       "sh test-case/run.sh OLD_COMPILER NEW_COMPILER");
 	document->format->table(document, table);
@@ -165,16 +170,18 @@ static void write_test_case(Document *document, const PassTestCase *test_case, c
 	/* Each line as context, or a leading minus would be coloured as a removal. */
 	g_autoptr(GString) source = g_string_new(test_case->reduced);
 	g_string_replace(g_string_prepend_c(source, ' '), "\n", "\n ", 0);
+	document_fold(document, "The reduced test case");
 	document->format->diff(document, g_strchomp(source->str));
+	document_fold_end(document);
 }
 
 void layout_pass(Document *document, const PassResult *result, const char *archive,
-		 const char *link)
+		 const RenderOptions *options)
 {
 	write_facts(document, result);
 	if (result->outcome == PASS_UNKNOWN || result->outcome == PASS_SAME_CODE)
 		return;
 	write_remarks(document, result);
 	write_difference(document, result);
-	write_test_case(document, &result->test_case, archive, link);
+	write_test_case(document, &result->test_case, archive, options);
 }

@@ -68,10 +68,7 @@ static void write_other_findings(Document *document, const Reports *reports)
 						CELL_PROSE,
 						describe_briefly(report, report->findings[f]));
 	}
-	if (table->rows->len) {
-		document->format->heading(document, "Looked at, and nobody blamed");
-		document->format->table(document, table);
-	}
+	document_section(document, table, "Looked at, and nobody blamed");
 }
 
 static char *describe_range(const ReportHunt *hunt)
@@ -90,7 +87,6 @@ static char *describe_range(const ReportHunt *hunt)
 static void write_hunt(Document *document, const Reports *reports, const ReportHunt *hunt,
 		       bool with_warnings)
 {
-	g_autofree char *heading = g_strconcat("What was measured: ", hunt->job, NULL);
 	g_autofree char *builds = format_count(hunt->builds, "build");
 	g_autofree char *runs = format_count(hunt->runs, "run");
 	g_autoptr(Table) facts = table_new(NULL);
@@ -106,8 +102,7 @@ static void write_hunt(Document *document, const Reports *reports, const ReportH
 				verdict_coverage(reports, hunt, &hunt->benchmarks[i]));
 	for (const char **warning = hunt->warnings; with_warnings && warning && *warning; warning++)
 		table_add_fact(facts, "Warning", CELL_PROSE, *warning);
-	document->format->heading(document, heading);
-	document->format->table(document, facts);
+	document_section(document, facts, "What was measured: %s", hunt->job);
 }
 
 static void write_doubts(Document *document, const Reports *reports)
@@ -121,10 +116,8 @@ static void write_doubts(Document *document, const Reports *reports)
 		table_add_fact(table, doubt->benchmark->name, CELL_PROSE, doubt->text);
 	}
 	/* Without a regression, the headline has the first. */
-	if (table->rows->len > (reports_any_real(reports) ? 0 : 1)) {
-		document->format->heading(document, "What could not be told");
-		document->format->table(document, table);
-	}
+	if (table->rows->len > (reports_any_real(reports) ? 0 : 1))
+		document_section(document, table, "What could not be told");
 }
 
 /* After a long commit, the verdicts have scrolled away: end on them. */
@@ -147,8 +140,7 @@ static void write_verdicts(Document *document, const Reports *reports, const Ren
 			table_take_fact(table, "", CELL_COMMAND,
 					address_reproduce(report->findings[0], options));
 	}
-	document->format->heading(document, "Result");
-	document->format->table(document, table);
+	document_section(document, table, "Result");
 }
 
 void layout_reports(Document *document, const Reports *reports, const RenderOptions *options)
@@ -171,8 +163,5 @@ void layout_reports(Document *document, const Reports *reports, const RenderOpti
 	layout_gains(document, reports);
 	if (any_real && !document->format->has_figures)
 		write_verdicts(document, reports, options);
-
-	g_autofree char *geomean = phrase_geomean(reports);
-	if (geomean)
-		document->format->paragraph(document, geomean);
+	document_take_paragraph(document, phrase_geomean(reports));
 }

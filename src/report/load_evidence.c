@@ -279,6 +279,7 @@ void loader_add_evidence(Loader *loader, ReportFinding *finding, const FindingRo
 	if (report_finding_is_value(finding) &&
 	    (finding->metric == &metric_elapsed || finding->metric == &metric_build_time))
 		finding->usage = store_finding_usage(loader->store, loader->arena, finding->id);
+	finding->recovery = store_report_recovery(loader->store, loader->arena, finding->id);
 	set_share(finding, before, after, total);
 	load_steps(loader, finding, row, all, count);
 }

@@ -19,14 +19,6 @@ const char **loader_lines(Loader *loader, const char *const *texts)
 	return lines;
 }
 
-const char *loader_file(Loader *loader, const char *path)
-{
-	g_autofree char *whole = path ? g_build_filename(loader->state, path, NULL) : NULL;
-
-	return whole && g_file_test(whole, G_FILE_TEST_EXISTS) ? arena_line(loader->arena, path)
-							       : NULL;
-}
-
 const char **loader_point(Loader *loader, const ReportHunt *hunt, const json_t *commits)
 {
 	const char **point = arena_array(loader->arena, const char *, hunt->component_count);
@@ -37,6 +29,14 @@ const char **loader_point(Loader *loader, const ReportHunt *hunt, const json_t *
 		point[i] = commit ? commit : "";
 	}
 	return point;
+}
+
+const ReportBenchmark *loader_benchmark(const ReportHunt *hunt, const char *name)
+{
+	for (size_t i = 0; i < hunt->benchmark_count; i++)
+		if (g_str_equal(hunt->benchmarks[i].name, name))
+			return &hunt->benchmarks[i];
+	return NULL;
 }
 
 ReportCommit loader_commit(Loader *loader, const ReportHunt *hunt, const char *component,

@@ -3,14 +3,6 @@
 #include "report/verdict.h"
 #include "store/matrix.h"
 
-static const ReportBenchmark *find_namesake(const ReportHunt *hunt, const ReportBenchmark *other)
-{
-	for (size_t i = 0; i < hunt->benchmark_count; i++)
-		if (g_str_equal(hunt->benchmarks[i].name, other->name))
-			return &hunt->benchmarks[i];
-	return NULL;
-}
-
 static char *doubt_of_hunt(const Report *report, const ReportHunt *hunt)
 {
 	if (hunt->state == HUNT_RUNNING || hunt->state == HUNT_BLOCKED)
@@ -19,7 +11,7 @@ static char *doubt_of_hunt(const Report *report, const ReportHunt *hunt)
 		return g_strdup_printf("its hunt %s",
 				       hunt->state == HUNT_CANCELLED ? "was cancelled" : "failed");
 	for (const ReportFinding **each = report->findings; *each; each++) {
-		const ReportBenchmark *benchmark = find_namesake(hunt, (*each)->benchmark);
+		const ReportBenchmark *benchmark = loader_benchmark(hunt, (*each)->benchmark->name);
 		g_autofree char *doubt =
 			benchmark ? verdict_doubt(&(Reports){0}, hunt, benchmark) : NULL;
 

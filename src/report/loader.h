@@ -23,16 +23,22 @@ const LoadedHunt *loader_hunt(Loader *loader, int64_t id, GError **error);
 /* A copy of each string as one clean line. NULL gives an empty vector. */
 const char **loader_lines(Loader *loader, const char *const *texts);
 
-/* A path in the state folder, or NULL once `gc` has removed its file. */
-const char *loader_file(Loader *loader, const char *path);
-
 /* A commit for each component, from a point's commits as they are stored. */
 const char **loader_point(Loader *loader, const ReportHunt *hunt, const json_t *commits);
+
+/* NULL if the hunt has none of that name. */
+const ReportBenchmark *loader_benchmark(const ReportHunt *hunt, const char *name);
 
 ReportCommit loader_commit(Loader *loader, const ReportHunt *hunt, const char *component,
 			   const char *id, const char *subject);
 
-/* Fills in the pairs and steps of the finding that was read from `row`. */
+/* As much as REPORT_BRIEF has. Its metric is NULL if that is not known. */
+ReportFinding *loader_finding(Loader *loader, const ReportHunt *hunt, const FindingRow *row);
+
+/* Fills in its files and its "why", and the report's folder and commit. */
+void loader_add_published(Loader *loader, Report *report, ReportFinding *finding);
+
+/* Fills in the pairs, steps and recovery of the finding that was read from `row`. */
 void loader_add_evidence(Loader *loader, ReportFinding *finding, const FindingRow *row);
 
 /* Fills in how a culprit stands in each job of the matrix in which it was found. */

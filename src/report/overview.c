@@ -80,15 +80,10 @@ void overview_add_geomean(json_t *entry, const ReportHunt *const *hunts, size_t 
 
 static json_t *metric_to_json(const OverviewMetric *row)
 {
-	const Quantity *quantity = &row->quantity;
-	const Metric *metric = metric_find(quantity->metric);
-	const char *unit = metric && metric->source != METRIC_FROM_RUN ? metric->unit
-								       : quantity_unit(quantity);
-	json_t *entry = json_pack(
-		"{s:o,s:o,s:s,s:b,s:f,s:f}", "metric", json_text(quantity_key(quantity)), "unit",
-		json_text(unit), "better", quantity->higher_is_better ? "higher" : "lower",
-		"per_work", quantity->is_per_work, "before", row->before, "after", row->after);
+	json_t *entry = quantity_to_json(&row->quantity);
 
+	json_object_update_new(entry,
+			       json_pack("{s:f,s:f}", "before", row->before, "after", row->after));
 	json_object_update_new(entry, change_to_json(row->change));
 	return entry;
 }

@@ -1,7 +1,7 @@
 #include "report/phrase.h"
-#include "report/quantity.h"
 
-#include "report/build_time.h"
+#include "job/timed.h"
+#include "report/quantity.h"
 #include "store/names.h"
 #include "sys/text.h"
 
@@ -13,9 +13,8 @@ char *phrase_change(SearchChange change)
 		return format_percent(change.change);
 
 	g_autofree char *estimate = format_percent(change.change);
-	g_autofree char *low = format_percent(change.low);
-	g_autofree char *high = format_percent(change.high);
-	return g_strdup_printf("%s [%s, %s]", estimate, low, high);
+	g_autofree char *interval = format_interval(change.low, change.high);
+	return g_strjoin(" ", estimate, interval, NULL);
 }
 
 static char *phrase_value_amount(const ReportFinding *finding)
@@ -54,7 +53,9 @@ char *phrase_finding_change(const ReportFinding *finding)
 
 char *phrase_effect(const ReportFinding *finding)
 {
-	g_autofree char *benchmark = build_time_subject(finding->benchmark);
+	const char *name = finding->benchmark->name;
+	g_autofree char *benchmark = g_strconcat(is_timed_build(name) ? "the build of " : "",
+						 timed_build_benchmark(name), NULL);
 	const Metric *metric = finding->metric;
 
 	if (finding->kind == SEARCH_CRASHES)
@@ -159,6 +160,17 @@ static void append_share(GString *text, const ReportFinding *finding)
 		g_string_append_printf(text, " It adds %s to the benchmark.", loss);
 }
 
+/* What a function of the toolchain means for the whole build. */
+static void append_build_change(GString *text, const ReportFinding *finding)
+{
+	g_autofree char *share = format_magnitude(finding->share);
+	g_autofree char *whole = phrase_change(finding->benchmark_change);
+
+	if (finding->share > 0)
+		g_string_append_printf(text, " It had %s of the build's samples.", share);
+	g_string_append_printf(text, " The build time: %s.", whole);
+}
+
 char *phrase_amount(const ReportFinding *finding)
 {
 	if (report_finding_is_failure(finding))
@@ -179,14 +191,11 @@ char *phrase_amount(const ReportFinding *finding)
 	}
 	g_string_append_c(text, '.');
 	if (finding->metric == &metric_build_samples) {
-		g_autofree char *overall = build_time_overall(finding);
-
-		g_string_append_printf(text, " %s", overall);
-		return g_string_free(text, FALSE);
-	}
-	append_share(text, finding);
-	if (finding->function)
+		append_build_change(text, finding);
+	} else if (finding->function) {
+		append_share(text, finding);
 		append_benchmark_change(text, finding);
+	}
 	return g_string_free(text, FALSE);
 }
 

@@ -32,19 +32,12 @@ char *phrase_unit(const ReportFinding *finding)
 	return g_strconcat(name, quantity_basis(&finding->quantity), NULL);
 }
 
-/* By how much the number itself moved: a speed that is worse by 1 has fallen by a half. */
-static double plain_change(const ReportFinding *finding)
-{
-	double change = finding->change.change;
-
-	return finding->quantity.higher_is_better ? 1 / (1 + change) - 1 : change;
-}
-
 char *phrase_value_effect(const ReportFinding *finding)
 {
 	g_autofree char *name = phrase_unit(finding);
-	g_autofree char *size = format_magnitude(plain_change(finding));
-	bool rose = plain_change(finding) >= 0;
+	double change = quantity_plain_change(&finding->quantity, finding->change.change);
+	g_autofree char *size = format_magnitude(change);
+	bool rose = change >= 0;
 	const char *direction = rose ? "higher" : "lower";
 
 	if (finding->metric->is_duration)

@@ -77,3 +77,24 @@ double quantity_change(const Quantity *quantity, double before, double after)
 {
 	return (quantity->higher_is_better ? before / after : after / before) - 1;
 }
+
+double quantity_plain_change(const Quantity *quantity, double change)
+{
+	return quantity->higher_is_better ? 1 / (1 + change) - 1 : change;
+}
+
+bool quantity_equal(const Quantity *one, const Quantity *other)
+{
+	return g_strcmp0(one->score, other->score) == 0 &&
+	       g_strcmp0(one->metric, other->metric) == 0 &&
+	       g_strcmp0(one->unit, other->unit) == 0 && one->is_per_work == other->is_per_work &&
+	       one->higher_is_better == other->higher_is_better;
+}
+
+json_t *quantity_to_json(const Quantity *quantity)
+{
+	return json_pack(
+		"{s:o, s:o, s:o, s:s, s:b}", "metric", json_text(quantity_key(quantity)), "score",
+		json_text(quantity->score), "unit", json_text(quantity_unit(quantity)), "better",
+		quantity->higher_is_better ? "higher" : "lower", "per_work", quantity->is_per_work);
+}

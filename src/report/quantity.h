@@ -3,6 +3,7 @@
 
 #include "render/axis.h"
 #include "store/value.h"
+#include "sys/json.h"
 
 /* "elapsed time", "peak memory", "score speed". */
 char *quantity_name(const Quantity *quantity);
@@ -25,3 +26,11 @@ Axis quantity_axis(const Quantity *quantity, double low, double high, double lea
 
 /* How much worse `after` is, as a fraction: 1 for a time that doubles or a speed that halves. */
 double quantity_change(const Quantity *quantity, double before, double after);
+
+/* By how much the number itself moved: a speed that is worse by 1 has fallen by a half. */
+double quantity_plain_change(const Quantity *quantity, double change);
+
+bool quantity_equal(const Quantity *one, const Quantity *other);
+
+/* {"metric", "score", "unit", "better", "per_work"} */
+json_t *quantity_to_json(const Quantity *quantity);

@@ -1,7 +1,6 @@
 #include "report/verdict.h"
 
 #include "job/timed.h"
-#include "report/build_time.h"
 #include "report/phrase.h"
 #include "report/quantity.h"
 
@@ -84,6 +83,22 @@ static char *doubt_of_runs(const ReportHunt *hunt, const ReportBenchmark *benchm
 	return NULL;
 }
 
+static char *doubt_of_build_time(const ReportBenchmark *benchmark)
+{
+	const SearchSummary *ends = &benchmark->ends;
+	const char *name = timed_build_benchmark(benchmark->name);
+
+	if (!ends->pairs)
+		return g_strdup_printf("The build of %s was not timed: no pair compared the ends.",
+				       name);
+	if (!ends->too_noisy)
+		return NULL;
+	return g_strdup_printf("The build time of %s is too noisy to judge at its threshold. About "
+			       "%u builds would resolve that; set budget.runs, or keep this "
+			       "machine quieter.",
+			       name, ends->runs_needed);
+}
+
 static bool range_is_empty(const ReportHunt *hunt)
 {
 	return g_strv_equal(hunt->good, hunt->bad);
@@ -110,7 +125,7 @@ char *verdict_doubt(const Reports *reports, const ReportHunt *hunt,
 				       "clean trees ran out of time. Raise time_limits.build.",
 				       name);
 	if (is_timed_build(name) && !benchmark->ends.identical && !hunt->has_claims)
-		return build_time_doubt(benchmark);
+		return doubt_of_build_time(benchmark);
 	/* Claims are all that their hunt is asked about, and each has its finding. */
 	if (benchmark->ends.identical || hunt->has_claims || !metric_needs_runs(hunt->metric))
 		return NULL;
@@ -240,6 +255,23 @@ static void append_runs(GString *text, const ReportBenchmark *benchmark)
 		g_string_append_printf(text, " That is of its samples. Also compared: %s.", values);
 }
 
+static char *coverage_of_build_time(const ReportBenchmark *benchmark)
+{
+	const SearchSummary *ends = &benchmark->ends;
+
+	if (ends->identical)
+		return g_strdup("The same toolchain at both ends, so no build had to be timed.");
+	if (!ends->pairs)
+		return g_strdup("Its build time was not compared.");
+
+	g_autofree char *change = phrase_change(ends->change);
+	g_autofree char *pairs = format_count(ends->pairs, "pair");
+	return g_strdup_printf(
+		"%s in build time over the range, from %s of builds.%s", change, pairs,
+		benchmark->is_unsampled ? " They were not sampled, so no function can be named."
+					: "");
+}
+
 char *verdict_flakiness(const ReportBenchmark *benchmark)
 {
 	g_autofree char *runs = format_count(benchmark->ends.failed_runs, "run");
@@ -259,7 +291,7 @@ char *verdict_coverage(const Reports *reports, const ReportHunt *hunt,
 	g_autofree char *change = format_percent(ends->change.change);
 	g_autofree char *flakiness = verdict_flakiness(benchmark);
 	g_autofree char *timed =
-		is_timed_build(benchmark->name) ? build_time_coverage(benchmark) : NULL;
+		is_timed_build(benchmark->name) ? coverage_of_build_time(benchmark) : NULL;
 	GString *text = g_string_new(NULL);
 
 	if (ends->pairs && find(reports, benchmark, report_finding_is_failure))

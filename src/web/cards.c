@@ -1,6 +1,7 @@
 #include "web/cards.h"
 
 #include "report/phrase.h"
+#include "report/quantity.h"
 #include "sys/text.h"
 #include "web/parts.h"
 
@@ -21,7 +22,18 @@ const Reports *cards_load(Page *page, ReportQuery query, int64_t *older, GError 
 	return page_load_reports(page, &query, error);
 }
 
-const char *cards_url(Page *page, const ReportFinding *finding)
+const Reports *cards_load_open(Page *page, const char *job, unsigned most, GError **error)
+{
+	enum { MOST_IN_JSON = 30 };
+	const ReportQuery open = {.job = job,
+				  .triage = "open",
+				  .only_real = true,
+				  .limit = page->wants_json ? MOST_IN_JSON : most};
+
+	return cards_load(page, open, NULL, error);
+}
+
+static const char *finding_url(Page *page, const ReportFinding *finding)
 {
 	const ReportHunt *hunt = finding->hunt;
 
@@ -35,7 +47,8 @@ static const char *size_of(Page *page, const ReportFinding *finding)
 	if (report_finding_is_failure(finding))
 		return "fails";
 	if (finding->quantity.higher_is_better)
-		return part_percent(page, 1 / (1 + finding->change.change) - 1);
+		return part_percent(
+			page, quantity_plain_change(&finding->quantity, finding->change.change));
 	return page_keep(page, phrase_finding_percent(finding));
 }
 
@@ -57,7 +70,7 @@ void cards_write_jobs(Page *page, const Report *report, const char *current)
 		if (!count_in_job(report, i, job))
 			html_add(page->out, " <a class=\"chip%s\" href=\"%s\">%s <b>%s</b></a>",
 				 g_strcmp0(job, current) == 0 ? " current" : "",
-				 cards_url(page, finding), job, size_of(page, finding));
+				 finding_url(page, finding), job, size_of(page, finding));
 	}
 }
 
@@ -140,7 +153,7 @@ static void write_card(Page *page, const Report *report)
 	html_add(page->out, "<li><div class=\"size %s\">%s</div>",
 		 report_finding_is_live(first) ? part_tone(status) : "grey", size_of(page, first));
 	html_add(page->out, "<div><a class=\"effect\" href=\"%s\" title=\"%s\">%s</a> ",
-		 cards_url(page, first), first->function ? first->function : "",
+		 finding_url(page, first), first->function ? first->function : "",
 		 page_keep(page, phrase_effect(first)));
 	if (own > 1)
 		html_add(page->out, "<span class=\"note\">and %zu more</span>", own - 1);

@@ -3,24 +3,20 @@
 
 #include "web/page.h"
 
-/* Of open culprits: a script gets more than a page has room for. */
-enum { CARDS_IN_JSON = 30 };
-
 /*
  * Sets page->reports to the findings of the newest `limit` commits that match, and `older` to the
  * `before` of the next page, or to 0 if that would be empty.
  */
 const Reports *cards_load(Page *page, ReportQuery query, int64_t *older, GError **error);
 
+/* The same for the open ones of a job, or with NULL of all. As JSON there are more than `most`. */
+const Reports *cards_load_open(Page *page, const char *job, unsigned most, GError **error);
+
 /* Of page->reports. */
 void cards_write(Page *page, const char *if_none);
 
-/* The open ones, of a job or with NULL of all, with a link to the rest if `count` is over `most`.
- */
+/* The open ones of a job, or with NULL of all; and a link if `count` is over `most`. */
 void cards_write_open(Page *page, const char *job, int64_t count, size_t most);
 
 /* A link for each job of the report, with its largest change. `current` may be NULL. */
 void cards_write_jobs(Page *page, const Report *report, const char *current);
-
-/* The page of a finding's commit in its job. */
-const char *cards_url(Page *page, const ReportFinding *finding);

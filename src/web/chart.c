@@ -187,15 +187,13 @@ static const char *label_finding(const Chart *chart, size_t index)
 {
 	const HistoryFinding *finding = finding_at(chart, index);
 	const char *function = finding->function;
-	double change = finding->change;
+	/* Beside a line that falls, a change that is worse and above zero would only confuse. */
+	double change = quantity_plain_change(&chart->series->quantity, finding->change);
 	Page *page = chart->page;
 
 	for (size_t back = 1; back <= chart->count / 8; back++)
 		if (back > index || finding_at(chart, index - back))
 			return "";
-	/* Beside a line that falls, a change that is worse and above zero would only confuse. */
-	if (chart->series->quantity.higher_is_better)
-		change = 1 / (1 + change) - 1;
 	return page_format(page, "%s %s", function ? bare_name(page, function) : "",
 			   finding->is_new ? "new"
 			   : change != 0   ? part_percent(page, change)
@@ -299,68 +297,4 @@ void chart_legend(Page *page)
 			"aria-hidden=\"true\">%s</svg>%s</span>\n",
 			marks[i][0], marks[i][1]);
 	g_string_append(page->out, "</p>\n");
-}
-
-static void draw_trend(Page *page, const double *means, size_t count)
-{
-	enum { TREND_HEIGHT = 24 };
-	double low = INFINITY, high = 0;
-
-	if (count < 2)
-		return;
-	for (size_t i = 0; i < count; i++) {
-		low = fmin(low, means[i]);
-		high = fmax(high, means[i]);
-	}
-
-	/* The height stands for 20% at least, so that noise is not mistaken for a step. */
-	double span = fmax(high - low, fmax(high * 0.2, G_MINDOUBLE)), middle = (low + high) / 2;
-	html_add(page->out,
-		 "<svg class=\"trend\" viewBox=\"0 0 100 %d\" preserveAspectRatio=\"none\" "
-		 "aria-hidden=\"true\"><polyline class=\"line\" points=\"",
-		 TREND_HEIGHT);
-	for (size_t i = 0; i < count; i++)
-		g_string_append_printf(page->out, "%.1f,%.1f ",
-				       100.0 * (double)i / (double)(count - 1),
-				       TREND_HEIGHT * (0.5 - 0.85 * (means[i] - middle) / span));
-	html_add(page->out, "\"/></svg>");
-}
-
-void chart_trend_cells(Grid *grid, const Trend *trend)
-{
-	size_t count = trend->count;
-	double first = count ? trend->means[0] : 0, last = count ? trend->means[count - 1] : 0;
-
-	part_cell(grid, "text");
-	draw_trend(grid->page, trend->means, count);
-	part_text_cell(grid, "text",
-		       !count ? NULL
-		       : trend->event
-			       ? part_amount(grid->page, last, trend->event, 3)
-			       : page_keep(grid->page, quantity_format(&trend->quantity, last)),
-		       NULL);
-	part_text_cell(grid, "text",
-		       part_percent(grid->page, count > 1 && first > 0 ? last / first - 1 : NAN),
-		       NULL);
-}
-
-static double place_change(const json_t *change, double reach)
-{
-	return 50 + 47 * CLAMP(json_number_value(change) / reach, -1, 1);
-}
-
-void chart_interval(Page *page, const json_t *row, double reach)
-{
-	const json_t *interval = json_object_get(row, "interval");
-
-	if (json_is_array(interval))
-		html_add(page->out,
-			 "<svg class=\"interval %s\" aria-hidden=\"true\">"
-			 "<line class=\"rule\" x1=\"50%%\" x2=\"50%%\" y1=\"-8\" y2=\"26\"/>"
-			 "<line class=\"span\" x1=\"%.1f%%\" x2=\"%.1f%%\" y1=\"9\" y2=\"9\"/>"
-			 "<circle cx=\"%.1f%%\" cy=\"9\" r=\"3.5\"/></svg>",
-			 json_get_text(row, "verdict"),
-			 place_change(json_array_get(interval, 0), reach),
-			 place_change(json_array_get(interval, 1), reach),
-			 place_change(json_object_get(row, "change"), reach));
 }

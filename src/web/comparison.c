@@ -2,11 +2,10 @@
 
 #include "render/diff.h"
 #include "report/diff_runs.h"
+#include "report/quantity.h"
 #include "store/browse.h"
 #include "store/history.h"
 #include "sys/array.h"
-#include "web/history.h"
-#include "web/parts.h"
 
 /* A run of a large benchmark has thousands of counts. */
 enum { MOST_COMPARISONS = 6, MOST_RUNS = 20, MOST_PAIRS = 100 };
@@ -83,10 +82,10 @@ static void compare_values(Comparer *comparer, const char *benchmark, const Hist
 		for (const HistoryCost *old = olds; old < ARRAY_END(olds, old_count); old++) {
 			if (!metric_find(new->quantity.metric) ||
 			    !g_str_equal(old->board, new->board) ||
-			    !history_is_same_quantity(&old->quantity, &new->quantity))
+			    !quantity_equal(&old->quantity, &new->quantity))
 				continue;
 
-			json_t *entry = history_quantity_to_json(&new->quantity);
+			json_t *entry = quantity_to_json(&new->quantity);
 			json_object_update_new(entry, json_pack("{s:s, s:s, s:o, s:o}", "benchmark",
 								benchmark, "board", new->board,
 								"before", json_finite(old->mean),

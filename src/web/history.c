@@ -32,14 +32,6 @@ bool history_series_has(const HistorySeries *series, const HistoryFinding *findi
 	       g_strcmp0(quantity->score, finding->score) == 0;
 }
 
-bool history_is_same_quantity(const Quantity *one, const Quantity *other)
-{
-	return g_strcmp0(one->score, other->score) == 0 &&
-	       g_strcmp0(one->metric, other->metric) == 0 &&
-	       g_strcmp0(one->unit, other->unit) == 0 && one->is_per_work == other->is_per_work &&
-	       one->higher_is_better == other->higher_is_better;
-}
-
 static HistorySeries *find_series(Page *page, GArray *all, const HistoryCost *cost, size_t length)
 {
 	for (guint i = 0; i < all->len; i++) {
@@ -47,7 +39,7 @@ static HistorySeries *find_series(Page *page, GArray *all, const HistoryCost *co
 
 		if (g_strcmp0(series->board, cost->board) == 0 &&
 		    g_strcmp0(series->event, cost->event) == 0 &&
-		    history_is_same_quantity(&series->quantity, &cost->quantity))
+		    quantity_equal(&series->quantity, &cost->quantity))
 			return series;
 	}
 
@@ -124,7 +116,7 @@ static int compare_series(const void *one, const void *other)
 	return g_strcmp0(a->board, b->board);
 }
 
-static History *load_values(Page *page, const HistoryQuery *query)
+static History *load_counts(Page *page, const HistoryQuery *query)
 {
 	HistoryWindow window = query->window;
 	History *history = arena_array(page->arena, History, 0);
@@ -143,8 +135,7 @@ static History *load_values(Page *page, const HistoryQuery *query)
 		add_commit(page, query, all, history, i);
 	}
 	g_array_sort(all, compare_series);
-	history->series_count = all->len;
-	history->series = arena_keep(page->arena, g_array_free(all, FALSE));
+	history->series = arena_keep_array(page->arena, all, &history->series_count);
 	return history;
 }
 
@@ -180,12 +171,19 @@ static void load_value_series(Page *page, const HistoryQuery *query, History *hi
 		estimate_noise(&history->value_series[i], length, false);
 }
 
+History *history_load_means(Page *page, const HistoryQuery *query, bool with_values)
+{
+	History *history = load_counts(page, query);
+
+	if (with_values)
+		load_value_series(page, query, history);
+	return history;
+}
+
 History *history_load(Page *page, const HistoryQuery *query)
 {
-	History *history = load_values(page, query);
+	History *history = history_load_means(page, query, !query->function);
 
-	if (!query->function)
-		load_value_series(page, query, history);
 	for (size_t i = 0; i < history->series_count; i++)
 		estimate_noise(&history->series[i], history->commit_count, query->function);
 	for (size_t i = 0; i < history->commit_count; i++) {
@@ -214,14 +212,6 @@ static json_t *value_to_json(const HistoryValue *value)
 			 history_is_shared(value), "noise", json_finite(value->noise));
 }
 
-json_t *history_quantity_to_json(const Quantity *quantity)
-{
-	return json_pack(
-		"{s:o, s:o, s:o, s:s, s:b}", "metric", json_text(quantity_key(quantity)), "score",
-		json_text(quantity->score), "unit", json_text(quantity_unit(quantity)), "better",
-		quantity->higher_is_better ? "higher" : "lower", "per_work", quantity->is_per_work);
-}
-
 static json_t *series_to_json(const HistorySeries *series, size_t length)
 {
 	const Quantity *quantity = &series->quantity;
@@ -234,7 +224,7 @@ static json_t *series_to_json(const HistorySeries *series, size_t length)
 				 series->event, "per_work", quantity->is_per_work, "values",
 				 values);
 
-	json_t *entry = history_quantity_to_json(quantity);
+	json_t *entry = quantity_to_json(quantity);
 	json_object_update_new(entry,
 			       json_pack("{s:s, s:o}", "board", series->board, "values", values));
 	return entry;
@@ -271,59 +261,7 @@ const HistorySeries *history_same_series(const History *history, const HistorySe
 	     each < ARRAY_END(history->series, history->series_count); each++)
 		if (g_strcmp0(each->board, other->board) == 0 &&
 		    g_strcmp0(each->event, other->event) == 0 &&
-		    history_is_same_quantity(&each->quantity, &other->quantity))
+		    quantity_equal(&each->quantity, &other->quantity))
 			return each;
 	return NULL;
-}
-
-static Trend trend_of(Page *page, const History *history, const HistorySeries *series)
-{
-	Trend trend = {series->board, series->event,
-		       arena_array(page->arena, double, series->filled),
-		       .quantity = series->quantity};
-
-	for (size_t i = 0; i < history->commit_count; i++)
-		if (series->values[i].is_set && !history->commits[i].at.is_merged)
-			trend.means[trend.count++] = series->values[i].cost.mean;
-	return trend;
-}
-
-Trend history_trend(Page *page, const HistoryQuery *query, ValueTrends *values)
-{
-	History *history = load_values(page, query);
-
-	if (values)
-		load_value_series(page, query, history);
-	for (size_t i = 0;
-	     values && i < history->value_series_count && values->count < MOST_VALUE_TRENDS; i++) {
-		const HistorySeries *series = &history->value_series[i];
-
-		if (i == 0 || !history_is_same_quantity(&series->quantity, &series[-1].quantity))
-			values->trends[values->count++] = trend_of(page, history, series);
-	}
-	return history->series_count ? trend_of(page, history, history->series) : (Trend){0};
-}
-
-json_t *value_trends_to_json(const ValueTrends *values)
-{
-	json_t *all = json_object();
-
-	for (size_t i = 0; i < values->count; i++)
-		json_object_set_new(all, quantity_key(&values->trends[i].quantity),
-				    trend_to_json(&values->trends[i]));
-	return all;
-}
-
-json_t *trend_to_json(const Trend *trend)
-{
-	if (!trend->count)
-		return json_null();
-
-	json_t *means = json_array();
-	for (size_t i = 0; i < trend->count; i++)
-		json_array_append_new(means, trend->board
-						     ? json_finite(trend->means[i])
-						     : json_integer((json_int_t)trend->means[i]));
-	return json_pack("{s:s?, s:s?, s:o}", "board", trend->board, "event", trend->event, "means",
-			 means);
 }

@@ -44,8 +44,8 @@ typedef struct {
 History *history_load(Page *page, const HistoryQuery *query);
 json_t *history_to_json(const History *history);
 
-bool history_is_same_quantity(const Quantity *one, const Quantity *other);
-json_t *history_quantity_to_json(const Quantity *quantity);
+/* Only the means: no findings, and not every series' noise. */
+History *history_load_means(Page *page, const HistoryQuery *query, bool with_values);
 
 /* Whether the finding is about what the series shows. */
 bool history_series_has(const HistorySeries *series, const HistoryFinding *finding);
@@ -58,26 +58,3 @@ bool history_leads_to(const HistoryPoint *older, const HistoryPoint *point);
 
 /* No run was made at that very commit: its payload is another's. */
 bool history_is_shared(const HistoryValue *value);
-
-enum { TREND_COMMITS = 30 };
-
-/* The means of the fullest series, off merged branches; none if there is no series. */
-typedef struct {
-	const char *board, *event;
-	double *means;
-	size_t count;
-	Quantity quantity; /* of a value, which has no event */
-} Trend;
-
-enum { MOST_VALUE_TRENDS = 5 };
-
-/* The same for each of a benchmark's first values. */
-typedef struct {
-	Trend trends[MOST_VALUE_TRENDS];
-	size_t count;
-} ValueTrends;
-
-/* `values` may be NULL. */
-Trend history_trend(Page *page, const HistoryQuery *query, ValueTrends *values);
-json_t *value_trends_to_json(const ValueTrends *values);
-json_t *trend_to_json(const Trend *trend);

@@ -41,25 +41,54 @@ const char *page_format(Page *page, const char *format, ...)
 	return page_keep(page, text);
 }
 
-const char *page_url(Page *page, const char *name, const char *argument, ...)
+static GString *start_url(const Page *page, const char *name, const char *argument)
 {
 	GString *url = g_string_append(g_string_new(page->root), name);
-	char separator = '?';
+
+	if (argument && *argument)
+		g_string_append_uri_escaped(g_string_append_c(url, '/'), argument, "/", FALSE);
+	return url;
+}
+
+static void append_parameter(GString *url, const char *name, const char *value)
+{
+	if (!value)
+		return;
+	g_string_append_printf(url, "%c%s=", strchr(url->str, '?') ? '&' : '?', name);
+	g_string_append_uri_escaped(url, value, NULL, FALSE);
+}
+
+const char *page_url(Page *page, const char *name, const char *argument, ...)
+{
+	GString *url = start_url(page, name, argument);
 	va_list pairs;
 
-	if (argument)
-		g_string_append_uri_escaped(g_string_append_c(url, '/'), argument, "/", FALSE);
 	va_start(pairs, argument);
-	for (const char *key; (key = va_arg(pairs, const char *));) {
-		const char *value = va_arg(pairs, const char *);
-
-		if (!value)
-			continue;
-		g_string_append_printf(url, "%c%s=", separator, key);
-		g_string_append_uri_escaped(url, value, NULL, FALSE);
-		separator = '&';
-	}
+	for (const char *key; (key = va_arg(pairs, const char *));)
+		append_parameter(url, key, va_arg(pairs, const char *));
 	va_end(pairs);
+	return page_keep(page, g_string_free(url, FALSE));
+}
+
+const char *page_url_with(Page *page, ...)
+{
+	const Parameter *known = page->kind->parameters;
+	GString *url = start_url(page, page->kind->name, page->argument);
+
+	for (size_t i = 0; i < MOST_PARAMETERS && known[i].name; i++) {
+		const char *value = page_text(page, known[i].name);
+		va_list pairs;
+
+		va_start(pairs, page);
+		for (const char *key; (key = va_arg(pairs, const char *));) {
+			const char *other = va_arg(pairs, const char *);
+
+			if (g_str_equal(key, known[i].name))
+				value = other;
+		}
+		va_end(pairs);
+		append_parameter(url, known[i].name, value);
+	}
 	return page_keep(page, g_string_free(url, FALSE));
 }
 

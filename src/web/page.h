@@ -6,7 +6,10 @@
 #include "store/browse.h"
 #include "web/request.h"
 
+typedef struct PageKind PageKind;
+
 typedef struct {
+	const PageKind *kind;
 	const Site *site;
 	const Request *request;
 	Store *store; /* in one transaction from start to end */
@@ -42,7 +45,7 @@ typedef struct {
 enum { MOST_PARAMETERS = 7 };
 
 /* What load() gives lives in the page's arena. It is either shown or turned into JSON. */
-typedef struct {
+struct PageKind {
 	const char *name;
 	Parameter argument;
 	Parameter parameters[MOST_PARAMETERS];
@@ -53,7 +56,7 @@ typedef struct {
 	void (*write_refusal)(Page *page, const char *message);
 	/* Optional. Acts on a form, and gives the address to show next. */
 	const char *(*submit)(Page *page, GError **error);
-} PageKind;
+};
 
 extern const PageKind home_page, findings_page, finding_page, job_page, hunt_page, history_page,
 	commit_page, compare_page, search_page;
@@ -84,6 +87,9 @@ const char *page_format(Page *page, const char *format, ...) G_GNUC_PRINTF(2, 3)
  */
 const char *page_url(Page *page, const char *name, const char *argument,
 		     ...) G_GNUC_NULL_TERMINATED;
+
+/* The address of this page with other values, or NULL, for the parameters that are named. */
+const char *page_url_with(Page *page, ...) G_GNUC_NULL_TERMINATED;
 
 /* An id as the value of a parameter; NULL for 0. */
 const char *page_id(Page *page, int64_t id);

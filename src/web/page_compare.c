@@ -1,14 +1,17 @@
 /* Any two measured commits of a job, side by side. */
 #include "render/diff.h"
-#include "report/phrase.h"
+#include "render/number.h"
 #include "report/quantity.h"
 #include "store/browse.h"
 #include "store/history.h"
 #include "store/measured.h"
-#include "web/chart.h"
 #include "web/comparison.h"
+#include "web/parts.h"
 
 #include <math.h>
+
+#define EACH(row, rows)                                                                            \
+	for (size_t row##_index = 0; ((row) = json_array_get(rows, row##_index)); row##_index++)
 
 enum { MOST_SUGGESTIONS = 100 };
 
@@ -70,8 +73,7 @@ static json_t *compare_commits(Page *page, GError **error)
 		befores ? find_points(page, "after", &after_count, error) : NULL;
 	if (!afters)
 		return NULL;
-	/* With other components at other commits, a commit has several points: the newest is meant.
-	 */
+	/* With other components elsewhere, a commit has several points: the newest is meant. */
 	for (size_t a = after_count; a-- > 0;)
 		for (size_t b = before_count; b-- > 0;)
 			if (g_str_equal(befores[b].job, afters[a].job))
@@ -169,10 +171,7 @@ static void write_benchmarks(Page *page, const json_t *benchmarks)
 		double after = json_number_value(json_array_get(sizes, 1));
 		bool sized = before > 0 && after > 0;
 
-		part_text_cell(&grid, "name", name,
-			       page_url(page, "compare", NULL, "before", page_text(page, "before"),
-					"after", page_text(page, "after"), "job",
-					page_text(page, "job"), "benchmark", name, NULL));
+		part_text_cell(&grid, "name", name, page_url_with(page, "benchmark", name, NULL));
 		part_text_cell(&grid, "prose", describe_result(json_get_text(benchmark, "result")),
 			       NULL);
 		part_text_cell(&grid, "text",
@@ -182,6 +181,28 @@ static void write_benchmarks(Page *page, const json_t *benchmarks)
 			       NULL);
 	}
 	part_grid_end(&grid);
+}
+
+static double place_change(const json_t *change, double reach)
+{
+	return 50 + 47 * CLAMP(json_number_value(change) / reach, -1, 1);
+}
+
+/* A "change" and its "interval" against zero, on a scale from -reach to +reach. */
+static void draw_interval(Page *page, const json_t *row, double reach)
+{
+	const json_t *interval = json_object_get(row, "interval");
+
+	if (json_is_array(interval))
+		html_add(page->out,
+			 "<svg class=\"interval %s\" aria-hidden=\"true\">"
+			 "<line class=\"rule\" x1=\"50%%\" x2=\"50%%\" y1=\"-8\" y2=\"26\"/>"
+			 "<line class=\"span\" x1=\"%.1f%%\" x2=\"%.1f%%\" y1=\"9\" y2=\"9\"/>"
+			 "<circle cx=\"%.1f%%\" cy=\"9\" r=\"3.5\"/></svg>",
+			 json_get_text(row, "verdict"),
+			 place_change(json_array_get(interval, 0), reach),
+			 place_change(json_array_get(interval, 1), reach),
+			 place_change(json_object_get(row, "change"), reach));
 }
 
 static void write_change(Grid *grid, const json_t *row, double reach)
@@ -205,7 +226,7 @@ static void write_change(Grid *grid, const json_t *row, double reach)
 			 part_percent(page, json_number_value(json_array_get(interval, 0))),
 			 part_percent(page, json_number_value(json_array_get(interval, 1))));
 	part_cell(grid, "text");
-	chart_interval(page, row, reach);
+	draw_interval(page, row, reach);
 }
 
 static void write_comparison(Page *page, const char *job, const json_t *comparison)
@@ -213,6 +234,7 @@ static void write_comparison(Page *page, const char *job, const json_t *comparis
 	const json_t *functions = json_object_get(comparison, "functions"), *row;
 	const json_t *runs = json_object_get(comparison, "runs");
 	const char *benchmark = json_get_text(comparison, "benchmark");
+	const char *event = json_get_text(comparison, "event");
 	int before = (int)json_integer_value(json_array_get(runs, 0));
 	int after = (int)json_integer_value(json_array_get(runs, 1));
 	g_autoptr(ShortNames) names = short_names_new(SHORTEN_NAMES);
@@ -225,12 +247,13 @@ static void write_comparison(Page *page, const char *job, const json_t *comparis
 	part_heading(page,
 		     page_format(page, "%s on %s", benchmark, json_get_text(comparison, "board")),
 		     NULL, NULL);
-	part_remark(page,
-		    page_format(page, "Samples of %s in one pass; %s before and %d after. %s%s",
-				json_get_text(comparison, "event"),
-				page_keep(page, format_count(before, "run")), after,
-				diff_describe_pairing(json_get_flag(comparison, "paired")),
-				before + after == 2 ? " One run a side proves little." : ""));
+	part_remark(
+		page,
+		page_format(page, "Samples%s in one pass; %s before and %d after. %s%s",
+			    g_str_equal(event, "samples") ? "" : page_format(page, " of %s", event),
+			    page_keep(page, format_count(before, "run")), after,
+			    diff_describe_pairing(json_get_flag(comparison, "paired")),
+			    before + after == 2 ? " One run a side proves little." : ""));
 
 	Grid grid = part_grid(page, "Function|>?Before|>?After|>Change|>99% interval|?");
 	part_text_cell(&grid, "name", "Whole benchmark",
@@ -270,15 +293,14 @@ static void write_values(Page *page, const json_t *values)
 	EACH (row, values) {
 		const char *score = json_get_text(row, "score");
 		const Quantity quantity = {score ? metric_score.name : json_get_text(row, "metric"),
-					   score, json_get_text(row, "unit")};
+					   score, json_get_text(row, "unit"),
+					   g_str_equal(json_get_text(row, "better"), "higher"),
+					   json_get_flag(row, "per_work")};
 		double before = json_get_number(row, "before"),
 		       after = json_get_number(row, "after");
 
 		part_text_cell(&grid, "name", json_get_text(row, "benchmark"), NULL);
-		part_text_cell(&grid, "name", page_keep(page, quantity_name(&quantity)), NULL);
-		part_remark(page, g_str_equal(json_get_text(row, "better"), "higher")
-					  ? "higher is better"
-					  : NULL);
+		part_quantity_cell(&grid, &quantity, NULL);
 		part_text_cell(&grid, "text", page_keep(page, quantity_format(&quantity, before)),
 			       NULL);
 		part_text_cell(&grid, "text", page_keep(page, quantity_format(&quantity, after)),

@@ -33,13 +33,6 @@ static json_t *findings_to_json(Page *page, const void *older)
 	return findings;
 }
 
-static const char *url_of_page(Page *page, int64_t before)
-{
-	return page_url(page, "findings", NULL, "job", page_text(page, "job"), "status",
-			page_text(page, "status"), "triage", page_text(page, "triage"), "limit",
-			page_text(page, "limit"), "before", page_id(page, before), NULL);
-}
-
 static void write_findings(Page *page, const void *view)
 {
 	int64_t older = *(const int64_t *)view;
@@ -53,8 +46,10 @@ static void write_findings(Page *page, const void *view)
 	html_add(page->out, "<button>Filter</button></form>\n");
 	cards_write(page, "No finding matches.");
 	html_add(page->out, "<p class=\"buttons\">");
-	part_button(page, "Newest", page_text(page, "before") ? url_of_page(page, 0) : NULL);
-	part_button(page, "Older", older ? url_of_page(page, older) : NULL);
+	part_button(page, "Newest",
+		    page_text(page, "before") ? page_url_with(page, "before", NULL, NULL) : NULL);
+	part_button(page, "Older",
+		    older ? page_url_with(page, "before", page_id(page, older), NULL) : NULL);
 	html_add(page->out, "</p>\n");
 }
 

@@ -2,6 +2,7 @@
 #include "store/names.h"
 #include "sys/text.h"
 #include "web/chart.h"
+#include "web/trend.h"
 
 #include <math.h>
 
@@ -60,7 +61,7 @@ static void load_functions(Page *page, HistoryQuery query, HistoryView *view)
 						&view->function_count);
 	for (size_t i = 0; i < view->function_count; i++) {
 		query.function = view->functions[i].name;
-		view->trends[i] = history_trend(page, &query, NULL);
+		view->trends[i] = trend_load(page, &query, NULL);
 	}
 }
 
@@ -101,28 +102,12 @@ static json_t *view_to_json(Page *page, const void *data)
 	return document;
 }
 
-static const char *history_url(Page *page, const char *function, const char *board, int64_t until)
-{
-	return page_url(page, "history", NULL, "job", page_text(page, "job"), "benchmark",
-			page_text(page, "benchmark"), "function", function, "board", board, "score",
-			function ? NULL : page_text(page, "score"), "limit",
-			page_text(page, "limit"), "until", page_id(page, until), NULL);
-}
-
-static const char *score_url(Page *page, const char *score)
-{
-	return page_url(page, "history", NULL, "job", page_text(page, "job"), "benchmark",
-			page_text(page, "benchmark"), "score", score, "board",
-			page_text(page, "board"), "limit", page_text(page, "limit"), "until",
-			page_id(page, page_number(page, "until", 0)), NULL);
-}
-
 static void write_score_buttons(Page *page, const History *history)
 {
 	const char *previous = NULL;
 
 	if (page_text(page, "score")) {
-		part_button(page, "All metrics", score_url(page, NULL));
+		part_button(page, "All metrics", page_url_with(page, "score", NULL, NULL));
 		return;
 	}
 	for (size_t i = MOST_VALUE_CHARTS; i < history->value_series_count; i++) {
@@ -130,7 +115,7 @@ static void write_score_buttons(Page *page, const History *history)
 
 		if (score && g_strcmp0(score, previous) != 0)
 			part_button(page, page_keep(page, text_clean_line(score, LONGEST_BUTTON)),
-				    score_url(page, score));
+				    page_url_with(page, "score", score, NULL));
 		previous = score;
 	}
 }
@@ -144,12 +129,7 @@ static void write_width_buttons(Page *page, const History *history)
 		if (limits[i] == shown || (limits[i] > shown && !history->older))
 			continue;
 		part_button(page, page_format(page, "%" G_GINT64_FORMAT " commits", limits[i]),
-			    page_url(page, "history", NULL, "job", page_text(page, "job"),
-				     "benchmark", page_text(page, "benchmark"), "function",
-				     page_text(page, "function"), "score", page_text(page, "score"),
-				     "board", page_text(page, "board"), "limit",
-				     page_id(page, limits[i]), "until", page_text(page, "until"),
-				     NULL));
+			    page_url_with(page, "limit", page_id(page, limits[i]), NULL));
 	}
 }
 
@@ -170,22 +150,21 @@ static void write_charts(Page *page, const History *history)
 
 static void write_buttons(Page *page, const History *history, int64_t newer)
 {
-	const char *function = page_text(page, "function"), *chosen = page_text(page, "board");
-	int64_t until = page_number(page, "until", 0);
-
 	html_add(page->out, "<p class=\"buttons\">");
 	if (history->older)
-		part_button(page, "Older", history_url(page, function, chosen, history->older));
-	if (until)
-		part_button(page, "Newer", history_url(page, function, chosen, newer));
+		part_button(page, "Older",
+			    page_url_with(page, "until", page_id(page, history->older), NULL));
+	if (page_text(page, "until"))
+		part_button(page, "Newer",
+			    page_url_with(page, "until", page_id(page, newer), NULL));
 	write_width_buttons(page, history);
-	if (chosen)
-		part_button(page, "All boards", history_url(page, function, NULL, until));
+	if (page_text(page, "board"))
+		part_button(page, "All boards", page_url_with(page, "board", NULL, NULL));
 	for (size_t i = MOST_CHARTS; i < history->series_count; i++) {
 		const char *board = history->series[i].board;
 
 		if (board)
-			part_button(page, board, history_url(page, function, board, until));
+			part_button(page, board, page_url_with(page, "board", board, NULL));
 	}
 	write_score_buttons(page, history);
 	html_add(page->out, "</p>\n");
@@ -202,12 +181,12 @@ static void write_functions(Page *page, const HistoryView *view)
 	for (size_t i = 0; i < view->function_count; i++) {
 		const HotFunction *function = &view->functions[i];
 
-		part_name_cell(&grid, names, function->name,
-			       history_url(page, function->name, page_text(page, "board"),
-					   page_number(page, "until", 0)));
+		part_name_cell(
+			&grid, names, function->name,
+			page_url_with(page, "function", function->name, "score", NULL, NULL));
 		part_text_cell(&grid, "text", page_format(page, "%.1f%%", 100 * function->share),
 			       NULL);
-		chart_trend_cells(&grid, &view->trends[i]);
+		trend_write_cells(&grid, &view->trends[i]);
 		part_text_cell(&grid, "name note", function->object, NULL);
 	}
 	part_grid_end(&grid);
@@ -309,8 +288,7 @@ static void write_history(Page *page, const void *data)
 	g_autofree char *shown = name_shorten(function);
 
 	part_trail(page, job, page_url(page, "job", job, NULL), function ? benchmark : NULL,
-		   history_url(page, NULL, page_text(page, "board"), page_number(page, "until", 0)),
-		   NULL);
+		   page_url_with(page, "function", NULL, NULL), NULL);
 	part_title(page, function ? shown : benchmark,
 		   page_format(page, "%s%s of job %s, over the commits that were measured",
 			       function ? "Self cost in benchmark " : "A benchmark",

@@ -11,11 +11,7 @@ enum { MOST_CARDS = 8, LONGEST_REFRESH = 86400 };
 
 static const void *load_home(Page *page, GError **error)
 {
-	const ReportQuery open = {.triage = "open",
-				  .only_real = true,
-				  .limit = page->wants_json ? CARDS_IN_JSON : MOST_CARDS};
-
-	return cards_load(page, open, NULL, error)
+	return cards_load_open(page, NULL, MOST_CARDS, error)
 		       ? status_gather(page->store, page->arena, page->state)
 		       : NULL;
 }

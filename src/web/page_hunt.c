@@ -116,7 +116,6 @@ static void write_hunt(Page *page, const void *view)
 				  ? page_keep(page, verdict_headline(page->reports))
 				  : "It has reached no verdict.");
 	layout_overview(&document, page->reports);
-	layout_gains(&document, page->reports);
 	write_coverage(page, hunt);
 }
 

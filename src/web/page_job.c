@@ -1,13 +1,12 @@
 /* One job: its benchmarks, open findings, hunts and measured commits. */
 #include "report/overview.h"
-#include "report/quantity.h"
 #include "report/verdict.h"
 #include "state/locks.h"
 #include "store/names.h"
 #include "sys/array.h"
 #include "web/cards.h"
-#include "web/chart.h"
 #include "web/overview.h"
+#include "web/trend.h"
 
 enum { MOST_CARDS = 10, MOST_HUNTS = 10, MOST_COMMITS = 10 };
 
@@ -39,7 +38,7 @@ static void load_lists(Page *page, int64_t job, JobView *view)
 		const HistoryQuery query = {
 			{.benchmark = view->benchmarks[i].id, .limit = TREND_COMMITS}};
 
-		view->trends[i] = history_trend(page, &query, &view->values[i]);
+		view->trends[i] = trend_load(page, &query, &view->values[i]);
 	}
 	view->hunts = store_list_hunts(page->store, page->arena, job, false, MOST_HUNTS,
 				       &view->hunt_count);
@@ -52,14 +51,10 @@ static void load_lists(Page *page, int64_t job, JobView *view)
 static const void *load_job(Page *page, GError **error)
 {
 	const char *name = page->argument;
-	const ReportQuery open = {.job = name,
-				  .triage = "open",
-				  .only_real = true,
-				  .limit = page->wants_json ? CARDS_IN_JSON : MOST_CARDS};
 	int64_t job = page_find_job(page, name, error);
 	JobView *view = arena_array(page->arena, JobView, 0);
 
-	if (!job || !cards_load(page, open, NULL, error))
+	if (!job || !cards_load_open(page, name, MOST_CARDS, error))
 		return NULL;
 
 	const Job *file = page_job(page, job);
@@ -125,7 +120,7 @@ static void write_benchmarks(Page *page, const JobView *view)
 		part_text_cell(&grid, "name", name,
 			       page_url(page, "history", NULL, "job", page->argument, "benchmark",
 					name, NULL));
-		chart_trend_cells(&grid, trend);
+		trend_write_cells(&grid, trend);
 		part_text_cell(&grid, "name note",
 			       trend->board
 				       ? page_format(page, "%s on %s", trend->event, trend->board)
@@ -147,11 +142,11 @@ static void write_values(Page *page, const JobView *view)
 			const char *name = view->benchmarks[i].name;
 
 			part_text_cell(&grid, "name", v ? NULL : name, NULL);
-			part_text_cell(&grid, "name", page_keep(page, quantity_name(quantity)),
-				       page_url(page, "history", NULL, "job", page->argument,
-						"benchmark", name, "score", quantity->score, NULL));
-			part_remark(page, quantity->higher_is_better ? "higher is better" : NULL);
-			chart_trend_cells(&grid, trend);
+			part_quantity_cell(&grid, quantity,
+					   page_url(page, "history", NULL, "job", page->argument,
+						    "benchmark", name, "score", quantity->score,
+						    NULL));
+			trend_write_cells(&grid, trend);
 			part_text_cell(&grid, "name note", trend->board, NULL);
 		}
 	}
@@ -197,13 +192,11 @@ static void write_tries(Page *page, const ListedHunt *tries, size_t count)
 
 		part_text_cell(&grid, "text", page_format(page, "#%s", id),
 			       page_url(page, "hunt", id, NULL));
-		part_text_cell(&grid, "text",
-			       try->pull_request.is_set
-				       ? page_format(page, "pull request %s",
-						     page_id(page, try->pull_request.value))
-				       : try->kind,
-			       NULL);
+		part_text_cell(&grid, "text", try->kind, NULL);
 		part_text_cell(&grid, "prose", try->subject, NULL);
+		if (try->pull_request.is_set)
+			part_remark(page, page_format(page, "pull request %s",
+						      page_id(page, try->pull_request.value)));
 		part_cell(&grid, "text");
 		part_state(page, reports ? verdict_name(reports_verdict(reports))
 					 : hunt_state_names[try->state]);

@@ -1,6 +1,7 @@
 #include "web/parts.h"
 
 #include "render/number.h"
+#include "report/quantity.h"
 #include "sys/text.h"
 
 #include <math.h>
@@ -67,17 +68,10 @@ const char *part_tone(const char *state)
 	return "grey";
 }
 
-static const char *in_words(Page *page, const char *name)
-{
-	if (g_str_equal(name, "wont_fix"))
-		return "will not fix";
-	return page_keep(page, g_strdelimit(g_strdup(name), "_", ' '));
-}
-
 void part_state(Page *page, const char *state)
 {
 	html_add(page->out, "<span class=\"state %s\">%s</span> ", part_tone(state),
-		 in_words(page, state));
+		 page_keep(page, g_strdelimit(g_strdup(state), "_", ' ')));
 }
 
 void part_button(Page *page, const char *label, const char *url)
@@ -211,6 +205,13 @@ void part_name_cell(Grid *grid, ShortNames *names, const char *name, const char 
 {
 	part_cell(grid, "name code");
 	html_name(grid->page->out, url, short_names_get(names, name), name);
+}
+
+void part_quantity_cell(Grid *grid, const Quantity *quantity, const char *url)
+{
+	part_text_cell(grid, "name", page_keep(grid->page, quantity_name(quantity)), url);
+	part_remark(grid->page, quantity->is_per_work ? "per unit of work" : NULL);
+	part_remark(grid->page, quantity->higher_is_better ? "higher is better" : NULL);
 }
 
 void part_commit_cells(Grid *grid, const CommitRow *row)

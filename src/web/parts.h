@@ -5,9 +5,6 @@
 #include "render/short_name.h"
 #include "web/page.h"
 
-#define EACH(row, rows)                                                                            \
-	for (size_t row##_index = 0; ((row) = json_array_get(rows, row##_index)); row##_index++)
-
 /* The way from the home page: pairs of a label and an address. */
 void part_trail(Page *page, ...) G_GNUC_NULL_TERMINATED;
 
@@ -70,6 +67,9 @@ void part_age_cell(Grid *grid, OptionalInt then);
 
 /* A function's name, as short as `names` allows. */
 void part_name_cell(Grid *grid, ShortNames *names, const char *name, const char *url);
+
+/* Its name, and how its numbers are to be read. */
+void part_quantity_cell(Grid *grid, const Quantity *quantity, const char *url);
 
 #define COMMIT_HEADINGS "Commit|Subject|?Author|?Committed"
 void part_commit_cells(Grid *grid, const CommitRow *row);

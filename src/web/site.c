@@ -119,6 +119,7 @@ static bool serve_page(Visit *visit, GError **error)
 
 	if (!kind)
 		return false;
+	page->kind = kind;
 	if (!parameters_parse(page->parameters, visit->query, kind->parameters, error))
 		return serve_refusal(visit, kind, error);
 	if (page->request->form)

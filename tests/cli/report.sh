@@ -6,20 +6,19 @@
 # shellcheck source=tests/support/history.sh
 . "$(dirname "$0")/../support/history.sh"
 
-# hunt [JQ_FILTER]: sets $culprit and $published.
+# hunt PADDING [JQ_FILTER]: sets $culprit, which has that many commits on each side, and $published.
 hunt() {
 	good=$(history_new)
-	history_pad 3
+	history_pad "$1"
 	seq 3000 >repo/long.txt
 	culprit=$(history_commit 'Parse <b>twice</b>' parse=6500)
-	history_pad 3
-	history_job "$@" >job.json
+	history_pad "$1"
+	history_job "${@:2}" >job.json
 	expect_status 1 bisect run job.json --good "$good" --bad main
 	published=state/reports/toy/1-${culprit:0:12}
 }
 
-test_show_gives_the_report_that_run_printed() {
-	hunt '.target = "aarch64-linux-gnu" | .flags = "-O2"'
+show_gives_the_report_that_run_printed() {
 	mv out printed
 	expect_status 0 bisect show "${culprit:0:7}"
 	expect_equal "$(head -n "$(wc -l <out)" printed)" "$(cat out)"
@@ -27,6 +26,85 @@ test_show_gives_the_report_that_run_printed() {
 		'from 5000 to 6500' aarch64-linux-gnu -O2 "bisect reproduce ${culprit:0:12}"; do
 		expect_text out "$part"
 	done
+}
+
+the_commit_is_cut_at_1000_lines() {
+	bisect show "$culprit" | sed '1,/^The commit/d' >commit
+	expect_text commit '+900'
+	expect_no_text commit '+1001'
+	expect_status 0 bisect show "$culprit" --no-commit
+	expect_no_text out '+900'
+}
+
+the_evidence_lists_every_build_and_the_confirming_pairs() {
+	expect_status 0 bisect show "$culprit" --json
+	expect_equal "$(jq -r '.regressions[0].evidence.commits[].commit' out | sort)" \
+		"$(sort -u builds.log)"
+	expect_json out '.regressions[0] | .pairs > 0 and .pairs == (.evidence.pairs | length) and
+		all(.evidence.pairs[]; .before == 5000 and .after == 6500)'
+	expect_status 0 bisect show "$culprit" --evidence
+	grep -q "${culprit:0:12} .* 6500 .*+30%.*first bad" out || fail "$(cat out)"
+}
+
+the_page_needs_no_other_file() {
+	expect_status 0 bisect show "$culprit" --html page.html
+	expect_text page.html 'Parse &lt;b&gt;twice'
+	expect_text page.html '<svg'
+	for outside in '<script' '<link' 'src=' 'url(' '@import'; do
+		expect_no_text page.html "$outside"
+	done
+}
+
+the_folder_holds_the_reports_and_each_side_s_artifacts() {
+	expect_equal "$(tar -xOf "$published/compile-baseline.tar.gz")" 5000
+	expect_equal "$(tar -xOf "$published/compile-last-good.tar.gz")" 5000
+	expect_equal "$(tar -xOf "$published/compile-first-bad.tar.gz")" 6500
+	expect_text "$published/report.txt" 'parse is 30% slower'
+	expect_text "$published/report.html" 'parse is 30% slower'
+	expect_json "$published/report.json" --arg sha "$culprit" '.regressions[0].first_bad == $sha'
+	expect_text "$published/cc-first-bad.component.log" "$culprit"
+}
+
+a_report_outlives_the_mirror_and_the_caches() {
+	bisect show "$culprit" --evidence >before
+	(cd state && rm -rf mirrors payloads profiles logs builders prefixes)
+	expect_equal "$(bisect show "$culprit" --evidence)" "$(cat before)"
+}
+
+# These share a hunt, which takes far longer than any of them.
+test_a_culprit_is_told_by_show_its_page_and_its_folder() {
+	hunt 3 '.target = "aarch64-linux-gnu" | .flags = "-O2" | .benchmarks[0] |=
+		(.artifacts = ["*.s"] | .build += " && cp parse parse.s")'
+	show_gives_the_report_that_run_printed
+	the_commit_is_cut_at_1000_lines
+	the_evidence_lists_every_build_and_the_confirming_pairs
+	the_page_needs_no_other_file
+	the_folder_holds_the_reports_and_each_side_s_artifacts
+	a_report_outlives_the_mirror_and_the_caches
+}
+
+strict_fails_a_reproduction_that_could_not_tell() {
+	jq '.job.budget.runs = 2' "$published/manifest.json" >short.json
+	expect_status 3 bisect reproduce "$culprit" --from short.json --yes --strict --json
+	expect_json out '.verdict == "inconclusive"'
+	expect_status 0 bisect reproduce "$culprit" --from short.json --yes
+}
+
+a_published_report_gives_a_command_for_a_reader_elsewhere() {
+	local command
+	expect_no_text "$published/report.html" "$PWD/state"
+	command=$(grep -o 'bisect reproduce [^<]*' "$published/report.html")
+	cp -r "$published" downloads
+	cd downloads
+	expect_status 2 bisect reproduce "$culprit" --state empty
+	expect_text err --from
+	expect_status 1 eval "$command --yes --state empty"
+}
+
+test_a_published_manifest_is_reproduced() {
+	hunt 0
+	strict_fails_a_reproduction_that_could_not_tell
+	a_published_report_gives_a_command_for_a_reader_elsewhere
 }
 
 test_long_names_are_shortened_and_the_rest_waits_for_evidence() {
@@ -40,8 +118,11 @@ test_long_names_are_shortened_and_the_rest_waits_for_evidence() {
 	good=$(history_commit 'Add tables' "${usual[@]}" optimize=2000000)
 	culprit=$(history_commit 'Check keys' "${slower[@]}" "${name/TYPE/float}=40000")
 	history_job '.thresholds.hot = "0.5%" | .benchmarks[0].run = "for f in [a-z]*; do
-		echo \"$f $(cat \"$f\")\"; done >OUT"' >job.json
+		echo \"$f $(cat \"$f\")\"; done >OUT" | .experiments.on_demand = true |
+		.mail = {from: "ci@example.org", to: "list@example.org", dry_run: true}' >job.json
 	expect_status 1 bisect run job.json --good "$good" --bad main
+	sqlite3 state/bisect.db 'SELECT subject FROM message' >subjects
+	expect_text subjects 'db::Table<...float...>::put(int) is 100% slower'
 	expect_status 0 bisect show "$culprit" --no-commit
 	expect_text out 'CONFIRMED: db::Table<...float...>::put(int) is 100% slower in compile'
 	expect_equal "$(grep -c '^compile .*db::Table' out)" 4
@@ -56,72 +137,14 @@ test_long_names_are_shortened_and_the_rest_waits_for_evidence() {
 	expect_no_text out char_traits
 	expect_status 0 bisect top "$culprit" --whole-names
 	expect_text out "${name/TYPE/float}"
-}
-
-test_a_published_report_gives_a_command_for_a_reader_elsewhere() {
-	local command
-	hunt
-	expect_no_text "$published/report.html" "$PWD/state"
-	command=$(grep -o 'bisect reproduce [^<]*' "$published/report.html")
-	cp -r "$published" downloads
-	cd downloads
-	expect_status 2 bisect reproduce "$culprit" --state empty
-	expect_text err --from
-	expect_status 1 eval "$command --yes --state empty"
-}
-
-test_the_commit_is_cut_at_1000_lines() {
-	hunt
-	bisect show "$culprit" | sed '1,/^The commit/d' >commit
-	expect_text commit '+900'
-	expect_no_text commit '+1001'
-	expect_status 0 bisect show "$culprit" --no-commit
-	expect_no_text out '+900'
-}
-
-test_the_evidence_lists_every_build_and_the_confirming_pairs() {
-	hunt
-	expect_status 0 bisect show "$culprit" --json
-	expect_equal "$(jq -r '.regressions[0].evidence.commits[].commit' out | sort)" \
-		"$(sort -u builds.log)"
-	expect_json out '.regressions[0] | .pairs > 0 and .pairs == (.evidence.pairs | length) and
-		all(.evidence.pairs[]; .before == 5000 and .after == 6500)'
-	expect_status 0 bisect show "$culprit" --evidence
-	grep -q "${culprit:0:12} .* 6500 .*+30%.*first bad" out || fail "$(cat out)"
-}
-
-test_the_page_needs_no_other_file() {
-	hunt
-	expect_status 0 bisect show "$culprit" --html page.html
-	expect_text page.html 'Parse &lt;b&gt;twice'
-	expect_text page.html '<svg'
-	for outside in '<script' '<link' 'src=' 'url(' '@import'; do
-		expect_no_text page.html "$outside"
-	done
-}
-
-test_the_folder_holds_the_reports_and_each_side_s_artifacts() {
-	hunt '.benchmarks[0] += {artifacts: ["*.s"]} | .benchmarks[0].build += " && cp parse parse.s"'
-	expect_equal "$(tar -xOf "$published/compile-baseline.tar.gz")" 5000
-	expect_equal "$(tar -xOf "$published/compile-last-good.tar.gz")" 5000
-	expect_equal "$(tar -xOf "$published/compile-first-bad.tar.gz")" 6500
-	expect_text "$published/report.txt" 'parse is 30% slower'
-	expect_text "$published/report.html" 'parse is 30% slower'
-	expect_json "$published/report.json" --arg sha "$culprit" '.regressions[0].first_bad == $sha'
-	expect_text "$published/cc-first-bad.component.log" "$culprit"
-}
-
-test_a_report_outlives_the_mirror_and_the_caches() {
-	hunt
-	bisect show "$culprit" --evidence >before
-	(cd state && rm -rf mirrors payloads profiles logs builders prefixes)
-	expect_equal "$(bisect show "$culprit" --evidence)" "$(cat before)"
+	expect_status 1 bisect compare job.json "$good" main --markdown summary.md
+	expect_equal "$(grep -o 'db::Table<[^ ]*' summary.md | sort | uniq -c | grep -c ' 2 ')" 4
 }
 
 test_a_hunt_ends_with_a_warning_when_nothing_can_be_published() {
 	mkdir -p state
 	touch state/reports
-	hunt
+	hunt 0
 	expect_text out 'parse is 30% slower'
 	expect_text out 'The report lacks its details'
 	expect_status 1 bisect reproduce "$culprit"
@@ -169,14 +192,6 @@ test_strict_passes_only_what_was_judged() {
 	expect_text out UNPROVEN
 }
 
-test_strict_fails_a_reproduction_that_could_not_tell() {
-	hunt
-	jq '.job.budget.runs = 2' "$published/manifest.json" >short.json
-	expect_status 3 bisect reproduce "$culprit" --from short.json --yes --strict --json
-	expect_json out '.verdict == "inconclusive"'
-	expect_status 0 bisect reproduce "$culprit" --from short.json --yes
-}
-
 test_a_benchmark_without_enough_samples_is_not_clear() {
 	history_new >/dev/null
 	good=$(history_commit 'Do little' parse=1 lex=1 emit=0 optimize=0)
@@ -188,7 +203,7 @@ test_a_benchmark_without_enough_samples_is_not_clear() {
 }
 
 test_list_filters_and_shows_a_repeated_finding_once() {
-	hunt
+	hunt 0
 	history_commit 'Lex twice' lex=30000 >/dev/null
 	expect_status 1 bisect run job.json --good "$good" --bad main
 	expect_status 0 bisect list --json --real

@@ -109,16 +109,23 @@ test_a_new_function_has_no_percentage() {
 	! grep -E '[0-9]{4}%' text || fail 'a percentage of nothing'
 }
 
-test_no_link_leads_to_a_log_that_is_gone() {
+test_no_link_leads_to_a_log_that_gc_has_removed() {
 	good=$(history_new)
 	history_commit Break BROKEN=1 >/dev/null
 	culprit=$(history_commit 'Mend' BROKEN=0 parse=6500)
 	history_job >job.json
 	expect_status 1 bisect run job.json --good "$good" --bad main
 	web_start
-	web_get 200 "finding/$culprit"
-	expect_text body file/logs/
-	rm -r state/logs state/reports/toy/*/*.log
+	find state/logs -exec touch -d '2 days ago' {} +
+	expect_status 0 bisect gc --limit 0
+	web_read "finding/$culprit"
+	web_follow 'halve the range; does not build'
+	expect_text headers text/plain
+	bisect triage "$culprit" wont_fix
+	expect_status 0 bisect gc --limit 0
+	web_read "finding/$culprit"
+	expect_text text 'status 1 (its file has been removed)'
+	rm state/reports/toy/*/*.log
 	web_visit crawl "$site" >pages
 	expect_text pages "finding/$culprit"
 }

@@ -1,3 +1,4 @@
+#include "render/document.h"
 #include "render/listing.h"
 #include "support/unit.h"
 
@@ -109,6 +110,20 @@ TEST(a_brief_listing_keeps_the_hot_instructions_and_counts_the_rest)
 				     "             38.0    ... 38 more\n");
 }
 
+TEST(numbers_stay_aligned_above_a_row_that_only_counts_the_rest)
+{
+	g_autoptr(Table) table = table_new((const char *[]){"Name", "Bytes", NULL});
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	table_start_row(table);
+	table_add(table, CELL_TEXT, "f");
+	table_add(table, CELL_NUMBER, "7");
+	table_start_row(table);
+	table_add(table, CELL_TEXT, "more");
+	document_text.table(&(Document){&document_text, text}, table);
+	assert_string_equal(text->str, "Name  Bytes\nf         7\nmore\n");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -117,6 +132,7 @@ int main(void)
 		cmocka_unit_test(an_instruction_keeps_its_operands),
 		cmocka_unit_test(a_brief_listing_keeps_the_hot_instructions_and_counts_the_rest),
 		cmocka_unit_test(any_text_stays_valid_and_distinct),
+		cmocka_unit_test(numbers_stay_aligned_above_a_row_that_only_counts_the_rest),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

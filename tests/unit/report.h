@@ -5,6 +5,7 @@
 #include "report/render.h"
 #include "store/catalog.h"
 #include "support/unit.h"
+#include "web/site.h"
 
 #include <sqlite3.h>
 
@@ -49,6 +50,12 @@ static const char hunt_sql[] =
 	" SELECT n, 1, 2 * n - 1, 2 * n, 0, 'locate', '' FROM six WHERE n <= 3;"
 	"INSERT INTO observation (hunt, pair, earlier, reason) SELECT 1, id, 0, '' FROM pair;";
 
+static void run_sql(Store *store, const char *sql)
+{
+	if (sqlite3_exec(store_handle(store), sql, NULL, NULL, NULL) != SQLITE_OK)
+		fail_msg("%s", sqlite3_errmsg(store_handle(store)));
+}
+
 static int64_t add_finding(Store *store, int hunt, const char *status, const char *function)
 {
 	return store_int(
@@ -78,8 +85,7 @@ static Store *open_hunts(const char *status)
 
 	Store *store = store_open(scratch_path("state"), STORE_WRITE, NULL);
 	store_config(store, store_job(store, "suite"), snapshot, true);
-	if (sqlite3_exec(store_handle(store), hunt_sql, NULL, NULL, NULL) != SQLITE_OK)
-		fail_msg("%s", sqlite3_errmsg(store_handle(store)));
+	run_sql(store, hunt_sql);
 	store_exec(store, "INSERT INTO finding_pair VALUES (?, 3)",
 		   sql_int(add_finding(store, 1, status, "f")));
 	store_check(store, &error);
@@ -87,11 +93,19 @@ static Store *open_hunts(const char *status)
 	return store;
 }
 
-static Reports *load(Store *store, ReportQuery query)
+static inline Reports *load(Store *store, ReportQuery query)
 {
 	g_autoptr(GError) error = NULL;
 	Reports *reports = reports_load(store, "/state", &query, &error);
 
 	assert_no_error(error);
 	return reports;
+}
+
+static inline char *page_of(const char *address)
+{
+	Reply reply = site_answer(&(Site){scratch_path("state"), ""}, &(Request){address});
+
+	assert_int_equal(reply.status, 200);
+	return g_string_free(reply.body, FALSE);
 }

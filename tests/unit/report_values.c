@@ -3,17 +3,10 @@
 #include "report.h"
 #include "report/verdict.h"
 #include "store/triage.h"
-#include "web/site.h"
 
 #include <math.h>
 
 #define SCORE "<b>speed</b>"
-
-static void run_sql(Store *store, const char *sql)
-{
-	if (sqlite3_exec(store_handle(store), sql, NULL, NULL, NULL) != SQLITE_OK)
-		fail_msg("%s", sqlite3_errmsg(store_handle(store)));
-}
 
 /* Runs 5 and 6, of two passes each, are the pair behind finding 1: last good and first bad. */
 static Store *open_values(const char *metric, const char *score, double before, double after)
@@ -48,13 +41,6 @@ static char *text_of(Store *store)
 	g_autoptr(GRegex) space = g_regex_new("\\s+", 0, 0, NULL);
 
 	return g_regex_replace_literal(space, text, -1, 0, " ", 0, NULL);
-}
-
-static char *page_of(const char *path)
-{
-	Reply reply = site_answer(&(Site){scratch_path("state"), ""}, &(Request){path});
-
-	return g_string_free(reply.body, FALSE);
 }
 
 static size_t occurrences(const char *text, const char *part)
@@ -129,7 +115,11 @@ TEST(with_work_time_is_per_unit_of_it_and_memory_is_not)
 	run_sql(store, "UPDATE run SET work = 1000 * repeat");
 
 	g_autofree char *time = text_of(store);
+	g_autofree char *job = page_of("/job/suite");
+	g_autofree char *compared = page_of("/compare?before=abcd4&after=abcd5");
 	assert_contains(time, "from 0.5 ms to 1 ms per unit of work.");
+	assert_int_equal(occurrences(job, ">per unit of work<"), 1);
+	assert_int_equal(occurrences(compared, ">per unit of work<"), 1);
 	assert_contains(time, "1 0.5 ms 1 ms +100% fast");
 	assert_contains(time, "waiting from 0 s to 0.5 ms");
 

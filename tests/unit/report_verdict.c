@@ -1,15 +1,8 @@
 #include "export/summary.h"
 #include "report.h"
 #include "report/verdict.h"
-#include "web/site.h"
 
 enum { AS_TEXT, AS_PAGE, AS_JSON, AS_MARKDOWN, AS_JUNIT, AS_DASHBOARD, RENDERINGS };
-
-static void run_sql(Store *store, const char *sql)
-{
-	if (sqlite3_exec(store_handle(store), sql, NULL, NULL, NULL) != SQLITE_OK)
-		fail_msg("%s", sqlite3_errmsg(store_handle(store)));
-}
 
 /* Hunt 1, with its benchmark judged at its thresholds, and then `change` made to it. */
 static Store *open_judged(const char *status, const char *change)
@@ -37,7 +30,6 @@ static char **render_all(Store *store)
 	g_autoptr(Reports) reports = load(store, (ReportQuery){.hunt = 1, .depth = REPORT_FULL});
 	g_autoptr(json_t) document = reports_to_json(reports);
 	const RenderOptions options = {.evidence = true};
-	Reply reply = site_answer(&(Site){scratch_path("state"), ""}, &(Request){"/hunt/1"});
 	char **all = g_new0(char *, RENDERINGS + 1);
 
 	all[AS_TEXT] = unwrapped(reports_to_text(reports, &options));
@@ -45,7 +37,7 @@ static char **render_all(Store *store)
 	all[AS_JSON] = json_to_text(document);
 	all[AS_MARKDOWN] = export_markdown(reports);
 	all[AS_JUNIT] = unwrapped(export_junit(reports));
-	all[AS_DASHBOARD] = g_string_free(reply.body, FALSE);
+	all[AS_DASHBOARD] = page_of("/hunt/1");
 	return all;
 }
 
@@ -276,6 +268,19 @@ TEST(fifty_functions_are_all_listed_and_the_largest_loss_first)
 	}
 }
 
+TEST(markdown_of_several_jobs_says_which_job_a_row_is_of)
+{
+	g_autoptr(Store) store = open_judged("confirmed", "");
+	const int64_t more[] = {2, 0};
+	g_autoptr(Reports) one = load(store, (ReportQuery){.hunt = 1});
+	g_autoptr(Reports) both = load(store, (ReportQuery){.hunt = 1, .more_hunts = more});
+	g_autofree char *alone = export_markdown(one);
+	g_autofree char *together = export_markdown(both);
+
+	assert_contains(alone, "| `b` | `f` |");
+	assert_contains(together, "| `suite`: `b` | `f` |");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -294,6 +299,7 @@ int main(void)
 		cmocka_unit_test(a_functions_loss_is_given_as_a_part_of_the_benchmark),
 		cmocka_unit_test(no_one_function_explains_it_only_where_none_does),
 		cmocka_unit_test(fifty_functions_are_all_listed_and_the_largest_loss_first),
+		cmocka_unit_test(markdown_of_several_jobs_says_which_job_a_row_is_of),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

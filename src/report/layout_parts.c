@@ -1,5 +1,4 @@
 /* The small parts that sections share. */
-#include "render/html.h"
 #include "report/layout.h"
 #include "report/phrase.h"
 
@@ -37,14 +36,7 @@ void layout_place(Table *table, const ReportFinding *finding)
 		table_add(table, CELL_CODE, place ? place : "(whole)");
 }
 
-void layout_fold(Document *document, const char *summary)
+bool layout_is_brief(const Document *document, const RenderOptions *options)
 {
-	if (document->format->has_figures)
-		html_add(document->out, "<details><summary>%s</summary>\n", summary);
-}
-
-void layout_fold_end(Document *document)
-{
-	if (document->format->has_figures)
-		html_add(document->out, "</details>\n");
+	return !options->evidence && !document->format->has_figures;
 }
