@@ -4,9 +4,9 @@
 #include "scheduler/spawn.h"
 #include "scheduler/wakeup.h"
 #include "store/attempt.h"
+#include "store/catalog.h"
 #include "store/hunt.h"
 #include "store/ledger.h"
-#include "store/status.h"
 #include "sys/array.h"
 
 #include <signal.h>
@@ -14,7 +14,7 @@
 static bool cancel_by_name(Store *store, const char *name, json_t *cancelled)
 {
 	size_t before = json_array_size(cancelled);
-	g_autoptr(GArray) hunts = store_unfinished_hunts(store, name);
+	g_autoptr(GArray) hunts = store_open_hunts(store, store_find_job(store, name));
 	gint64 number;
 
 	if (hunts->len == 0 && g_ascii_string_to_signed(name, 10, 1, G_MAXINT64, &number, NULL))

@@ -2,7 +2,7 @@
 
 #include "repo/history.h"
 #include "report/choose.h"
-#include "store/triage.h"
+#include "store/verdict.h"
 #include "sys/array.h"
 #include "sys/text.h"
 

@@ -4,7 +4,6 @@
 #include "hunt/retry.h"
 #include "job/timed.h"
 #include "store/build.h"
-#include "store/failure.h"
 #include "store/notice.h"
 #include "sys/array.h"
 #include "sys/log.h"

@@ -1,10 +1,10 @@
 /* Building a point for a hunt. */
+#include "store/build.h"
 #include "hunt/builders.h"
 #include "hunt/retry.h"
 #include "hunt/steps.h"
 #include "state/gc.h"
 #include "state/paths.h"
-#include "store/failure.h"
 #include "store/observation.h"
 
 typedef struct {

@@ -7,7 +7,6 @@
 #include "store/board.h"
 #include "store/build.h"
 #include "store/catalog.h"
-#include "store/failure.h"
 #include "store/observation.h"
 #include "store/pair.h"
 

@@ -1,7 +1,6 @@
 #include "hunt/retry.h"
 
 #include "store/build.h"
-#include "store/failure.h"
 #include "store/order.h"
 #include "sys/array.h"
 

@@ -1,5 +1,6 @@
 /* One message for each trouble of a job: a stall, a hunt that is set aside, a broken build. */
 #include "notify/draft.h"
+#include "store/browse.h"
 #include "sys/text.h"
 
 enum { LONGEST_SUBJECT = 200, LONGEST_CAUSE = 4000 };
@@ -85,7 +86,9 @@ bool notify_set_aside(const Notice *notice, GError **error)
 bool notify_broken_build(const Notice *notice, GError **error)
 {
 	const NoticeRow *row = notice->row;
-	const CommitRow *commit = store_commit_named(notice->store, notice->arena, row->sha);
+	size_t found;
+	const CommitRow *commit =
+		store_find_commits(notice->store, notice->arena, row->sha, 1, &found);
 	g_autofree char *title = g_strdup_printf(
 		"%s does not build after %.*s", row->benchmark ? row->benchmark : notice->job->name,
 		REPORT_SHORT_ID, row->sha);
@@ -95,9 +98,9 @@ bool notify_broken_build(const Notice *notice, GError **error)
 	g_string_printf(text, "%s%s of job %s stopped building at this commit:\n\n  %s\n",
 			row->benchmark ? "Benchmark " : "A component",
 			row->benchmark ? row->benchmark : "", notice->job->name, row->sha);
-	if (commit) {
+	if (found) {
 		g_autofree char *subject = text_clean_line(commit->subject, LONGEST_SUBJECT);
-		g_autofree char *author = text_clean_line(commit->author_name, LONGEST_SUBJECT);
+		g_autofree char *author = text_clean_line(commit->author, LONGEST_SUBJECT);
 
 		g_string_append_printf(text, "  %s\n  by %s\n", subject, author);
 	}

@@ -1,6 +1,6 @@
 #include "report/diff_runs.h"
 
-#include "store/comparison.h"
+#include "store/measured.h"
 #include "sys/array.h"
 
 void diff_runs_add_point(GPtrArray *runs, Store *store, int64_t point, const MeasuredFilter *filter,

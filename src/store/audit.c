@@ -90,13 +90,6 @@ void store_forget_void(Store *store, int64_t hunt)
 		   sql_int(hunt));
 }
 
-GArray *store_open_hunts(Store *store, int64_t job)
-{
-	return store_ints(store,
-			  "SELECT id FROM hunt WHERE state IN ('running', 'blocked') AND +job = ?",
-			  sql_int(job));
-}
-
 /* The daemon's newest hunt before `limit` that ended at the point, unless that was clean there. */
 static int64_t find_unaudited(Store *store, int64_t job, int64_t point, int64_t limit)
 {

@@ -28,9 +28,6 @@ void store_void_own_builds(Store *store, int64_t hunt);
 /* Deletes a hunt's observations of void builds, and of all pairs that ran their payloads. */
 void store_forget_void(Store *store, int64_t hunt);
 
-/* The ids of a job's hunts that can still gather evidence. */
-GArray *store_open_hunts(Store *store, int64_t job);
-
 /*
  * The points that the daemon has passed since its baseline was last built from clean trees, up to
  * `baseline`. They have only an id, a component and `merge`.

@@ -44,7 +44,7 @@ void store_board_worked(Store *store, int64_t board)
 	store_exec(
 		store,
 		"UPDATE board SET state = 'up', problem = NULL, faults = 0, failing_since = NULL,"
-		" needs_repair = 0, retry_at = 0, worked_at = strftime('%s') WHERE id = ?",
+		" needs_repair = 0, retry_at = 0, worked_at = unixepoch() WHERE id = ?",
 		sql_int(board));
 }
 

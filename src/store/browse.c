@@ -3,17 +3,6 @@
 #include "store/names.h"
 #include "store/report.h"
 
-int64_t store_find_job(Store *store, const char *name)
-{
-	return store_int(store, "SELECT id FROM job WHERE name = ?", sql_text(name));
-}
-
-int64_t store_find_benchmark(Store *store, int64_t job, const char *name)
-{
-	return store_int(store, "SELECT id FROM benchmark WHERE job = ? AND name = ?", sql_int(job),
-			 sql_text(name));
-}
-
 bool store_has_function(Store *store, int64_t benchmark, const char *name)
 {
 	return store_int(store, "SELECT 1 FROM function WHERE benchmark = ? AND name = ?",
@@ -63,19 +52,22 @@ ListedHunt *store_list_hunts(Store *store, Arena *arena, int64_t job, bool tries
 		" AND status IN " REAL_STATUSES ") AS findings,"
 		" (SELECT count(DISTINCT first_bad) FROM finding WHERE hunt = hunt.id"
 		" AND +status IN " REAL_STATUSES ") AS culprits"
-		" FROM hunt WHERE id IN (SELECT hunt.id FROM hunt_kind CROSS JOIN hunt ON hunt.id "
-		"IN"
-		" (SELECT id FROM hunt WHERE job = ?1 AND kind = name ORDER BY id DESC LIMIT ?2)"
+		" FROM hunt WHERE id IN (SELECT hunt.id FROM hunt_kind CROSS JOIN hunt"
+		" ON hunt.id IN (SELECT id FROM hunt WHERE job = ?1 AND kind = name"
+		" ORDER BY id DESC LIMIT ?2)"
 		" WHERE compares_ends = ?3 AND name != 'experiment' ORDER BY hunt.id DESC LIMIT ?2)"
 		" ORDER BY id DESC",
 		sql_int(job), sql_int(limit), sql_int(tries));
 }
 
+/* The index lacks is_superseded, so that is looked up once for a commit and not for each finding.
+ */
+#define OPEN_FINDINGS " FROM finding INDEXED BY open_finding_by_commit WHERE" IS_OPEN
 #define OPEN_CULPRITS                                                                              \
-	"SELECT count(DISTINCT first_bad) FROM (SELECT DISTINCT first_bad, hunt"                   \
-	" FROM finding INDEXED BY open_finding_by_commit WHERE" IS_OPEN " AND NOT is_superseded)"  \
-	" CROSS JOIN hunt ON hunt.id = hunt CROSS JOIN hunt_kind ON hunt_kind.name = kind"         \
-	" WHERE is_triaged"
+	"SELECT count(DISTINCT first_bad) FROM (SELECT DISTINCT first_bad, hunt" OPEN_FINDINGS ")" \
+	" AS open CROSS JOIN hunt ON hunt.id = hunt CROSS JOIN hunt_kind ON hunt_kind.name = kind" \
+	" WHERE is_triaged AND EXISTS (SELECT 1" OPEN_FINDINGS                                     \
+	" AND first_bad = open.first_bad AND hunt = open.hunt AND NOT is_superseded)"
 
 RECORD_DEFINE(JobSummary, FIELDS(JobSummary, last_hunt_at, open_culprits));
 
@@ -104,11 +96,10 @@ const char *store_failure_log(Store *store, Arena *arena, const char *job, const
 		arena,
 		store_text(store,
 			   "SELECT log FROM point CROSS JOIN build ON build.point = point.id"
-			   " CROSS JOIN benchmark ON benchmark.id = benchmark CROSS JOIN job ON "
-			   "job.id = benchmark.job"
+			   " CROSS JOIN benchmark ON benchmark.id = benchmark"
+			   " CROSS JOIN job ON job.id = benchmark.job"
 			   " WHERE sha = ?3 AND job.name = ?1 AND coalesce(benchmark.name = ?2, 1)"
-			   " AND outcome != 'ok'"
-			   " ORDER BY build.id DESC",
+			   " AND outcome != 'ok' ORDER BY build.id DESC",
 			   sql_text(job), sql_text(benchmark), sql_text(commit)));
 }
 

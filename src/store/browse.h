@@ -1,10 +1,9 @@
 /* Look-ups for the dashboard. They add nothing, and give 0 or NULL for what is not there. */
 #pragma once
 
+#include "store/catalog.h"
 #include "store/hunt.h"
 
-int64_t store_find_job(Store *store, const char *name);
-int64_t store_find_benchmark(Store *store, int64_t job, const char *name);
 bool store_has_function(Store *store, int64_t benchmark, const char *name);
 bool store_has_board(Store *store, const char *name);
 bool store_has_point(Store *store, int64_t job, int64_t point);

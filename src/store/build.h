@@ -1,4 +1,4 @@
-/* Benchmarks built at points. */
+/* Benchmarks built at points, and how far a failure is to be believed. */
 #pragma once
 
 #include "store/db.h"
@@ -38,3 +38,23 @@ int64_t store_build_observed(Store *store, int64_t hunt, int64_t point, int64_t 
 
 /* Whether the hunt has observed a build of that payload. */
 bool store_build_is_known(Store *store, int64_t hunt, int64_t payload);
+
+/*
+ * How often a build's point has failed, for its benchmark and recipe, since it last built. Only
+ * builds with an id above `after` count.
+ */
+unsigned store_build_failures(Store *store, int64_t build, int64_t after);
+
+int64_t store_newest_build(Store *store);
+
+/* Deletes a hunt's observations of the builds that failed at a point. */
+void store_forget_failures(Store *store, int64_t hunt, int64_t point);
+
+typedef struct {
+	int64_t id, point;
+	bool is_ok, timed_out;
+	const char *reason; /* why the hunt asked for it */
+} SeenBuild;
+
+/* All that a hunt has observed, in order. */
+SeenBuild *store_builds_seen(Store *store, Arena *arena, int64_t hunt, size_t *count);

@@ -9,18 +9,28 @@ static const char *const variants[] = {[VARIANT_NONE] = "",
 RECORD_DEFINE(Revision, FIELDS(Revision, sha, subject, author_name, author_email, committed_at,
 			       reverts, original));
 
+int64_t store_find_job(Store *store, const char *name)
+{
+	return store_int(store, "SELECT id FROM job WHERE name = ?", sql_text(name));
+}
+
+int64_t store_find_benchmark(Store *store, int64_t job, const char *name)
+{
+	return store_int(store, "SELECT id FROM benchmark WHERE job = ? AND name = ?", sql_int(job),
+			 sql_text(name));
+}
+
 int64_t store_job(Store *store, const char *name)
 {
 	store_exec(store, "INSERT OR IGNORE INTO job (name) VALUES (?)", sql_text(name));
-	return store_int(store, "SELECT id FROM job WHERE name = ?", sql_text(name));
+	return store_find_job(store, name);
 }
 
 int64_t store_benchmark(Store *store, int64_t job, const char *name)
 {
 	store_exec(store, "INSERT OR IGNORE INTO benchmark (job, name) VALUES (?, ?)", sql_int(job),
 		   sql_text(name));
-	return store_int(store, "SELECT id FROM benchmark WHERE job = ? AND name = ?", sql_int(job),
-			 sql_text(name));
+	return store_find_benchmark(store, job, name);
 }
 
 int64_t store_board(Store *store, const char *name)
@@ -68,10 +78,7 @@ void store_job_set_config(Store *store, int64_t job, int64_t config)
 
 json_t *store_config_snapshot(Store *store, int64_t config)
 {
-	g_autoptr(Query) row =
-		store_query(store, "SELECT snapshot FROM config WHERE id = ?", sql_int(config));
-
-	return query_next(row) ? query_json(row, 0) : NULL;
+	return store_json(store, "SELECT snapshot FROM config WHERE id = ?", sql_int(config));
 }
 
 GArray *store_last_configs(Store *store, const char *job)
@@ -117,10 +124,7 @@ int64_t store_point(Store *store, int64_t job, const json_t *commits, Variant va
 
 json_t *store_point_commits(Store *store, int64_t point)
 {
-	g_autoptr(Query) row =
-		store_query(store, "SELECT commits FROM point WHERE id = ?", sql_int(point));
-
-	return query_next(row) ? query_json(row, 0) : NULL;
+	return store_json(store, "SELECT commits FROM point WHERE id = ?", sql_int(point));
 }
 
 bool store_point_is_tried(Store *store, int64_t point)

@@ -1,9 +1,13 @@
-/* The things that measurements refer to. Each function finds its row or adds it, and gives its id.
- */
+/* The things that measurements refer to. */
 #pragma once
 
 #include "store/db.h"
 
+/* 0 if there is none. */
+int64_t store_find_job(Store *store, const char *name);
+int64_t store_find_benchmark(Store *store, int64_t job, const char *name);
+
+/* Each finds its row or adds it, and gives its id. */
 int64_t store_job(Store *store, const char *name);
 int64_t store_benchmark(Store *store, int64_t job, const char *name);
 int64_t store_board(Store *store, const char *name);
@@ -17,8 +21,7 @@ json_t *store_config_snapshot(Store *store, int64_t config);
 int64_t store_job_config(Store *store, int64_t job);
 void store_job_set_config(Store *store, int64_t job, int64_t config);
 
-/* The last config that was stored for each job, or with a name for that one: an array of int64_t.
- */
+/* The ids of the last config that was stored for each job, or with a name for that one. */
 GArray *store_last_configs(Store *store, const char *job);
 
 /* A commit of any component. */

@@ -65,8 +65,8 @@ int64_t store_cause_twin(Store *store, int64_t finding)
 	return store_int(store,
 			 "SELECT max(twin.id) FROM finding AS this CROSS JOIN finding AS twin"
 			 " INDEXED BY finding_by_commit USING (first_bad, benchmark, kind, metric)"
-			 " CROSS JOIN cause ON cause.finding = twin.id CROSS JOIN hunt ON hunt.id "
-			 "= experiment"
+			 " CROSS JOIN cause ON cause.finding = twin.id"
+			 " CROSS JOIN hunt ON hunt.id = experiment"
 			 " WHERE this.id = ?1 AND twin.id < ?1 AND twin.function IS this.function"
 			 " AND twin.score IS this.score AND state = 'done'"
 			 /* A try builds its commit on a base of its own. */
@@ -124,12 +124,10 @@ GArray *store_experiments_running(Store *store, int64_t hunt)
 
 double store_experiments_tell_by(Store *store, int64_t hunt)
 {
-	g_autoptr(Query) row = store_query(store,
-					   "SELECT coalesce(max(tell_by), 0.0) FROM experiment"
-					   " WHERE hunt IN (" RUNNING_ON_HUNT ") AND NOT is_late",
-					   sql_int(hunt));
-
-	return query_next(row) ? query_real(row, 0) : 0;
+	return store_real(store,
+			  "SELECT max(tell_by) FROM experiment"
+			  " WHERE hunt IN (" RUNNING_ON_HUNT ") AND NOT is_late",
+			  sql_int(hunt));
 }
 
 void store_experiments_are_late(Store *store, int64_t hunt)
@@ -153,17 +151,11 @@ unsigned store_finding_repeat(Store *store, int64_t finding)
 
 const char **store_finding_hottest(Store *store, Arena *arena, int64_t finding)
 {
-	GPtrArray *names = g_ptr_array_new();
-	g_autoptr(Query) row =
-		store_query(store,
-			    "SELECT name" RUNS_OF_FINDING " CROSS JOIN count ON count.run = run.id"
-			    " CROSS JOIN function ON function.id = count.function WHERE finding = ?"
-			    " GROUP BY name ORDER BY total(coalesce(count.weight, count.samples)) "
-			    "DESC LIMIT 20",
-			    sql_int(finding));
-
-	while (query_next(row))
-		g_ptr_array_add(names, (char *)arena_text(arena, query_text(row, 0)));
-	g_ptr_array_add(names, NULL);
-	return arena_keep(arena, g_ptr_array_free(names, FALSE));
+	return store_texts(
+		store, arena,
+		"SELECT name" RUNS_OF_FINDING " CROSS JOIN count ON count.run = run.id"
+		" CROSS JOIN function ON function.id = count.function WHERE finding = ?"
+		" GROUP BY name ORDER BY total(coalesce(count.weight, count.samples)) DESC"
+		" LIMIT 20",
+		sql_int(finding));
 }

@@ -78,7 +78,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Query, query_free)
 int64_t query_int(Query *query, int column);
 double query_real(Query *query, int column);
 const char *query_text(Query *query, int column);
-json_t *query_json(Query *query, int column);
 
 /* The index of a column's word in a table that ends with NULL. Any other word is an error. */
 int query_word(Query *query, int column, const char *const *words);
@@ -97,9 +96,12 @@ void *store_record(Store *store, Arena *arena, const RecordType *type, const cha
 /* Runs a statement to its end, and gives the number of rows that it changed. */
 int64_t store_exec(Store *store, const char *sql, ...);
 
-/* The first column of the first row, as above. Also for INSERT ... RETURNING id. */
+/* The first column of the first row; else 0 or NULL. Also for INSERT ... RETURNING id. */
 int64_t store_int(Store *store, const char *sql, ...);
+double store_real(Store *store, const char *sql, ...);
 char *store_text(Store *store, const char *sql, ...);
+json_t *store_json(Store *store, const char *sql, ...);
 
-/* The first column of each row, as a GArray of int64_t. */
+/* The first column of each row: a GArray of int64_t, or a vector of the texts that are not NULL. */
 GArray *store_ints(Store *store, const char *sql, ...);
+const char **store_texts(Store *store, Arena *arena, const char *sql, ...);

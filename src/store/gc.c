@@ -63,12 +63,5 @@ static const char NEEDED[] =
 
 const char **store_gc_needed(Store *store, Arena *arena)
 {
-	GPtrArray *paths = g_ptr_array_new();
-	g_autoptr(Query) row = store_query(store, NEEDED);
-
-	while (query_next(row))
-		if (query_text(row, 0))
-			g_ptr_array_add(paths, arena_keep(arena, g_strdup(query_text(row, 0))));
-	g_ptr_array_add(paths, NULL);
-	return arena_keep(arena, g_ptr_array_free(paths, FALSE));
+	return store_texts(store, arena, NEEDED);
 }

@@ -5,8 +5,8 @@
 #define PLACE_OF_UNTIL "(SELECT place FROM point_order WHERE point = ?2)"
 #define WINDOW(owner)                                                                              \
 	"SELECT chosen.point, point.sha AS \"commit\", component, subject, author_name AS author," \
-	" point.committed_at, chosen.place, own.fork NOT NULL AS is_merged, fork.place AS "        \
-	"fork_place"                                                                               \
+	" point.committed_at, chosen.place, own.fork NOT NULL AS is_merged,"                       \
+	" fork.place AS fork_place"                                                                \
 	" FROM (SELECT DISTINCT place, point FROM history WHERE " owner " = ?1"                    \
 	" AND (place, point) <= (coalesce(" PLACE_OF_UNTIL ", 1 << 62), ?2)"                       \
 	" ORDER BY place DESC, point DESC LIMIT ?3) AS chosen"                                     \
@@ -44,8 +44,8 @@ int64_t store_history_later(Store *store, const HistoryWindow *window)
 }
 
 #define NEWEST_BUILD                                                                               \
-	"(SELECT max(id) FROM build INDEXED BY build_by_point WHERE benchmark = ?1 AND point = "   \
-	"?2)"
+	"(SELECT max(id) FROM build INDEXED BY build_by_point"                                     \
+	" WHERE benchmark = ?1 AND point = ?2)"
 
 RECORD_DEFINE(HistoryBuild,
 	      FIELDS(HistoryBuild, outcome, reason, log, artifacts, identity, code_size));
@@ -162,8 +162,8 @@ HistoryFinding *store_history_findings(Store *store, Arena *arena, const History
 		" AND status != 'dismissed' AND (?3 IS NULL OR function = ?3"
 		" OR ?3 IN (SELECT value FROM json_each(function_group)))"
 		" AND (?4 IS NULL OR score = ?4) GROUP BY function, finding.metric, score"
-		" ORDER BY status IN ('improved', 'inconclusive'), function IS NULL, score NOT "
-		"NULL,"
+		" ORDER BY status IN ('improved', 'inconclusive'), function IS NULL,"
+		" score NOT NULL,"
 		" iif(function IS NULL, abs(change), abs(cost_after - cost_before)) DESC LIMIT 40",
 		sql_int(place->benchmark), sql_int(place->point), sql_text(function),
 		sql_text(score));

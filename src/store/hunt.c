@@ -56,16 +56,22 @@ GArray *store_hunts(Store *store, HuntState state)
 	return hunts;
 }
 
+GArray *store_open_hunts(Store *store, int64_t job)
+{
+	return store_ints(store,
+			  "SELECT id FROM hunt WHERE state IN ('running', 'blocked') AND +job = ?",
+			  sql_int(job));
+}
+
 int64_t store_hunt_add(Store *store, const HuntRow *hunt, const char *const *benchmarks)
 {
-	int64_t id =
-		store_int(store,
-			  "INSERT INTO hunt (job, config, kind, good, bad, attached, fresh,"
-			  " patience, settings, started_at)"
-			  " VALUES (?, ?, ?, ?, ?, ?, ?, ?, '{}', strftime('%s')) RETURNING id",
-			  sql_int(hunt->job), sql_int(hunt->config), sql_text(hunt->kind),
-			  sql_int(hunt->good), sql_int(hunt->bad), sql_int(hunt->attached),
-			  sql_int(hunt->fresh), sql_real(hunt->patience));
+	int64_t id = store_int(store,
+			       "INSERT INTO hunt (job, config, kind, good, bad, attached, fresh,"
+			       " patience, settings, started_at)"
+			       " VALUES (?, ?, ?, ?, ?, ?, ?, ?, '{}', unixepoch()) RETURNING id",
+			       sql_int(hunt->job), sql_int(hunt->config), sql_text(hunt->kind),
+			       sql_int(hunt->good), sql_int(hunt->bad), sql_int(hunt->attached),
+			       sql_int(hunt->fresh), sql_real(hunt->patience));
 
 	for (size_t i = 0; benchmarks[i]; i++) {
 		int64_t benchmark = store_benchmark(store, hunt->job, benchmarks[i]);
@@ -121,12 +127,11 @@ bool store_hunt_enter(Store *store, int64_t hunt, HuntState state, const char *p
 			   "UPDATE hunt SET builds_left = 0, runs_left = 0, seconds_left = NULL"
 			   " WHERE id = ?",
 			   sql_int(hunt));
-	return store_exec(
-		store,
-		"UPDATE hunt SET state = ?, problem = ?,"
-		" ended_at = iif(?, NULL, coalesce(ended_at, strftime('%s'))) WHERE id = ?",
-		sql_text(hunt_state_names[state]), sql_text(problem), sql_int(is_open),
-		sql_int(hunt));
+	return store_exec(store,
+			  "UPDATE hunt SET state = ?, problem = ?,"
+			  " ended_at = iif(?, NULL, coalesce(ended_at, unixepoch())) WHERE id = ?",
+			  sql_text(hunt_state_names[state]), sql_text(problem), sql_int(is_open),
+			  sql_int(hunt));
 }
 
 bool store_hunt_mails_authors(Store *store, int64_t hunt)
@@ -231,9 +236,8 @@ void store_hunt_summarize(Store *store, int64_t hunt, int64_t benchmark,
 	store_exec(store,
 		   "UPDATE hunt_benchmark SET (identical, pairs, change, low, high, resolution,"
 		   " function_resolution, too_noisy, runs_needed, failed_runs,"
-		   " is_fixed_in_time, noisy_metric, noisy_score) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-		   "?, ?, ?)"
-		   " WHERE hunt = ? AND benchmark = ?",
+		   " is_fixed_in_time, noisy_metric, noisy_score)"
+		   " = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE hunt = ? AND benchmark = ?",
 		   sql_int(summary->identical), sql_int(summary->pairs),
 		   sql_real(summary->change.change), sql_real(summary->change.low),
 		   sql_real(summary->change.high), sql_real(summary->resolution),
@@ -246,7 +250,7 @@ void store_hunt_summarize(Store *store, int64_t hunt, int64_t benchmark,
 
 json_t *store_hunt_known_culprits(Store *store, int64_t hunt)
 {
-	g_autoptr(Query) row = store_query(
+	return store_json(
 		store,
 		"SELECT json_group_array(DISTINCT point.id) FROM line_point"
 		" CROSS JOIN point ON point.id = line_point.point"
@@ -254,8 +258,6 @@ json_t *store_hunt_known_culprits(Store *store, int64_t hunt)
 		" CROSS JOIN finding INDEXED BY finding_by_commit ON first_bad = moved.value"
 		" WHERE line_point.hunt = ? AND status = 'confirmed' AND triage != 'invalid'",
 		sql_int(hunt));
-
-	return query_next(row) ? query_json(row, 0) : NULL;
 }
 
 bool store_hunt_is_confirming(Store *store, int64_t hunt)

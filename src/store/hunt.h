@@ -65,6 +65,9 @@ HuntRow store_hunt(Store *store, int64_t id);
 /* The HuntRows in a state, the most urgent first. */
 GArray *store_hunts(Store *store, HuntState state);
 
+/* The ids of a job's running and blocked hunts. */
+GArray *store_open_hunts(Store *store, int64_t job);
+
 /* Adds a running hunt without a line. */
 int64_t store_hunt_add(Store *store, const HuntRow *hunt, const char *const *benchmarks);
 

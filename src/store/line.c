@@ -129,18 +129,15 @@ Line store_line_between(Store *store, Arena *arena, int64_t hunt, int64_t one, i
 {
 	Line line;
 
-	line.points = store_records(
-		store, arena, RECORD(LinePoint), &line.count,
-		"WITH ends (one, other) AS (SELECT " POSITION_OF("?2") ", " POSITION_OF(
-			"?3") ")"
-			      " SELECT id, commits, line_point.component, is_merge AS merge FROM "
-			      "ends"
-			      " CROSS JOIN line_point CROSS JOIN point ON id = point WHERE hunt = "
-			      "?1"
-			      " AND line_point.merge = 0 AND position BETWEEN min(one, other) AND "
-			      "max(one, other)"
-			      " ORDER BY position",
+	/* clang-format off */
+	line.points = store_records(store, arena, RECORD(LinePoint), &line.count,
+		"WITH ends (one, other) AS (SELECT " POSITION_OF("?2") ", " POSITION_OF("?3") ")"
+		" SELECT id, commits, line_point.component, is_merge AS merge FROM ends"
+		" CROSS JOIN line_point CROSS JOIN point ON id = point"
+		" WHERE hunt = ?1 AND line_point.merge = 0"
+		" AND position BETWEEN min(one, other) AND max(one, other) ORDER BY position",
 		sql_int(hunt), sql_int(one), sql_int(other));
+	/* clang-format on */
 	return line;
 }
 

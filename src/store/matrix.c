@@ -18,7 +18,7 @@ SiblingRow *store_sibling(Store *store, Arena *arena, int64_t finding, const cha
 		"  ON other.job = (SELECT id FROM sibling) AND other.commits = point.commits"
 		"  AND other.variant = ''),"
 		" best AS (SELECT hunt.id FROM twin"
-		"  CROSS JOIN hunt ON hunt.job = (SELECT id FROM sibling)"
+		"  CROSS JOIN hunt INDEXED BY hunt_by_job ON hunt.job = (SELECT id FROM sibling)"
 		"  CROSS JOIN hunt_kind ON hunt_kind.name = hunt.kind AND is_triaged"
 		"  CROSS JOIN line_point AS line ON line.hunt = hunt.id AND line.point = twin.id"
 		"  WHERE position > 0"
@@ -41,7 +41,6 @@ SiblingRow *store_sibling(Store *store, Arena *arena, int64_t finding, const cha
 bool store_has_built(Store *store, const char *const *jobs, const json_t *commits)
 {
 	g_autoptr(json_t) names = json_from_strv(jobs);
-	g_autofree char *names_text = json_to_text(names), *commits_text = json_to_text(commits);
 
 	return store_int(store,
 			 "SELECT EXISTS (SELECT 1 FROM json_each(?1) AS name"
@@ -51,5 +50,5 @@ bool store_has_built(Store *store, const char *const *jobs, const json_t *commit
 			 "  WHERE build.benchmark = benchmark.id ORDER BY id DESC LIMIT 30)"
 			 " CROSS JOIN point ON point.id = build.point"
 			 " WHERE json_patch(commits, ?2) = json(commits))",
-			 sql_text(names_text), sql_text(commits_text));
+			 sql_json(names), sql_json(commits));
 }

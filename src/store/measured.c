@@ -2,6 +2,16 @@
 
 #include "store/names.h"
 
+/* The runs of point ?1 and of its payloads, of benchmark ?2 on board ?3. */
+#define MEASURED_RUNS_AT                                                                           \
+	" FROM (SELECT run.id AS chosen FROM benchmark CROSS JOIN run"                             \
+	" ON run.benchmark = benchmark.id AND run.point = ?1"                                      \
+	" WHERE benchmark.job = (SELECT job FROM point WHERE id = ?1)"                             \
+	" UNION SELECT run.id FROM build CROSS JOIN run USING (payload, benchmark)"                \
+	" WHERE build.point = ?1) CROSS JOIN run ON run.id = chosen"                               \
+	" JOIN benchmark ON benchmark.id = run.benchmark AND coalesce(benchmark.name = ?2, 1)"     \
+	" JOIN board ON board.id = run.board AND coalesce(board.name = ?3, 1)"
+
 RECORD_DEFINE(MeasuredPoint, FIELDS(MeasuredPoint, id, committed_at, job, sha, subject, commits));
 
 MeasuredPoint *store_points_at(Store *store, Arena *arena, const MeasuredFilter *filter,
@@ -65,10 +75,37 @@ Query *store_counts_at(Store *store, int64_t point, const MeasuredFilter *filter
 		" board.name AS board, event, function.name AS function, object,"
 		" 1.0 * count.samples / repeat AS samples, seconds / repeat AS seconds,"
 		" nullif(work, 0) / repeat AS work,"
-		" 1.0 * coalesce(count.weight, count.samples * period) / run.weight AS "
-		"share" MEASURED_RUNS_AT " CROSS JOIN count ON count.run = run.id"
+		" 1.0 * coalesce(count.weight, count.samples * period) / run.weight"
+		" AS share" MEASURED_RUNS_AT " CROSS JOIN count ON count.run = run.id"
 		" CROSS JOIN function ON function.id = count.function"
 		" WHERE coalesce(function.name = ?4, 1)) ORDER BY id, share DESC, function",
 		sql_int(point), sql_text(filter->benchmark), sql_text(filter->board),
 		sql_text(filter->function));
+}
+
+static RECORD_DEFINE(ComparedRun, FIELDS(ComparedRun, id, pair, repeat, benchmark, board, event));
+static RECORD_DEFINE(ComparedCount, FIELDS(ComparedCount, name, object, samples, weight));
+
+ComparedRun *store_compared_runs(Store *store, Arena *arena, int64_t point,
+				 const MeasuredFilter *filter, size_t *count)
+{
+	return store_records(
+		store, arena, RECORD(ComparedRun), count,
+		"SELECT run.id, repeat, benchmark.name AS benchmark, board.name AS board, event,"
+		" coalesce((SELECT id FROM pair WHERE run_a = run.id),"
+		"  (SELECT id FROM pair WHERE run_b = run.id), 0) AS pair" MEASURED_RUNS_AT
+		" WHERE outcome = 'ok' AND EXISTS (SELECT 1 FROM count WHERE count.run = run.id)"
+		" ORDER BY run.id DESC",
+		sql_int(point), sql_text(filter->benchmark), sql_text(filter->board));
+}
+
+ComparedCount *store_compared_counts(Store *store, Arena *arena, int64_t run, size_t *count)
+{
+	return store_records(store, arena, RECORD(ComparedCount), count,
+			     "SELECT name, object, 1.0 * count.samples AS samples,"
+			     " 1.0 * coalesce(count.weight, count.samples * period) AS weight"
+			     " FROM run CROSS JOIN count ON count.run = run.id"
+			     " CROSS JOIN function ON function.id = count.function WHERE run.id = ?"
+			     " ORDER BY 4 DESC, name",
+			     sql_int(run));
 }

@@ -4,16 +4,6 @@
 #include "search/search.h"
 #include "store/value.h"
 
-/* For this folder: the runs of point ?1 and of its payloads, of benchmark ?2 on board ?3. */
-#define MEASURED_RUNS_AT                                                                           \
-	" FROM (SELECT run.id AS chosen FROM benchmark CROSS JOIN run"                             \
-	" ON run.benchmark = benchmark.id AND run.point = ?1"                                      \
-	" WHERE benchmark.job = (SELECT job FROM point WHERE id = ?1)"                             \
-	" UNION SELECT run.id FROM build CROSS JOIN run USING (payload, benchmark)"                \
-	" WHERE build.point = ?1) CROSS JOIN run ON run.id = chosen"                               \
-	" JOIN benchmark ON benchmark.id = run.benchmark AND coalesce(benchmark.name = ?2, 1)"     \
-	" JOIN board ON board.id = run.board AND coalesce(board.name = ?3, 1)"
-
 /* Members that are NULL do not narrow the choice. */
 typedef struct {
 	const char *commit; /* the start of its id */
@@ -61,3 +51,22 @@ RECORD_DECLARE(MeasuredCount);
 
 /* A MeasuredCount for each function of each run that store_runs_at() gives. They can be many. */
 Query *store_counts_at(Store *store, int64_t point, const MeasuredFilter *filter);
+
+typedef struct {
+	int64_t id;
+	int64_t pair; /* 0 if it was imported */
+	unsigned repeat;
+	const char *benchmark, *board, *event;
+} ComparedRun;
+
+/* The runs with counts of a point, and of equal payloads at other points, newest first. */
+ComparedRun *store_compared_runs(Store *store, Arena *arena, int64_t point,
+				 const MeasuredFilter *filter, size_t *count);
+
+/* Summed over the run's repeats. */
+typedef struct {
+	const char *name, *object;
+	double samples, weight;
+} ComparedCount;
+
+ComparedCount *store_compared_counts(Store *store, Arena *arena, int64_t run, size_t *count);

@@ -15,6 +15,11 @@ extern const char *const triage_names[];
 /* For SQL: the statuses of a regression that is real. */
 #define REAL_STATUSES "('confirmed', 'narrowed', 'gradual')"
 
+/* For SQL, of a row of "finding". A try's are not: they name commits that have not landed. */
+#define IS_TRIAGED                                                                                 \
+	" (SELECT is_triaged FROM hunt CROSS JOIN hunt_kind ON name = hunt.kind"                   \
+	" WHERE hunt.id = finding.hunt)"
+
 static inline bool finding_is_real(SearchStatus status)
 {
 	return status == SEARCH_CONFIRMED || status == SEARCH_NARROWED || status == SEARCH_GRADUAL;

@@ -12,7 +12,6 @@ static RECORD_DEFINE(ThreadStart, FIELDS(ThreadStart, message_id, subject));
 static RECORD_DEFINE(RecoveryRow,
 		     FIELDS(RecoveryRow, finding, component, sha, subject, won_back, closes));
 static RECORD_DEFINE(StallRow, FIELDS(StallRow, progressed_at, behind, problem));
-static RECORD_DEFINE(CommitRow, FIELDS(CommitRow, subject, author_name));
 
 void store_notice_set_aside(Store *store, int64_t hunt, const char *cause)
 {
@@ -20,8 +19,8 @@ void store_notice_set_aside(Store *store, int64_t hunt, const char *cause)
 		store,
 		"INSERT INTO news (kind, job, hunt, cause, event) SELECT 'set_aside', job, id, ?,"
 		" 'hunt/' || id FROM hunt WHERE id = ? AND kind != 'experiment'"
-		" AND id NOT IN (SELECT hunt FROM review WHERE hunt NOT NULL) ON CONFLICT DO "
-		"NOTHING",
+		" AND id NOT IN (SELECT hunt FROM review WHERE hunt NOT NULL)"
+		" ON CONFLICT DO NOTHING",
 		sql_text(cause), sql_int(hunt));
 }
 
@@ -79,8 +78,8 @@ CulpritRow *store_hunt_culprits(Store *store, Arena *arena, int64_t hunt, size_t
 	" WHERE same_as = coalesce(new.same_as, new.first_bad) UNION SELECT new.first_bad)"
 
 #define SAME_METRIC                                                                                \
-	" (SELECT metric = new.metric AND score IS new.score FROM finding WHERE id = "             \
-	"told.finding)"
+	" (SELECT metric = new.metric AND score IS new.score FROM finding"                         \
+	" WHERE id = told.finding)"
 
 /* A hunt over judged commits sees old culprits again, at times in other functions of the job. */
 static const char SAME_CULPRIT[] =
@@ -100,10 +99,11 @@ static const char SAME_DOUBT[] =
 	" CROSS JOIN told ON told.triage IN ('open', 'acknowledged', 'wont_fix', 'invalid')"
 	" AND told.status = new.status AND told.benchmark = new.benchmark"
 	" WHERE new.id = ? AND channel = ? AND recipient = ? AND NOT is_requested"
+	" AND new.status IN ('gradual', 'inconclusive')"
 	" AND told.function IS new.function AND" SAME_METRIC
 	" AND (new.status = 'gradual' AND told.good_point = new.good_point"
 	" OR new.status = 'inconclusive'"
-	" AND composed_at > CAST(strftime('%s', 'now', '-7 days') AS INTEGER))";
+	" AND composed_at > unixepoch('now', '-7 days'))";
 
 bool store_was_told(Store *store, int64_t finding, Channel channel, const char *recipient)
 {
@@ -147,7 +147,7 @@ int64_t store_author_messages_today(Store *store, int64_t job, Channel channel)
 	return store_int(store,
 			 "SELECT count(*) FROM message CROSS JOIN delivery ON message = message.id"
 			 " WHERE job = ? AND channel = ? AND to_author"
-			 " AND composed_at > CAST(strftime('%s', 'now', '-1 day') AS INTEGER)",
+			 " AND composed_at > unixepoch('now', '-1 day')",
 			 sql_int(job), sql_text(channel_names[channel]));
 }
 
@@ -181,23 +181,20 @@ bool store_copy_was_told(Store *store, const char *sha, Channel channel, const c
 const char *store_recovery_event(Store *store, Arena *arena, int64_t hunt, const char *sha)
 {
 	/* The number of earlier steps tells apart two fixes that have one author and subject. */
-	return arena_keep(
-		arena,
-		store_text(
-			store,
-			"WITH step AS (SELECT recovery.hunt, closes, author_email, subject,"
-			" json_array(benchmark, function, kind, metric, score) AS cost FROM finding"
-			" CROSS JOIN recovery ON recovery.finding = finding.id LEFT JOIN revision "
-			"USING (sha)"
-			" WHERE first_bad = ?1 OR same_as = ?1)"
-			" SELECT format('recovery/%s/%s', ?1, coalesce(group_concat(name), ?2)) "
-			"FROM"
-			" (SELECT DISTINCT json_array(cost, closes, author_email, subject, (SELECT "
-			"count(*)"
-			" FROM step AS earlier WHERE earlier.cost = step.cost AND earlier.hunt < "
-			"?2))"
-			" AS name FROM step WHERE hunt = ?2 ORDER BY name)",
-			sql_text(store_culprit_original(store, arena, sha)), sql_int(hunt)));
+	char *event = store_text(
+		store,
+		"WITH step AS (SELECT recovery.hunt, closes, author_email, subject,"
+		" json_array(benchmark, function, kind, metric, score) AS cost FROM finding"
+		" CROSS JOIN recovery ON recovery.finding = finding.id"
+		" LEFT JOIN revision USING (sha) WHERE first_bad = ?1 OR same_as = ?1)"
+		" SELECT format('recovery/%s/%s', ?1, coalesce(group_concat(name), ?2))"
+		" FROM (SELECT DISTINCT json_array(cost, closes, author_email, subject,"
+		" (SELECT count(*) FROM step AS earlier"
+		" WHERE earlier.cost = step.cost AND earlier.hunt < ?2))"
+		" AS name FROM step WHERE hunt = ?2 ORDER BY name)",
+		sql_text(store_culprit_original(store, arena, sha)), sql_int(hunt));
+
+	return arena_keep(arena, event);
 }
 
 RecoveryRow *store_recovered(Store *store, Arena *arena, int64_t hunt, const char *sha,
@@ -213,13 +210,6 @@ RecoveryRow *store_recovered(Store *store, Arena *arena, int64_t hunt, const cha
 		" WHERE first_bad = ?1 AND ?2 IN (recovery.hunt, fixed_by)"
 		" ORDER BY finding.id, recovery.id",
 		sql_text(sha), sql_int(hunt));
-}
-
-CommitRow *store_commit_named(Store *store, Arena *arena, const char *sha)
-{
-	return store_record(store, arena, RECORD(CommitRow),
-			    "SELECT subject, author_name FROM revision WHERE sha = ?",
-			    sql_text(sha));
 }
 
 StallRow *store_stall(Store *store, Arena *arena, int64_t job)

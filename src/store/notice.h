@@ -87,13 +87,6 @@ RecoveryRow *store_recovered(Store *store, Arena *arena, int64_t hunt, const cha
 			     size_t *count);
 
 typedef struct {
-	const char *subject, *author_name;
-} CommitRow;
-
-/* NULL if the commit is not known. */
-CommitRow *store_commit_named(Store *store, Arena *arena, const char *sha);
-
-typedef struct {
 	int64_t progressed_at, behind;
 	const char *problem;
 } StallRow;

@@ -80,7 +80,7 @@ static void end_delivery(Store *store, int64_t delivery, const char *state, cons
 {
 	store_exec(store,
 		   "UPDATE delivery SET state = ?, problem = ?, tries = tries + 1, retry_at = 0,"
-		   " ended_at = strftime('%s') WHERE id = ?",
+		   " ended_at = unixepoch() WHERE id = ?",
 		   sql_text(state), sql_text(problem), sql_int(delivery));
 }
 

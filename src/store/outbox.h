@@ -5,7 +5,7 @@
 
 typedef enum {
 	CHANNEL_MAIL,
-	CHANNEL_FILE /* mail of a dry run */,
+	CHANNEL_FILE, /* mail of a dry run */
 	CHANNEL_WEBHOOK,
 	CHANNEL_FORGE
 } Channel;

@@ -136,7 +136,7 @@ const char *query_text(Query *query, int column)
 	return (const char *)sqlite3_column_text(query->statement, column);
 }
 
-json_t *query_json(Query *query, int column)
+static json_t *query_json(Query *query, int column)
 {
 	const char *text = query_text(query, column);
 
@@ -161,12 +161,28 @@ int64_t store_int(Store *store, const char *sql, ...)
 	return query_next(query) ? query_int(query, 0) : 0;
 }
 
+double store_real(Store *store, const char *sql, ...)
+{
+	g_autoptr(Query) query = NULL;
+
+	START_QUERY(query, store, sql);
+	return query_next(query) ? sqlite3_column_double(query->statement, 0) : 0;
+}
+
 char *store_text(Store *store, const char *sql, ...)
 {
 	g_autoptr(Query) query = NULL;
 
 	START_QUERY(query, store, sql);
 	return query_next(query) ? g_strdup(query_text(query, 0)) : NULL;
+}
+
+json_t *store_json(Store *store, const char *sql, ...)
+{
+	g_autoptr(Query) query = NULL;
+
+	START_QUERY(query, store, sql);
+	return query_next(query) ? query_json(query, 0) : NULL;
 }
 
 GArray *store_ints(Store *store, const char *sql, ...)
@@ -181,6 +197,19 @@ GArray *store_ints(Store *store, const char *sql, ...)
 		g_array_append_val(numbers, number);
 	}
 	return numbers;
+}
+
+const char **store_texts(Store *store, Arena *arena, const char *sql, ...)
+{
+	GPtrArray *texts = g_ptr_array_new();
+	g_autoptr(Query) query = NULL;
+
+	START_QUERY(query, store, sql);
+	while (query_next(query))
+		if (query_text(query, 0))
+			g_ptr_array_add(texts, arena_keep(arena, g_strdup(query_text(query, 0))));
+	g_ptr_array_add(texts, NULL);
+	return arena_keep(arena, g_ptr_array_free(texts, FALSE));
 }
 
 static json_t *column_to_json(Query *query, int column)

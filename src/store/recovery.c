@@ -15,11 +15,6 @@
 	" AND twin.kind = this.kind AND twin.metric = this.metric AND twin.score IS this.score"    \
 	" WHERE this.id = " id ")"
 
-/* A try's findings name commits that have not landed. */
-#define IS_TRIAGED                                                                                 \
-	" (SELECT is_triaged FROM hunt CROSS JOIN hunt_kind ON name = hunt.kind"                   \
-	" WHERE hunt.id = finding.hunt)"
-
 #define OF_JOB " benchmark IN (SELECT id FROM benchmark WHERE job = ?1)"
 
 static RECORD_DEFINE(Outstanding, FIELDS(Outstanding, id, hunt, first_bad, function, group),
@@ -74,7 +69,7 @@ void store_recovery_add(Store *store, const Recovered *recovered)
 
 double store_recovery_credited(Store *store, int64_t point, const Cost *cost)
 {
-	g_autoptr(Query) sum = store_query(
+	return store_real(
 		store,
 		"SELECT total(gain) FROM point CROSS JOIN recovery ON recovery.point = point.id"
 		" CROSS JOIN finding ON finding.id = recovery.finding"
@@ -84,8 +79,6 @@ double store_recovery_credited(Store *store, int64_t point, const Cost *cost)
 		" OR ?3 IN (SELECT value FROM json_each(function_group)))",
 		sql_int(point), sql_int(cost->benchmark), sql_text(cost->function),
 		sql_text(cost->metric), sql_text(cost->score));
-
-	return query_next(sum) ? query_real(sum, 0) : 0;
 }
 
 void store_recovery_set_parent(Store *store, int64_t hunt)
@@ -97,29 +90,18 @@ void store_recovery_set_parent(Store *store, int64_t hunt)
 		   sql_int(hunt));
 }
 
-static const char **list_commits(Store *store, Arena *arena, const char *sql, int64_t job)
-{
-	g_autoptr(Query) row = store_query(store, sql, sql_int(job));
-	GPtrArray *commits = g_ptr_array_new();
-
-	while (query_next(row))
-		g_ptr_array_add(commits, (char *)arena_text(arena, query_text(row, 0)));
-	g_ptr_array_add(commits, NULL);
-	return arena_keep(arena, g_ptr_array_free(commits, FALSE));
-}
-
 const char **store_open_culprits(Store *store, Arena *arena, int64_t job)
 {
-	return list_commits(store, arena,
-			    "SELECT first_bad FROM finding WHERE" IS_OUTSTANDING " AND" OF_JOB
-			    " AND" IS_TRIAGED " GROUP BY first_bad ORDER BY max(id) DESC LIMIT 500",
-			    job);
+	return store_texts(store, arena,
+			   "SELECT first_bad FROM finding WHERE" IS_OUTSTANDING " AND" OF_JOB
+			   " AND" IS_TRIAGED " GROUP BY first_bad ORDER BY max(id) DESC LIMIT 500",
+			   sql_int(job));
 }
 
 /* A force-push rewrites recent history, so the newest are enough. */
 const char **store_culprits_and_fixes(Store *store, Arena *arena, int64_t job)
 {
-	return list_commits(
+	return store_texts(
 		store, arena,
 		"WITH recent AS (SELECT id FROM hunt WHERE job = ?1 ORDER BY id DESC LIMIT 1000),"
 		" found AS (SELECT * FROM finding WHERE hunt IN recent AND NOT is_dropped"
@@ -128,7 +110,7 @@ const char **store_culprits_and_fixes(Store *store, Arena *arena, int64_t job)
 		" UNION SELECT fixed_by_commit FROM found WHERE fixed_by_commit NOT NULL"
 		" UNION SELECT point.sha FROM recovery CROSS JOIN point ON point.id = point"
 		" WHERE hunt IN recent",
-		job);
+		sql_int(job));
 }
 
 #define DROPPED "(SELECT value FROM json_each(?2))"
@@ -168,9 +150,9 @@ static const char ORIGINAL[] =
 	" AND old.kind = new.kind AND old.metric = new.metric AND old.score IS new.score)"
 	" AND iif(hunt.job = (SELECT job FROM hunt WHERE id = new.hunt), old.is_dropped"
 	" AND (ours.patch_id = theirs.patch_id OR NOT ?2 AND original.subject = copy.subject),"
-	" ours.patch_id = theirs.patch_id AND old.triage != 'fixed' AND NOT EXISTS (SELECT 1 FROM "
-	"patch"
-	" CROSS JOIN finding AS first ON first.first_bad = patch.sha"
+	" ours.patch_id = theirs.patch_id AND old.triage != 'fixed'"
+	" AND NOT EXISTS (SELECT 1 FROM patch CROSS JOIN finding AS first"
+	" ON first.first_bad = patch.sha"
 	" WHERE patch.patch_id = ours.patch_id AND first.benchmark = new.benchmark"
 	" AND first.triage = 'fixed'))";
 

@@ -12,8 +12,8 @@
 	" AND (SELECT is_triaged FROM hunt_kind WHERE name = other.kind) = hunt_kind.is_triaged)"
 
 #define WITH_ITS_KIND                                                                              \
-	" CROSS JOIN hunt ON hunt.id = finding.hunt CROSS JOIN hunt_kind ON hunt_kind.name = "     \
-	"hunt.kind"
+	" CROSS JOIN hunt ON hunt.id = finding.hunt"                                               \
+	" CROSS JOIN hunt_kind ON hunt_kind.name = hunt.kind"
 
 static bool wants_all_open(const ReportQuery *filter)
 {
@@ -59,6 +59,20 @@ static void append_conditions(GString *sql, const ReportQuery *filter)
 		g_string_append(sql, IS_NEWEST);
 }
 
+/* Ends a statement that has those conditions, and runs it. */
+static void *select_newest(Store *store, Arena *arena, const RecordType *type, size_t *count,
+			   GString *sql, const ReportQuery *filter)
+{
+	g_autoptr(json_t) culprits = filter->culprits ? json_from_strv(filter->culprits) : NULL;
+
+	g_string_append(sql, " ORDER BY finding.id DESC LIMIT ?8");
+	return store_records(
+		store, arena, type, count, sql->str, sql_int(filter->hunt),
+		sql_int(filter->finding), sql_text(filter->commit), sql_text(filter->job),
+		sql_text(filter->status), sql_text(filter->triage), sql_int(filter->before),
+		sql_int(filter->limit ? (int64_t)filter->limit : -1), sql_json(culprits));
+}
+
 RECORD_DEFINE(
 	FindingRow, FIELDS(FindingRow, id, hunt, good_point, bad_point),
 	FIELD_WORD(FindingRow, status, status_names), FIELD_WORD(FindingRow, kind, kind_names),
@@ -77,9 +91,8 @@ FindingRow *store_report_findings(Store *store, Arena *arena, const ReportQuery 
 {
 	g_autoptr(GString) sql = g_string_new(
 		"SELECT finding.id, hunt, good_point, bad_point, status, finding.kind, code,"
-		" triage, metric, score, benchmark.name AS benchmark, function, reason, "
-		"triage_note,"
-		" function_group, component, last_good, first_bad, revision.subject,"
+		" triage, metric, score, benchmark.name AS benchmark, function, reason,"
+		" triage_note, function_group, component, last_good, first_bad, revision.subject,"
 		" revision.author_name, revision.author_email, hidden, cost_before, cost_after,"
 		" change AS [change.change], low AS [change.low], high AS [change.high],"
 		" benchmark_change AS [benchmark_change.change],"
@@ -105,14 +118,7 @@ FindingRow *store_report_findings(Store *store, Arena *arena, const ReportQuery 
 			" CROSS JOIN revision ON revision.sha = first_bad"
 			" LEFT JOIN revision AS fix ON fix.sha = fixed_by_commit WHERE TRUE");
 	append_conditions(sql, filter);
-	g_string_append(sql, " ORDER BY finding.id DESC LIMIT ?8");
-
-	g_autoptr(json_t) culprits = filter->culprits ? json_from_strv(filter->culprits) : NULL;
-	return store_records(
-		store, arena, RECORD(FindingRow), count, sql->str, sql_int(filter->hunt),
-		sql_int(filter->finding), sql_text(filter->commit), sql_text(filter->job),
-		sql_text(filter->status), sql_text(filter->triage), sql_int(filter->before),
-		sql_int(filter->limit ? (int64_t)filter->limit : -1), sql_json(culprits));
+	return select_newest(store, arena, RECORD(FindingRow), count, sql, filter);
 }
 
 static RECORD_DEFINE(ListedCulprit, FIELDS(ListedCulprit, commit, newest));
@@ -130,15 +136,12 @@ ListedCulprit *store_report_culprits(Store *store, Arena *arena, const ReportQue
 	g_string_append(sql, WITH_ITS_KIND
 			" CROSS JOIN revision AS culprit ON culprit.sha = first_bad WHERE TRUE");
 	append_conditions(sql, filter);
-	g_string_append(sql, " AND finding.id = (SELECT finding.id FROM finding INDEXED BY "
-			     "finding_by_commit" WITH_ITS_KIND " WHERE first_bad = culprit.sha");
+	g_string_append(sql, " AND finding.id = (SELECT finding.id FROM finding"
+			     " INDEXED BY finding_by_commit" WITH_ITS_KIND
+			     " WHERE first_bad = culprit.sha");
 	append_conditions(sql, &unpaged);
-	g_string_append(sql, " ORDER BY finding.id DESC) ORDER BY finding.id DESC LIMIT ?8");
-	return store_records(store, arena, RECORD(ListedCulprit), count, sql->str,
-			     sql_int(filter->hunt), sql_int(filter->finding),
-			     sql_text(filter->commit), sql_text(filter->job),
-			     sql_text(filter->status), sql_text(filter->triage),
-			     sql_int(filter->before), sql_int(filter->limit));
+	g_string_append(sql, " ORDER BY finding.id DESC)");
+	return select_newest(store, arena, RECORD(ListedCulprit), count, sql, filter);
 }
 
 static RECORD_DEFINE(RecoveryStep, FIELDS(RecoveryStep, sha, subject, from, to, won_back));
@@ -190,10 +193,12 @@ HuntReportRow *store_report_hunt(Store *store, Arena *arena, int64_t hunt)
 		" (SELECT json_group_array(name || coalesce(' (' || coalesce(architecture || ', '"
 		" || event, event, architecture) || ')', ''))"
 		" FROM (SELECT name, group_concat(DISTINCT event) AS event,"
-		" max(json_extract(environment, '$.architecture')) AS architecture"
+		" max(architecture) AS architecture"
+		" FROM (SELECT DISTINCT board, event,"
+		" environment ->> 'architecture' AS architecture"
 		" FROM observation JOIN pair ON pair.id = observation.pair"
-		" JOIN run ON run.id = run_a JOIN board ON board.id = run.board"
-		" WHERE observation.hunt = ?1 GROUP BY name ORDER BY name)) AS boards"
+		" JOIN run ON run.id = run_a WHERE observation.hunt = ?1)"
+		" JOIN board ON board.id = board GROUP BY name ORDER BY name)) AS boards"
 		" FROM hunt JOIN hunt_kind ON name = kind WHERE id = ?1",
 		sql_int(hunt));
 }
@@ -214,7 +219,8 @@ ReportBenchmark *store_report_benchmarks(Store *store, Arena *arena, int64_t hun
 		" sampled AS (SELECT benchmark, total(unresolved) / total(samples) AS unresolved,"
 		" total(samples) + total(weight) = 0 AS is_unsampled, max(run.id) AS last_run,"
 		" max(run.is_fixed_in_time) AS run_is_fixed_in_time FROM observation"
-		" CROSS JOIN pair ON pair.id = pair CROSS JOIN run ON run.id IN (run_a, run_b)"
+		" CROSS JOIN pair ON pair.id = pair CROSS JOIN (VALUES (0), (1))"
+		" CROSS JOIN run ON run.id = iif(column1, run_b, run_a)"
 		" WHERE observation.hunt = ?1 AND outcome = 'ok' GROUP BY benchmark)"
 		" SELECT name, cause AS left_out, unresolved, is_unsampled,"
 		" identical IS NOT NULL AS compared, identical AS [ends.identical],"

@@ -60,10 +60,7 @@ Review *store_review_last_answered(Store *store, Arena *arena, const Review *lik
 
 double store_review_poll_at(Store *store, int64_t job)
 {
-	g_autoptr(Query) row =
-		store_query(store, "SELECT poll_at FROM review_poll WHERE job = ?", sql_int(job));
-
-	return query_next(row) ? query_real(row, 0) : 0;
+	return store_real(store, "SELECT poll_at FROM review_poll WHERE job = ?", sql_int(job));
 }
 
 void store_review_poll_now(Store *store, int64_t job)

@@ -114,7 +114,7 @@ int64_t store_run_add(Store *store, const RunOrigin *origin, const RunSummary *r
 		"INSERT INTO run (benchmark, point, payload, board, repeat, outcome, detail, event,"
 		" period, samples, weight, unresolved, lost, throttled, instructions, cycles,"
 		" seconds, environment, recording, ran_at)"
-		" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, strftime('%s'))"
+		" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, unixepoch())"
 		" RETURNING id",
 		sql_int(origin->benchmark), sql_int(origin->point), sql_id(origin->payload),
 		sql_int(origin->board), sql_int(MAX(origin->repeat, 1)),

@@ -1,5 +1,6 @@
 #include "store/status.h"
 
+#include "store/catalog.h"
 #include "store/names.h"
 
 #include <math.h>
@@ -55,12 +56,11 @@ BuildTimes store_build_times(Store *store, Arena *arena, int64_t hunt, OptionalI
 		"  WHERE job = (SELECT job FROM hunt WHERE id = ?1) AND outcome = 'ok'"
 		"  GROUP BY point, is_clean, built_at),"
 		" alike AS (SELECT seconds FROM recent WHERE NOT ?2 OR is_clean = ?3"
-		"  OR NOT EXISTS (SELECT 1 FROM recent WHERE is_clean = ?3) ORDER BY id DESC LIMIT "
-		"9)"
-		" SELECT min(seconds) AS shortest, max(seconds) AS longest, (SELECT seconds FROM "
-		"alike"
-		"  ORDER BY seconds LIMIT 1 OFFSET (SELECT count(*) / 2 FROM alike)) AS median "
-		"FROM alike",
+		"  OR NOT EXISTS (SELECT 1 FROM recent WHERE is_clean = ?3)"
+		"  ORDER BY id DESC LIMIT 9)"
+		" SELECT min(seconds) AS shortest, max(seconds) AS longest,"
+		" (SELECT seconds FROM alike ORDER BY seconds"
+		"  LIMIT 1 OFFSET (SELECT count(*) / 2 FROM alike)) AS median FROM alike",
 		sql_int(hunt), sql_int(is_clean.is_set), sql_int(is_clean.value));
 
 	return times ? *times : (BuildTimes){NAN, NAN, NAN};
@@ -98,15 +98,15 @@ static void read_outbox(Store *store, Arena *arena, StatusOutbox *outbox)
 		"SELECT job.name AS job, channel, recipient, subject, state, tries, problem,"
 		" retry_at, composed_at FROM undelivered"
 		" CROSS JOIN message ON message.id = message JOIN job ON job.id = message.job"
-		" UNION ALL SELECT name, NULL, NULL, 'News of a ' || kind, 'waiting', 0, problem,"
-		" retry_at, NULL FROM news JOIN job ON job.id = job WHERE problem IS NOT NULL"
-		" ORDER BY state DESC, composed_at, recipient LIMIT ?",
+		" UNION ALL SELECT name, NULL, NULL, 'News of a ' || replace(kind, '_', ' '),"
+		" 'waiting', 0, problem, retry_at, NULL FROM news JOIN job ON job.id = job"
+		" WHERE problem IS NOT NULL ORDER BY state DESC, composed_at, recipient LIMIT ?",
 		sql_int(MOST_MESSAGES));
 }
 
 static void read_unjudged(Store *store, Arena *arena, StatusJob *job)
 {
-	int64_t id = store_int(store, "SELECT id FROM job WHERE name = ?", sql_text(job->name));
+	int64_t id = store_find_job(store, job->name);
 
 	job->unjudged = store_unjudged(store, arena, id, &job->unjudged_count);
 	for (size_t i = 0; i < job->unjudged_count; i++)
@@ -150,12 +150,4 @@ Status *store_status(Store *store, Arena *arena)
 		" iif(noise_runs > 0, noise_own, NULL) AS noise_own FROM board ORDER BY name");
 	read_outbox(store, arena, &status->outbox);
 	return status;
-}
-
-GArray *store_unfinished_hunts(Store *store, const char *job)
-{
-	return store_ints(store,
-			  "SELECT hunt.id FROM hunt JOIN job ON job.id = hunt.job"
-			  " WHERE name = ? AND state IN ('running', 'blocked')",
-			  sql_text(job));
 }

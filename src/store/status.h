@@ -84,6 +84,3 @@ BuildTimes store_build_times(Store *store, Arena *arena, int64_t hunt, OptionalI
 
 /* One hunt, whatever its state; or NULL. */
 StatusHunt *store_status_of_hunt(Store *store, Arena *arena, int64_t hunt);
-
-/* The ids of the running and blocked hunts of the job with that name. */
-GArray *store_unfinished_hunts(Store *store, const char *job);

@@ -44,20 +44,19 @@ static int64_t add_finding(Store *store, int64_t hunt, int64_t benchmark,
 
 static void inherit_triage(Store *store, int64_t finding)
 {
-	store_exec(
-		store,
-		"UPDATE finding AS new SET (triage, triage_note, triaged_at, triaged_by, fixed_by, "
-		"fixed_by_commit)"
-		" = (old.triage, old.triage_note, old.triaged_at, old.triaged_by, old.fixed_by, "
-		"old.fixed_by_commit)"
-		" FROM finding AS old WHERE new.id = ?1 AND old.id = (SELECT max(twin.id)"
-		"  FROM finding AS this CROSS JOIN finding AS twin"
-		"  USING (first_bad, benchmark, status, kind, metric)"
-		"  CROSS JOIN hunt ON hunt.id = twin.hunt"
-		"  CROSS JOIN hunt_kind ON name = hunt.kind WHERE this.id = ?1 AND twin.id < ?1"
-		"  AND twin.function IS this.function AND twin.score IS this.score"
-		"  AND is_triaged)",
-		sql_int(finding));
+	store_exec(store,
+		   "UPDATE finding AS new"
+		   " SET (triage, triage_note, triaged_at, triaged_by, fixed_by, fixed_by_commit)"
+		   " = (old.triage, old.triage_note, old.triaged_at, old.triaged_by, old.fixed_by,"
+		   " old.fixed_by_commit)"
+		   " FROM finding AS old WHERE new.id = ?1 AND old.id = (SELECT max(twin.id)"
+		   "  FROM finding AS this CROSS JOIN finding AS twin"
+		   "  USING (first_bad, benchmark, status, kind, metric)"
+		   "  CROSS JOIN hunt ON hunt.id = twin.hunt"
+		   "  CROSS JOIN hunt_kind ON name = hunt.kind WHERE this.id = ?1 AND twin.id < ?1"
+		   "  AND twin.function IS this.function AND twin.score IS this.score"
+		   "  AND is_triaged)",
+		   sql_int(finding));
 }
 
 static void set_undone(Store *store, int64_t hunt, int64_t finding, int64_t point)
@@ -65,12 +64,11 @@ static void set_undone(Store *store, int64_t hunt, int64_t finding, int64_t poin
 	g_autofree char *component = store_line_component(store, hunt, point);
 	g_autofree char *commit = commit_at(store, point, component);
 
-	store_exec(store,
-		   "UPDATE finding SET triage = 'fixed', triaged_at = strftime('%s'), triaged_by = "
-		   "NULL, "
-		   "fixed_by_commit = ?"
-		   " WHERE id = ? AND triage != 'invalid'",
-		   sql_text(commit), sql_int(finding));
+	store_exec(
+		store,
+		"UPDATE finding SET triage = 'fixed', triaged_at = unixepoch(), triaged_by = NULL,"
+		" fixed_by_commit = ? WHERE id = ? AND triage != 'invalid'",
+		sql_text(commit), sql_int(finding));
 }
 
 void store_verdict_add(Store *store, int64_t hunt, int64_t benchmark, const SearchFinding *finding)
@@ -99,4 +97,20 @@ unsigned store_verdicts_real(Store *store, int64_t hunt)
 			 "SELECT count(*) FROM finding"
 			 " WHERE hunt = ? AND +status IN " REAL_STATUSES,
 			 sql_int(hunt));
+}
+
+void store_triage(Store *store, int64_t finding, const char *triage, const char *note,
+		  const char *user)
+{
+	store_exec(store,
+		   "UPDATE finding SET triage = ?2, triaged_at = unixepoch(),"
+		   " triaged_by = ?4,"
+		   " triage_note = nullif(coalesce(?3, iif(triage = ?2, triage_note, NULL)), ''),"
+		   " fixed_by_commit = iif(?2 != 'fixed' AND fixed_by, NULL, fixed_by_commit),"
+		   " fixed_by = iif(?2 = 'fixed', fixed_by, NULL)"
+		   " WHERE first_bad = (SELECT first_bad FROM finding WHERE id = ?1)"
+		   " AND (benchmark, function, +status, metric, score) IS"
+		   " (SELECT benchmark, function, status, metric, score FROM finding WHERE id = ?1)"
+		   " AND" IS_TRIAGED,
+		   sql_int(finding), sql_text(triage), sql_text(note), sql_text(user));
 }

@@ -39,7 +39,7 @@ void store_watch_save(Store *store, const Watch *watch)
 void store_watch_request(Store *store, int64_t job)
 {
 	store_exec(store,
-		   "INSERT INTO watch (job, requested, progressed_at) VALUES (?, 1, strftime('%s'))"
+		   "INSERT INTO watch (job, requested, progressed_at) VALUES (?, 1, unixepoch())"
 		   " ON CONFLICT DO UPDATE SET requested = 1",
 		   sql_int(job));
 }
@@ -68,11 +68,10 @@ void store_watch_set_notice(Store *store, int64_t job, const char *notice)
 
 void store_watch_progress(Store *store, int64_t job, int64_t hunt)
 {
-	store_exec(
-		store,
-		"UPDATE watch SET problem = NULL, stalled_at = NULL, progressed_at = strftime('%s')"
-		" WHERE job = ?1 AND (?2 = 0 OR hunt = ?2)",
-		sql_int(job), sql_int(hunt));
+	store_exec(store,
+		   "UPDATE watch SET problem = NULL, stalled_at = NULL, progressed_at = unixepoch()"
+		   " WHERE job = ?1 AND (?2 = 0 OR hunt = ?2)",
+		   sql_int(job), sql_int(hunt));
 }
 
 double store_watch_last_look(Store *store)

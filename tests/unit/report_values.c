@@ -2,7 +2,7 @@
 #include "export/summary.h"
 #include "report.h"
 #include "report/verdict.h"
-#include "store/triage.h"
+#include "store/verdict.h"
 
 #include <math.h>
 
