@@ -87,6 +87,7 @@ void store_forget_deadlines(Store *store, double now)
 		"UPDATE unjudged SET retry_at = 0 WHERE fault NOT IN ('bad_run', 'cut_short')",
 		"UPDATE board SET retry_at = 0",
 		"UPDATE news SET retry_at = 0",
+		"UPDATE review SET retry_at = 0 WHERE state = 'waiting'",
 		"UPDATE delivery SET retry_at = 0 WHERE state = 'waiting'",
 	};
 	static const char *const dates[] = {
