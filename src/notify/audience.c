@@ -1,13 +1,13 @@
 #include "notify/audience.h"
 
 #include "mail/address.h"
-#include "notify/draft.h"
 #include "sys/log.h"
 
 void culprit_clear(Culprit *culprit)
 {
 	g_free(culprit->report.findings);
 	g_free(culprit->report.hunts);
+	g_free(culprit->thread);
 	reports_free(culprit->loaded);
 }
 
@@ -49,8 +49,13 @@ bool culprit_load(Culprit *culprit, const Notice *notice, SearchStatus status, c
 		report->hunts = g_new0(const ReportHunt *, whole->finding_count + 1);
 		report->finding_count = report->hunt_count = 0;
 		add_findings(report, whole, notice->job, true);
-		culprit->own_count = report->finding_count;
+		size_t own_count = report->finding_count;
 		add_findings(report, whole, notice->job, false);
+		culprit->own = *report;
+		culprit->own.finding_count = own_count;
+		culprit->thread =
+			g_strdup_printf("%s/%s", report_status_name(status),
+					store_culprit_original(notice->store, notice->arena, sha));
 		break;
 	}
 	return true;
@@ -117,17 +122,53 @@ const char *audience_excludes_author(const Notice *notice, const Report *report)
 	return NULL;
 }
 
-const char **audience_choose(const Notice *notice, AudienceTest *test, const void *data)
+static bool has_finding(const Notice *notice, const Report *report, Channel channel,
+			const char *recipient, bool was_told)
+{
+	for (size_t i = 0; i < report->finding_count; i++)
+		if (store_was_told(notice->store, report->findings[i]->id, channel, recipient) ==
+		    was_told)
+			return true;
+	return false;
+}
+
+bool audience_lacks(const Notice *notice, const Report *report, Channel channel,
+		    const char *recipient)
+{
+	return has_finding(notice, report, channel, recipient, false);
+}
+
+static bool has_heard(const Notice *notice, const Report *report, Channel channel,
+		      const char *recipient)
+{
+	return has_finding(notice, report, channel, recipient, true);
+}
+
+const char **audience_choose(const Notice *notice, const Report *report, AudienceTest *test)
 {
 	char **all = notice->job->mail.to;
-	const char **chosen = g_new0(const char *, g_strv_length(all) + 1), **next = chosen;
+	const char **chosen = arena_array(notice->arena, const char *, g_strv_length(all));
 
-	for (; *all; all++) {
+	for (const char **next = chosen; *all; all++) {
 		g_auto(Mailbox) mailbox = {0};
 
 		/* One that does not parse is kept, for the composer to complain of. */
-		if (!mailbox_parse(&mailbox, *all, NULL) || test(mailbox.address, data))
+		if (!mailbox_parse(&mailbox, *all, NULL) ||
+		    test(notice, report, draft_channel(notice), mailbox.address))
 			*next++ = *all;
 	}
 	return chosen;
+}
+
+bool audience_follow_up(const Notice *notice, Draft draft, json_t *details, GError **error)
+{
+	if (has_heard(notice, draft.about, CHANNEL_WEBHOOK, notice->job->name))
+		draft_queue_event(notice, &draft, details);
+	else
+		json_decref(details);
+	draft.to = audience_choose(notice, draft.about, has_heard);
+	if (draft.author &&
+	    !has_heard(notice, draft.about, draft_channel(notice), draft.author->author_email))
+		draft.author = NULL;
+	return draft_queue_mail(notice, &draft, error);
 }

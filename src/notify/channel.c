@@ -123,8 +123,8 @@ SendOutcome deliver_webhook(const Job *job, const char *id, const char *summary,
 		return webhook_send(&hook.route, id, event, detail);
 
 	g_autoptr(json_t) members = json_loads(event, 0, NULL);
-	g_autofree char *line = g_strdup_printf("%s: %s", job->name, summary);
-	g_autofree char *body = chat_body(format, line, json_get_text(members, "url"));
+	g_autofree char *body =
+		chat_body(format, job->name, summary, json_get_text(members, "url"));
 	/* Otherwise Discord answers before it knows whether it can keep the message. */
 	g_autofree char *waiting = g_strconcat(
 		hook.route.url, strchr(hook.route.url, '?') ? "&" : "?", "wait=true", NULL);

@@ -151,5 +151,6 @@ bool notify_digest(const Notice *notice, GError **error)
 	const Draft draft = {.to = (const char *const *)notice->job->mail.to,
 			     .subject = title,
 			     .text = text->str};
-	return draft_queue_both(notice, &draft, event, error);
+	draft_queue_event(notice, &draft, event);
+	return draft_queue_mail(notice, &draft, error);
 }

@@ -1,9 +1,10 @@
 #include "notify/draft.h"
 
+#include "mail/chat.h"
 #include "mail/message.h"
 #include "render/html.h"
 #include "report/address.h"
-#include "store/outbox.h"
+#include "report/render.h"
 #include "sys/text.h"
 
 #include <string.h>
@@ -16,13 +17,6 @@ enum { LIST_SIZE_LIMIT = 36 << 10 };
 Channel draft_channel(const Notice *notice)
 {
 	return notice->job->mail.dry_run ? CHANNEL_FILE : CHANNEL_MAIL;
-}
-
-char *draft_thread(const Notice *notice, const Report *report)
-{
-	return g_strdup_printf(
-		"%s/%s", report_status_name(report->status),
-		store_culprit_original(notice->store, notice->arena, report->commit.id));
 }
 
 /* Mail clients thread by the subject too, so a follow-up keeps it. */
@@ -113,7 +107,7 @@ static int64_t add_message(const Notice *notice, const Draft *draft, OutboxMessa
 	return id;
 }
 
-static bool queue_mail(const Notice *notice, const Draft *draft, GError **error)
+static bool add_mail(const Notice *notice, const Draft *draft, GError **error)
 {
 	Channel channel = draft_channel(notice);
 	g_auto(Mailbox) sender = {0};
@@ -146,7 +140,7 @@ static bool was_sent(const Notice *notice, const Draft *draft, Channel channel,
 				    recipient);
 }
 
-bool draft_queue(const Notice *notice, const Draft *draft, GError **error)
+bool draft_queue_mail(const Notice *notice, const Draft *draft, GError **error)
 {
 	const char **to =
 		arena_array(notice->arena, const char *, g_strv_length((char **)draft->to));
@@ -164,21 +158,16 @@ bool draft_queue(const Notice *notice, const Draft *draft, GError **error)
 	if (rest.author &&
 	    was_sent(notice, draft, draft_channel(notice), rest.author->author_email))
 		rest.author = NULL;
-	return (!rest.to[0] && !rest.author) || queue_mail(notice, &rest, error);
+	return (!rest.to[0] && !rest.author) || add_mail(notice, &rest, error);
 }
 
-/* Chat services show "text", in which <!here> and @here would call everybody. */
-static char *chat_text(const Notice *notice, const char *summary)
+json_t *draft_list_findings(const Report *report)
 {
-	GString *text = g_string_new(NULL);
+	json_t *entries = json_array();
 
-	g_string_printf(text, "%s: %s", notice->job->name, summary);
-	g_string_replace(text, "&", "&amp;", 0);
-	g_string_replace(text, "<", "&lt;", 0);
-	g_string_replace(text, ">", "&gt;", 0);
-	g_string_replace(text, "@", "@\u200b", 0);
-	g_string_replace(text, "](", "]\u200b(", 0);
-	return g_string_free(text, FALSE);
+	for (size_t i = 0; i < report->finding_count; i++)
+		json_array_append_new(entries, report_finding_to_json(report, report->findings[i]));
+	return json_pack("{s:o}", "regressions", entries);
 }
 
 static char *dashboard_url(const Job *job, const Report *about)
@@ -195,7 +184,7 @@ void draft_queue_event(const Notice *notice, const Draft *draft, json_t *details
 {
 	const Job *job = notice->job;
 	g_autofree char *id = text_unique_id();
-	g_autofree char *text = chat_text(notice, draft->subject);
+	g_autofree char *text = chat_text(job->name, draft->subject);
 	g_autofree char *url = dashboard_url(job, draft->about);
 	g_autoptr(json_t) event =
 		json_pack("{s:i, s:s, s:s, s:o, s:s?, s:o, s:o}", "version", EVENT_VERSION, "id",
@@ -213,10 +202,4 @@ void draft_queue_event(const Notice *notice, const Draft *draft, json_t *details
 						      .subject = draft->subject,
 						      .body = body});
 	store_message_add_recipient(notice->store, message, job->name, false);
-}
-
-bool draft_queue_both(const Notice *notice, const Draft *draft, json_t *details, GError **error)
-{
-	draft_queue_event(notice, draft, details);
-	return !notice->job->mail.enabled || draft_queue(notice, draft, error);
 }

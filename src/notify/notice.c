@@ -6,6 +6,16 @@
 
 enum { RETRY_SECONDS = 600 };
 
+static bool (*const composers[])(const Notice *notice, GError **error) = {
+	[EVENT_REGRESSION] = notify_regressions,
+	[EVENT_RECOVERY] = notify_recovery,
+	[EVENT_STALL] = notify_stall,
+	[EVENT_SET_ASIDE] = notify_set_aside,
+	[EVENT_BROKEN_BUILD] = notify_broken_build,
+	[EVENT_DIGEST] = notify_digest,
+	[EVENT_CAUSE] = notify_cause,
+};
+
 static bool notify(Engine *engine, const NoticeRow *row, GError **error)
 {
 	const Notice notice = {engine_store(engine), engine_arena(engine), engine_state(engine),
@@ -13,25 +23,8 @@ static bool notify(Engine *engine, const NoticeRow *row, GError **error)
 
 	if (!notice.job)
 		return false;
-	if (!notice.job->mail.enabled && !notice.job->webhook.enabled)
-		return true;
-	switch (row->kind) {
-	case EVENT_REGRESSION:
-		return notify_regressions(&notice, error);
-	case EVENT_RECOVERY:
-		return notify_recovery(&notice, error);
-	case EVENT_STALL:
-		return notify_stall(&notice, error);
-	case EVENT_SET_ASIDE:
-		return notify_set_aside(&notice, error);
-	case EVENT_BROKEN_BUILD:
-		return notify_broken_build(&notice, error);
-	case EVENT_DIGEST:
-		return notify_digest(&notice, error);
-	case EVENT_CAUSE:
-		return notify_cause(&notice, error);
-	}
-	g_assert_not_reached();
+	return (!notice.job->mail.enabled && !notice.job->webhook.enabled) ||
+	       composers[row->kind](&notice, error);
 }
 
 static bool compose(Engine *engine, const NoticeRow *row, GError **error)

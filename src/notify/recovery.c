@@ -1,14 +1,11 @@
 /* Good news, in the thread of the report and to those who got it. */
 #include "notify/audience.h"
-#include "notify/draft.h"
 #include "report/phrase.h"
-#include "report/render.h"
 #include "sys/text.h"
 
 enum { LONGEST_SUBJECT = 200 };
 
 typedef struct {
-	const Notice *notice;
 	const Report *report;
 	const RecoveryRow *rows;
 	size_t count;
@@ -23,39 +20,17 @@ static const RecoveryRow *recovery_of(const Recovery *recovery, const ReportFind
 	return NULL;
 }
 
-static bool has_heard(const Recovery *recovery, Channel channel, const char *recipient)
-{
-	const Report *report = recovery->report;
-
-	for (size_t i = 0; i < report->finding_count; i++)
-		if (recovery_of(recovery, report->findings[i]) &&
-		    store_was_told(recovery->notice->store, report->findings[i]->id, channel,
-				   recipient))
-			return true;
-	return false;
-}
-
-static bool got_mail(const char *address, const void *data)
-{
-	const Recovery *recovery = data;
-
-	return has_heard(recovery, draft_channel(recovery->notice), address);
-}
-
 static void add_line(GString *text, const ReportFinding *finding)
 {
 	g_autofree char *place = phrase_place(finding);
+	g_autofree char *amount = report_finding_is_failure(finding)
+					  ? g_strdup(report_kind_name(finding->kind))
+					  : phrase_finding_percent(finding);
 
 	g_string_append_printf(text, "  %s: %s", finding->hunt->job, finding->benchmark->name);
 	if (place)
 		g_string_append_printf(text, ", %s", place);
-	if (report_finding_is_failure(finding)) {
-		g_string_append_printf(text, " (%s)\n", report_kind_name(finding->kind));
-	} else {
-		g_autofree char *percent = phrase_finding_percent(finding);
-
-		g_string_append_printf(text, " (%s)\n", percent);
-	}
+	g_string_append_printf(text, " (%s)\n", amount);
 }
 
 static void add_step(GString *text, const RecoveryRow *row)
@@ -128,72 +103,64 @@ static char *describe(const Recovery *recovery, const char *title)
 	return g_string_free(text, FALSE);
 }
 
-static bool queue_mail(const Recovery *recovery, const char *thread, GError **error)
+/* The report with only the findings that have recovered, wholly or in part. */
+static Report choose_recovered(Arena *arena, const Recovery *recovery)
 {
 	const Report *report = recovery->report;
-	g_autofree const char **to = audience_choose(recovery->notice, got_mail, recovery);
-	bool to_author = report->author_email && got_mail(report->author_email, recovery) &&
-			 !audience_excludes_author(recovery->notice, report);
-	g_autofree char *title = headline(recovery);
-	g_autofree char *text = describe(recovery, title);
-	Draft draft = {to, to_author ? report : NULL, thread, title, text};
+	Report recovered = *report;
 
-	return draft_queue(recovery->notice, &draft, error);
+	recovered.findings = arena_array(arena, const ReportFinding *, report->finding_count);
+	recovered.finding_count = 0;
+	for (size_t i = 0; i < report->finding_count; i++)
+		if (recovery_of(recovery, report->findings[i]))
+			recovered.findings[recovered.finding_count++] = report->findings[i];
+	return recovered;
 }
 
-static void queue_event(const Recovery *recovery, const char *thread)
+static json_t *list_recovered(const Recovery *recovery, const Report *recovered)
 {
-	const Report *report = recovery->report;
+	json_t *details = draft_list_findings(recovered), *entry;
+	size_t i;
 
-	if (!has_heard(recovery, CHANNEL_WEBHOOK, recovery->notice->job->name))
-		return;
+	json_array_foreach (json_object_get(details, "regressions"), i, entry) {
+		const RecoveryRow *row = recovery_of(recovery, recovered->findings[i]);
 
-	g_autofree char *title = headline(recovery);
-	json_t *entries = json_array();
-
-	for (size_t i = 0; i < report->finding_count; i++) {
-		const RecoveryRow *row = recovery_of(recovery, report->findings[i]);
-
-		if (row) {
-			json_t *entry = report_finding_to_json(report, report->findings[i]);
-
-			json_object_set_new(entry, "fixed_by",
-					    json_text(row->closes ? row->sha : NULL));
-			json_object_set_new(entry, "won_back", json_finite(row->won_back));
-			json_object_set_new(entry, "won_back_by", json_text(row->sha));
-			json_array_append_new(entries, entry);
-		}
+		json_object_set_new(entry, "fixed_by", json_text(row->closes ? row->sha : NULL));
+		json_object_set_new(entry, "won_back", json_finite(row->won_back));
+		json_object_set_new(entry, "won_back_by", json_text(row->sha));
 	}
-	draft_queue_event(recovery->notice,
-			  &(Draft){.thread = thread, .subject = title, .about = report},
-			  json_pack("{s:o}", "regressions", entries));
+	return details;
 }
 
-static bool notify_status(Recovery recovery, SearchStatus status, GError **error)
+static bool notify_status(const Notice *notice, Recovery recovery, SearchStatus status,
+			  GError **error)
 {
-	const Notice *notice = recovery.notice;
 	g_auto(Culprit) culprit = {0};
+	const Report *report = recovery.report = &culprit.report;
 
 	if (!culprit_load(&culprit, notice, status, notice->row->sha, error))
 		return false;
-	if (!culprit.own_count)
+	if (!culprit.own.finding_count)
 		return true;
 
-	g_autofree char *thread = draft_thread(notice, &culprit.report);
+	const Report recovered = choose_recovered(notice->arena, &recovery);
+	bool to_author = report->author_email && !audience_excludes_author(notice, report);
+	g_autofree char *title = headline(&recovery);
+	g_autofree char *text = describe(&recovery, title);
+	const Draft draft = {.author = to_author ? report : NULL,
+			     .thread = culprit.thread,
+			     .subject = title,
+			     .text = text,
+			     .about = &recovered};
 
-	recovery.report = &culprit.report;
-	if (notice->job->mail.enabled && !queue_mail(&recovery, thread, error))
-		return false;
-	if (notice->job->webhook.enabled)
-		queue_event(&recovery, thread);
-	return true;
+	return audience_follow_up(notice, draft, list_recovered(&recovery, &recovered), error);
 }
 
 bool notify_recovery(const Notice *notice, GError **error)
 {
 	NoticeRow row = *notice->row;
 	Notice shared = *notice;
-	Recovery recovery = {&shared};
+	Recovery recovery = {0};
 
 	/* One hunt may close several copies of a culprit, which is one event for their thread. */
 	row.event = store_recovery_event(notice->store, notice->arena, row.hunt, row.sha);
@@ -202,7 +169,7 @@ bool notify_recovery(const Notice *notice, GError **error)
 	recovery.rows = store_recovered(notice->store, notice->arena, notice->row->hunt,
 					notice->row->sha, &recovery.count);
 
-	return notify_status(recovery, SEARCH_CONFIRMED, error) &&
-	       notify_status(recovery, SEARCH_NARROWED, error) &&
-	       notify_status(recovery, SEARCH_GRADUAL, error);
+	return notify_status(&shared, recovery, SEARCH_CONFIRMED, error) &&
+	       notify_status(&shared, recovery, SEARCH_NARROWED, error) &&
+	       notify_status(&shared, recovery, SEARCH_GRADUAL, error);
 }

@@ -37,7 +37,8 @@ static bool queue(const Notice *notice, Draft draft, const char *cause, const ch
 		g_string_append_printf(text, "\nDashboard: %s\n", notice->job->dashboard_url);
 	draft.text = text->str;
 	json_object_set_new(details, "problem", json_text(problem));
-	return draft_queue_both(notice, &draft, details, error);
+	draft_queue_event(notice, &draft, details);
+	return draft_queue_mail(notice, &draft, error);
 }
 
 bool notify_stall(const Notice *notice, GError **error)

@@ -248,14 +248,16 @@ class Webhook(DeliveryTest):
         self.assertEqual(card["body"][0]["inlines"], [{"type": "TextRun", "text": line}])
         self.assertEqual(card["actions"][0]["url"], link)
 
-    def test_a_symbol_calls_nobody_in_a_chat(self):
+    def test_a_symbol_calls_nobody_and_links_nowhere_in_a_chat(self):
         hook = self.web_server()
-        self.costs["f<!here>"] = 300000
+        name = "f<!here>http://a.example"
+        self.costs[name] = 300000
         good = self.commit("Add a function")
-        self.commit("Slow it", **{"f<!here>": 1.3})
+        self.commit("Slow it", **{name: 1.3})
         self.write_job(webhook={"url": hook.url})
         self.hunt(good=good)
-        self.assertIn("f&lt;!here&gt; is 30% slower", json.loads(hook.posts[0][2])["text"])
+        self.assertIn("f&lt;!here&gt;http:\u200b//a.example is 30% slower",
+                      json.loads(hook.posts[0][2])["text"])
 
 
 if __name__ == "__main__":
