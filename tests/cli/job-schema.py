@@ -35,6 +35,8 @@ CASES = [
     ("name", ["a b", "é"], [MISSING, "", ".a", "a/b", 1, "a" * 101]),
     ("comment", ["text", ["a", "b"]], []),
     ("unknown", [], [1]),
+    ("flags", [], [None]),
+    ("benchmarks.0.verify", [], [None]),
     ("benchmark_defaults", [{"run": "a"}], [[], {"rnu": "a"}]),
     ("matrix", [{"O2": {"env": {"A": "1"}}}], [{}, {"a/b": {}}, {"a": 1}, {"a": {"name": "b"}}]),
     ("benchmarks.0.build", [], [MISSING]),
@@ -69,6 +71,26 @@ CASES = [
 ]
 
 
+# Whole files beside JOB, which is base.json: right ones, and wrong ones.
+BASE = {"extends": "base.json"}
+RIGHT_FILES = [
+    {**BASE, "mail": {"to": "other@example.org"}, "env": {"A": None}, "metric": None},
+    {**BASE, "mail": None, "boards": None, "watch": {"anchor": None, "poll": None}},
+    {**BASE, "mail": {"dry_run": None, "smtp": None, "sendmail": "sendmail"}},
+    {**BASE, "matrix": {"O2": {"env": {"A": None}, "flags": None}, "O3": None}},
+    {**JOB, "mail": {"dry_run": True}, "matrix": {"O2": {"mail": JOB["mail"]}}},
+    {**JOB, "benchmark_defaults": {"build": "make", "run": "./b", "period": 1000},
+     "benchmarks": [{"name": "b", "period": None, "profile": "out"}]},
+]
+WRONG_FILES = [
+    {"extends": None},
+    {**BASE, "mail": {"to": "nobody"}},
+    {**BASE, "ignore": [None]},
+    {**BASE, "benchmarks": [None]},
+    {**BASE, "boards": [{"name": "a", "ssh": None}]},
+]
+
+
 def vary(place, value):
     job = node = copy.deepcopy(JOB)
     *parents, last = [int(key) if key.isdigit() else key for key in place.split(".")]
@@ -83,6 +105,7 @@ def vary(place, value):
 
 def reader_accepts(job):
     with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "base.json").write_text(json.dumps(JOB))
         Path(folder, "job.json").write_text(json.dumps(job))
         # No board has this name, so none is visited.
         command = [BISECT, "doctor", "job.json", "--json", "--state=state", "--board=none"]
@@ -94,13 +117,20 @@ class Schema(unittest.TestCase):
     def test_it_is_a_valid_schema(self):
         Draft202012Validator.check_schema(SCHEMA)
 
+    def check(self, job, expected):
+        self.assertEqual(VALIDATOR.is_valid(job), expected)
+        self.assertEqual(reader_accepts(job), expected)
+
     def test_it_agrees_with_the_reader(self):
         for place, right, wrong in CASES:
             for value, expected in [(v, True) for v in right] + [(v, False) for v in wrong]:
                 with self.subTest(place=place, value=value):
-                    job = vary(place, value)
-                    self.assertEqual(VALIDATOR.is_valid(job), expected)
-                    self.assertEqual(reader_accepts(job), expected)
+                    self.check(vary(place, value), expected)
+
+    def test_a_null_or_part_of_a_section_is_right_where_it_is_merged(self):
+        for job in RIGHT_FILES + WRONG_FILES:
+            with self.subTest(job=job):
+                self.check(job, job in RIGHT_FILES)
 
     def test_the_shipped_jobs_follow_it(self):
         paths = list((SOURCE / "jobs").glob("*.json"))

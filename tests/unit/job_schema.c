@@ -25,27 +25,37 @@ static const json_t *find_object(const json_t *schema, const json_t *node)
 			   items ? items : json_array_get(choices, json_array_size(choices) - 1));
 }
 
-/* A job and its benchmarks must be whole only where nothing else can complete them. */
-static const json_t *find_required(const json_t *schema, const json_t *object)
+static bool lists_as_required(const json_t *object, const char *key)
 {
-	json_t *job = json_object_get(schema, "else"), *benchmark = NULL;
+	g_auto(GStrv) required = json_to_strv(json_object_get(object, "required"));
 
-	json_unpack(job, "{s:{s:{s:o}}}", "properties", "benchmarks", "items", &benchmark);
-	if (object == json_object_get(json_object_get(schema, "$defs"), "benchmark"))
-		object = benchmark;
-	return json_object_get(object == schema ? job : object, "required");
+	return g_strv_contains((const char *const *)required, key);
 }
 
-static void compare_key(const Key *key, const json_t *required_keys, const json_t *property)
+/* The job and its sections must be whole only under "else", where nothing can complete them. */
+static bool is_required(const json_t *schema, const char *section, const char *key)
 {
-	g_auto(GStrv) required = json_to_strv(required_keys);
+	for (const json_t *rules = schema; rules; rules = json_object_get(rules, "else")) {
+		const json_t *part =
+			section ? json_object_get(json_object_get(rules, "properties"), section)
+				: rules;
+
+		if (lists_as_required(part, key) ||
+		    lists_as_required(json_object_get(part, "items"), key))
+			return true;
+	}
+	return false;
+}
+
+static void compare_key(const Key *key, bool required, const json_t *property)
+{
 	g_autoptr(json_t) fallback =
 		key->fallback ? json_loads(key->fallback, JSON_DECODE_ANY, NULL) : NULL;
 	const json_t *stated = json_object_get(property, "default");
 
 	if (!json_get_text(property, "description"))
 		fail_msg("the schema does not describe \"%s\"", key->name);
-	if (key->required && !g_strv_contains((const char *const *)required, key->name))
+	if (key->required && !required)
 		fail_msg("the schema does not require \"%s\"", key->name);
 	if ((fallback || stated) && !json_equal(fallback, stated))
 		fail_msg("the schema has another default for \"%s\"", key->name);
@@ -55,7 +65,8 @@ static void compare_key(const Key *key, const json_t *required_keys, const json_
 	}
 }
 
-static void compare_section(const Section *section, const json_t *schema, const json_t *object)
+static void compare_section(const Section *section, const char *name, const json_t *schema,
+			    const json_t *object)
 {
 	const json_t *properties = json_object_get(object, "properties");
 	size_t count = 0;
@@ -66,9 +77,13 @@ static void compare_section(const Section *section, const json_t *schema, const 
 		if (key->snapshot_only)
 			continue;
 		count++;
-		compare_key(key, find_required(schema, object), property);
+		compare_key(key,
+			    lists_as_required(object, key->name) ||
+				    is_required(schema, name, key->name),
+			    property);
 		if (key->section)
-			compare_section(key->section, schema, find_object(schema, property));
+			compare_section(key->section, key->name, schema,
+					find_object(schema, property));
 	}
 	assert_int_equal(json_object_size(properties), count);
 }
@@ -80,7 +95,7 @@ TEST(the_schema_has_the_keys_and_defaults_of_the_reader)
 	g_autoptr(json_t) schema = json_read_file(path, &error);
 
 	assert_no_error(error);
-	compare_section(&job_section, schema, schema);
+	compare_section(&job_section, NULL, schema, schema);
 }
 
 static void find_rows(const Section *section, const char *prefix, const char *manual)
