@@ -68,8 +68,10 @@ static bool check_member(Reader *reader, const Place *member, const char *name)
 static json_t *compose_member(Reader *reader, const json_t *document, const Place *member)
 {
 	const char *family = json_get_text(document, "name");
-	g_autofree char *name =
-		family && *family ? g_strconcat(family, "-", member->key, NULL) : NULL;
+	/* A mistake in the file's name is left for the reader to report there. */
+	g_autofree char *name = family && *family && !value_check_name(family)
+					? g_strconcat(family, "-", member->key, NULL)
+					: NULL;
 	const Place env = place_member(member, "env");
 
 	if (!check_member(reader, member, name))

@@ -57,21 +57,38 @@ json_t *job_files_copy(JobFiles *files, const json_t *container)
 	return keep_blend(files, (Blend){json_copy((json_t *)container), container});
 }
 
-json_t *job_files_merge(JobFiles *files, const json_t *base, const json_t *over)
+typedef enum { IN_FILE, IN_MATRIX, IN_MEMBER, ELSEWHERE } Scope;
+
+static Scope scope_of(Scope outer, const char *key)
+{
+	if (outer == IN_FILE)
+		return g_str_equal(key, "matrix") ? IN_MATRIX : ELSEWHERE;
+	return outer == IN_MATRIX ? IN_MEMBER : outer;
+}
+
+/* In a member of a matrix, a null that finds nothing to remove is meant for the job's own key. */
+static json_t *merge(JobFiles *files, const json_t *base, const json_t *over, Scope scope)
 {
 	json_t *merged = json_is_object(base) ? json_copy((json_t *)base) : json_object(), *value;
 	const char *key;
 
 	json_object_foreach ((json_t *)over, key, value) {
-		if (json_is_null(value))
+		const json_t *old = json_object_get(base, key);
+
+		if (json_is_null(value) && (scope != IN_MEMBER || (old && !json_is_null(old))))
 			json_object_del(merged, key);
 		else if (json_is_object(value))
 			json_object_set(merged, key,
-					job_files_merge(files, json_object_get(base, key), value));
+					merge(files, old, value, scope_of(scope, key)));
 		else
 			json_object_set(merged, key, value);
 	}
 	return keep_blend(files, (Blend){merged, base, over});
+}
+
+json_t *job_files_merge(JobFiles *files, const json_t *base, const json_t *over)
+{
+	return merge(files, base, over, ELSEWHERE);
 }
 
 /* The container, in some file, that gave a child; or NULL, as for a default. */
@@ -254,8 +271,8 @@ JobFiles *job_files_read(const char *path, bool may_extend, GError **error)
 		return NULL;
 	files->document = file->document;
 	for (unsigned i = file->index; i-- > 0;)
-		files->document = job_files_merge(files, files->document,
-						  ((JobFile *)files->files->pdata[i])->document);
+		files->document = merge(files, files->document,
+					((JobFile *)files->files->pdata[i])->document, IN_FILE);
 	return g_steal_pointer(&files);
 }
 

@@ -23,7 +23,7 @@ static bool source_mentions(const Job *job, const JobSource *source, const char 
 	return text && strstr(text, variable);
 }
 
-bool job_build_mentions(const Job *job, const JobBuild *build, const char *variable)
+static bool build_mentions(const Job *job, const JobBuild *build, const char *variable)
 {
 	bool mentions = strstr(build->command, variable) || any_mentions(build->env, variable) ||
 			any_mentions(job->env, variable);
@@ -35,8 +35,8 @@ bool job_build_mentions(const Job *job, const JobBuild *build, const char *varia
 
 bool job_build_takes_flags(const Job *job, const JobBuild *build)
 {
-	return job_build_mentions(job, build, "BISECT_CFLAGS") ||
-	       job_build_mentions(job, build, "BISECT_LDFLAGS");
+	return build_mentions(job, build, "BISECT_CFLAGS") ||
+	       build_mentions(job, build, "BISECT_LDFLAGS");
 }
 
 bool job_allows_experiments(const Job *job, const JobBenchmark *benchmark)

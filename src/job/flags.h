@@ -3,10 +3,7 @@
 
 #include "job/job.h"
 
-/* Whether its command, variables or sources mention the variable. It reads those sources. */
-bool job_build_mentions(const Job *job, const JobBuild *build, const char *variable);
-
-/* $BISECT_CFLAGS or $BISECT_LDFLAGS. */
+/* Whether its command, variables or sources (which it reads) name $BISECT_CFLAGS or _LDFLAGS. */
 bool job_build_takes_flags(const Job *job, const JobBuild *build);
 
 /* The benchmark's own build, or any component's. */

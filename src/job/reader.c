@@ -98,7 +98,12 @@ static double read_number(Reader *reader, const Key *key, const Place *place)
 	}
 	if ((number > 0 && number <= maximum) || (number == 0 && key->allows_zero))
 		return number;
-	reader_mistake(reader, place, "must be %s", expected);
+
+	const char *text = json_string_value(place->value);
+	bool lacks_unit = key->type != KEY_COUNT && key->type != KEY_PERIOD && text && *text &&
+			  !text[strspn(text, "0123456789.")];
+	reader_mistake(reader, place, "must be %s%s", expected,
+		       lacks_unit ? "; in quotes it needs a unit" : "");
 	return 0;
 }
 

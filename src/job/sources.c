@@ -8,7 +8,7 @@
 #include <glob.h>
 #include <sys/stat.h>
 
-enum { MAX_FILES = 50000, MAX_GIBIBYTES = 1 };
+enum { MAX_FILES = 50000, MAX_BYTES = 1 << 30 };
 
 typedef struct {
 	const Job *job;
@@ -119,12 +119,11 @@ static bool add_path(Finder *finder, const char *spelling, GError **error)
 				      (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 	if (g_hash_table_insert(finder->stamps, g_strdup(path), stamp))
 		finder->bytes += status.st_size;
-	if (g_hash_table_size(finder->stamps) > MAX_FILES || finder->bytes > (uint64_t)MAX_GIBIBYTES
-										     << 30)
+	if (g_hash_table_size(finder->stamps) > MAX_FILES || finder->bytes > MAX_BYTES)
 		return error_set(error,
 				 "its sources pass %d files or %d GiB at %s; list what is not a "
 				 "source under \"ignore\" or \"inputs\"",
-				 MAX_FILES, MAX_GIBIBYTES, path);
+				 MAX_FILES, MAX_BYTES >> 30, path);
 	return true;
 }
 
@@ -190,17 +189,13 @@ static bool add_mentioned(Finder *finder, const char *mention, GError **error)
 	return true;
 }
 
-static GHashTable *new_table(void)
-{
-	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-}
-
 GHashTable *sources_find(const Job *job, const JobBuild *build, const char *benchmark,
 			 GError **error)
 {
 	g_autoptr(GPtrArray) read = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GPtrArray) written = g_ptr_array_new_with_free_func(g_free);
-	g_autoptr(GHashTable) stamps = new_table();
+	g_autoptr(GHashTable) stamps =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	g_autoptr(GHashTable) folders =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	Finder finder = {job, written, stamps, folders};

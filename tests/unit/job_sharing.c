@@ -158,6 +158,30 @@ TEST(the_jobs_of_a_matrix_differ_only_from_the_benchmarks_on)
 			      "as in job.json:O2");
 }
 
+TEST(a_member_removes_a_key_of_the_job_in_a_file_that_extends_too)
+{
+	write_json("base.json", "{" LEAST ", 'flags': '-O2', 'webhook': {'url_env': 'U'},"
+				" 'matrix': {'Os': {'flags': '-Os'}, 'O3': {}}}");
+	g_autoptr(Job) job =
+		load("job.json", "{'extends': 'base.json', 'matrix':"
+				 " {'Os': {'flags': null, 'webhook': null}, 'O3': null}}");
+
+	assert_string_equal(job->name, "j-Os");
+	assert_string_equal(job->flags, "-O2");
+	assert_false(job->webhook.enabled);
+}
+
+TEST(a_bad_name_or_a_missing_unit_is_named_as_the_cause)
+{
+	assert_mistakes(
+		write_json("job.json", "{'name': 'a/b', " COMPONENTS ", " BENCHMARKS ",\n"
+				       " 'watch': {'poll': '90'}, 'matrix': {'O2': {}, 'O3': {}}}"),
+		"job.json:1:2: name: must not start with '.' or '-', nor hold '/', '=' or control "
+		"characters\n"
+		"job.json:2:12: watch.poll: must be a time of up to a year, as in 90 (seconds), "
+		"'30m' or '2h'; in quotes it needs a unit");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -166,6 +190,8 @@ int main(void)
 		cmocka_unit_test(a_mistake_is_told_once_where_it_was_made),
 		cmocka_unit_test(a_chain_must_end),
 		cmocka_unit_test(the_jobs_of_a_matrix_differ_only_from_the_benchmarks_on),
+		cmocka_unit_test(a_member_removes_a_key_of_the_job_in_a_file_that_extends_too),
+		cmocka_unit_test(a_bad_name_or_a_missing_unit_is_named_as_the_cause),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
