@@ -1,11 +1,12 @@
 /*
  * Left to itself, libgit2 compares two whole trees, the index and the work tree, at several times
- * git's cost. So it is told which paths to look at: those that differ between the commits, found by
- * skipping equal subtrees, and those whose files no longer match the index.
+ * git's cost. So it is told which paths to look at: those that differ between the commits, and
+ * those whose files no longer match the index.
  */
 #include "repo/checkout.h"
 
 #include "repo/submodule.h"
+#include "repo/tree_diff.h"
 #include "sys/file.h"
 
 #include <fcntl.h>
@@ -96,69 +97,6 @@ static bool attach(Checkout *checkout, Mirror *mirror, GError **error)
 	       checkout_open(checkout, error);
 }
 
-static bool list_differences(git_repository *repository, const git_tree *before,
-			     const git_tree *after, const char *prefix, GPtrArray *paths);
-
-static bool is_folder(const git_tree_entry *entry)
-{
-	return entry && git_tree_entry_type(entry) == GIT_OBJECT_TREE;
-}
-
-static bool open_subtree(git_tree **tree, git_repository *repository, const git_tree_entry *entry)
-{
-	return !is_folder(entry) ||
-	       git_tree_lookup(tree, repository, git_tree_entry_id(entry)) == 0;
-}
-
-/* `before` or `after` may be NULL. */
-static bool list_entry(git_repository *repository, const git_tree_entry *before,
-		       const git_tree_entry *after, const char *prefix, GPtrArray *paths)
-{
-	if (before && after && git_oid_equal(git_tree_entry_id(before), git_tree_entry_id(after)) &&
-	    git_tree_entry_filemode(before) == git_tree_entry_filemode(after))
-		return true;
-	/* Given a list of paths, libgit2 loses a file that becomes a folder. */
-	if (before && after && is_folder(before) != is_folder(after))
-		return false;
-
-	const char *name = git_tree_entry_name(before ? before : after);
-	if (!is_folder(before) && !is_folder(after)) {
-		g_ptr_array_add(paths, g_strconcat(prefix, name, NULL));
-		return true;
-	}
-
-	g_autofree char *inner = g_strconcat(prefix, name, "/", NULL);
-	g_autoptr(git_tree) old_tree = NULL, new_tree = NULL;
-	return open_subtree(&old_tree, repository, before) &&
-	       open_subtree(&new_tree, repository, after) &&
-	       list_differences(repository, old_tree, new_tree, inner, paths);
-}
-
-static const git_tree_entry *find_namesake(const git_tree *tree, const git_tree_entry *entry)
-{
-	return tree ? git_tree_entry_byname(tree, git_tree_entry_name(entry)) : NULL;
-}
-
-/* Either tree may be NULL. False if no list of files will do. */
-static bool list_differences(git_repository *repository, const git_tree *before,
-			     const git_tree *after, const char *prefix, GPtrArray *paths)
-{
-	for (size_t i = 0; before && i < git_tree_entrycount(before); i++) {
-		const git_tree_entry *entry = git_tree_entry_byindex(before, i);
-
-		if (!list_entry(repository, entry, find_namesake(after, entry), prefix, paths))
-			return false;
-	}
-	for (size_t i = 0; after && i < git_tree_entrycount(after); i++) {
-		const git_tree_entry *entry = git_tree_entry_byindex(after, i);
-
-		if (!find_namesake(before, entry) &&
-		    !list_entry(repository, NULL, entry, prefix, paths))
-			return false;
-	}
-	return true;
-}
-
 static int64_t nanoseconds(int64_t seconds, int64_t fraction)
 {
 	return seconds * 1000000000 + fraction;
@@ -247,8 +185,10 @@ static bool update_files(const Checkout *checkout, git_tree *before, git_tree *a
 							     GIT_CHECKOUT_NO_REFRESH |
 							     GIT_CHECKOUT_DISABLE_PATHSPEC_MATCH};
 	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+	TreeDiff diff = {checkout->repository, G_MAXUINT, paths};
 
-	if (before && list_differences(checkout->repository, before, after, "", paths)) {
+	/* Given a list of paths, libgit2 loses a file that becomes a folder. */
+	if (before && tree_diff(&diff, before, after) && !diff.swaps_file_and_folder) {
 		list_touched(checkout, paths);
 		if (paths->len == 0)
 			return true;

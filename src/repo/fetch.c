@@ -75,17 +75,14 @@ static bool explain_failure(const Mirror *mirror, const CommandResult *result, G
 static bool fetch(Mirror *mirror, const char *const *refspecs, GError **error)
 {
 	g_autofree char *git_dir = g_strconcat("GIT_DIR=", mirror->folder, NULL);
-	const char *const *start =
-		ARGUMENTS("-c", "protocol.version=2", "fetch", "--no-tags", "--prune",
-			  "--no-recurse-submodules", "--no-progress", "--", mirror->url);
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 	g_auto(CommandResult) result = {0};
 	g_auto(Update) update = {.lock = -1};
 
-	for (const char *const *word = start; *word; word++)
-		g_strv_builder_add(builder, *word);
-	for (; *refspecs; refspecs++)
-		g_strv_builder_add(builder, *refspecs);
+	g_strv_builder_add_many(builder, "-c", "protocol.version=2", "fetch", "--no-tags",
+				"--prune", "--no-recurse-submodules", "--no-progress", "--",
+				mirror->url, NULL);
+	g_strv_builder_addv(builder, (const char **)refspecs);
 
 	g_auto(GStrv) arguments = g_strv_builder_end(builder);
 	const Command extra = {.time_limit = mirror->time_limit, .env = ARGUMENTS(git_dir)};
@@ -176,10 +173,9 @@ static char *resolve_locally(Mirror *mirror, const char *revision, GError **erro
 	return id;
 }
 
-/* The length of the name that a revision starts with. */
-static size_t name_length(const char *revision)
+static const char *without_origin(const char *revision)
 {
-	return strcspn(revision, "~^:");
+	return g_str_has_prefix(revision, "origin/") ? strchr(revision, '/') + 1 : revision;
 }
 
 /* Such as a pull request's, which no clone brings along. */
@@ -195,32 +191,26 @@ static bool is_other_reference(const char *name)
 /* Reads a revision as a fresh clone of the remote would. */
 static char *resolve_remotely(Mirror *mirror, const char *revision, GError **error)
 {
-	const char *bare =
-		g_str_has_prefix(revision, "origin/") ? strchr(revision, '/') + 1 : revision;
-	g_autofree char *name = g_strndup(bare, name_length(bare));
-	g_autofree char *spelling = g_strdup(bare);
+	const char *bare = without_origin(revision);
+	g_autofree char *name = g_strndup(bare, strcspn(bare, "~^:"));
 	git_oid id;
 
 	if (libgit_parse_id(revision, &id))
 		return libgit_format_id(&id);
-	if (g_str_equal(name, "HEAD") || g_str_equal(name, "@")) {
-		if (!fetch(mirror, ARGUMENTS("+HEAD:" HEAD_REFERENCE), error)) {
-			error_prefix(error, "HEAD");
-			return NULL;
-		}
-		g_free(spelling);
-		spelling = g_strconcat(HEAD_REFERENCE, bare + strlen(name), NULL);
-	} else if (is_other_reference(name)) {
-		g_autofree char *refspec = g_strconcat("+", name, ":" OTHER_REFERENCES, name, NULL);
 
-		if (!fetch(mirror, ARGUMENTS(refspec), error)) {
-			error_prefix(error, "%s", name);
-			return NULL;
-		}
-		g_free(spelling);
-		spelling = g_strconcat(OTHER_REFERENCES, bare, NULL);
-	}
-	return original_parse_revision(mirror->folder, mirror->label, spelling, error);
+	bool is_head = g_str_equal(name, "HEAD") || g_str_equal(name, "@");
+	if (!is_head && !is_other_reference(name))
+		return original_parse_revision(mirror->folder, mirror->label, bare, error);
+
+	g_autofree char *ours =
+		is_head ? g_strdup(HEAD_REFERENCE) : g_strconcat(OTHER_REFERENCES, name, NULL);
+	g_autofree char *refspec = g_strconcat("+", is_head ? "HEAD" : name, ":", ours, NULL);
+	g_autofree char *spelling = g_strconcat(ours, bare + strlen(name), NULL);
+
+	if (fetch(mirror, ARGUMENTS(refspec), error))
+		return original_parse_revision(mirror->folder, mirror->label, spelling, error);
+	error_prefix(error, "%s", name);
+	return NULL;
 }
 
 char *mirror_resolve_unlanded(Mirror *mirror, const char *revision, GError **error)
@@ -255,10 +245,10 @@ char *mirror_resolve(Mirror *mirror, const char *revision, GError **error)
 char *mirror_look_up(Mirror *mirror, const char *revision)
 {
 	char *id = mirror->local_path ? resolve_locally(mirror, revision, NULL) : NULL;
-	const char *bare =
-		g_str_has_prefix(revision, "origin/") ? strchr(revision, '/') + 1 : revision;
 
-	return id ? id : original_parse_revision(mirror->folder, mirror->label, bare, NULL);
+	return id ? id
+		  : original_parse_revision(mirror->folder, mirror->label, without_origin(revision),
+					    NULL);
 }
 
 char **mirrors_look_up(const char *state, const char *revision)

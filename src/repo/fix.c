@@ -46,16 +46,15 @@ char *fix_apply_commit(Mirror *mirror, const char *base, const char *commit, GEr
 		return NULL;
 
 	unsigned mainline = git_commit_parentcount(fix) > 1;
-	if (git_cherrypick_commit(&index, mirror->repository, fix, parent, mainline, NULL) < 0)
+	if (git_cherrypick_commit(&index, mirror->repository, fix, parent, mainline, NULL) < 0) {
 		libgit_fail(error, "cannot apply %.12s to %.12s", commit, base);
-	else if (git_index_has_conflicts(index))
-		conflicts = conflicts_of_index(index);
-	else if (git_index_write_tree_to(&tree_id, index, mirror->repository) < 0)
-		libgit_fail(error, "cannot write to %s", mirror->folder);
-	else
+		return NULL;
+	}
+	if (!scratch_write_tree(mirror, index, &tree_id, &conflicts, error))
+		return NULL;
+	if (!conflicts)
 		return commit_tree(mirror, parent, &tree_id, error);
-	if (conflicts)
-		error_set(error, "%.12s does not apply to %.12s: they conflict in %s", commit, base,
-			  conflicts);
+	error_set(error, "%.12s does not apply to %.12s: they conflict in %s", commit, base,
+		  conflicts);
 	return NULL;
 }

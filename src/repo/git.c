@@ -53,6 +53,28 @@ char *libgit_format_id(const git_oid *id)
 	return g_strdup(git_oid_tostr_s(id));
 }
 
+GArray *libgit_list_commits(Mirror *mirror, const git_commit *base, const git_commit *head,
+			    GError **error)
+{
+	g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(git_oid));
+	g_autoptr(git_revwalk) walk = NULL;
+	int status = git_revwalk_new(&walk, mirror->repository);
+	git_oid id;
+
+	if (status == 0)
+		status = git_revwalk_sorting(walk, GIT_SORT_TOPOLOGICAL | GIT_SORT_REVERSE);
+	if (status == 0)
+		status = git_revwalk_push(walk, git_commit_id(head));
+	if (status == 0)
+		status = git_revwalk_hide(walk, git_commit_id(base));
+	while (status == 0 && (status = git_revwalk_next(&id, walk)) == 0)
+		g_array_append_val(ids, id);
+	if (status == GIT_ITEROVER)
+		return g_steal_pointer(&ids);
+	libgit_fail(error, "cannot read the history of %s", mirror->label);
+	return NULL;
+}
+
 static char *ceiling_setting(const char *folder)
 {
 	g_autofree char *real = realpath(folder, NULL);

@@ -46,6 +46,10 @@ char *libgit_format_id(const git_oid *id);
 
 git_commit *mirror_find_commit(Mirror *mirror, const char *commit, GError **error);
 
+/* A GArray of the git_oid of each commit that `head` has and `base` lacks, parents first. */
+GArray *libgit_list_commits(Mirror *mirror, const git_commit *base, const git_commit *head,
+			    GError **error);
+
 /*
  * Runs git with the NULL-terminated arguments, on the repository at `folder` and never on one above
  * it. `extra` gives the time limit, input and more environment. How git ended is in `result`.

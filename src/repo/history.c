@@ -2,8 +2,7 @@
 
 #include "repo/git.h"
 
-/* Commits dated before `good` that the quick walk passes before it gives up. Clocks can be wrong.
- */
+/* Clocks can be wrong, so the quick walk passes this many commits dated before `good`. */
 enum { SKEW_ALLOWANCE = 64 };
 
 static void append(GArray *line, const git_commit *commit)
@@ -77,30 +76,27 @@ static bool walk(Mirror *mirror, const git_commit *good, const git_commit *bad, 
 }
 
 /* `good`, and the ancestors of `bad` that descend from it. */
-static GHashTable *find_descendants(Mirror *mirror, const git_oid *good, const git_oid *bad,
+static GHashTable *find_descendants(Mirror *mirror, const git_commit *good, const git_commit *bad,
 				    GError **error)
 {
 	g_autoptr(GHashTable) found = g_hash_table_new_full(hash_id, ids_equal, g_free, NULL);
-	g_autoptr(git_revwalk) walker = NULL;
-	int status = -1;
-	git_oid id;
+	g_autoptr(GArray) ids = libgit_list_commits(mirror, good, bad, error);
 
-	g_hash_table_add(found, g_memdup2(good, sizeof *good));
-	if (git_revwalk_new(&walker, mirror->repository) == 0 &&
-	    git_revwalk_sorting(walker, GIT_SORT_TOPOLOGICAL | GIT_SORT_REVERSE) == 0 &&
-	    git_revwalk_push(walker, bad) == 0 && git_revwalk_hide(walker, good) == 0)
-		status = 0;
-	while (status == 0 && (status = git_revwalk_next(&id, walker)) == 0) {
+	if (!ids)
+		return NULL;
+	g_hash_table_add(found, g_memdup2(git_commit_id(good), sizeof(git_oid)));
+	for (guint i = 0; i < ids->len; i++) {
+		const git_oid *id = &g_array_index(ids, git_oid, i);
 		g_autoptr(git_commit) commit = NULL;
 
-		status = git_commit_lookup(&commit, mirror->repository, &id);
-		if (status == 0 && choose_parent(commit, found))
-			g_hash_table_add(found, g_memdup2(&id, sizeof id));
+		if (git_commit_lookup(&commit, mirror->repository, id) < 0) {
+			libgit_fail(error, "cannot read the history of %s", mirror->label);
+			return NULL;
+		}
+		if (choose_parent(commit, found))
+			g_hash_table_add(found, g_memdup2(id, sizeof *id));
 	}
-	if (status == GIT_ITEROVER)
-		return g_steal_pointer(&found);
-	libgit_fail(error, "cannot read the history of %s", mirror->label);
-	return NULL;
+	return g_steal_pointer(&found);
 }
 
 static void explain_range(Mirror *mirror, const char *good, const char *bad, GError **error)
@@ -136,8 +132,7 @@ GArray *history_list(Mirror *mirror, const char *good, const char *bad, GError *
 	if (!last || !walk(mirror, first, last, NULL, line, error))
 		return NULL;
 	if (line->len == 0) {
-		g_autoptr(GHashTable) descendants =
-			find_descendants(mirror, git_commit_id(first), git_commit_id(last), error);
+		g_autoptr(GHashTable) descendants = find_descendants(mirror, first, last, error);
 
 		if (!descendants || !walk(mirror, first, last, descendants, line, error))
 			return NULL;

@@ -1,9 +1,9 @@
 #include "repo/reverts.h"
 
-#include "repo/git.h"
+#include "repo/tree_diff.h"
 
 /* Beyond these a commit is not compared, so that a hostile one cannot hold up a look. */
-enum { MOST_PATHS = 200, MOST_DEPTH = 64, LARGEST_FILE = 16 << 20 };
+enum { MOST_PATHS = 200, LARGEST_FILE = 16 << 20 };
 
 static char *read_message(Mirror *mirror, const git_commit *commit)
 {
@@ -20,42 +20,7 @@ static char *read_message(Mirror *mirror, const git_commit *commit)
 	return libgit_format_id(git_commit_id(reverted));
 }
 
-static git_tree *subtree(Mirror *mirror, const git_tree_entry *entry)
-{
-	git_tree *tree = NULL;
-
-	if (entry && git_tree_entry_type(entry) == GIT_OBJECT_TREE)
-		git_tree_lookup(&tree, mirror->repository, git_tree_entry_id(entry));
-	return tree;
-}
-
-/*
- * Adds the paths that `one` has and `other`, which may be NULL, has not or has otherwise. libgit2's
- * own diff walks through equal subtrees too, which is too slow for each commit of a large project.
- */
-static void add_paths(Mirror *mirror, const git_tree *one, const git_tree *other,
-		      const char *folder, unsigned depth, GHashTable *paths)
-{
-	for (size_t i = 0; i < git_tree_entrycount(one) && g_hash_table_size(paths) <= MOST_PATHS;
-	     i++) {
-		const git_tree_entry *entry = git_tree_entry_byindex(one, i);
-		const git_tree_entry *twin =
-			other ? git_tree_entry_byname(other, git_tree_entry_name(entry)) : NULL;
-
-		if (twin && git_oid_equal(git_tree_entry_id(entry), git_tree_entry_id(twin)))
-			continue;
-
-		g_autofree char *path = g_build_path("/", folder, git_tree_entry_name(entry), NULL);
-		g_autoptr(git_tree) inner = depth < MOST_DEPTH ? subtree(mirror, entry) : NULL;
-		g_autoptr(git_tree) inner_twin = subtree(mirror, twin);
-		if (inner)
-			add_paths(mirror, inner, inner_twin, path, depth + 1, paths);
-		else
-			g_hash_table_add(paths, g_steal_pointer(&path));
-	}
-}
-
-static char *patch_id(Mirror *mirror, git_tree *from, git_tree *to, char **paths)
+static char *patch_id(Mirror *mirror, git_tree *from, git_tree *to, const GPtrArray *paths)
 {
 	git_diff_options options = GIT_DIFF_OPTIONS_INIT;
 	g_autoptr(git_diff) diff = NULL;
@@ -64,7 +29,7 @@ static char *patch_id(Mirror *mirror, git_tree *from, git_tree *to, char **paths
 	/* Without context, as other commits may have changed the lines around. */
 	options.context_lines = 0;
 	options.flags = GIT_DIFF_DISABLE_PATHSPEC_MATCH;
-	options.pathspec = (git_strarray){paths, g_strv_length(paths)};
+	options.pathspec = (git_strarray){(char **)paths->pdata, paths->len};
 	options.max_size = LARGEST_FILE;
 	if (git_diff_tree_to_tree(&diff, mirror->repository, from, to, &options) < 0 ||
 	    git_diff_patchid(&id, diff, NULL) < 0)
@@ -75,21 +40,15 @@ static char *patch_id(Mirror *mirror, git_tree *from, git_tree *to, char **paths
 /* Gives the id of the commit's patch, and that of its inverse too. Either may be NULL. */
 static char *identify_patch(Mirror *mirror, git_commit *commit, char **backward)
 {
-	g_autoptr(GHashTable) changed =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(git_commit) parent = NULL;
-	g_autoptr(git_tree) before = NULL;
-	g_autoptr(git_tree) after = NULL;
+	g_autoptr(git_tree) before = NULL, after = NULL;
 
 	if (git_commit_parent(&parent, commit, 0) < 0 || git_commit_tree(&before, parent) < 0 ||
-	    git_commit_tree(&after, commit) < 0)
+	    git_commit_tree(&after, commit) < 0 ||
+	    !tree_diff(&(TreeDiff){mirror->repository, MOST_PATHS, paths}, before, after) ||
+	    paths->len == 0)
 		return NULL;
-	add_paths(mirror, before, after, "", 0, changed);
-	add_paths(mirror, after, before, "", 0, changed);
-	if (g_hash_table_size(changed) == 0 || g_hash_table_size(changed) > MOST_PATHS)
-		return NULL;
-
-	g_autofree char **paths = (char **)g_hash_table_get_keys_as_array(changed, NULL);
 	*backward = patch_id(mirror, after, before, paths);
 	return patch_id(mirror, before, after, paths);
 }

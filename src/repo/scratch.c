@@ -51,13 +51,18 @@ char *conflicts_describe(const char *const *paths)
 	return g_string_free(text, FALSE);
 }
 
-char *conflicts_of_index(git_index *index)
+bool scratch_write_tree(Mirror *mirror, git_index *index, git_oid *tree, char **conflicts,
+			GError **error)
 {
 	g_autoptr(GPtrArray) paths = g_ptr_array_new();
 
+	if (!git_index_has_conflicts(index))
+		return git_index_write_tree_to(tree, index, mirror->repository) == 0 ||
+		       libgit_fail(error, "cannot write to %s", mirror->folder);
 	for (size_t i = 0; i < git_index_entrycount(index); i++)
 		if (git_index_entry_is_conflict(git_index_get_byindex(index, i)))
 			g_ptr_array_add(paths, (char *)git_index_get_byindex(index, i)->path);
 	g_ptr_array_add(paths, NULL);
-	return conflicts_describe((const char *const *)paths->pdata);
+	*conflicts = conflicts_describe((const char *const *)paths->pdata);
+	return true;
 }

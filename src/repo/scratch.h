@@ -15,4 +15,7 @@ bool commit_is_scratch(const git_commit *commit);
 
 /* "a.c, b.c and 3 more", from paths that may repeat. */
 char *conflicts_describe(const char *const *paths);
-char *conflicts_of_index(git_index *index);
+
+/* Writes what a merge left in `index` as `tree`, or else describes its `conflicts`. */
+bool scratch_write_tree(Mirror *mirror, git_index *index, git_oid *tree, char **conflicts,
+			GError **error);

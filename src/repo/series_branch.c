@@ -24,29 +24,6 @@ static void merging_clear(Merging *merging)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Merging, merging_clear)
 
-/* The ids of what `branch` has and `base` lacks, parents first. */
-static GArray *list_commits(Mirror *mirror, const git_commit *base, const git_commit *branch,
-			    GError **error)
-{
-	g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(git_oid));
-	g_autoptr(git_revwalk) walk = NULL;
-	int status = git_revwalk_new(&walk, mirror->repository);
-	git_oid id;
-
-	if (status == 0)
-		status = git_revwalk_sorting(walk, GIT_SORT_TOPOLOGICAL | GIT_SORT_REVERSE);
-	if (status == 0)
-		status = git_revwalk_push(walk, git_commit_id(branch));
-	if (status == 0)
-		status = git_revwalk_hide(walk, git_commit_id(base));
-	while (status == 0 && (status = git_revwalk_next(&id, walk)) == 0)
-		g_array_append_val(ids, id);
-	if (status == GIT_ITEROVER)
-		return g_steal_pointer(&ids);
-	libgit_fail(error, "cannot read the history of %s", mirror->label);
-	return NULL;
-}
-
 /* Sets `tree`, or else `conflicts`. */
 static bool merge(Mirror *mirror, const git_commit *ours, const git_commit *theirs, git_oid *tree,
 		  char **conflicts, GError **error)
@@ -56,11 +33,7 @@ static bool merge(Mirror *mirror, const git_commit *ours, const git_commit *thei
 	if (git_merge_commits(&index, mirror->repository, ours, theirs, NULL) < 0)
 		return libgit_fail(error, "cannot merge %.12s",
 				   git_oid_tostr_s(git_commit_id(theirs)));
-	if (git_index_has_conflicts(index))
-		*conflicts = conflicts_of_index(index);
-	else if (git_index_write_tree_to(tree, index, mirror->repository) < 0)
-		return libgit_fail(error, "cannot write to %s", mirror->folder);
-	return true;
+	return scratch_write_tree(mirror, index, tree, conflicts, error);
 }
 
 static bool is_child(const git_commit *commit, const git_commit *parent)
@@ -108,12 +81,6 @@ static bool add_step(Merging *merging, git_commit *commit, const git_oid *tree, 
 	return true;
 }
 
-static bool put_off(Merging *merging, const git_oid *id)
-{
-	g_hash_table_add(merging->put_off, libgit_format_id(id));
-	return true;
-}
-
 /* A commit that conflicts waits for the later one that resolves that. */
 static bool take(Merging *merging, const git_oid *id, GError **error)
 {
@@ -128,7 +95,9 @@ static bool take(Merging *merging, const git_oid *id, GError **error)
 		return add_step(merging, commit, git_commit_tree_id(commit), error);
 	if (!merge(merging->mirror, merging->top, commit, &tree, &conflicts, error))
 		return false;
-	return conflicts ? put_off(merging, id) : add_step(merging, commit, &tree, error);
+	if (conflicts)
+		g_hash_table_add(merging->put_off, g_steal_pointer(&name));
+	return conflicts || add_step(merging, commit, &tree, error);
 }
 
 static bool check_related(Mirror *mirror, const char *base, const char *branch, GError **error)
@@ -165,11 +134,13 @@ GArray *series_of_branch(Mirror *mirror, const char *base, const char *branch, G
 		return NULL;
 	}
 
-	g_autoptr(GArray) ids = list_commits(mirror, merging.top, tip, error);
+	g_autoptr(GArray) ids = libgit_list_commits(mirror, merging.top, tip, error);
 	for (unsigned i = 0; ids && i + 1 < ids->len; i++) {
 		const git_oid *id = &g_array_index(ids, git_oid, i);
 
-		if (!(ids->len > MOST_STEPS ? put_off(&merging, id) : take(&merging, id, error)))
+		if (ids->len > MOST_STEPS)
+			g_hash_table_add(merging.put_off, libgit_format_id(id));
+		else if (!take(&merging, id, error))
 			return NULL;
 	}
 	return ids && add_step(&merging, tip, &tree, error) ? g_array_ref(merging.steps) : NULL;

@@ -45,21 +45,19 @@ static bool differs_from_parents(git_repository *repository, const git_oid *id, 
 
 bool submodules_check_unchanged(Mirror *mirror, const char *base, const char *head, GError **error)
 {
-	g_autofree char *range = g_strconcat(base, "..", head, NULL);
-	g_autoptr(git_revwalk) walk = NULL;
-	bool is_changed = false;
-	git_oid id;
-	int status = git_revwalk_new(&walk, mirror->repository);
+	g_autoptr(git_commit) first = mirror_find_commit(mirror, base, error);
+	g_autoptr(git_commit) last = first ? mirror_find_commit(mirror, head, error) : NULL;
+	g_autoptr(GArray) ids = last ? libgit_list_commits(mirror, first, last, error) : NULL;
 
-	if (status == 0)
-		status = git_revwalk_push_range(walk, range);
-	while (status == 0 && (status = git_revwalk_next(&id, walk)) == 0) {
-		if (!differs_from_parents(mirror->repository, &id, &is_changed))
-			break;
+	for (guint i = 0; ids && i < ids->len; i++) {
+		const git_oid *id = &g_array_index(ids, git_oid, i);
+		bool is_changed;
+
+		if (!differs_from_parents(mirror->repository, id, &is_changed))
+			return libgit_fail(error, "cannot read the commits of %.12s", head);
 		if (is_changed)
 			return error_set(error, "commit %.12s changes a submodule",
-					 git_oid_tostr_s(&id));
+					 git_oid_tostr_s(id));
 	}
-	return status == GIT_ITEROVER ||
-	       libgit_fail(error, "cannot read the commits of %.12s", head);
+	return ids != NULL;
 }
