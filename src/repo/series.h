@@ -22,7 +22,7 @@ typedef struct {
  */
 GArray *series_of_branch(Mirror *mirror, const char *base, const char *branch, GError **error);
 
-/* `patch` is a diff, which gets `title` as its subject, or a mailbox of patches. */
+/* `patch`, from series_read_patch(), is a mailbox, or a diff that gets `title` as its subject. */
 GArray *series_of_patch(Mirror *mirror, const char *base, GBytes *patch, const char *title,
 			GError **error);
 

@@ -11,6 +11,11 @@
 
 enum { MAX_PATCH_SIZE = 256 << 20, LONGEST_SUBJECT = 100 };
 
+/* As in "[PATCH v2 3/7]". */
+#define NUMBERED_SUBJECT(number) "^Subject: *\\[[^]\\n]*\\b" number "/[0-9]+\\]"
+#define SUBJECT_OF_PATCH NUMBERED_SUBJECT("0*[1-9][0-9]*")
+#define SUBJECT_OF_COVER_LETTER NUMBERED_SUBJECT("0+")
+
 typedef struct {
 	Mirror *mirror;
 	const char *base;
@@ -65,6 +70,11 @@ static bool do_step(const Applying *applying, const char *const *arguments, GByt
 	return output != NULL;
 }
 
+static bool has_match(const char *pattern, const char *text)
+{
+	return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
 /* Git's own words bury the files among its attempts at a merge. */
 static char *describe_refusal(const CommandResult *result)
 {
@@ -78,8 +88,11 @@ static char *describe_refusal(const CommandResult *result)
 	for (g_regex_match(blamed, result->errors->str, 0, &match); g_match_info_matches(match);
 	     g_match_info_next(match, NULL))
 		g_ptr_array_add(paths, g_match_info_fetch(match, 1));
-	if (!paths->len)
-		return program_describe_failure(result);
+	if (!paths->len) {
+		g_autofree char *cause = program_describe_failure(result);
+
+		return g_strconcat("git cannot use it as a patch (", cause, ")", NULL);
+	}
 	g_ptr_array_add(paths, NULL);
 
 	g_autofree char *files = conflicts_describe((const char *const *)paths->pdata);
@@ -98,9 +111,12 @@ static bool apply(Applying *applying, GBytes *diff, const char *label, ScratchCo
 	g_auto(CommandResult) result = {0};
 	SeriesStep step = {0};
 	git_oid tree = {0};
+	/* With diff.noprefix, both names are the same. A new file would land a folder too high. */
+	const char *strip =
+		has_match("^diff --git (.+) \\1$", g_bytes_get_data(diff, NULL)) ? "-p0" : "-p1";
 
-	if (!run(applying, ARGUMENTS("apply", "--cached", "--3way", "--whitespace=nowarn"), diff,
-		 &result, error))
+	if (!run(applying, ARGUMENTS("apply", "--cached", "--3way", "--whitespace=nowarn", strip),
+		 diff, &result, error))
 		return false;
 	if (!command_succeeded(&result)) {
 		g_autofree char *cause = describe_refusal(&result);
@@ -126,29 +142,35 @@ static bool apply(Applying *applying, GBytes *diff, const char *label, ScratchCo
 	return true;
 }
 
-static bool has_match(const char *pattern, const char *text)
-{
-	return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
-}
-
 static bool has_diff(const char *text)
 {
 	return has_match("^(diff --git |@@ -)", text);
 }
 
-/* Headers with a subject, up to the first empty line. */
-static bool is_mail(const char *text)
+/* Up to the first empty line. */
+static char *headers_of(const char *text)
 {
 	const char *end = strstr(text, "\n\n");
-	g_autofree char *head = end ? g_strndup(text, end - text) : NULL;
 
-	return head && has_match("(?i)^Subject:", head) && !has_diff(head);
+	return g_strndup(text, end ? end - text : 0);
 }
 
-/* "[PATCH v2 3/7]", which a mail program may have mangled; not a reply, nor the cover letter. */
-static bool is_numbered(const char *mail)
+static bool is_mail(const char *text)
 {
-	return has_match("^Subject: *\\[[^]\\n]*\\b0*[1-9][0-9]*/[0-9]+\\]", mail);
+	g_autofree char *headers = headers_of(text);
+
+	return has_match("\\A(From |[\\w-]+:)", headers) && has_match("(?i)^Subject:", headers) &&
+	       !has_diff(headers);
+}
+
+/* Else git would take all their diffs for one, and the first subject would get the blame. */
+static bool check_single(const char *text, GError **error)
+{
+	const char *hunk = strstr(text, "\n@@ -");
+
+	return !hunk || !has_match(SUBJECT_OF_PATCH, hunk) ||
+	       error_set(error, "it holds mails that do not each start with a \"From \" line; save "
+				"them as an mbox, or give each with a --patch of its own");
 }
 
 static char *field_of(char **fields, const char *name)
@@ -167,8 +189,8 @@ static GBytes *read_part(const char *path, GError **error)
 	return bytes ? g_bytes_new_take(bytes, size) : NULL;
 }
 
-/* A cover letter or a reply has no diff, and is passed over. */
-static bool apply_mail(Applying *applying, const char *path, GError **error)
+/* Passes over a reply without a diff, and a cover letter, whose diff is from an earlier version. */
+static bool apply_mail(Applying *applying, const char *path, bool is_alone, GError **error)
 {
 	g_autofree char *body_path = g_build_filename(applying->folder, "body", NULL);
 	g_autofree char *diff_path = g_build_filename(applying->folder, "diff", NULL);
@@ -181,7 +203,7 @@ static bool apply_mail(Applying *applying, const char *path, GError **error)
 	g_autofree char *body = head ? file_read(body_path, MAX_PATCH_SIZE, NULL, error) : NULL;
 	g_autoptr(GBytes) diff = body ? read_part(diff_path, error) : NULL;
 
-	if (!diff)
+	if (!diff || !check_single(g_bytes_get_data(mail, NULL), error))
 		return false;
 
 	g_auto(GStrv) fields = g_strsplit(head, "\n", 0);
@@ -190,10 +212,18 @@ static bool apply_mail(Applying *applying, const char *path, GError **error)
 		g_strconcat(subject ? subject : "(no subject)", "\n\n", body, NULL);
 	g_autofree char *brief = text_clean_line(subject ? subject : "", LONGEST_SUBJECT);
 	g_autofree char *label = g_strdup_printf("\"%s\"", brief);
+	g_autofree char *headers = headers_of(g_bytes_get_data(mail, NULL));
 
+	if (has_match(SUBJECT_OF_COVER_LETTER, headers))
+		return true;
 	if (!g_bytes_get_size(diff) || !has_diff(g_bytes_get_data(diff, NULL)))
-		return !is_numbered(g_bytes_get_data(mail, NULL)) ||
+		return !has_match(SUBJECT_OF_PATCH, headers) ||
 		       error_set(error, "%s is a patch of the series, but holds no diff", label);
+	if (!is_alone && has_match("(?i)^Subject: *Re:", headers))
+		return error_set(error,
+				 "a reply to %s holds a diff of its own; take that mail out, or "
+				 "give it with a --patch of its own",
+				 label);
 	return apply(applying, diff, label,
 		     (ScratchCommit){.message = message,
 				     .author_name = field_of(fields, "Author: "),
@@ -215,7 +245,7 @@ static bool apply_mailbox(Applying *applying, GBytes *mailbox, GError **error)
 	for (char **name = names; names && *name; name++) {
 		g_autofree char *path = g_build_filename(folder, *name, NULL);
 
-		if (!apply_mail(applying, path, error))
+		if (!apply_mail(applying, path, !names[1], error))
 			return false;
 	}
 	return names != NULL;
@@ -226,20 +256,25 @@ GArray *series_of_patch(Mirror *mirror, const char *base, GBytes *patch, const c
 {
 	g_auto(Applying) applying = {mirror, base, NULL, mirror_find_commit(mirror, base, error),
 				     g_array_new(FALSE, FALSE, sizeof(SeriesStep))};
-	g_autofree char *text = g_strndup(g_bytes_get_data(patch, NULL), g_bytes_get_size(patch));
+	const char *text = g_bytes_get_data(patch, NULL); /* a NUL follows it */
 	g_autofree char *message = g_strconcat(title, "\n", NULL);
 
 	if (applying.top)
 		applying.folder = g_dir_make_tmp("bisect-patch-XXXXXX", error);
 	if (!applying.folder || !do_step(&applying, ARGUMENTS("read-tree", base), NULL, error))
 		return NULL;
-	if (is_mail(text) ? !apply_mailbox(&applying, patch, error)
-			  : has_diff(text) && !apply(&applying, patch, "it",
-						     (ScratchCommit){.message = message}, error))
-		return NULL;
+	if (is_mail(text)) {
+		if (!apply_mailbox(&applying, patch, error))
+			return NULL;
+	} else if (has_diff(text)) {
+		if (!check_single(text, error) ||
+		    !apply(&applying, patch, "it", (ScratchCommit){.message = message}, error))
+			return NULL;
+	}
 	if (applying.steps->len)
 		return g_array_ref(applying.steps);
-	error_set(error, "it holds no patch; give what `git diff` or `git format-patch` writes");
+	error_set(error, "it holds no patch; give what `git diff` or `git format-patch` writes, "
+			 "without colours");
 	return NULL;
 }
 
@@ -247,19 +282,20 @@ GArray *series_of_patch(Mirror *mirror, const char *base, GBytes *patch, const c
 GBytes *series_read_patch(const char *path, GError **error)
 {
 	size_t size;
-	g_autofree char *bytes = g_str_equal(path, "-")
-					 ? file_read_from(STDIN_FILENO, "standard input",
-							  MAX_PATCH_SIZE, &size, error)
-					 : file_read(path, MAX_PATCH_SIZE, &size, error);
+	bool is_piped = g_str_equal(path, "-");
+	const char *name = is_piped ? "standard input" : path;
+	g_autofree char *bytes =
+		is_piped ? file_read_from(STDIN_FILENO, name, MAX_PATCH_SIZE, &size, error)
+			 : file_read(path, MAX_PATCH_SIZE, &size, error);
 	g_autofree char *text = bytes ? text_unmark(bytes, size, error) : NULL;
 
 	if (bytes && !text)
-		error_prefix(error, "%s", path);
+		error_prefix(error, "%s", name);
 	if (!text)
 		return NULL;
 
-	GString *patch = g_string_new(text);
-	if (text[strcspn(text, "\r\n")] == '\r')
+	GString *patch = g_string_new(text + strspn(text, "\r\n"));
+	if (patch->str[strcspn(patch->str, "\r\n")] == '\r')
 		g_string_replace(patch, "\r\n", "\n", 0);
 	if (!g_str_has_suffix(patch->str, "\n"))
 		g_string_append_c(patch, '\n');

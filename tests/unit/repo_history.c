@@ -2,6 +2,7 @@
 #include "repo/commit.h"
 #include "repo/fix.h"
 #include "repo/history.h"
+#include "repo/series.h"
 #include "support/repository.h"
 #include "support/unit.h"
 
@@ -218,6 +219,57 @@ TEST(a_fix_gives_one_commit_however_it_comes)
 	assert_contains(error->message, "they conflict in a");
 }
 
+/* The id of the last step, or the error. */
+static char *apply_file(Mirror *mirror, const char *name, unsigned steps_expected)
+{
+	g_autoptr(GError) error = NULL;
+	g_autoptr(GBytes) patch = series_read_patch(scratch_path(name), NULL);
+	g_autoptr(GArray) steps =
+		series_of_patch(mirror, repository_id(mirror, "base"), patch, "title", &error);
+
+	assert_int_equal(steps ? steps->len : 0, steps_expected);
+	return g_strdup(steps ? g_array_index(steps, SeriesStep, steps->len - 1).id
+			      : error->message);
+}
+
+TEST(a_series_is_read_as_its_author_meant_it_or_refused)
+{
+	static const struct {
+		const char *file, *same_as, *refusal;
+		unsigned steps;
+	} cases[] = {
+		{"interdiff", "series", .steps = 2},
+		{"blank-lines", "series", .steps = 2},
+		{"no-prefix", "new-file", .steps = 1},
+		{"reply", "first", .steps = 1},
+		{"thread", .refusal = "a reply to \"one\" holds a diff"},
+		{"joined", .refusal = "do not each start with"},
+		{"titled", .refusal = "do not each start with"},
+	};
+
+	repository_script(
+		"mails",
+		"echo 1 >a; commit base; echo old >b; commit v1; git reset -q --hard base\n"
+		"echo 2 >a; commit one; mkdir src; echo new >src/c; commit two\n"
+		"mails() { git format-patch --stdout \"$@\"; }\n"
+		"mails base >../series; mails --cover-letter --interdiff=v1 base >../interdiff\n"
+		"git diff one >../new-file; git diff --no-prefix one >../no-prefix\n"
+		"mails -1 one >../first; cd ..\n"
+		"sed 's/^Subject:/& Re:/' first >reply; cat first reply >thread\n"
+		"printf '\\n\\n' | cat - series >blank-lines; grep -v '^From ' series >joined\n"
+		"printf 'Try these\\n\\n' | cat - series >titled");
+	g_autoptr(Mirror) mirror = repository_mirror("mails");
+
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+		g_autofree char *got = apply_file(mirror, cases[i].file, cases[i].steps);
+		g_autofree char *id = cases[i].same_as
+					      ? apply_file(mirror, cases[i].same_as, cases[i].steps)
+					      : NULL;
+
+		assert_contains(got, id ? id : cases[i].refusal);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -231,6 +283,7 @@ int main(void)
 		cmocka_unit_test(authors_are_decoded_and_mapped_by_the_newest_mailmap),
 		cmocka_unit_test(a_commit_is_shown_up_to_a_limit),
 		cmocka_unit_test(a_fix_gives_one_commit_however_it_comes),
+		cmocka_unit_test(a_series_is_read_as_its_author_meant_it_or_refused),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
