@@ -67,14 +67,16 @@ static void see_thread(Look *look, int id)
 static void add_children(Look *look, int thread)
 {
 	AUTO_FREE char *path = base_format("/proc/%d/task/%d/children", thread, thread);
-	AUTO_FREE char *list = base_read_line(path);
-	for (int child; list && (child = (int)strtol(list, NULL, 10)) > 0;) {
+	FILE *list = fopen(path, "re");
+	AUTO_FREE char *word = NULL;
+	if (!list)
+		return;
+	for (size_t room = 0; getdelim(&word, &room, ' ', list) > 1;) {
 		look->processes = base_grow(look->processes, &look->process_capacity,
-					    look->process_count, sizeof child);
-		look->processes[look->process_count++] = child;
-		const char *rest = strchrnul(list + 1, ' ');
-		memmove(list, rest, strlen(rest) + 1);
+					    look->process_count, sizeof *look->processes);
+		look->processes[look->process_count++] = (int)strtol(word, NULL, 10);
 	}
+	fclose(list);
 }
 
 static void visit_thread(int id, void *look)

@@ -20,8 +20,9 @@ typedef struct BoardSession BoardSession;
 /* Uploads the agent if need be and waits for the lock. `spec` must outlive the session. */
 BoardSession *board_open(const BoardSpec *spec, GError **error);
 
-/* The same, and tells whether the board allows sampling. */
-BoardSession *board_open_and_probe(const BoardSpec *spec, bool *can_sample, GError **error);
+/* The same, and sets either the event that would be sampled there or why none can be. */
+BoardSession *board_open_and_probe(const BoardSpec *spec, char **event, char **why_not,
+				   GError **error);
 
 /* Ends all that the session started and releases the lock. The caller's death does so too. */
 void board_close(BoardSession *session);
@@ -61,9 +62,8 @@ typedef struct {
 	const char *checksum_folder;
 	/* The state folder, whose builds and payloads the run must not load. May be NULL. */
 	const char *state;
-	unsigned dither; /* each value lengthens the sampling period otherwise; 0 not at all */
-	bool slowed; /* `run` is stopped for half of the time, to see whether it then takes longer
-		      */
+	unsigned dither;   /* each value lengthens the sampling period otherwise; 0 not at all */
+	bool slowed;       /* `run` is stopped half of the time, to see whether it takes longer */
 	bool is_unsampled; /* it is only timed, and its profile stays empty */
 } RunRequest;
 

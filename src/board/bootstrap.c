@@ -32,37 +32,32 @@ static const char default_folder[] =
 /* Only over ssh is the variable sure to be the board's own, and not inherited from the host. */
 static const char own_folder[] = "; case $BISECT_BOARD_DIR in /*) d=$BISECT_BOARD_DIR;; esac";
 
+/* clang-format off */
 /* Nothing is run from a folder that another user could have filled. */
 static const char start_agent[] =
 	"(umask 077; mkdir -p \"$d\") || exit; "
-	"if [ ! -O \"$d\" ]; then " SAY(
-		"foreign $d") "; "
-			      "elif \"$a\" --version </dev/null >/dev/null 2>&1; then " SAY(
-				      "ready") "; "
-					       "exec \"$a\" serve \"$d\"; else " SAY(
-						       "missing $d") "; fi";
+	"if [ ! -O \"$d\" ]; then " SAY("foreign $d") "; "
+	"elif \"$a\" --version </dev/null >/dev/null 2>&1; then " SAY("ready") "; "
+	"exec \"$a\" serve \"$d\"; "
+	"else " SAY("missing $d") "; fi";
 
 /* After a failure the shell must not read on: it would take the rest for commands. */
 static const char receive_agent[] =
 	"find \"$d\" -maxdepth 1 -name 'bisect-agent-*' -mtime +30 -exec rm -f {} + 2>/dev/null; "
 	"t=$a.$$; " SAY("send") "; "
-				"if head -c 1 </dev/null >/dev/null 2>&1; then head -c $size; else "
-				"dd bs=1 count=$size; fi "
-				">\"$t\" && [ $(wc -c <\"$t\") -eq $size ] && chmod 700 \"$t\" && "
-				"mv -f \"$t\" \"$a\" "
-				"|| { rm -f \"$t\"; exit 1; }; " SAY("stored");
-
-static const char *local_folder_setting(const BoardSpec *spec)
-{
-	const char *folder = g_getenv("BISECT_BOARD_DIR");
-
-	return spec->kind == BOARD_LOCAL && folder && g_path_is_absolute(folder) ? folder : NULL;
-}
+	"if head -c 1 </dev/null >/dev/null 2>&1; then head -c $size; else dd bs=1 count=$size; fi "
+	">\"$t\" && [ $(wc -c <\"$t\") -eq $size ] && chmod 700 \"$t\" && mv -f \"$t\" \"$a\" "
+	"|| { rm -f \"$t\"; exit 1; }; " SAY("stored");
+/* clang-format on */
 
 static char *local_folder(const BoardSpec *spec)
 {
-	if (spec->work_dir || local_folder_setting(spec))
-		return g_strdup(spec->work_dir ? spec->work_dir : local_folder_setting(spec));
+	const char *setting = g_getenv("BISECT_BOARD_DIR");
+
+	if (spec->work_dir)
+		return g_strdup(spec->work_dir);
+	if (setting && g_path_is_absolute(setting))
+		return g_strdup(setting);
 	return g_strdup_printf("%s/bisect-%u",
 			       access("/var/tmp", W_OK) == 0 ? "/var/tmp" : g_get_tmp_dir(),
 			       (unsigned)geteuid());

@@ -23,30 +23,6 @@ void board_diagnosis_clear(BoardDiagnosis *diagnosis)
 	*diagnosis = (BoardDiagnosis){0};
 }
 
-/* A refusal to sample ends the agent, so the diagnosis goes on in another session. */
-static BoardSession *open_and_try_sampling(const BoardSpec *spec, BoardDiagnosis *diagnosis,
-					   GError **error)
-{
-	g_autoptr(BoardSession) session = session_open(spec, SESSION_RUN, error);
-	g_autoptr(GError) refusal = NULL;
-
-	if (!session)
-		return NULL;
-	g_autoptr(Profile) profile =
-		session_sample(session, &(SamplingSpec){0}, WIRE_KERNEL_NOT, &refusal);
-	if (profile) {
-		diagnosis->event = g_strdup(((ProfileEvent *)profile->events->pdata[0])->name);
-		return g_steal_pointer(&session);
-	}
-	if (!error_is(refusal, ERROR_FAILED)) {
-		g_propagate_error(error, g_steal_pointer(&refusal));
-		return NULL;
-	}
-	diagnosis->no_sampling = g_strdup(refusal->message);
-	g_clear_pointer(&session, board_close);
-	return session_open(spec, SESSION_RUN, error);
-}
-
 typedef struct {
 	double seconds;
 	double cost; /* what a run would be judged by: its samples, or else its time */
@@ -183,10 +159,15 @@ bool board_diagnose(const BoardSpec *spec, unsigned pairs, BoardDiagnosis *diagn
 		    GError **error)
 {
 	*diagnosis = (BoardDiagnosis){.pairs = pairs ? pairs : DEFAULT_PAIRS};
-	g_autoptr(BoardSession) session = open_and_try_sampling(spec, diagnosis, error);
+	g_autoptr(BoardSession) session =
+		board_open_and_probe(spec, &diagnosis->event, &diagnosis->no_sampling, error);
 	Conditions conditions;
 
-	if (!session || !session_describe(session, &diagnosis->environment, &conditions, error) ||
+	if (!session) {
+		board_diagnosis_clear(diagnosis);
+		return false;
+	}
+	if (!session_describe(session, &diagnosis->environment, &conditions, error) ||
 	    !measure_noise(session, conditions.is_tickless, diagnosis, error)) {
 		board_diagnosis_clear(diagnosis);
 		return session_blame(spec, error);

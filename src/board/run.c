@@ -1,5 +1,4 @@
-/* One run of a benchmark. Each step returns false for a fault of the board, never of the payload.
- */
+/* One run of a benchmark. A step returns false for a fault of the board, not of the payload. */
 #include "board/numbers.h"
 #include "board/stage.h"
 #include "profile/read.h"
@@ -292,17 +291,17 @@ static bool check_objects(const Run *run, const char *state, GError **error)
 static bool attempt(Run *run, const RunRequest *request, bool *was_hot, GError **error)
 {
 	RunResult *result = run->result;
-	bool is_sampled = run->is_sampled;
 	Conditions before = {0}, after;
 
-	if ((is_sampled && !session_describe(run->session, &result->environment, &before, error)) ||
+	if ((run->is_sampled &&
+	     !session_describe(run->session, &result->environment, &before, error)) ||
 	    !run_steps(run, request, error) ||
 	    !session_describe(run->session, &result->environment, &after, error))
 		return false;
 	run->is_tickless = after.is_tickless;
-	*was_hot = is_sampled && was_slowed_by_heat(&before, &after);
+	*was_hot = run->is_sampled && was_slowed_by_heat(&before, &after);
 	/* After a failure too: another commit's library may be what crashed. */
-	if ((is_sampled &&
+	if ((run->is_sampled &&
 	     !session_collect(run->session, result->profile, result->kernel_profile, error)) ||
 	    !check_objects(run, request->state, error))
 		return false;
@@ -356,9 +355,9 @@ bool board_run(BoardSession *session, const RunRequest *request, RunResult *resu
 		   result,
 		   spec->time_limit > 0 ? spec->time_limit : DEFAULT_TIME_LIMIT,
 		   .slowed = request->slowed,
-		   .output = output};
+		   .output = output,
+		   .is_sampled = !spec->profile && !request->is_unsampled};
 
-	run.is_sampled = !spec->profile && !request->is_unsampled;
 	*result = (RunResult){0};
 	if (!attempt_until_clean(&run, request, error)) {
 		run_result_clear(result);

@@ -26,10 +26,10 @@ static void report_notice(const WireNotice *notice)
 	if (notice->kind == WIRE_LOCK_IS_HELD)
 		log_info("the board is busy; waiting for %s", notice->path);
 	else if (notice->kind == WIRE_NO_SYMBOLS)
-		log_warning("%s has no symbols for most of its samples; install its debug package "
-			    "or do "
-			    "not strip it (the recording can be named later, from a debug file)",
-			    notice->path);
+		log_warning(
+			"%s has no symbols for most of its samples; install its debug package "
+			"or do not strip it (the recording can be named later, from a debug file)",
+			notice->path);
 	else
 		log_warning("%s has no frame pointers, so its callers are unknown; build it with "
 			    "-fno-omit-frame-pointer",
@@ -126,7 +126,8 @@ BoardSession *board_open(const BoardSpec *spec, GError **error)
 	return session;
 }
 
-BoardSession *board_open_and_probe(const BoardSpec *spec, bool *can_sample, GError **error)
+BoardSession *board_open_and_probe(const BoardSpec *spec, char **event, char **why_not,
+				   GError **error)
 {
 	g_autoptr(BoardSession) session = board_open(spec, error);
 	g_autoptr(GError) refusal = NULL;
@@ -136,13 +137,16 @@ BoardSession *board_open_and_probe(const BoardSpec *spec, bool *can_sample, GErr
 
 	g_autoptr(Profile) profile =
 		session_sample(session, &(SamplingSpec){0}, WIRE_KERNEL_NOT, &refusal);
-	*can_sample = profile != NULL;
-	if (profile)
+	if (profile) {
+		*event = g_strdup(((ProfileEvent *)profile->events->pdata[0])->name);
 		return g_steal_pointer(&session);
+	}
 	if (!error_is(refusal, ERROR_FAILED)) {
 		g_propagate_error(error, g_steal_pointer(&refusal));
+		session_blame(spec, error);
 		return NULL;
 	}
+	*why_not = g_strdup(refusal->message);
 	/* A refusal ends its session. */
 	g_clear_pointer(&session, board_close);
 	return board_open(spec, error);

@@ -7,8 +7,7 @@
 struct BoardSession {
 	const BoardSpec *spec;
 	Link *link;
-	BoardSession
-		*holder; /* of a confined session: an ordinary one, which has the board's lock */
+	BoardSession *holder; /* of the board's lock, if this session is confined */
 	uint64_t free_space;
 	GHashTable *input_keys; /* by the stamp of an input: its key in the cache */
 };

@@ -43,8 +43,8 @@ static bool build_once(const BuildStep *step, const char *artifacts, BuiltBenchm
 								folder, &built->warning, error)));
 }
 
-static bool compare_with_second_build(const BuildStep *step, const char *first, char **warning,
-				      GError **error)
+static bool compare_with_second_build(const BuildStep *step, const char *first,
+				      BuiltBenchmark *built, GError **error)
 {
 	g_autofree char *second = build_slot_path(step->slot, WORK_FOLDER);
 	BuiltBenchmark again = {0};
@@ -62,10 +62,12 @@ static bool compare_with_second_build(const BuildStep *step, const char *first, 
 
 	g_autofree char *where = failure ? g_strconcat("the second time, ", failure, NULL)
 					 : g_strjoinv("; ", differences);
-	g_free(*warning);
-	*warning = g_strdup_printf("the build of %s is not reproducible (%s), so commits that "
-				   "change nothing in it still cost runs",
-				   step->benchmark, where);
+	built->varies = !failure;
+	g_free(built->warning);
+	built->warning =
+		g_strdup_printf("the build of %s is not reproducible (%s), so commits that "
+				"change nothing in it still cost runs",
+				step->benchmark, where);
 	return true;
 }
 
@@ -82,9 +84,8 @@ static bool publish(const BuildStep *step, bool check, BuiltBenchmark *built, GE
 			"the build of %s left nothing in its folder, so all commits look alike; "
 			"copy what is to be measured there from $BISECT_PREFIX",
 			step->benchmark);
-	else if (check && !compare_with_second_build(step, payload, &built->warning, error))
+	else if (check && !compare_with_second_build(step, payload, built, error))
 		return false;
-	built->varies = *names && built->warning;
 	built->identity = build_payload_publish(step->slot, payload, error);
 	return built->identity != NULL;
 }

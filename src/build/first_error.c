@@ -7,8 +7,7 @@
 
 enum {
 	LONGEST_LINE = 4096, /* a longer one is read in pieces */
-	/* Errors further apart are unrelated: the build went on after the first, as after a probe.
-	 */
+	/* Errors further apart are unrelated: the build went on, as after a probe. */
 	MOST_LINES_BETWEEN = 200,
 };
 
@@ -62,8 +61,7 @@ static void read_line(Scan *scan, const char *line)
 	if (g_str_has_suffix(line, "(ignored)")) {
 		replace(&scan->error, NULL);
 	} else if (is_from_make) {
-		/* "*** [target] Error 1" follows a job's own words; all else is make's own error.
-		 */
+		/* "*** [target] Error 1" follows a job's words; all else is make's own. */
 		bool has_own_words = !strstr(line, "*** [") || !scan->previous;
 
 		if (!scan->error || is_far)

@@ -71,15 +71,6 @@ bool build_log_note(const BuildLog *log, GError **error, const char *format, ...
 	       error_set_errno(error, "cannot write %s", log->path);
 }
 
-/* What the last command wrote, as far as it is near the end. */
-static char **last_output(const BuildLog *log)
-{
-	g_autofree char *tail = file_read_tail(log->path, TAIL_LINES);
-	const char *note = g_strrstr(tail, NOTE_MARK);
-
-	return g_strsplit(note ? note + strcspn(note, "\n") : tail, "\n", -1);
-}
-
 char *build_log_find_cause(const BuildLog *log)
 {
 	g_autofree char *cause = build_first_error(log->path, NOTE_MARK);
@@ -88,11 +79,14 @@ char *build_log_find_cause(const BuildLog *log)
 	return cause ? text_clean_line(redacted, MAX_CAUSE) : NULL;
 }
 
+/* Looks at the end of what the last command wrote, and at its first error. */
 static bool tells_of(const BuildLog *log, const char *pattern)
 {
-	g_auto(GStrv) lines = last_output(log);
-	g_autofree char *tail = g_strjoinv("\n", lines), *cause = build_log_find_cause(log);
-	g_autofree char *text = g_strjoin("\n", tail, cause, NULL);
+	g_autofree char *tail = file_read_tail(log->path, TAIL_LINES);
+	g_autofree char *cause = build_log_find_cause(log);
+	const char *note = g_strrstr(tail, NOTE_MARK);
+	g_autofree char *text =
+		g_strjoin("\n", note ? note + strcspn(note, "\n") : tail, cause, NULL);
 
 	return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE, 0);
 }

@@ -19,30 +19,30 @@ typedef struct {
 	GHashTable *seen;  /* paths that were considered for the list */
 	GString *list;
 	char *first; /* the first that is listed */
-} Audit;
+} Scan;
 
 /* From a path as builds see it to ours, without links. NULL unless it is there, and shared. */
-static char *find_shared(const Audit *audit, const char *path)
+static char *find_shared(const Scan *scan, const char *path)
 {
-	size_t length = strlen(audit->slot->visible);
-	bool in_slot = g_str_has_prefix(path, audit->slot->visible) && strchr("/", path[length]);
+	size_t length = strlen(scan->slot->visible);
+	bool in_slot = g_str_has_prefix(path, scan->slot->visible) && strchr("/", path[length]);
 	g_autofree char *ours =
-		in_slot ? build_slot_path(audit->slot, path + length) : g_strdup(path);
+		in_slot ? build_slot_path(scan->slot, path + length) : g_strdup(path);
 	char real[PATH_MAX];
 
-	return realpath(ours, real) && state_holds_builds_at(audit->slot->state, real)
+	return realpath(ours, real) && state_holds_builds_at(scan->slot->state, real)
 		       ? g_strdup(real)
 		       : NULL;
 }
 
 static bool exists(const char *path, void *data)
 {
-	const Audit *audit = data;
+	const Scan *scan = data;
 	g_autofree char *own =
 		g_str_has_prefix(path, PAYLOAD_ROOT)
-			? g_build_filename(audit->folder, path + strlen(PAYLOAD_ROOT), NULL)
+			? g_build_filename(scan->folder, path + strlen(PAYLOAD_ROOT), NULL)
 			: NULL;
-	g_autofree char *shared = find_shared(audit, path);
+	g_autofree char *shared = find_shared(scan, path);
 
 	return shared || g_file_test(own ? own : path, G_FILE_TEST_EXISTS);
 }
@@ -86,17 +86,17 @@ static char *read_script(const char *path)
 		       : NULL;
 }
 
-static bool has_copy(const Audit *audit, const char *path, const char *checksum)
+static bool has_copy(const Scan *scan, const char *path, const char *checksum)
 {
 	g_autofree char *base = g_path_get_basename(path);
 
-	for (char **name = audit->names; *name; name++) {
+	for (char **name = scan->names; *name; name++) {
 		const char *slash = strrchr(*name, '/');
 
 		if (!g_str_equal(slash ? slash + 1 : *name, base))
 			continue;
 
-		g_autofree char *copy = g_build_filename(audit->folder, *name, NULL);
+		g_autofree char *copy = g_build_filename(scan->folder, *name, NULL);
 		g_autofree char *other = is_program(copy) ? file_checksum(copy, NULL) : NULL;
 		if (g_strcmp0(other, checksum) == 0)
 			return true;
@@ -105,46 +105,46 @@ static bool has_copy(const Audit *audit, const char *path, const char *checksum)
 }
 
 /* With a copy of it, the payload differs already whenever it does. */
-static void list_program(Audit *audit, const char *path)
+static void list_program(Scan *scan, const char *path)
 {
-	if (!g_hash_table_add(audit->seen, g_strdup(path)) || !is_program(path))
+	if (!g_hash_table_add(scan->seen, g_strdup(path)) || !is_program(path))
 		return;
 
 	g_autofree char *checksum = file_checksum(path, NULL);
 	g_autofree char *base = g_path_get_basename(path);
-	if (!checksum || has_copy(audit, path, checksum))
+	if (!checksum || has_copy(scan, path, checksum))
 		return;
 	/* Not the whole path, which differs from builder to builder. */
-	g_string_append_printf(audit->list, "%s  %s\n", checksum, base);
-	if (!audit->first)
-		audit->first = g_strdup(path);
+	g_string_append_printf(scan->list, "%s  %s\n", checksum, base);
+	if (!scan->first)
+		scan->first = g_strdup(path);
 }
 
-static void list_folder(Audit *audit, const char *folder, bool whole_tree)
+static void list_folder(Scan *scan, const char *folder, bool whole_tree)
 {
 	g_auto(GStrv) names = whole_tree ? file_list_tree(folder, NULL) : file_list(folder, NULL);
 
 	for (char **name = names; name && *name; name++) {
 		g_autofree char *path = g_build_filename(folder, *name, NULL);
 
-		list_program(audit, path);
+		list_program(scan, path);
 	}
 }
 
 /* A script may put any path together from a folder, and no run shows the data that it reads. */
-static bool check_script(Audit *audit, const char *who, const char *text, GError **error)
+static bool check_script(Scan *scan, const char *who, const char *text, GError **error)
 {
-	g_autoptr(GPtrArray) paths = references_in_script(text, audit->slot->state);
+	g_autoptr(GPtrArray) paths = references_in_script(text, scan->slot->state);
 
-	g_string_append_printf(audit->commands, "%s\n", text);
+	g_string_append_printf(scan->commands, "%s\n", text);
 	for (unsigned i = 0; i < paths->len; i++) {
-		g_autofree char *shared = find_shared(audit, paths->pdata[i]);
+		g_autofree char *shared = find_shared(scan, paths->pdata[i]);
 
 		if (!shared)
 			continue;
-		if (!audit->is_sampled || !g_file_test(shared, G_FILE_TEST_IS_DIR))
+		if (!scan->is_sampled || !g_file_test(shared, G_FILE_TEST_IS_DIR))
 			return refuse(who, paths->pdata[i], error);
-		list_folder(audit, shared, true);
+		list_folder(scan, shared, true);
 	}
 	return true;
 }
@@ -161,37 +161,36 @@ static bool is_named(const char *commands, const char *name)
 }
 
 /* Only scripts that the commands lead to: the files of a build system name the prefix too. */
-static bool check_scripts(Audit *audit, GError **error)
+static bool check_scripts(Scan *scan, GError **error)
 {
 	g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
 
-	for (size_t known = 0; known < audit->commands->len;) {
-		g_autofree char *fresh = g_strdup(audit->commands->str + known);
+	for (size_t known = 0; known < scan->commands->len;) {
+		g_autofree char *fresh = g_strdup(scan->commands->str + known);
 
-		known = audit->commands->len;
-		for (char **name = audit->names; *name; name++) {
+		known = scan->commands->len;
+		for (char **name = scan->names; *name; name++) {
 			if (!is_named(fresh, *name) || !g_hash_table_add(done, *name))
 				continue;
 
-			g_autofree char *path = g_build_filename(audit->folder, *name, NULL);
+			g_autofree char *path = g_build_filename(scan->folder, *name, NULL);
 			g_autofree char *text = read_script(path);
-			if (text && !check_script(audit, *name, text, error))
+			if (text && !check_script(scan, *name, text, error))
 				return false;
 		}
 	}
 	return true;
 }
 
-static bool check_loader(Audit *audit, const char *name, const ElfFile *file, GError **error)
+static bool check_loader(Scan *scan, const char *name, const ElfFile *file, GError **error)
 {
 	/* Under a root of its own, so that $ORIGIN differs from the folder of the build. */
 	g_autofree char *path = g_build_filename(PAYLOAD_ROOT, name, NULL);
 	g_autoptr(GPtrArray) loaded = references_of_loader(
-		file, path, strstr(audit->commands->str, "LD_LIBRARY_PATH=") != NULL, exists,
-		audit);
+		file, path, strstr(scan->commands->str, "LD_LIBRARY_PATH=") != NULL, exists, scan);
 
 	for (unsigned i = 0; i < loaded->len; i++) {
-		g_autofree char *shared = find_shared(audit, loaded->pdata[i]);
+		g_autofree char *shared = find_shared(scan, loaded->pdata[i]);
 
 		if (shared)
 			return refuse(name, loaded->pdata[i], error);
@@ -200,65 +199,65 @@ static bool check_loader(Audit *audit, const char *name, const ElfFile *file, GE
 }
 
 /* Whether a program that names this file is likely to run it without a run showing that. */
-static bool would_go_unseen(const Audit *audit, const char *name, const char *path)
+static bool would_go_unseen(const Scan *scan, const char *name, const char *path)
 {
 	g_autofree char *own = g_path_get_basename(name), *other = g_path_get_basename(path);
 
 	if (is_program(path))
-		return !audit->is_sampled && !g_str_equal(own, other);
+		return !scan->is_sampled && !g_str_equal(own, other);
 
 	g_autofree char *text = read_script(path);
 	return text && g_str_has_prefix(text, "#!");
 }
 
-static bool check_program(Audit *audit, const char *name, const ElfFile *file, GError **error)
+static bool check_program(Scan *scan, const char *name, const ElfFile *file, GError **error)
 {
-	g_autoptr(GPtrArray) paths = references_in_program(file, audit->slot->state);
+	g_autoptr(GPtrArray) paths = references_in_program(file, scan->slot->state);
 
-	if (paths->len && !audit->is_sampled && !check_loader(audit, name, file, error))
+	if (paths->len && !scan->is_sampled && !check_loader(scan, name, file, error))
 		return false;
 	for (unsigned i = 0; i < paths->len; i++) {
-		g_autofree char *shared = find_shared(audit, paths->pdata[i]);
+		g_autofree char *shared = find_shared(scan, paths->pdata[i]);
 
 		if (!shared)
 			continue;
 		if (g_file_test(shared, G_FILE_TEST_IS_DIR))
-			list_folder(audit, shared, false);
-		else if (would_go_unseen(audit, name, shared))
+			list_folder(scan, shared, false);
+		else if (would_go_unseen(scan, name, shared))
 			return refuse(name, paths->pdata[i], error);
 		else
-			list_program(audit, shared);
+			list_program(scan, shared);
 	}
 	return true;
 }
 
-static bool check_file(Audit *audit, const char *name, GError **error)
+static bool check_file(Scan *scan, const char *name, GError **error)
 {
-	g_autofree char *path = g_build_filename(audit->folder, name, NULL);
+	g_autofree char *path = g_build_filename(scan->folder, name, NULL);
 	g_autofree char *link = g_file_read_link(path, NULL);
 
 	if (link) {
-		g_autofree char *shared = *link == '/' ? find_shared(audit, link) : NULL;
+		g_autofree char *shared = *link == '/' ? find_shared(scan, link) : NULL;
 
 		return !shared || refuse(name, link, error);
 	}
 
 	g_autoptr(ElfFile) file = open_program(path);
-	return !file || check_program(audit, name, file, error);
+	return !file || check_program(scan, name, file, error);
 }
 
-static bool check_all(Audit *audit, const RunSpec *spec, GError **error)
+static bool check_all(Scan *scan, const RunSpec *spec, GError **error)
 {
 	char **const lists[] = {spec->run, spec->env};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
 		for (char **text = lists[i]; text && *text; text++)
-			if (!check_script(audit, "the benchmark", *text, error))
+			if (!check_script(scan, "the benchmark", *text, error))
 				return false;
-	if (!check_scripts(audit, error))
+	if (!check_scripts(scan, error))
 		return false;
-	for (char **name = audit->names; *name; name++)
-		if (!check_file(audit, *name, error))
+	for (char **name = scan->names; *name; name++)
+		if (!check_file(scan, *name, error))
 			return false;
 	return true;
 }
@@ -270,9 +269,9 @@ bool build_check_outside(const BuildSlot *slot, const RunSpec *spec, const char 
 	g_autoptr(GString) commands = g_string_new(NULL), list = g_string_new(NULL);
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autofree char *path = g_build_filename(folder, LIST_NAME, NULL);
-	Audit audit = {slot, folder, names, !spec->profile, commands, seen, list};
-	bool passed = names && check_all(&audit, spec, error);
-	g_autofree char *first = audit.first;
+	Scan scan = {slot, folder, names, !spec->profile, commands, seen, list};
+	bool passed = names && check_all(&scan, spec, error);
+	g_autofree char *first = scan.first;
 
 	if (passed && first && spec->profile)
 		*warning = g_strdup_printf(

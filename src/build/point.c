@@ -87,9 +87,9 @@ BuildResult *build_point(const BuildRequest *request, GError **error)
 	g_auto(Fd) machine = -1;
 	bool needs_clean = false;
 
-	if (!result || !build_slot_take(&slot, request->job, request->state, request->slot, error))
-		return NULL;
-	if (!build_flags_prepare(&request->flags, &slot, error))
+	if (!result ||
+	    !build_slot_take(&slot, request->job, request->state, request->slot, error) ||
+	    !build_flags_prepare(&request->flags, &slot, error))
 		return NULL;
 	if (!request->job->builders.use_slurm &&
 	    (machine = state_share_machine(request->state, error)) < 0)

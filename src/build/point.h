@@ -35,8 +35,8 @@ typedef struct {
 	char *log;       /* of the benchmark's build, or of the component's that failed */
 	char *identity;  /* of the payload, if BUILD_OK; for a timed build that is the prefix */
 	char *artifacts; /* a .tar.gz, or NULL */
-	char *warning;   /* that the build is not reproducible, and where; or NULL */
-	bool varies;     /* the warning is of that */
+	char *warning;   /* about the payload, or NULL */
+	bool varies;     /* a second build gave another payload */
 	double seconds;
 	double own_seconds, own_cpu_seconds; /* of its command alone */
 } BuiltBenchmark;
@@ -47,8 +47,7 @@ typedef struct {
 	unsigned component_builds; /* commands run; 0 if the prefix was cached */
 	double component_seconds;
 	bool is_clean; /* it rests on nothing that builds of other commits left behind */
-	char *prefix;  /* what the components installed, until the slot's next build; NULL if
-			  confined */
+	char *prefix;  /* valid until the slot's next build; NULL if confined */
 	BuiltBenchmark *benchmarks; /* in the order asked for */
 	size_t benchmark_count;
 } BuildResult;
@@ -63,10 +62,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildResult, build_result_free)
  * loaded. The commits must be in their mirrors (see mirror_resolve).
  */
 BuildResult *build_point(const BuildRequest *request, GError **error);
-
-/*
- * How many slots the job can use. Every slot appears to its commands at the path of slot 0, through
- * a mount namespace. Where that is not allowed this warns and returns 1, since payloads that were
- * built at different paths cannot be compared.
- */
-unsigned build_slot_count(const Job *job);

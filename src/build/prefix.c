@@ -257,10 +257,9 @@ static bool build_layer(Assembly *assembly, size_t index, const BuildLog *log, G
 	    !build_layer_end(assembly->folder, before, layer->folder, error))
 		return false;
 	layer->is_ready = layer->is_in_prefix = assembly->is_tracked = true;
-	if (!layer->rests_on_flags)
-		if (!job_is_tainted(job, index))
-			build_cache_store(assembly->slot, layer->key, layer->folder, layer->origin,
-					  job->cache_limit);
+	if (!layer->rests_on_flags && !job_is_tainted(job, index))
+		build_cache_store(assembly->slot, layer->key, layer->folder, layer->origin,
+				  job->cache_limit);
 	return true;
 }
 
@@ -309,13 +308,12 @@ static void demand_clean(Assembly *assembly, size_t failed)
 	for (size_t i = 0; i <= failed; i++) {
 		Layer *layer = &assembly->layers[i];
 
+		layer->is_in_prefix = false;
 		if (i < failed && !needed[i])
 			continue;
 		layer->must_be_clean = layer->is_retry = true;
 		layer->is_ready &= !layer->origin.incremental;
 	}
-	for (size_t i = 0; i <= failed; i++)
-		assembly->layers[i].is_in_prefix = false;
 	assembly->is_tracked = false;
 }
 

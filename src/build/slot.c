@@ -1,6 +1,5 @@
 #include "build/slot.h"
 
-#include "build/point.h"
 #include "state/paths.h"
 #include "sys/lock.h"
 #include "sys/log.h"

@@ -31,3 +31,10 @@ bool build_slot_needs_mount(const BuildSlot *slot);
 
 /* For a child that is about to exec: makes `folder` appear at `visible`. Sets errno. */
 bool build_slot_enter(const BuildSlot *slot);
+
+/*
+ * How many slots the job can use. Every slot appears to its commands at the path of slot 0, through
+ * a mount namespace. Where that is not allowed this warns and returns 1, since payloads that were
+ * built at different paths cannot be compared.
+ */
+unsigned build_slot_count(const Job *job);

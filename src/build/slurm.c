@@ -40,22 +40,13 @@ static char **make_arguments(const BuildStep *step, const Command *command)
 {
 	g_auto(GStrv) srun = board_slurm_prefix(&step->job->builders.slurm);
 	g_autofree char *limit = g_strdup_printf("%.0f", ceil(command->time_limit));
-	const char *const script[] = {"sh",
-				      "-c",
-				      node_script,
-				      "sh",
-				      step->slot->folder,
-				      step->slot->visible,
-				      command->folder,
-				      command->log_path,
-				      limit,
-				      NULL};
-	const char *const *const parts[] = {(const char *const *)srun, script, command->argv};
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 
-	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-		for (const char *const *word = parts[i]; *word; word++)
-			g_strv_builder_add(builder, *word);
+	g_strv_builder_addv(builder, (const char **)srun);
+	g_strv_builder_add_many(builder, "sh", "-c", node_script, "sh", step->slot->folder,
+				step->slot->visible, command->folder, command->log_path, limit,
+				NULL);
+	g_strv_builder_addv(builder, (const char **)command->argv);
 	return g_strv_builder_end(builder);
 }
 

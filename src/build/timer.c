@@ -152,10 +152,12 @@ static bool time_sides(Timer *timer, GError **error)
 	const SandboxPaths paths = {readable, job->confinement.paths.hidden, prefix, visible};
 	const BoardSpec spec = this_machine(job, readable ? &paths : NULL);
 	g_auto(Fd) machine = prefix ? state_take_machine(timer->slot.state, error) : -1;
+	g_autofree char *event = NULL, *why_not = NULL;
 	g_autoptr(BoardSession) session =
-		machine < 0 ? NULL : board_open_and_probe(&spec, &timer->can_sample, error);
+		machine < 0 ? NULL : board_open_and_probe(&spec, &event, &why_not, error);
 
 	timer->session = session;
+	timer->can_sample = event != NULL;
 	return session && time_side(timer, &timer->pair->sides[0], error) &&
 	       time_side(timer, &timer->pair->sides[1], error);
 }

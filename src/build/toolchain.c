@@ -29,7 +29,6 @@ static bool take_outcome(const BuildRequest *request, const BuildSlot *slot, con
 		return false;
 	g_clear_pointer(&built->identity, g_free);
 	g_clear_pointer(&built->warning, g_free);
-	built->varies = false;
 	return true;
 }
 

@@ -97,16 +97,27 @@ TEST(artifacts_are_packed_and_leave_the_payload)
 TEST(a_build_that_does_not_repeat_is_warned_of)
 {
 	repository_script("random", TWO_VALUES);
-	g_autoptr(Job) job = project_job("random", INSTALL,
-					 "'build': 'echo >>$LEDGER; wc -l <$LEDGER >count'},"
-					 " {'name': 'steady', 'run': 'true', 'build': 'pwd >where'",
-					 "");
+	scratch_write("path.c", "#define TEXT(x) #x\n#define OF(x) TEXT(x)\n"
+				"const char *path = OF(PREFIX) \"/%s.so\";\nint main(void) {}\n");
+	g_autoptr(Job) job = project_job(
+		"random", INSTALL,
+		"'build': 'echo >>$LEDGER; wc -l <$LEDGER >count'},"
+		" {'name': 'steady', 'run': 'true', 'build': 'pwd >where'},"
+		" {'name': 'flaky', 'run': 'true', 'build': 'touch a; mkdir $LEDGER.once'},"
+		" {'name': 'outside', 'run': 'true', 'profile': 'out', 'build': '"
+		"cp /bin/true $BISECT_PREFIX; cc -DPREFIX=$BISECT_PREFIX $BISECT_JOB_DIR/path.c'",
+		"");
 	g_autoptr(BuildResult) result =
 		project_try((BuildRequest){.job = job, .check_reproducible = true}, "v1", NULL);
 
 	assert_payload(result, "count", "1\n");
 	assert_contains(result->benchmarks[0].warning, "not reproducible (count");
+	assert_true(result->benchmarks[0].varies);
 	assert_null(result->benchmarks[1].warning);
+	assert_contains(result->benchmarks[2].warning, "the second time");
+	assert_false(result->benchmarks[2].varies);
+	assert_contains(result->benchmarks[3].warning, "names the folder");
+	assert_false(result->benchmarks[3].varies);
 }
 
 TEST(one_benchmark_can_fail_alone)
