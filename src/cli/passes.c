@@ -1,6 +1,5 @@
 #include "passes/passes.h"
 #include "cli/output.h"
-#include "passes/reduce.h"
 #include "report/layout_pass.h"
 #include "sys/file.h"
 #include "sys/interrupt.h"
@@ -11,7 +10,7 @@ static void print_result(const Cli *cli, const PassResult *result, const char *a
 {
 	if (cli->json) {
 		json_t *document = record_to_json(RECORD(PassResult), result);
-		g_autofree char *signature = result->pass ? reduce_signature(result) : NULL;
+		g_autofree char *signature = pass_signature(result);
 
 		json_object_set_new(document, "signature", json_text(signature));
 		cli_print_json(document);
@@ -86,9 +85,9 @@ static int run_passes(int argc, char **argv)
 	if (!explain(&cli, &request, (const char *const[]){before, after}, &result, arena, &error))
 		return cli_fail(&cli, error);
 	if (expected) {
-		g_autofree char *signature = reduce_signature(&result);
+		g_autofree char *signature = pass_signature(&result);
 
-		return result.pass && g_str_equal(signature, expected) ? EXIT_OK : EXIT_UNPROVEN;
+		return g_strcmp0(signature, expected) == 0 ? EXIT_OK : EXIT_UNPROVEN;
 	}
 	print_result(&cli, &result, archive);
 	return result.pass ? EXIT_OK : EXIT_UNPROVEN;

@@ -2,12 +2,28 @@
 
 #include "code/name.h"
 #include "passes/assembly.h"
+#include "passes/files.h"
 #include "passes/pattern.h"
 #include "passes/remarks.h"
 #include "sys/file.h"
 #include "sys/text.h"
 
-enum { SHOWN_LINES = 60, SHOWN_WIDTH = 200, INLINING_DEPTH = 8, LARGEST_SOURCE = 256 << 20 };
+enum { SHOWN_LINES = 60, SHOWN_WIDTH = 200, INLINING_DEPTH = 8 };
+
+const char *analysis_path(const Analysis *analysis, const char *name, const char *within)
+{
+	return arena_keep(analysis->arena,
+			  g_build_filename(analysis->request->scratch, name, within, NULL));
+}
+
+bool analysis_place_compiler(Analysis *analysis, PassSide side, GError **error)
+{
+	Compiler *compiler = &analysis->compilers[side];
+
+	compiler->arena = analysis->arena;
+	compiler->folder = analysis_path(analysis, pass_side_words[side], "work");
+	return file_make_folder(compiler->folder, error);
+}
 
 static const char *find_symbol(const Compiler *compiler, const char *function)
 {
@@ -43,20 +59,13 @@ static bool choose_function(Analysis *analysis, GError **error)
 			 analysis->function, pass_side_words[has]);
 }
 
-static char *read_source(const Compiler *compiler, GError **error)
-{
-	g_autofree char *text = file_read(compiler->source, LARGEST_SOURCE, NULL, error);
-
-	return text ? ir_clean(IR_SOURCE, text) : NULL;
-}
-
 /* Headers differ between compilers, mostly to no effect: then the older source serves both. */
 static bool share_source(Analysis *analysis, GError **error)
 {
 	const Compiler *before = &analysis->compilers[PASS_BEFORE];
 	Compiler *after = &analysis->compilers[PASS_AFTER], crossed = *after;
-	g_autofree char *old = read_source(before, error);
-	g_autofree char *new = old ? read_source(after, error) : NULL;
+	g_autofree char *old = files_read_source(before->source, error);
+	g_autofree char *new = old ? files_read_source(after->source, error) : NULL;
 
 	if (!new)
 		return false;
@@ -294,12 +303,6 @@ bool analysis_run(Analysis *analysis, GError **error)
 
 	if (sides[PASS_BEFORE].family != sides[PASS_AFTER].family)
 		return error_set(error, "one side is compiled by GCC and the other by Clang");
-	for (PassSide side = 0; side < PASS_SIDES; side++) {
-		if (!sides[side].assembly)
-			sides[side].assembly = compiler_run(&sides[side], NULL, error);
-		if (!sides[side].assembly)
-			return false;
-	}
 	if (!choose_function(analysis, error))
 		return false;
 	if (assembly_same(sides[PASS_BEFORE].assembly, sides[PASS_AFTER].assembly,

@@ -11,6 +11,18 @@ bool symbol_is_of(const char *symbol, const char *function)
 	return g_str_equal(name, function);
 }
 
+char *function_identifier(const char *function)
+{
+	if (pattern_matches("\\boperator\\b|\\{lambda", function))
+		return g_strdup("");
+
+	g_autofree char *bare = pattern_replace(
+		"(<(?:[^<>]++|(?1))*>)|(\\((?:[^()]++|(?2))*\\))|\\[[^]]*]| (const|volatile)\\b",
+		function, "");
+	char *word = pattern_find("([\\w$]+)[^\\w$]*\\z", bare);
+	return word ? word : g_strdup("");
+}
+
 GPtrArray *assembly_symbols(const char *assembly, const char *function)
 {
 	GPtrArray *symbols =

@@ -17,3 +17,6 @@ bool assembly_same(const char *one, const char *two, const char *function);
 GPtrArray *assembly_callers(const char *assembly, const char *function);
 
 bool symbol_is_of(const char *symbol, const char *function);
+
+/* The last word of a function's name, which its symbol has too; "" for an operator. */
+char *function_identifier(const char *function);

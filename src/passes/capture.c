@@ -1,12 +1,10 @@
 #include "passes/capture.h"
 
+#include "passes/assembly.h"
 #include "passes/files.h"
 #include "passes/pattern.h"
-#include "passes/remarks.h"
 #include "sys/file.h"
 #include "sys/text.h"
-
-enum { LARGEST_FILE = 1 << 30 };
 
 /*
  * One set of flags must suit both compilers. Clang passes over -specs, and calls the assembler that
@@ -20,7 +18,7 @@ enum { LARGEST_FILE = 1 << 30 };
 const char *capture_prepare(const char *folder, const char *function, const char *const *files,
 			    Arena *arena, GError **error)
 {
-	g_autofree char *identifier = remarks_identifier(function), *id = text_unique_id();
+	g_autofree char *identifier = function_identifier(function), *id = text_unique_id();
 	g_autoptr(GString) names = g_string_new(NULL);
 	const char *hook = files_embedded("hook.sh");
 
@@ -44,7 +42,7 @@ const char *capture_prepare(const char *folder, const char *function, const char
 static char *read_part(const char *unit, const char *name, Arena *arena)
 {
 	g_autofree char *path = g_build_filename(unit, name, NULL);
-	char *text = file_read(path, LARGEST_FILE, NULL, NULL);
+	char *text = files_read(path, NULL);
 
 	return text ? arena_keep(arena, text) : NULL;
 }
@@ -113,7 +111,7 @@ static bool read_unit(const char *folder, const char *path, Unit *unit, Arena *a
 		words + 1);
 
 	g_autofree char *name = pattern_find("^\\s*\\.file\\s+\"([^\"]*)\"", compiler->assembly);
-	g_autofree char *source = file_read(compiler->source, LARGEST_FILE, NULL, NULL);
+	g_autofree char *source = files_read(compiler->source, NULL);
 	g_autofree char *origin = source ? pattern_find("\\A(.*)", source) : NULL;
 	unit->file = arena_keep(arena, g_path_get_basename(name ? name : "?"));
 	unit->order = arena_printf(arena, "%s %s", origin ? origin : "",

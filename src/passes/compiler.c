@@ -1,11 +1,12 @@
 #include "passes/compiler.h"
 
+#include "passes/files.h"
 #include "passes/pattern.h"
 #include "sys/file.h"
 #include "sys/process.h"
 #include "sys/text.h"
 
-enum { TIME_LIMIT = 600, LARGEST_OUTPUT = 1 << 30, QUOTED_LENGTH = 300 };
+enum { TIME_LIMIT = 600, QUOTED_LENGTH = 300 };
 
 /* Options that are followed by a value. */
 #define TAKES_VALUE                                                                                \
@@ -64,6 +65,21 @@ void compiler_set_command(Compiler *compiler, const char *const *program,
 			compiler->options = words_join(arena, compiler->options, option);
 		word += has_value;
 	}
+}
+
+const char *const *compiler_options_but_debug(const Compiler *compiler)
+{
+	const char **kept = words_join(compiler->arena, compiler->options, NULL);
+	size_t count = 0;
+	bool is_value = false; /* as in -mllvm -gvn-max-num-deps=9 */
+
+	for (const char *const *word = compiler->options; *word; word++) {
+		if (is_value || !g_str_has_prefix(*word, "-g"))
+			kept[count++] = *word;
+		is_value = !is_value && pattern_matches(TAKES_VALUE, *word);
+	}
+	kept[count] = NULL;
+	return kept;
 }
 
 static char *ask(const char *const *argv, GError **error)
@@ -128,7 +144,7 @@ char *compiler_read(const Compiler *compiler, const char *name, GError **error)
 {
 	g_autofree char *path = g_build_filename(compiler->folder, name, NULL);
 
-	return file_read(path, LARGEST_OUTPUT, NULL, error);
+	return files_read(path, error);
 }
 
 const char *compiler_run(const Compiler *compiler, const char *const *more, GError **error)

@@ -16,10 +16,11 @@ typedef struct {
 	bool has_dumps;             /* GCC's, in the folder */
 } Compiler;
 
-/* Sets `program` and `options` from a driver's arguments, less its inputs, which it is not given.
- */
+/* Sets `program` and `options` from a driver's arguments, among which are no inputs. */
 void compiler_set_command(Compiler *compiler, const char *const *program,
 			  const char *const *arguments);
+
+const char *const *compiler_options_but_debug(const Compiler *compiler);
 
 /* For a command that a person gave: finds its family, and preprocesses `file` unless it is so. */
 bool compiler_open(Compiler *compiler, const char *command, const char *file, GError **error);

@@ -1,9 +1,12 @@
 #include "passes/files.h"
 
+#include "passes/ir.h"
 #include "sys/embedded.h"
 #include "sys/file.h"
 
 #include <sys/stat.h>
+
+enum { LARGEST_FILE = 1 << 30 };
 
 extern const EmbeddedFile passes_scripts[];
 
@@ -14,6 +17,18 @@ const char *files_embedded(const char *name)
 	while (!g_str_equal(file->name, name))
 		file++;
 	return file->data;
+}
+
+char *files_read(const char *path, GError **error)
+{
+	return file_read(path, LARGEST_FILE, NULL, error);
+}
+
+char *files_read_source(const char *path, GError **error)
+{
+	g_autofree char *text = files_read(path, error);
+
+	return text ? ir_clean(IR_SOURCE, text) : NULL;
 }
 
 bool files_write(const char *folder, const char *name, const char *text, GError **error)

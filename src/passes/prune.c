@@ -37,8 +37,7 @@ static bool is_declared(const Tokens *tokens, unsigned at, int parentheses)
 	return strchr(";,[={}:", *next) || g_str_equal(next, "__attribute__");
 }
 
-/* Reads up to a semicolon, or the brace that ends a function or a namespace. Gives the next token.
- */
+/* Reads up to a semicolon, or to the end of a function or namespace. Gives the next token. */
 static unsigned read_declaration(const Tokens *tokens, unsigned at, Declaration *declaration)
 {
 	int braces = 0, parentheses = 0;
@@ -74,8 +73,7 @@ static bool has_any(const GPtrArray *words, GHashTable *wanted)
 	return false;
 }
 
-/* Follows `names` to what declares them and on to what that mentions; or, upwards, the other way.
- */
+/* Follows `names` to their declarations and on to what those mention; or upwards, to users. */
 static void follow(GArray *declarations, GHashTable *names, bool upwards)
 {
 	for (bool grew = true; grew;) {

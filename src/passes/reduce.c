@@ -1,15 +1,15 @@
 #include "passes/reduce.h"
 
+#include "passes/assembly.h"
 #include "passes/files.h"
 #include "passes/pattern.h"
 #include "passes/prune.h"
-#include "passes/remarks.h"
 #include "sys/file.h"
 #include "sys/process.h"
 
 #include <unistd.h>
 
-enum { LARGEST_SOURCE = 256 << 20, CHECK_SECONDS = 600 };
+enum { CHECK_SECONDS = 600 };
 
 /* Lines. What fits on a screen reads better with its own names and shape than reduced further. */
 enum { SMALL_ENOUGH = 30 };
@@ -27,18 +27,7 @@ typedef struct {
 	Arena *arena;
 	const char *folder, *name;
 	const char *temporary; /* TMPDIR=... */
-	double seconds;
 } Reduction;
-
-char *reduce_signature(const PassResult *result)
-{
-	static const char *const ran[] = {"", " before", " after"};
-	bool has_remark = result->remark_count && result->remarks[0].kind == REMARK_OPTIMIZED;
-	g_autofree char *gist = has_remark ? remarks_gist(&result->remarks[0]) : NULL;
-
-	return g_strdup_printf("%s%s%s%s", result->pass ? result->pass : "", ran[result->ran],
-			       gist ? " " : "", gist ? gist : "");
-}
 
 static const char *command_line(const Compiler *compiler)
 {
@@ -51,7 +40,7 @@ static bool write_check(const Reduction *reduction, bool strict, GError **error)
 {
 	const Analysis *analysis = reduction->analysis;
 	const char *after = command_line(&analysis->compilers[PASS_AFTER]);
-	g_autofree char *signature = reduce_signature(analysis->result);
+	g_autofree char *signature = pass_signature(analysis->result);
 	g_autoptr(GString) script = g_string_new("#!/bin/sh\n");
 	Arena *arena = reduction->arena;
 	/* This very program, even if it has been replaced on disk. */
@@ -99,13 +88,6 @@ static bool is_installed(const char *program)
 	return path != NULL;
 }
 
-static char *read_clean(const char *path, GError **error)
-{
-	g_autofree char *text = file_read(path, LARGEST_SOURCE, NULL, error);
-
-	return text ? ir_clean(IR_SOURCE, text) : NULL;
-}
-
 static char *file_path(const Reduction *reduction)
 {
 	return arena_printf(reduction->arena, "%s/%s", reduction->folder, reduction->name);
@@ -127,7 +109,7 @@ static bool try_text(const Reduction *reduction, const char *text, bool *holds, 
 /* Sets `best` to the least that shows the difference: the function, its callers too, or all. */
 static bool prune(const Reduction *reduction, const char *source, const char **best, GError **error)
 {
-	g_autofree char *identifier = remarks_identifier(reduction->analysis->function);
+	g_autofree char *identifier = function_identifier(reduction->analysis->function);
 	const char *attempts[] = {
 		arena_keep(reduction->arena, prune_source(source, identifier, false)),
 		arena_keep(reduction->arena, prune_source(source, identifier, true)), source};
@@ -150,7 +132,7 @@ static bool run_reducer(const Reduction *reduction, const char *const *argv, con
 	g_auto(CommandResult) result = {0};
 	bool holds;
 
-	if (!run(reduction, argv, reduction->seconds, &result, error))
+	if (!run(reduction, argv, reduction->analysis->request->reduce_seconds, &result, error))
 		return false;
 	if (!command_succeeded(&result)) {
 		g_autofree char *end = command_describe_end(&result);
@@ -159,7 +141,7 @@ static bool run_reducer(const Reduction *reduction, const char *const *argv, con
 	}
 
 	/* It may have been stopped as it wrote. */
-	g_autofree char *text = read_clean(file_path(reduction), error);
+	g_autofree char *text = files_read_source(file_path(reduction), error);
 	if (!text || !try_text(reduction, text, &holds, error))
 		return false;
 	if (holds && strlen(text) < size) {
@@ -206,11 +188,13 @@ static bool run_llvm_reduce(Reduction *reduction, const char **best, GError **er
 		return false;
 	if (count_lines(*best) < count_lines(earlier)) {
 		reduction->name = of_ir.name;
-	} else {
-		/* IR is wordier than its source. */
-		*best = earlier;
-		test_case->reducer = NULL;
+		return true;
 	}
+	*best = earlier;
+	test_case->reducer = NULL;
+	if (!test_case->note)
+		test_case->note =
+			"C-Vise is not installed, and the IR that llvm-reduce left is no shorter";
 	return true;
 }
 
@@ -218,7 +202,7 @@ static bool reduce(Reduction *reduction, const char **path, GError **error)
 {
 	const Compiler *compiler = &reduction->analysis->compilers[PASS_BEFORE];
 	PassTestCase *test_case = &reduction->analysis->result->test_case;
-	g_autofree char *source = read_clean(compiler->source, error);
+	g_autofree char *source = files_read_source(compiler->source, error);
 	bool is_ir = g_str_has_suffix(reduction->name, ".ll"), ok = true;
 	const char *best = NULL;
 
@@ -240,14 +224,13 @@ static bool reduce(Reduction *reduction, const char **path, GError **error)
 	return files_write(reduction->folder, reduction->name, best, error);
 }
 
-bool reduce_source(const Analysis *analysis, const char *folder, double seconds, const char **path,
-		   GError **error)
+bool reduce_source(const Analysis *analysis, const char **path, GError **error)
 {
 	PassResult *result = analysis->result;
 	Arena *arena = analysis->arena;
 
-	result->test_case.note = seconds <= 0             ? "that was not asked for"
-				 : result->source_differs ? "the two sources differ"
+	result->test_case.note = analysis->request->reduce_seconds <= 0 ? "that was not asked for"
+				 : result->source_differs               ? "the two sources differ"
 				 : !result->pass ? "there is no pass whose difference could be kept"
 						 : NULL;
 	if (result->test_case.note)
@@ -258,14 +241,11 @@ bool reduce_source(const Analysis *analysis, const char *folder, double seconds,
 	if (!temporary)
 		return false;
 
-	Reduction reduction = {analysis,
-			       arena,
-			       folder,
+	Reduction reduction = {analysis, arena, analysis_path(analysis, "reduce", NULL),
 			       arena_printf(arena, "reduced%s",
 					    compiler_suffix(&analysis->compilers[PASS_BEFORE])),
-			       arena_printf(arena, "TMPDIR=%s", temporary),
-			       seconds};
-	bool ok = file_make_folder(folder, error) && reduce(&reduction, path, error);
+			       arena_printf(arena, "TMPDIR=%s", temporary)};
+	bool ok = file_make_folder(reduction.folder, error) && reduce(&reduction, path, error);
 	file_remove_tree(temporary, NULL);
 	return ok;
 }

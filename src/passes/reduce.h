@@ -4,11 +4,7 @@
 #include "passes/analysis.h"
 
 /*
- * This program's own command `passes` judges each attempt. Sets `path` to the reduced file in
- * `folder`; or leaves it NULL, with the reason in the result.
+ * This program's own command `passes` judges each attempt. Sets `path` to the reduced file; or
+ * leaves it NULL, with the reason in the result.
  */
-bool reduce_source(const Analysis *analysis, const char *folder, double seconds, const char **path,
-		   GError **error);
-
-/* The pass, where it ran, and the gist of the first optimisation that was lost or gained. */
-char *reduce_signature(const PassResult *result);
+bool reduce_source(const Analysis *analysis, const char **path, GError **error);

@@ -4,26 +4,6 @@
 
 enum { SHOWN_REMARKS = 12 };
 
-char *remarks_identifier(const char *function)
-{
-	if (pattern_matches("\\boperator\\b|\\{lambda", function))
-		return g_strdup("");
-
-	g_autofree char *bare = pattern_replace(
-		"(<(?:[^<>]++|(?1))*>)|(\\((?:[^()]++|(?2))*\\))|\\[[^]]*]| (const|volatile)\\b",
-		function, "");
-	char *word = pattern_find("([\\w$]+)[^\\w$]*\\z", bare);
-	return word ? word : g_strdup("");
-}
-
-char *remarks_gist(const PassRemark *remark)
-{
-	g_autofree char *words = pattern_replace("[\\d(:].*", remark->text, "");
-
-	return g_strdup_printf("%c%s: %s", remark->is_new ? '+' : '-', remark->pass,
-			       g_strstrip(words));
-}
-
 /* The numbers of values say nothing, nor do the costs of a call that both sides inline. */
 static char *make_key(const PassRemark *remark, bool with_place)
 {

@@ -38,3 +38,19 @@ const char *pass_reason(const PassResult *result)
 
 	return result->outcome == PASS_UNKNOWN ? result->reason : reasons[result->outcome];
 }
+
+char *pass_signature(const PassResult *result)
+{
+	static const char *const ran[] = {"", " before", " after"};
+	const PassRemark *first = result->remarks;
+
+	if (!result->pass)
+		return NULL;
+	if (!result->remark_count || first->kind != REMARK_OPTIMIZED)
+		return g_strconcat(result->pass, ran[result->ran], NULL);
+
+	/* Numbers and names would not survive a reduction. */
+	g_autofree char *gist = g_strndup(first->text, strcspn(first->text, G_CSET_DIGITS "(:"));
+	return g_strdup_printf("%s%s %c%s: %s", result->pass, ran[result->ran],
+			       first->is_new ? '+' : '-', first->pass, g_strstrip(gist));
+}

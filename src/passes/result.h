@@ -77,4 +77,7 @@ RECORD_DECLARE(PassResult);
 /* Why no pass is named, as a clause; NULL if one is. */
 const char *pass_reason(const PassResult *result);
 
+/* The pass, where it ran, and the gist of the first optimisation lost or gained; or NULL. */
+char *pass_signature(const PassResult *result);
+
 extern const char *const pass_side_words[], *const remark_kind_words[];

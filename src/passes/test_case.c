@@ -6,7 +6,7 @@
 #include "sys/archive.h"
 #include "sys/file.h"
 
-enum { LARGEST_SOURCE = 256 << 20, SHOWN_LINES = 60, SHOWN_BYTES = 4000 };
+enum { SHOWN_LINES = 60, SHOWN_BYTES = 4000 };
 
 typedef struct {
 	const Analysis *analysis;
@@ -29,20 +29,13 @@ static bool add(const Packer *packer, const char *name, const char *text, const 
 	return text && files_write(packer->folder, name, text, error);
 }
 
-static const char *read_source(const Packer *packer, const char *path, GError **error)
-{
-	char *text = file_read(path, LARGEST_SOURCE, NULL, error);
-
-	return text ? arena_keep(packer->arena, text) : NULL;
-}
-
 static bool add_side(const Packer *packer, PassSide side, GError **error)
 {
 	const Compiler *compiler = &packer->analysis->compilers[side];
 	PassResult *result = packer->analysis->result;
 
 	if (side == PASS_BEFORE || result->source_differs) {
-		const char *source = read_source(packer, compiler->source, error);
+		g_autofree char *source = files_read(compiler->source, error);
 
 		if (!add(packer, test_case_source(packer->analysis, side), source,
 			 "the function's file, preprocessed", error))
@@ -58,7 +51,7 @@ static bool add_side(const Packer *packer, PassSide side, GError **error)
 static bool add_reduced(const Packer *packer, const char *path, GError **error)
 {
 	PassTestCase *test_case = &packer->analysis->result->test_case;
-	const char *text = read_source(packer, path, error);
+	g_autofree char *text = files_read(path, error);
 
 	if (!add(packer, strrchr(path, '/') + 1, text, "reduced, with the same difference", error))
 		return false;
@@ -205,9 +198,9 @@ static const char *make_readme(const Packer *packer)
 	return arena_keep(packer->arena, g_string_free(text, false));
 }
 
-bool test_case_write(const Analysis *analysis, const char *reduced, const char *folder,
-		     const char *archive, GError **error)
+bool test_case_write(const Analysis *analysis, const char *reduced, GError **error)
 {
+	const char *folder = analysis_path(analysis, "test-case", NULL);
 	g_autoptr(GString) contents = g_string_new(NULL);
 	const Packer packer = {analysis, analysis->arena, folder, contents};
 
@@ -223,7 +216,7 @@ bool test_case_write(const Analysis *analysis, const char *reduced, const char *
 
 	g_auto(GStrv) names = file_list(folder, error);
 	analysis->result->test_case.exists =
-		names &&
-		archive_pack(archive, "test-case", folder, (const char *const *)names, error);
+		names && archive_pack(analysis->request->archive, "test-case", folder,
+				      (const char *const *)names, error);
 	return analysis->result->test_case.exists;
 }

@@ -6,6 +6,5 @@
 /* The name of a side's source in it. */
 const char *test_case_source(const Analysis *analysis, PassSide side);
 
-/* `folder` is made, to work in. `reduced` is a path, or NULL. */
-bool test_case_write(const Analysis *analysis, const char *reduced, const char *folder,
-		     const char *archive, GError **error);
+/* Writes the request's archive. `reduced` is a path, or NULL. */
+bool test_case_write(const Analysis *analysis, const char *reduced, GError **error);

@@ -3,7 +3,6 @@
 
 #include "passes/assembly.h"
 #include "passes/pattern.h"
-#include "passes/remarks.h"
 #include "sys/file.h"
 
 #define SECTION ";; Function "
@@ -168,7 +167,7 @@ static void read_dump(const Reader *reader, char *dump)
 
 	/* The inliner decides for the whole file, before the first section. */
 	for (size_t i = 0; reader->step.time == TIME_INLINER && i < reader->count; i++) {
-		g_autofree char *word = remarks_identifier(reader->traces[i].function);
+		g_autofree char *word = function_identifier(reader->traces[i].function);
 
 		add_remarks(reader, reader->collected[i].remarks, dump, word);
 	}
