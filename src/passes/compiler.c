@@ -89,20 +89,33 @@ static char *ask(const char *const *argv, GError **error)
 	return command_capture(&command, error);
 }
 
-static bool preprocess(Compiler *compiler, const char *const *argv, const char *file,
-		       GError **error)
+/* The predefined macros tell the family, and the language that the command takes the file for. */
+static bool take_source(Compiler *compiler, const char *const *argv, const char *file,
+			GError **error)
 {
 	Arena *arena = compiler->arena;
+	const char *path = arena_keep(arena, g_canonicalize_filename(file, NULL));
+	bool is_preprocessed = pattern_matches("\\.(ii?|ll)$", file);
 	g_autofree char *macros =
-		ask(words_join(arena, argv, WORDS("-w", "-E", "-dM", file)), error);
+		ask(is_preprocessed ? words_join(arena, compiler->program,
+						 WORDS("-E", "-dM", "-xc", "/dev/null"))
+				    : words_join(arena, argv, WORDS("-w", "-E", "-dM", path)),
+		    error);
 
 	if (!macros)
 		return false;
+	if (!strstr(macros, "#define __GNUC__ "))
+		return error_set(error, "%s is neither GCC nor Clang, or %s is not C or C++",
+				 argv[0], file);
+	compiler->family = strstr(macros, "#define __clang__ ") ? FAMILY_CLANG : FAMILY_GCC;
+	compiler->source = path;
+	if (is_preprocessed)
+		return true;
 	compiler->source = arena_printf(arena, "%s/case.%s", compiler->folder,
 					strstr(macros, "#define __cplusplus ") ? "ii" : "i");
 
-	const char *const *more = WORDS("-w", "-E", file, "-o", compiler->source);
-	g_autofree char *said = ask(words_join(arena, argv, more), error);
+	g_autofree char *said = ask(
+		words_join(arena, argv, WORDS("-w", "-E", path, "-o", compiler->source)), error);
 	return said != NULL;
 }
 
@@ -127,17 +140,7 @@ bool compiler_open(Compiler *compiler, const char *command, const char *file, GE
 	program[count] = NULL;
 	compiler_set_command(compiler, program, (const char *const *)argv + count);
 
-	g_autofree char *macros =
-		ask(words_join(arena, compiler->program, WORDS("-E", "-dM", "-xc", "/dev/null")),
-		    error);
-	if (!macros)
-		return false;
-	if (!strstr(macros, "#define __GNUC__ "))
-		return error_set(error, "%s is neither GCC nor Clang", argv[0]);
-	compiler->family = strstr(macros, "#define __clang__ ") ? FAMILY_CLANG : FAMILY_GCC;
-	compiler->source = arena_keep(arena, g_canonicalize_filename(file, NULL));
-	return pattern_matches("\\.(ii?|ll)$", file) ||
-	       preprocess(compiler, (const char *const *)argv, compiler->source, error);
+	return take_source(compiler, (const char *const *)argv, file, error);
 }
 
 char *compiler_read(const Compiler *compiler, const char *name, GError **error)

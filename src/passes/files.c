@@ -4,7 +4,7 @@
 #include "sys/embedded.h"
 #include "sys/file.h"
 
-#include <sys/stat.h>
+#include <unistd.h>
 
 enum { LARGEST_FILE = 1 << 30 };
 
@@ -35,7 +35,8 @@ bool files_write(const char *folder, const char *name, const char *text, GError 
 {
 	g_autofree char *path = g_build_filename(folder, name, NULL);
 
-	return file_write_atomic(path, text, strlen(text), error) &&
-	       (!g_str_has_prefix(text, "#!") || chmod(path, 0755) == 0 ||
-		error_set_errno(error, "cannot make %s executable", path));
+	/* Not synced, as it is scratch. An old file would keep its mode. */
+	unlink(path);
+	return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE,
+					g_str_has_prefix(text, "#!") ? 0777 : 0666, error);
 }

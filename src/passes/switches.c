@@ -88,12 +88,13 @@ static bool try_switch(const Compiler compilers[PASS_SIDES], const char *functio
 	g_autofree char *on = NULL, *off = NULL, *old_off = NULL;
 
 	if (!compile_with(after, known.on, function, &on, error) ||
-	    !compile_with(after, known.off, function, &off, error) ||
-	    !compile_with(before, known.off, function, &old_off, error))
+	    (!are_same(old, on) && !compile_with(after, known.off, function, &off, error)) ||
+	    (off && !are_same(old, off) &&
+	     !compile_with(before, known.off, function, &old_off, error)))
 		return false;
 	if (!on && !off)
 		return true;
-	result->switch_option = are_same(old, on) || !off ? known.on : known.off;
+	result->switch_option = off ? known.off : known.on;
 	result->switch_outcome = are_same(old, on) || are_same(old, off) ? SWITCH_RESTORES
 				 : are_same(old_off, off)                ? SWITCH_EQUALISES
 									 : SWITCH_FAILS;

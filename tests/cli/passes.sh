@@ -10,6 +10,10 @@ need() {
 	command -v "$1" >/dev/null || skip "$1 is missing"
 }
 
+# Clang prints its dumps a word at a time, so each unrolled loop costs seconds.
+ROLLED=-fno-unroll-loops
+SCALAR="-fno-vectorize $ROLLED"
+
 write_source() {
 	cat >sum.c <<-'END'
 		static int square(int x) { return x * x + 3; }
@@ -78,7 +82,7 @@ test_more_spills_are_told() {
 test_clang_lost_vectorisation_comes_with_the_input_of_the_pass() {
 	need clang
 	write_source
-	compare 0 'clang -O2' -fno-vectorize sum.c sum --test-case case.tar.gz
+	compare 0 "clang -O2 $ROLLED" -fno-vectorize sum.c sum --test-case case.tar.gz
 	expect_pass 'LLVM IR LoopVectorizePass both restores'
 	expect_remark false '^vectorized loop'
 	tar xf case.tar.gz
@@ -97,13 +101,13 @@ test_clang_passes_over_loops_and_of_the_back_end_are_named() {
 	write_source
 	compare 0 'clang -O1' '-mllvm -rotation-max-header-size=0' sum.c sum
 	expect_json out '.pass == "LoopRotatePass"'
-	compare 0 'clang -O2' '-mllvm -disable-lsr' sum.c sum --test-case case.tar.gz
+	compare 0 "clang -O2 $SCALAR" '-mllvm -disable-lsr' sum.c sum --test-case case.tar.gz
 	expect_json out '.pass == "loop-reduce" and .ran == "before"'
 	tar xf case.tar.gz
 	expect_text test-case/pass-input.ll '@sum('
 	expect_no_text test-case/pass-input.ll lsr.iv
 	clang -c test-case/pass-input.ll
-	compare 0 'clang -O2' '-mllvm -disable-block-placement' sum.c sum --test-case case.tar.gz
+	compare 0 "clang -O2 $SCALAR" '-mllvm -disable-block-placement' sum.c sum --test-case case.tar.gz
 	expect_json out '.stage == "machine IR" and .pass == "block-placement"'
 	tar xf case.tar.gz
 	expect_text test-case/pass-input.mir 'bb.0'
@@ -219,6 +223,35 @@ test_a_reduction_keeps_the_difference() {
 	cmp after/all.s test-case/reduced-after.s
 }
 
+# reduce_padded LINES: a function that has so many lines which its IR lacks.
+reduce_padded() {
+	{
+		echo 'int mix(int a, int b, int c, int d) { return a * b + (a - c) * (b - d) + c * d + (0'
+		printf '+ 0 * %d\n' $(seq "$1")
+		echo '); }'
+	} >padded.c
+	PATH=$PWD/bin compare 0 'clang -O0' '-mllvm -optimize-regalloc -mllvm -regalloc=basic' padded.c mix \
+		--test-case case.tar.gz --reduce 600
+}
+
+test_what_llvm_reduce_leaves_is_kept_only_if_it_is_shorter_than_the_source() {
+	need clang
+	mkdir bin
+	ln -s "$(realpath "$(command -v clang)")" bin/clang
+	ln -s "$(command -v sed)" "$(command -v cat)" bin
+	printf '#!/bin/sh\nsed -i "/^source_filename/d" "$4"\n' >bin/llvm-reduce
+	chmod +x bin/llvm-reduce
+	reduce_padded 30
+	expect_json out '.test_case | .reducer == null and .reduced_lines == 32 and (.note | contains("no shorter"))'
+	tar tf case.tar.gz >names
+	expect_no_text names reduced.ll
+	reduce_padded 90
+	expect_json out '.test_case | .reducer == "llvm-reduce" and .reduced_lines < 90 and .note == null'
+	tar xf case.tar.gz
+	expect_no_text test-case/reduced.ll source_filename
+	expect_status 0 sh test-case/run.sh clang clang
+}
+
 test_a_static_function_is_kept_with_its_callers() {
 	write_source
 	sed -i 's/^int sum/__attribute__((noinline)) static &/; 1i #include <stdio.h>' sum.c
@@ -274,9 +307,9 @@ test_a_hunt_names_the_pass_of_gcc_and_leaves_a_test_case() {
 
 test_a_hunt_names_the_pass_of_clang_and_withholds_private_sources() {
 	need clang
-	# The newest, as from 15 on Clang gives its assembler more options.
+	# The newest, as from 15 on Clang gives its assembler more options. -gvn is no debug option.
 	compiler_history "$(compgen -c clang | grep -E '^clang(-[0-9]+)?$' | sort -V | tail -1)" -fno-vectorize
-	hunt -save-temps=obj '.private = ["sum.c"]'
+	hunt "$ROLLED \${BISECT_CFLAGS:+-save-temps=obj} -mllvm -gvn-max-num-deps=99" '.private = ["sum.c"]'
 	expect_json cause '.pass == "LoopVectorizePass" and (.pass_details | .file == "sum.c"
 		and .archive == null and .difference == null and .test_case.reduced == null)'
 	expect_text shown 'There is no test case: the sources are licensed.'
