@@ -1,10 +1,9 @@
 #include "cli/commit_name.h"
 #include "cli/output.h"
 #include "cli/profiles.h"
-#include "export/counts.h"
 #include "export/lnt.h"
+#include "export/runs.h"
 #include "export/summary.h"
-#include "export/values.h"
 #include "profile/write.h"
 #include "report/choose.h"
 

@@ -6,8 +6,8 @@ static void add_finding(Csv *csv, const Report *report, const ReportFinding *fin
 	csv_number(csv, (double)finding->id);
 	csv_time(csv, finding->hunt->ended);
 	csv_text(csv, finding->hunt->job);
-	csv_text(csv, report_status_name(finding->status));
-	csv_text(csv, report_kind_name(finding->kind));
+	csv_text(csv, status_names[finding->status]);
+	csv_text(csv, kind_names[finding->kind]);
 	csv_text(csv, finding->triage);
 	csv_text(csv, finding->component);
 	csv_text(csv, finding->last_good.id);
@@ -21,7 +21,7 @@ static void add_finding(Csv *csv, const Report *report, const ReportFinding *fin
 	csv_number(csv, finding->change.high);
 	csv_number(csv, finding->benchmark_change.change);
 	csv_text(csv, finding->hidden ? "true" : "false");
-	csv_text(csv, report_code_name(finding->code));
+	csv_text(csv, code_names[finding->code]);
 	csv_text(csv, finding->quantity.score ? finding->quantity.score : finding->metric->name);
 	csv_text(csv, finding->fixed_by.id);
 	csv_text(csv, finding->quantity.score);

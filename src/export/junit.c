@@ -49,7 +49,7 @@ static bool add_failure(GString *out, const Reports *reports, const ReportHunt *
 			g_autofree char *effect = phrase_effect(finding);
 
 			html_add(out, "      <failure type=\"%s\" message=\"%s\">",
-				 report_status_name(report->status), effect);
+				 status_names[report->status], effect);
 		}
 		g_autofree char *text = report_to_text(report, &options);
 		html_add(out, "%s%s", failed ? "\n" : "", text);

@@ -112,7 +112,7 @@ static void add_commit(GString *out, const ReportCommit *commit)
 
 static void add_heading(GString *out, const Report *report)
 {
-	const char *status = report_status_name(report->status);
+	const char *status = status_names[report->status];
 
 	g_string_append_printf(out, "### %c%s: ", g_ascii_toupper(*status), status + 1);
 	add_code(out, report->component, false);
@@ -155,9 +155,9 @@ static void add_finding(GString *out, const ReportFinding *finding, bool with_jo
 	if (!report_finding_is_failure(finding))
 		g_string_append_printf(out, " | %s | %s%s | %s |\n", change, whole,
 				       report_finding_is_hidden(finding) ? " (hidden)" : "",
-				       report_code_name(finding->code));
+				       code_names[finding->code]);
 	else
-		g_string_append_printf(out, " | `%s` | | |\n", report_kind_name(finding->kind));
+		g_string_append_printf(out, " | `%s` | | |\n", kind_names[finding->kind]);
 }
 
 static void add_report(GString *out, const Reports *reports, const Report *report)

@@ -54,7 +54,7 @@ bool culprit_load(Culprit *culprit, const Notice *notice, SearchStatus status, c
 		culprit->own = *report;
 		culprit->own.finding_count = own_count;
 		culprit->thread =
-			g_strdup_printf("%s/%s", report_status_name(status),
+			g_strdup_printf("%s/%s", status_names[status],
 					store_culprit_original(notice->store, notice->arena, sha));
 		break;
 	}

@@ -24,7 +24,7 @@ static void add_line(GString *text, const ReportFinding *finding)
 {
 	g_autofree char *place = phrase_place(finding);
 	g_autofree char *amount = report_finding_is_failure(finding)
-					  ? g_strdup(report_kind_name(finding->kind))
+					  ? g_strdup(kind_names[finding->kind])
 					  : phrase_finding_percent(finding);
 
 	g_string_append_printf(text, "  %s: %s", finding->hunt->job, finding->benchmark->name);

@@ -50,3 +50,13 @@ const char *html_style_sheet(void)
 
 	return render_assets[0].data;
 }
+
+GString *html_start_page(GString *out, const char *title)
+{
+	html_add(out,
+		 "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+		 "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+		 "<title>%s</title>\n",
+		 title);
+	return out;
+}

@@ -12,5 +12,8 @@ void html_link(GString *out, const char *address, const char *label);
 /* The same for a name that may have been shortened, with the whole as its tooltip. */
 void html_name(GString *out, const char *address, const char *label, const char *whole);
 
+/* Up to the title, with the head left open. Gives `out` back. */
+GString *html_start_page(GString *out, const char *title);
+
 /* Light and dark; for the classes of document.h and figure.h. */
 const char *html_style_sheet(void);

@@ -4,6 +4,7 @@
 #include "report/address.h"
 #include "report/layout_pass.h"
 #include "report/phrase.h"
+#include "report/quantity.h"
 #include "state/paths.h"
 #include "sys/json.h"
 
@@ -231,13 +232,12 @@ static void write_pass(Document *document, const ReportFinding *finding,
 {
 	g_autofree char *archive = name_archive(
 		finding->hunt, json_get_text(finding->cause->pass.details, "archive"), options);
-	g_autofree char *function = phrase_function(finding);
 	g_autoptr(Arena) arena = arena_new();
 	PassResult result;
 
 	if (!read_pass(&finding->cause->pass, &result, arena) || !result.before.command)
 		return;
-	document_heading(document, "Inside the compiler: %s", function);
+	document_heading(document, "Inside the compiler: %s", finding->short_function);
 	layout_pass(document, &result, archive, options);
 }
 
@@ -282,22 +282,22 @@ static json_t *layout_to_json(const Cause *cause)
 
 	for (size_t i = 0; i < layout->count; i++)
 		json_array_append_new(each, json_finite(expm1(layout->layouts[i].mean)));
-	return json_pack("{s:o,s:o,s:o,s:[oo],s:b,s:b,s:o}", "reason",
-			 reason_to_json(cause, &layout->state, layout->outcome), "layouts", each,
-			 "change", json_finite(all.change), "interval", json_finite(all.low),
-			 json_finite(all.high), "moved_loops", moved_loops(layout), "reordered",
-			 layout->is_reordered, "alignment", json_text(layout->alignment));
+	return change_add_to_json(json_pack("{s:o,s:o,s:b,s:b,s:o}", "reason",
+					    reason_to_json(cause, &layout->state, layout->outcome),
+					    "layouts", each, "moved_loops", moved_loops(layout),
+					    "reordered", layout->is_reordered, "alignment",
+					    json_text(layout->alignment)),
+				  all);
 }
 
 static json_t *revert_to_json(const Cause *cause)
 {
 	const CauseRevert *revert = &cause->revert;
+	json_t *details = json_pack("{s:o,s:o,s:i}", "reason",
+				    reason_to_json(cause, &revert->state, revert->outcome), "tip",
+				    json_text(revert->tip), "pairs", revert->pairs);
 
-	return json_pack("{s:o,s:o,s:o,s:[oo],s:i}", "reason",
-			 reason_to_json(cause, &revert->state, revert->outcome), "tip",
-			 json_text(revert->tip), "change", json_finite(revert->gain), "interval",
-			 json_finite(revert->low), json_finite(revert->high), "pairs",
-			 revert->pairs);
+	return change_add_to_json(details, (SearchChange){revert->gain, revert->low, revert->high});
 }
 
 static json_t *pass_to_json(const Cause *cause)

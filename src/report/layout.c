@@ -21,7 +21,7 @@ static void add_affected(Table *table, const ReportFinding *finding, bool with_j
 	if (report_finding_is_failure(finding)) {
 		table_add(table, CELL_NUMBER, "-");
 		table_add(table, CELL_NUMBER, "-");
-		table_add(table, CELL_NUMBER, report_kind_name(finding->kind));
+		table_add(table, CELL_NUMBER, kind_names[finding->kind]);
 		table_add(table, CELL_NUMBER, "-");
 	} else {
 		table_take(table, CELL_NUMBER, phrase_cost(finding, finding->before));
@@ -30,7 +30,7 @@ static void add_affected(Table *table, const ReportFinding *finding, bool with_j
 		table_take(table, CELL_NUMBER, format_percent(finding->benchmark_change.change));
 	}
 	table_take(table, CELL_TEXT,
-		   g_strconcat(report_code_name(finding->code),
+		   g_strconcat(code_names[finding->code],
 			       report_finding_is_hidden(finding) ? ", hidden" : "",
 			       state ? ", " : "", state, NULL));
 }
@@ -86,7 +86,7 @@ static void write_whole_names(Document *document, const Report *report)
 
 	for (size_t i = 0; i < report->finding_count; i++) {
 		const char *whole = report->findings[i]->function;
-		g_autofree char *shown = phrase_function(report->findings[i]);
+		const char *shown = report->findings[i]->short_function;
 
 		if (g_strcmp0(shown, whole) == 0 || !g_hash_table_add(seen, (char *)whole))
 			continue;
@@ -114,12 +114,12 @@ void layout_report_summary(Document *document, const Report *report, const Rende
 static void write_briefly(Document *document, const Report *report, const RenderOptions *options)
 {
 	const ReportFinding *first = report->findings[0];
-	g_autofree char *shown = phrase_function(first);
 	const json_t *rows = json_object_get(json_object_get(first->why, "annotation"), "rows");
 
 	for (size_t i = 0; i < MIN(report->finding_count, MOST_EXPLAINED); i++)
 		layout_why(document, report->findings[i], i == 0, true);
-	if (report->finding_count > 1 || rows || g_strcmp0(shown, first->function) != 0)
+	if (report->finding_count > 1 || rows ||
+	    g_strcmp0(first->short_function, first->function) != 0)
 		document->format->paragraph(
 			document, options->state ? "`bisect show --evidence` has every function, "
 						   "with its whole name and listing, and each run."

@@ -148,7 +148,7 @@ void layout_first_screen(Document *document, const Report *report, const RenderO
 	g_autofree char *verdict = phrase_verdict(report);
 	g_autoptr(Table) facts = table_new(NULL);
 
-	document->format->title(document, report_status_name(report->status), verdict);
+	document->format->title(document, status_names[report->status], verdict);
 	if (options->note)
 		document->format->paragraph(document, options->note);
 

@@ -123,7 +123,7 @@ static void add_moved(Table *table, const ReportBenchmark *benchmark)
 			table_add(table, CELL_NUMBER, function->after > 0 ? "new" : "gone");
 			table_add(table, CELL_TEXT, NULL);
 		}
-		table_add(table, CELL_TEXT, report_code_name(function->code));
+		table_add(table, CELL_TEXT, code_names[function->code]);
 	}
 }
 

@@ -11,7 +11,7 @@ static void add_listed(Table *table, const Report *report, const ReportFinding *
 {
 	table_start_row(table);
 	table_take(table, CELL_CODE, g_strndup(report->commit.id, REPORT_SHORT_ID));
-	table_add(table, CELL_TEXT, report_status_name(finding->status));
+	table_add(table, CELL_TEXT, status_names[finding->status]);
 	table_add(table, CELL_TEXT,
 		  finding->is_reverted     ? "reverted"
 		  : report_is_real(report) ? finding->triage
@@ -20,9 +20,9 @@ static void add_listed(Table *table, const Report *report, const ReportFinding *
 	table_add(table, CELL_TEXT, finding->benchmark->name);
 	layout_place(table, finding);
 	table_take(table, CELL_NUMBER,
-		   report_finding_is_failure(finding) ? g_strdup(report_kind_name(finding->kind))
+		   report_finding_is_failure(finding) ? g_strdup(kind_names[finding->kind])
 						      : phrase_finding_percent(finding));
-	table_add(table, CELL_TEXT, report_code_name(finding->code));
+	table_add(table, CELL_TEXT, code_names[finding->code]);
 	if (report->status == SEARCH_CONFIRMED && report->commit.subject)
 		table_take(table, CELL_TEXT, text_clean_line(report->commit.subject, 50));
 }
@@ -64,8 +64,7 @@ static void write_other_findings(Document *document, const Reports *reports)
 
 		for (size_t f = 0; !report_is_real(report) && f < report->finding_count; f++)
 			if (!overview_shows_gain(report->findings[f]))
-				table_take_fact(table, report_status_name(report->status),
-						CELL_PROSE,
+				table_take_fact(table, status_names[report->status], CELL_PROSE,
 						describe_briefly(report, report->findings[f]));
 	}
 	document_section(document, table, "Looked at, and nobody blamed");
@@ -130,7 +129,7 @@ static void write_verdicts(Document *document, const Reports *reports, const Ren
 
 		if (!report_is_real(report))
 			continue;
-		table_take_fact(table, report_status_name(report->status), CELL_PROSE,
+		table_take_fact(table, status_names[report->status], CELL_PROSE,
 				phrase_verdict(report));
 		if (options->state && report->folder)
 			table_take_fact(table, "", CELL_CODE,

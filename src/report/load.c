@@ -253,7 +253,9 @@ Reports *reports_load(Store *store, const char *state, const ReportQuery *query,
 	g_autoptr(GHashTable) by_key = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GPtrArray) hunts = g_ptr_array_new();
 	g_autoptr(GPtrArray) gain_hunts = g_ptr_array_new();
-	Loader loader = {store, state, arena_new(), jobs, hunts_by_id};
+	Loader loader = {store,       state,
+			 arena_new(), jobs,
+			 hunts_by_id, .is_list = !query->hunt && query->depth == REPORT_BRIEF};
 	Gathered all = {drafts, by_key, hunts, gain_hunts};
 
 	bool gathered = gather_each(&loader, &all, gain_hunts, *query, query->gain_hunts, error) &&

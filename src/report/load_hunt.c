@@ -82,7 +82,6 @@ static void describe_job(Arena *arena, ReportHunt *hunt, const Job *job)
 
 		components[i] = (ReportComponent){arena_line(arena, component->name),
 						  arena_line(arena, component->repo),
-						  arena_line(arena, component->branch),
 						  command_line(arena, component->build.command)};
 	}
 	hunt->components = components;
@@ -155,7 +154,7 @@ static void describe_values(Loader *loader, const Job *job, const JobBenchmark *
 	if (recipe && benchmark->ends.unresolved)
 		benchmark->noisy_threshold =
 			job_threshold(job, recipe, benchmark->noisy_metric, benchmark->noisy_score);
-	if (recipe && benchmark->last_run)
+	if (recipe && benchmark->last_run && !loader->is_list)
 		benchmark->judged_values = list_judged_values(loader, job, recipe, benchmark);
 }
 
@@ -214,7 +213,6 @@ static ReportHunt read_hunt(Loader *loader, int64_t id, const HuntReportRow *row
 		.kind = arena_line(loader->arena, row->kind),
 		.state = row->state,
 		.mails = row->mails,
-		.is_history = row->is_history,
 		.is_triaged = row->is_triaged,
 		.is_trial = row->is_trial,
 		.compares_ends = row->compares_ends,

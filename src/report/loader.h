@@ -10,6 +10,7 @@ typedef struct {
 	Arena *arena;
 	GHashTable *jobs;  /* by config */
 	GHashTable *hunts; /* LoadedHunt, by id */
+	bool is_list;      /* which does not say what each benchmark was judged by */
 } Loader;
 
 typedef struct {

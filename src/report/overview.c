@@ -59,23 +59,16 @@ Geomean overview_geomean(const ReportHunt *const *hunts, size_t count, const Met
 	return geomean;
 }
 
-static json_t *change_to_json(SearchChange change)
-{
-	return json_pack("{s:o,s:[oo]}", "change", json_finite(change.change), "interval",
-			 json_finite(change.low), json_finite(change.high));
-}
-
 void overview_add_geomean(json_t *entry, const ReportHunt *const *hunts, size_t count)
 {
 	if (!count || !hunts[0]->compares_ends)
 		return;
 
 	Geomean geomean = overview_geomean(hunts, count, NULL);
-	json_t *member = change_to_json(geomean.change);
+	json_t *member = json_pack("{s:i,s:i}", "benchmarks", (int)geomean.count, "left_out",
+				   (int)geomean.left_out);
 
-	json_object_update_new(member, json_pack("{s:i,s:i}", "benchmarks", (int)geomean.count,
-						 "left_out", (int)geomean.left_out));
-	json_object_set_new(entry, "geomean", member);
+	json_object_set_new(entry, "geomean", change_add_to_json(member, geomean.change));
 }
 
 static json_t *metric_to_json(const OverviewMetric *row)
@@ -84,20 +77,18 @@ static json_t *metric_to_json(const OverviewMetric *row)
 
 	json_object_update_new(entry,
 			       json_pack("{s:f,s:f}", "before", row->before, "after", row->after));
-	json_object_update_new(entry, change_to_json(row->change));
-	return entry;
+	return change_add_to_json(entry, row->change);
 }
 
 static json_t *function_to_json(const OverviewFunction *function)
 {
 	json_t *entry = json_pack("{s:o,s:s,s:f,s:f}", "name", json_text(function->name), "code",
-				  report_code_name(function->code), "before", function->before,
-				  "after", function->after);
+				  code_names[function->code], "before", function->before, "after",
+				  function->after);
 	bool has_ratio = function->before > 0 && function->after > 0;
 
-	json_object_update_new(entry, change_to_json(has_ratio ? function->change
-							       : (SearchChange){NAN, NAN, NAN}));
-	return entry;
+	return change_add_to_json(entry,
+				  has_ratio ? function->change : (SearchChange){NAN, NAN, NAN});
 }
 
 static json_t *changed_to_json(const OverviewFunction *function)

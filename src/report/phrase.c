@@ -69,8 +69,7 @@ char *phrase_effect(const ReportFinding *finding)
 
 	g_autofree char *size = format_magnitude(finding->change.change);
 	const char *verb = finding->status == SEARCH_INCONCLUSIVE ? "may be" : "is";
-	g_autofree char *function = phrase_function(finding);
-	GString *effect = g_string_new(function ? function : benchmark);
+	GString *effect = g_string_new(finding->function ? finding->short_function : benchmark);
 
 	if (finding->status == SEARCH_DISMISSED)
 		g_string_append(effect, " has not regressed");

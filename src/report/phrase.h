@@ -26,10 +26,7 @@ char *phrase_amount(const ReportFinding *finding);
 char *phrase_certainty(const ReportFinding *finding);
 char *phrase_code(const ReportFinding *finding);
 
-/* The short name of its function, or NULL. */
-char *phrase_function(const ReportFinding *finding);
-
-/* That, or its value such as "elapsed time"; NULL for the benchmark as a whole. */
+/* Its function's short name, or its value such as "elapsed time"; NULL for a whole benchmark. */
 char *phrase_place(const ReportFinding *finding);
 
 /* A cost of its kind, such as "644" or "12.5 MiB"; and what that is: "samples", "peak memory". */

@@ -1,20 +1,13 @@
 /* The phrases on a finding about elapsed time, memory or a score. */
-#include "render/short_name.h"
 #include "report/phrase.h"
 #include "report/quantity.h"
 
 #include <math.h>
 
-char *phrase_function(const ReportFinding *finding)
-{
-	return finding->short_function ? g_strdup(finding->short_function)
-				       : name_shorten(finding->function);
-}
-
 char *phrase_place(const ReportFinding *finding)
 {
 	return report_finding_is_value(finding) ? quantity_name(&finding->quantity)
-						: phrase_function(finding);
+						: g_strdup(finding->short_function);
 }
 
 char *phrase_cost(const ReportFinding *finding, double cost)

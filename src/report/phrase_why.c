@@ -253,7 +253,6 @@ char *phrase_caller(const ReportFinding *finding)
 		return NULL;
 
 	g_autofree char *name = name_shorten(json_get_text(caller, "name"));
-	g_autofree char *function = phrase_function(finding);
 	if (json_array_size(callers) == 1)
 		return g_strdup_printf("All its samples come from calls by %s.", name);
 
@@ -265,5 +264,6 @@ char *phrase_caller(const ReportFinding *finding)
 			"Its callers' shares hardly changed: it costs more for all of them.");
 	return g_strdup_printf("The caller whose share grew is %s: from %.0f%% to %.0f%% of the "
 			       "samples in %s.",
-			       name, 100 * old_cost / before, 100 * new_cost / after, function);
+			       name, 100 * old_cost / before, 100 * new_cost / after,
+			       finding->short_function);
 }

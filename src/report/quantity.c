@@ -98,3 +98,11 @@ json_t *quantity_to_json(const Quantity *quantity)
 		json_text(quantity->score), "unit", json_text(quantity_unit(quantity)), "better",
 		quantity->higher_is_better ? "higher" : "lower", "per_work", quantity->is_per_work);
 }
+
+json_t *change_add_to_json(json_t *object, SearchChange change)
+{
+	json_object_update_new(
+		object, json_pack("{s:o,s:[oo]}", "change", json_finite(change.change), "interval",
+				  json_finite(change.low), json_finite(change.high)));
+	return object;
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "render/axis.h"
+#include "search/search.h"
 #include "store/value.h"
 #include "sys/json.h"
 
@@ -34,3 +35,6 @@ bool quantity_equal(const Quantity *one, const Quantity *other);
 
 /* {"metric", "score", "unit", "better", "per_work"} */
 json_t *quantity_to_json(const Quantity *quantity);
+
+/* Sets "change" and "interval", and gives the object back. */
+json_t *change_add_to_json(json_t *object, SearchChange change);

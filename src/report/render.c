@@ -29,22 +29,10 @@ char *reports_to_list(const Reports *reports)
 	return g_string_free(document.out, FALSE);
 }
 
-static GString *start_page(const char *title)
-{
-	GString *out = g_string_new(NULL);
-
-	html_add(out,
-		 "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-		 "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-		 "<title>%s</title>\n",
-		 title);
-	return out;
-}
-
 char *report_to_mail_html(const Report *report, const RenderOptions *options)
 {
 	g_autofree char *title = phrase_title(report);
-	Document document = {&document_mail, start_page(title)};
+	Document document = {&document_mail, html_start_page(g_string_new(NULL), title)};
 
 	html_add(document.out, "</head>\n<body>\n<div style=\"max-width:860px;line-height:1.45;"
 			       "font-family:Helvetica,Arial,sans-serif;font-size:14px\">\n");
@@ -57,7 +45,7 @@ char *reports_to_html(const Reports *reports, const RenderOptions *options)
 {
 	g_autofree char *title =
 		reports->count ? phrase_title(reports->reports) : verdict_headline(reports);
-	Document document = {&document_page, start_page(title)};
+	Document document = {&document_page, html_start_page(g_string_new(NULL), title)};
 
 	g_string_append_printf(document.out,
 			       "<meta http-equiv=\"Content-Security-Policy\" "

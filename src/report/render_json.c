@@ -24,11 +24,6 @@ static json_t *text_taken(char *text)
 	return value;
 }
 
-static json_t *interval_to_json(SearchChange change)
-{
-	return json_pack("[oo]", json_finite(change.low), json_finite(change.high));
-}
-
 json_t *report_point_to_json(const ReportHunt *hunt, const char *const *commits)
 {
 	json_t *point = json_object();
@@ -115,13 +110,14 @@ static void add_measurement(json_t *entry, const ReportFinding *finding)
 	set(entry, "unit", json_text(is_value ? quantity_unit(quantity) : finding->metric->unit));
 	set(entry, "better", json_string(quantity->higher_is_better ? "higher" : "lower"));
 	set(entry, "per_work", json_boolean(quantity->is_per_work));
-	set(entry, "change", json_finite(finding->change.change));
-	set(entry, "interval", interval_to_json(finding->change));
+	change_add_to_json(entry, finding->change);
 	set(entry, "benchmark_change", json_finite(finding->benchmark_change.change));
-	set(entry, "benchmark_interval", interval_to_json(finding->benchmark_change));
+	set(entry, "benchmark_interval",
+	    json_pack("[oo]", json_finite(finding->benchmark_change.low),
+		      json_finite(finding->benchmark_change.high)));
 	set(entry, "hidden", json_boolean(finding->hidden));
-	set(entry, "code", json_text(report_code_name(finding->code)));
-	set(entry, "kind", json_text(report_kind_name(finding->kind)));
+	set(entry, "code", json_text(code_names[finding->code]));
+	set(entry, "kind", json_text(kind_names[finding->kind]));
 	set(entry, "before", json_finite(finding->before));
 	set(entry, "after", json_finite(finding->after));
 	set(entry, "pairs", json_integer(finding->pair_count));
@@ -137,7 +133,7 @@ json_t *report_finding_to_json(const Report *report, const ReportFinding *findin
 	for (size_t i = 0; i < finding->candidate_count; i++)
 		json_array_append_new(candidates, json_text(finding->candidates[i].id));
 
-	set(entry, "status", json_text(report_status_name(finding->status)));
+	set(entry, "status", json_text(status_names[finding->status]));
 	set(entry, "component", json_text(finding->component));
 	set(entry, "benchmark", json_text(timed_build_benchmark(finding->benchmark->name)));
 	set(entry, "function", json_text(finding->function));
@@ -179,8 +175,7 @@ static json_t *benchmark_to_json(const ReportBenchmark *benchmark)
 	if (benchmark->compared) {
 		set(entry, "identical", json_boolean(ends->identical));
 		set(entry, "pairs", json_integer(ends->pairs));
-		set(entry, "change", json_finite(ends->change.change));
-		set(entry, "interval", interval_to_json(ends->change));
+		change_add_to_json(entry, ends->change);
 		set(entry, "resolution", json_finite(ends->resolution));
 		set(entry, "function_resolution", json_finite(ends->function_resolution));
 		set(entry, "too_noisy", json_boolean(ends->too_noisy));

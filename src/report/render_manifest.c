@@ -7,7 +7,7 @@ static json_t *claim_to_json(const ReportFinding *finding)
 	g_autofree char *summary = phrase_effect(finding);
 
 	return json_pack("{s:s,s:s,s:s?,s:s*,s:s*,s:s,s:o,s:o,s:o}", "status",
-			 report_status_name(finding->status), "benchmark", finding->benchmark->name,
+			 status_names[finding->status], "benchmark", finding->benchmark->name,
 			 "function", finding->function, "metric", finding->quantity.metric, "score",
 			 finding->quantity.score, "summary", summary, "change",
 			 json_finite(finding->change.change), "good",

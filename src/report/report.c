@@ -1,6 +1,5 @@
 #include "report/report.h"
 
-#include "store/names.h"
 #include "sys/arena.h"
 
 void reports_free(Reports *reports)
@@ -23,10 +22,7 @@ bool report_names_commit(const Report *report)
 
 bool reports_any_real(const Reports *reports)
 {
-	for (size_t i = 0; i < reports->count; i++)
-		if (report_is_real(&reports->reports[i]))
-			return true;
-	return false;
+	return reports->count && report_is_real(reports->reports);
 }
 
 bool report_lacks_symbols(const ReportBenchmark *benchmark)
@@ -119,19 +115,4 @@ bool report_is_luck(const Report *report)
 			return false;
 	}
 	return has_luck;
-}
-
-const char *report_status_name(SearchStatus status)
-{
-	return status_names[status];
-}
-
-const char *report_kind_name(SearchKind kind)
-{
-	return kind_names[kind];
-}
-
-const char *report_code_name(SearchCode code)
-{
-	return code_names[code];
 }

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "store/cause.h"
+#include "store/names.h"
 #include "store/report.h"
 
 enum { REPORT_SHORT_ID = 12 };
@@ -20,7 +21,7 @@ typedef struct {
 } ReportCommit;
 
 typedef struct {
-	const char *name, *repo, *branch, *build;
+	const char *name, *repo, *build;
 } ReportComponent;
 
 /* A hunt, which is also the configuration in which a finding was made. */
@@ -29,10 +30,9 @@ typedef struct {
 	const char *job;
 	const char *kind; /* as the store spells it */
 	HuntState state;
-	bool mails, is_history, is_triaged;        /* of its kind */
-	bool is_unaudited;                         /* a build from clean trees ran out of time */
-	bool is_trial, compares_ends, names_gains; /* of its kind too */
-	bool has_claims; /* it searches for nothing, but tests again what was found before */
+	bool mails, is_triaged, is_trial, compares_ends, names_gains; /* of its kind */
+	bool is_unaudited; /* a build from clean trees ran out of time */
+	bool has_claims;   /* it searches for nothing, but tests again what was found before */
 	const char *target, *flags;
 	const char *dashboard_url;
 	const Metric *metric;
@@ -206,8 +206,3 @@ bool report_is_layout_effect(const Report *report);
 
 /* True if experiments have shown luck, and all else that the commit did was to move functions. */
 bool report_is_luck(const Report *report);
-
-/* "confirmed"; "slower", "times_out"; "changed": as the JSON spells them. */
-const char *report_status_name(SearchStatus status);
-const char *report_kind_name(SearchKind kind);
-const char *report_code_name(SearchCode code);

@@ -15,13 +15,12 @@ static void add_rows(Table *table, bool is_fixed, const Report *report)
 		table_add(table, CELL_TEXT, finding->benchmark->name);
 		table_add(table, CELL_CODE, place ? place : "(whole)");
 		table_take(table, CELL_NUMBER,
-			   report_finding_is_failure(finding)
-				   ? g_strdup(report_kind_name(finding->kind))
-				   : phrase_finding_change(finding));
+			   report_finding_is_failure(finding) ? g_strdup(kind_names[finding->kind])
+							      : phrase_finding_change(finding));
 		table_take(table, CELL_NUMBER, g_strdup_printf("%u", finding->pair_count));
 		table_add(table, CELL_TEXT,
 			  is_fixed && report_is_real(report) ? "remains"
-							     : report_status_name(finding->status));
+							     : status_names[finding->status]);
 		if (!report_is_real(report))
 			table_add(table, CELL_PROSE, finding->reason);
 	}

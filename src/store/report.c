@@ -174,8 +174,7 @@ PlaceRow *store_report_candidates(Store *store, Arena *arena, int64_t finding, s
 
 RECORD_DEFINE(HuntReportRow, FIELDS(HuntReportRow, config, good, started_at, ended_at, kind),
 	      FIELD_WORD(HuntReportRow, state, hunt_state_names),
-	      FIELDS(HuntReportRow, mails, is_history, is_triaged, has_claims, is_unaudited, builds,
-		     runs),
+	      FIELDS(HuntReportRow, mails, is_triaged, has_claims, is_unaudited, builds, runs),
 	      FIELDS(HuntReportRow, good_commits, bad_commits, warnings, boards, is_trial,
 		     compares_ends, names_gains));
 
@@ -183,7 +182,7 @@ HuntReportRow *store_report_hunt(Store *store, Arena *arena, int64_t hunt)
 {
 	return store_record(
 		store, arena, RECORD(HuntReportRow),
-		"SELECT config, good, started_at, ended_at, kind, state, mails, is_history,"
+		"SELECT config, good, started_at, ended_at, kind, state, mails,"
 		" is_triaged, json_array_length(settings, '$.claims') AS has_claims, builds, runs,"
 		" settings ->> 'audit_timed_out' AS is_unaudited,"
 		" is_trial, compares_ends, names_gains,"

@@ -86,7 +86,7 @@ typedef struct {
 	int64_t config, good, started_at, ended_at;
 	const char *kind;
 	HuntState state;
-	bool mails, is_history, is_triaged, has_claims, is_unaudited;
+	bool mails, is_triaged, has_claims, is_unaudited;
 	bool is_trial, compares_ends, names_gains;
 	unsigned builds, runs;
 	const json_t *good_commits, *bad_commits;

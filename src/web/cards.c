@@ -140,7 +140,7 @@ static void write_states(Page *page, const Report *report)
 			 page_keep(page, phrase_fix(first)));
 	else if (!g_str_equal(triage, "open"))
 		part_state(page, triage);
-	part_state(page, report_status_name(report->status));
+	part_state(page, status_names[report->status]);
 	html_add(page->out, "</div>");
 }
 
@@ -148,7 +148,7 @@ static void write_card(Page *page, const Report *report)
 {
 	const ReportFinding *first = report->findings[0];
 	size_t own = count_in_job(report, report->finding_count, first->hunt->job);
-	const char *status = report_status_name(report->status);
+	const char *status = status_names[report->status];
 
 	html_add(page->out, "<li><div class=\"size %s\">%s</div>",
 		 report_finding_is_live(first) ? part_tone(status) : "grey", size_of(page, first));

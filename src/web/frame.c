@@ -7,12 +7,12 @@
 
 static void write_head(GString *out, const Page *page)
 {
-	html_add(out,
-		 "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-		 "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-		 "<title>%s - bisect</title>\n<link rel=\"stylesheet\" href=\"%sstyle.css\">\n"
+	g_autofree char *title = g_strconcat(page->title, " - bisect", NULL);
+
+	html_add(html_start_page(out, title),
+		 "<link rel=\"stylesheet\" href=\"%sstyle.css\">\n"
 		 "<link rel=\"icon\" href=\"%sicon.svg\">\n",
-		 page->title, page->root, page->root);
+		 page->root, page->root);
 	if (page_text(page, "refresh"))
 		html_add(out, "<meta http-equiv=\"refresh\" content=\"%s\">\n",
 			 page_text(page, "refresh"));

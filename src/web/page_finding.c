@@ -110,8 +110,7 @@ static void write_history(Page *page, const ReportFinding *finding, const Findin
 		return;
 	part_heading(page,
 		     page_format(page, "%s over commits",
-				 has_counts ? page_keep(page, phrase_function(finding))
-					    : finding->benchmark->name),
+				 has_counts ? finding->short_function : finding->benchmark->name),
 		     "Full history",
 		     page_url(page, "history", NULL, "job", finding->hunt->job, "benchmark",
 			      finding->benchmark->name, "function", query.function, "score",

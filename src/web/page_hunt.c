@@ -67,9 +67,8 @@ static void write_progress(Page *page, const StatusHunt *progress)
 
 static void write_coverage(Page *page, const ReportHunt *hunt)
 {
-	part_heading(page, "What the ends of the range showed", NULL, NULL);
+	Grid grid = part_section(page, "What the ends of the range showed", "Benchmark|Result");
 
-	Grid grid = part_grid(page, "Benchmark|Result");
 	for (size_t i = 0; i < hunt->benchmark_count; i++) {
 		const ReportBenchmark *benchmark = &hunt->benchmarks[i];
 

@@ -23,8 +23,7 @@ void part_title(Page *page, const char *title, const char *note)
 {
 	page->title = page_keep(page, text_clean_line(title, 300));
 	html_add(page->out, "<h1>%s</h1>\n", page->title);
-	if (note)
-		html_add(page->out, "<p class=\"note\">%s</p>\n", note);
+	part_remark(page, note);
 }
 
 void part_heading(Page *page, const char *heading, const char *label, const char *url)

@@ -217,12 +217,6 @@ static char *way_to_root(const char *path)
 	return g_string_free(root->len ? root : g_string_append(root, "./"), FALSE);
 }
 
-static void forget_job(void *job)
-{
-	if (job)
-		job_free(job);
-}
-
 Reply site_answer(const Site *site, const Request *request)
 {
 	const char *target = request->target;
@@ -230,8 +224,8 @@ Reply site_answer(const Site *site, const Request *request)
 	const char *query = strchr(target, '?');
 	const char *path = path_under(address, site->prefix);
 	g_autofree char *root = way_to_root(path ? path : "");
-	g_autoptr(GHashTable) jobs =
-		g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, forget_job);
+	g_autoptr(GHashTable) jobs = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free,
+							   (GDestroyNotify)job_free);
 	g_autoptr(GString) content = g_string_new(NULL);
 	g_autoptr(GError) error = NULL;
 	Visit visit = {

@@ -32,7 +32,8 @@ static json_t *gather(const char *function, int instructions_after)
 TEST(the_caller_whose_share_grew_is_named)
 {
 	g_autoptr(json_t) why = gather("memcpy", 0);
-	const ReportFinding finding = {.function = "memcpy", .why = why};
+	const ReportFinding finding = {
+		.function = "memcpy", .short_function = "memcpy", .why = why};
 	g_autofree char *sentence = phrase_caller(&finding);
 
 	assert_string_equal(sentence,
