@@ -12,7 +12,6 @@ need() {
 
 # Clang prints its dumps a word at a time, so each unrolled loop costs seconds.
 ROLLED=-fno-unroll-loops
-SCALAR="-fno-vectorize $ROLLED"
 
 write_source() {
 	cat >sum.c <<-'END'
@@ -101,13 +100,13 @@ test_clang_passes_over_loops_and_of_the_back_end_are_named() {
 	write_source
 	compare 0 'clang -O1' '-mllvm -rotation-max-header-size=0' sum.c sum
 	expect_json out '.pass == "LoopRotatePass"'
-	compare 0 "clang -O2 $SCALAR" '-mllvm -disable-lsr' sum.c sum --test-case case.tar.gz
+	compare 0 'clang -O1' '-mllvm -disable-lsr' sum.c sum --test-case case.tar.gz
 	expect_json out '.pass == "loop-reduce" and .ran == "before"'
 	tar xf case.tar.gz
 	expect_text test-case/pass-input.ll '@sum('
 	expect_no_text test-case/pass-input.ll lsr.iv
 	clang -c test-case/pass-input.ll
-	compare 0 "clang -O2 $SCALAR" '-mllvm -disable-block-placement' sum.c sum --test-case case.tar.gz
+	compare 0 'clang -O1' '-mllvm -disable-block-placement' sum.c sum --test-case case.tar.gz
 	expect_json out '.stage == "machine IR" and .pass == "block-placement"'
 	tar xf case.tar.gz
 	expect_text test-case/pass-input.mir 'bb.0'
@@ -201,14 +200,14 @@ test_the_script_of_a_test_case_fails_without_the_difference() {
 test_a_reduction_keeps_the_difference() {
 	{
 		printf '#include <stdlib.h>\nstatic int unrelated;\nvoid clear(size_t *p, int n) {\n'
-		printf 'p[%d] = rand();\n' {1..40}
+		printf '(void)sizeof(rand() + %d);\n' {1..40}
 		printf 'for (int i = 0; i < n; i++)\np[i] += 3;\n}\n'
 	} >long.c
 	mkdir bin
 	cat >bin/cvise <<-'END'
 		#!/bin/bash
 		check=${*: -2:1} file=${*: -1}
-		for edit in 's/^for .*/int i = n;/' '/= rand/d'; do
+		for edit in 's/^for .*/int i = n;/' '/rand() +/d'; do
 			cp "$file" kept
 			sed -i "$edit" "$file"
 			"$check" || mv kept "$file"
