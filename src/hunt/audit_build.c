@@ -2,6 +2,7 @@
 #include "code/identity.h"
 #include "hunt/audit.h"
 #include "hunt/builders.h"
+#include "hunt/retry.h"
 #include "hunt/steps.h"
 #include "state/paths.h"
 
@@ -130,6 +131,15 @@ static double real_time(void)
 	return (double)g_get_real_time() / G_USEC_PER_SEC;
 }
 
+static bool any_has_failed(const AuditedPoint *point, const BuildRow *builds)
+{
+	for (size_t i = 0; i < point->count; i++)
+		if (builds[i].outcome == BUILD_FAILED)
+			return true;
+	return false;
+}
+
+/* The point has built before, so a failure may well be chance. */
 static bool rebuild(const Work *work, const AuditedPoint *point, BuildRequest how,
 		    AuditResult *result, BuiltPoint *built, GError **error)
 {
@@ -138,9 +148,13 @@ static bool rebuild(const Work *work, const AuditedPoint *point, BuildRequest ho
 	how.slot = request->slot;
 	how.benchmarks = point->benchmarks;
 	how.kills_count = request->kills_count;
-	if (!builders_run(work, point->commits, how, built, error))
-		return false;
-	result->points_built += built->ran_components;
+	for (unsigned try = 0; try < BUILD_TRIES; try++) {
+		if (!builders_run(work, point->commits, how, built, error))
+			return false;
+		result->points_built += built->ran_components;
+		if (!any_has_failed(point, built->rows))
+			break;
+	}
 	return true;
 }
 

@@ -149,6 +149,17 @@ StepResult step_take_build(Engine *engine, Hunt *hunt, const SearchStep *step)
 	return STEP_STARTED;
 }
 
+/* Nothing is concluded from a failure with flags, so that is not worth another clean build. */
+static bool has_failed_for_good(Store *store, const Hunt *hunt, const BuildRow *build,
+				const BuildFlags *flags)
+{
+	int64_t older = hunt->settings.older_builds;
+
+	return build->id > older &&
+	       (build->outcome == BUILD_TIMED_OUT || !build_flags_are_plain(flags) ||
+		store_build_failures(store, build->id, older) >= BUILD_TRIES);
+}
+
 StepResult step_need_clean_build(Engine *engine, Hunt *hunt, int64_t point, BuildFlags flags,
 				 const char *reason, int64_t *build)
 {
@@ -158,7 +169,7 @@ StepResult step_need_clean_build(Engine *engine, Hunt *hunt, int64_t point, Buil
 				     store_build_find(store, point, hunt->benchmarks->id, recipe));
 
 	if (known.payload ? known.is_clean && can_reuse(engine, hunt, &known)
-			  : known.id > hunt->settings.older_builds) {
+			  : has_failed_for_good(store, hunt, &known, &flags)) {
 		/* Runs count only for payloads that the hunt knows, and gc spares those. */
 		if (known.payload && !store_build_is_known(store, hunt->row.id, known.payload))
 			store_observe(store, hunt->row.id,

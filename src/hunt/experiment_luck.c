@@ -77,11 +77,16 @@ StepResult stage_control(Experiment *experiment)
 		layout->awaits_control = false;
 		if (rulings[i] == RULING_YES)
 			layout->outcome = LAYOUT_LUCK;
-		else
+		else if (rulings[i] == RULING_NO)
 			cause_state_end(
 				&layout->state,
 				"other layouts did not show the slowdown, but nor did new runs of "
 				"the commits as they are");
+		else
+			cause_state_abandon(
+				&layout->state,
+				"other layouts did not show the slowdown, and new runs of the "
+				"commits as they are could not tell whether it is still there");
 	}
 	return experiment_enter(experiment, STAGE_ALIGNMENTS);
 }

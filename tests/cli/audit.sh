@@ -171,6 +171,15 @@ test_a_finding_that_moves_with_each_new_build_stays_inconclusive() {
 	expect_findings out "inconclusive:parse:$(history_git rev-parse main^)"
 }
 
+test_a_build_that_fails_by_chance_in_the_audit_costs_no_culprit() {
+	history_git tag good "$(history_new)"
+	culprit=$(history_commit 'Parse twice' parse=6500)
+	history_job '.components[0].build += " && [ $(wc -l <\"$LOGS/builds.log\") != 3 ]"' >job.json
+	hunt 1
+	expect_findings out "confirmed:parse:$culprit"
+	expect_json out ".hunts[0].builds == $(wc -l <builds.log) and .hunts[0].warnings == []"
+}
+
 test_builds_that_are_clean_and_new_cost_one_more() {
 	culprit=$(history_slow)
 	history_job >job.json

@@ -40,6 +40,11 @@ cliff_job() {
 	} | '"${2-.}" >job.json
 }
 
+edit_job() {
+	jq "$1" job.json >new
+	mv new job.json
+}
+
 hunt() {
 	expect_status 1 bisect run job.json --good good --json
 }
@@ -140,10 +145,15 @@ test_explain_reads_the_job_again_and_says_why_layouts_prove_nothing() {
 test_a_slowdown_that_has_gone_from_the_board_is_not_called_luck() {
 	begin_at_cliff gcc
 	culprit=$(shape "$lead" 6)
-	cliff_job "gcc $PLAIN \$BISECT_CFLAGS" '.experiments.on_demand = true | .benchmarks[0].run +=
-		"; [ ! -e \(.env.LOGS)/mended ] || printf \"spin 20000\\nmain 60000\\n\" >OUT"'
+	cliff_job "[ -n \"\$BISECT_CFLAGS\" ] || touch PLAIN; gcc $PLAIN \$BISECT_CFLAGS" '
+		.experiments.on_demand = true | .benchmarks[0].run +=
+		"; [ ! -e \(.env.LOGS)/mended ] || printf \"spin 20000\\nmain 60000\\n\" >OUT" +
+		"; [ ! -e PLAIN -o ! -e \(.env.LOGS)/failing ]"'
 	hunt
-	touch mended
+	touch mended failing
+	expect_status 0 bisect explain "$culprit" --json
+	expect_cause not_tested cures 'could not tell whether it is still there'
+	rm failing
 	expect_status 0 bisect explain "$culprit" --json
 	expect_cause not_tested cures 'nor did new runs of the commits as they are'
 }
@@ -158,6 +168,8 @@ slow_then() {
 
 test_a_revert_that_cures_is_measured_before_the_author_is_mailed() {
 	slow_then 'Tidy up' STAMP=1
+	# Its first build fails by chance, which is no conflict.
+	edit_job '.components[0].build += " && { git log -1 --format=%s | grep -qv ^Experiment || ! mkdir $LOGS/failed; }"'
 	hunt
 	expect_cause not_tested cures
 	expect_json out '.regressions[0].cause.revert_details |
@@ -186,8 +198,7 @@ test_a_revert_conflicts_if_it_does_not_apply_or_does_not_build() {
 
 test_a_revert_does_not_cure_what_later_commits_keep_slow() {
 	slow_then 'Parse twice anyway' FLOOR=6500
-	jq '.benchmarks[0].run += "; [ ! -e FLOOR ] || sed -i \"s/^parse .*/parse 6500/\" OUT"' job.json >new
-	mv new job.json
+	edit_job '.benchmarks[0].run += "; [ ! -e FLOOR ] || sed -i \"s/^parse .*/parse 6500/\" OUT"'
 	hunt_culprit
 	expect_cause not_tested does_not_cure
 	expect_json out '.regressions[0].cause.revert_details.pairs >= 3'
