@@ -15,17 +15,6 @@
 
 enum { LOOK_MILLISECONDS = 100, MOST_LOOKS_FOR_A_STOP = 400 };
 
-static bool are_over(Store *store, const int64_t *hunts)
-{
-	for (; *hunts && !store_has_failed(store); hunts++) {
-		HuntState state = store_hunt(store, *hunts).state;
-
-		if (state == HUNT_RUNNING || state == HUNT_CONCLUDED)
-			return store_has_failed(store);
-	}
-	return true;
-}
-
 static bool has_attempts(Store *store, int64_t hunt)
 {
 	g_autoptr(Arena) arena = arena_new();
@@ -86,7 +75,7 @@ static bool wait_for_end(Store *store, const char *state, const int64_t *hunts, 
 	while (hunts[waiters->len])
 		g_array_append_vals(waiters, &(Fd){-1}, 1);
 	progress_init(&progress, store, hunts);
-	while (good && !are_over(store, hunts)) {
+	while (good && !hunts_are_over(store, hunts) && !store_has_failed(store)) {
 		take_waiters(state, hunts, waiters);
 		good = interrupt_check(error) && try_to_serve(state, &progress, &served, error);
 		if (good && !served) {

@@ -2,8 +2,7 @@
 
 #include "actions/resend.h"
 #include "actions/serve.h"
-#include "hunt/edits.h"
-#include "hunt/followed.h"
+#include "hunt/follow/jobs.h"
 #include "scheduler/wakeup.h"
 #include "state/locks.h"
 #include "store/hunt.h"
@@ -50,7 +49,7 @@ static bool serve(Store *store, const char *state, Service *service, GError **er
 	/* A command that is the engine makes way once it sees that a daemon is here. */
 	engine_notify(state);
 	g_auto(Fd) lock = lock_take(path, error);
-	if (lock < 0 || !edits_end_other_jobs(store, service->followed, error))
+	if (lock < 0 || !follow_end_other_jobs(store, service->followed, error))
 		return false;
 	log_info("following %u job%s in %s", g_hash_table_size(service->followed),
 		 g_hash_table_size(service->followed) == 1 ? "" : "s", state);

@@ -2,19 +2,19 @@
 
 #include "actions/request.h"
 #include "hunt/boards.h"
-#include "hunt/experiment_plan.h"
+#include "hunt/experiment/plan.h"
 #include "hunt/lines.h"
 #include "store/catalog.h"
 #include "store/cause.h"
 #include "sys/log.h"
 
-static bool has_components(const Job *job, const Job *stored)
+static bool is_same_job(const Job *job, const Job *stored)
 {
-	bool has_all = job->component_count == stored->component_count;
-
-	for (size_t i = 0; i < stored->component_count && has_all; i++)
-		has_all = job_find_component(job, stored->components[i].name);
-	return has_all;
+	for (size_t i = 0; i < stored->component_count; i++)
+		if (!job_find_component(job, stored->components[i].name))
+			return false;
+	return g_str_equal(job->name, stored->name) && job->metric == stored->metric &&
+	       job->component_count == stored->component_count;
 }
 
 /* As its file reads now, if that is still the job that made the findings; else as it was. */
@@ -26,23 +26,19 @@ static Job *load_job(Store *store, const char *state, int64_t config, GError **e
 	if (!stored)
 		return NULL;
 	/* The file says nothing of the confinement that a stranger's code needs. */
-	if (stored->confinement.enabled)
-		return job_refresh_recipes(stored, state, error) ? g_steal_pointer(&stored) : NULL;
-	if (g_file_test(stored->path, G_FILE_TEST_IS_REGULAR)) {
+	if (!stored->confinement.enabled && g_file_test(stored->path, G_FILE_TEST_IS_REGULAR)) {
 		g_autoptr(GPtrArray) jobs = job_load_all(stored->path, state, error);
 
 		if (!jobs)
 			return NULL;
-		for (unsigned i = 0; i < jobs->len; i++) {
-			const Job *job = jobs->pdata[i];
-
-			if (g_str_equal(job->name, stored->name) && job->metric == stored->metric &&
-			    has_components(job, stored))
+		for (unsigned i = 0; i < jobs->len; i++)
+			if (is_same_job(jobs->pdata[i], stored))
 				return g_ptr_array_steal_index(jobs, i);
-		}
 	}
-	log_warning("%s no longer has the job %s with these components, so it is used as it was",
-		    stored->path, stored->name);
+	if (!stored->confinement.enabled)
+		log_warning("%s no longer has the job %s with these components, so it is used "
+			    "as it was",
+			    stored->path, stored->name);
 	return job_refresh_recipes(stored, state, error) ? g_steal_pointer(&stored) : NULL;
 }
 

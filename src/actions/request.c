@@ -126,12 +126,8 @@ int64_t hunt_request(Store *store, const char *state, const HuntRequest *request
 
 static const char **revisions_at(Store *store, Arena *arena, const Job *job, int64_t point)
 {
-	const json_t *commits = arena_keep_json(arena, store_point_commits(store, point));
-	const char **revisions = arena_array(arena, const char *, job->component_count);
-
-	for (size_t i = 0; i < job->component_count; i++)
-		revisions[i] = json_get_text(commits, job->components[i].name);
-	return revisions;
+	return commits_in_order(job, arena_keep_json(arena, store_point_commits(store, point)),
+				arena);
 }
 
 int64_t hunt_request_like(Store *store, const char *state, int64_t other, HuntRequest request,

@@ -1,8 +1,7 @@
 #include "actions/serve.h"
 
 #include "board/board.h"
-#include "hunt/edits.h"
-#include "hunt/followed.h"
+#include "hunt/follow/jobs.h"
 #include "hunt/hunt.h"
 #include "hunt/plan.h"
 #include "notify/deliver.h"
@@ -47,15 +46,8 @@ static bool is_finished(Engine *engine, bool has_work, bool is_idle)
 	if (service_is_daemon(engine))
 		return service->once && is_idle && !has_work;
 	service->after_tick(service->data);
-	if (state_has_daemon(engine_state(engine)))
-		return true;
-	for (const int64_t *id = service->awaited; *id; id++) {
-		HuntState state = store_hunt(engine_store(engine), *id).state;
-
-		if (state == HUNT_RUNNING || state == HUNT_CONCLUDED)
-			return false;
-	}
-	return !has_work;
+	return state_has_daemon(engine_state(engine)) ||
+	       (hunts_are_over(engine_store(engine), service->awaited) && !has_work);
 }
 
 static void reload(Engine *engine)
@@ -71,7 +63,7 @@ static void reload(Engine *engine)
 	}
 	g_hash_table_unref(service->followed);
 	service->followed = followed;
-	if (!edits_end_other_jobs(engine_store(engine), followed, &error))
+	if (!follow_end_other_jobs(engine_store(engine), followed, &error))
 		log_error("%s", error->message);
 	log_info("reloaded the job files");
 }

@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 #include "cli/range.h"
-#include "hunt/followed.h"
+#include "hunt/follow/jobs.h"
 #include "scheduler/wakeup.h"
 #include "state/locks.h"
 #include "sys/interrupt.h"

@@ -12,15 +12,6 @@ static bool names_commits(const SearchFinding *finding)
 	       finding->status == SEARCH_GRADUAL;
 }
 
-static BuildRow observed(Engine *engine, const Hunt *hunt, int64_t point, size_t position)
-{
-	Store *store = engine_store(engine);
-
-	return store_build(
-		store, engine_arena(engine),
-		store_build_observed(store, hunt->row.id, point, hunt->benchmarks[position].id));
-}
-
 static bool has_passed(Engine *engine, const Hunt *hunt, const BuildRow *build)
 {
 	return store_audits(engine_store(engine), hunt->row.id, build->id) >=
@@ -45,7 +36,7 @@ static void add_sides(Engine *engine, const Hunt *hunt, GArray *builds)
 		const int64_t sides[] = {finding->last_good, finding->first_bad};
 
 		for (size_t j = 0; j < G_N_ELEMENTS(sides) && names_commits(finding); j++) {
-			BuildRow build = observed(engine, hunt, sides[j], finding->benchmark);
+			BuildRow build = hunt_build_at(engine, hunt, sides[j], finding->benchmark);
 
 			if (!has_passed(engine, hunt, &build))
 				add_once(builds, &build);
@@ -57,7 +48,7 @@ static void add_sides(Engine *engine, const Hunt *hunt, GArray *builds)
 static void add_incremental(Engine *engine, const Hunt *hunt, int64_t point, GArray *builds)
 {
 	for (size_t i = 0; i < hunt->benchmark_count; i++) {
-		BuildRow build = observed(engine, hunt, point, i);
+		BuildRow build = hunt_build_at(engine, hunt, point, i);
 
 		if (!build.is_clean)
 			add_once(builds, &build);
@@ -118,8 +109,8 @@ void audit_conclude(Engine *engine, const Hunt *hunt, SearchResults *results)
 		count_towards_next_audit(engine, hunt);
 	for (size_t i = 0; i < results->n_findings && hunt->kind->audit != AUDIT_NOTHING; i++) {
 		SearchFinding *finding = &results->findings[i];
-		BuildRow good = observed(engine, hunt, finding->last_good, finding->benchmark);
-		BuildRow bad = observed(engine, hunt, finding->first_bad, finding->benchmark);
+		BuildRow good = hunt_build_at(engine, hunt, finding->last_good, finding->benchmark);
+		BuildRow bad = hunt_build_at(engine, hunt, finding->first_bad, finding->benchmark);
 
 		if (!names_commits(finding) ||
 		    (has_passed(engine, hunt, &good) && has_passed(engine, hunt, &bad)))

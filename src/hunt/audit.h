@@ -5,7 +5,6 @@
 #pragma once
 
 #include "hunt/hunt.h"
-#include "store/build.h"
 
 /*
  * Where no two builds are equal, a culprit must show on so many new ones of both sides. Tuned: a

@@ -43,15 +43,10 @@ static RECORD_DEFINE(AuditResult, FIELD_WORD(AuditResult, outcome, outcomes),
 /* Of this hunt, or of a sibling, which is likely to build the same commits. */
 static bool is_in_flight(Engine *engine, const Hunt *hunt)
 {
-	const GPtrArray *attempts = engine_attempts(engine);
-
-	for (unsigned i = 0; i < attempts->len; i++) {
-		const Attempt *attempt = attempts->pdata[i];
-
+	for (EACH_ATTEMPT(attempt, engine))
 		if (attempt->kind == &audit_work &&
 		    (attempt->hunt == hunt->row.id || builders_is_of_matrix(engine, hunt, attempt)))
 			return true;
-	}
 	return false;
 }
 
@@ -120,10 +115,9 @@ StepResult step_take_audit(Engine *engine, Hunt *hunt)
 	for (unsigned i = 0; i < due->len; i++)
 		add_build(engine, hunt, &request, &g_array_index(due, BuildRow, i));
 
-	g_autofree char *summary = g_strdup_printf("build %zu commit%s from clean trees",
-						   request.count, request.count == 1 ? "" : "s");
-	step_start(engine, hunt, &audit_work, resource, &request, summary);
-	return STEP_STARTED;
+	return step_start(engine, hunt, &audit_work, resource, &request,
+			  "build %zu commit%s from clean trees", request.count,
+			  request.count == 1 ? "" : "s");
 }
 
 static double real_time(void)

@@ -5,23 +5,13 @@
 #include "store/observation.h"
 #include "sys/log.h"
 
-static void restart_soon(Engine *engine, int64_t id)
-{
-	Hunt *hunt = g_hash_table_lookup(service_of(engine)->hunts, ID_TO_KEY(id));
-
-	if (hunt)
-		hunt->is_stale = true;
-}
-
 static void tell(Store *store, const HuntRow *hunt, const Job *job, const AuditResult *result)
 {
 	static const char *const texts[][2] = {
 		[AUDIT_STALE] = {"an incremental build was stale",
 				 "What rested on such builds is hunted again. This job now builds "
-				 "from clean "
-				 "trees, until a component's command or variables change; look for "
-				 "a missing "
-				 "dependency in its makefiles."},
+				 "from clean trees, until a component's command or variables "
+				 "change; look for a missing dependency in its makefiles."},
 		[AUDIT_CHANGED] =
 			{"the same commit no longer builds the same",
 			 "The build reads something that the job does not list under \"sources\". "
@@ -113,7 +103,7 @@ static void void_builds(Engine *engine, const HuntRow *hunt, const Job *job, boo
 	store_void_builds(store, hunt->job, clean_ones_too);
 	for (unsigned i = 0; i < hunts->len; i++) {
 		store_forget_void(store, g_array_index(hunts, int64_t, i));
-		restart_soon(engine, g_array_index(hunts, int64_t, i));
+		hunt_restart_soon(engine, g_array_index(hunts, int64_t, i));
 	}
 }
 
@@ -138,7 +128,7 @@ void audit_act(Engine *engine, const HuntRow *hunt, const Job *job, const AuditR
 	HuntSettings settings = store_hunt_settings(store, engine_arena(engine), hunt->id);
 	BuildTrust trust = builders_trust(store, hunt, job);
 
-	restart_soon(engine, hunt->id);
+	hunt_restart_soon(engine, hunt->id);
 	store_audit_spent(store, hunt->id, result->points_built);
 	if (is_overtaken(engine, hunt, result))
 		return;

@@ -124,7 +124,15 @@ void boards_probe(Engine *engine, const Job *job, int64_t config, int64_t hunt)
 	}
 }
 
-/* NULL if a board is in service. Else `hope` is until when one may be expected back. */
+bool boards_has_one_in_service(Store *store, const Job *job)
+{
+	for (size_t i = 0; i < job->board_count; i++)
+		if (store_board_health(store, job->boards[i].name).state != BOARD_SET_ASIDE)
+			return true;
+	return false;
+}
+
+/* `hope` is until when a board may be expected back. */
 static char *explain_absence(Store *store, const Hunt *hunt, double *hope)
 {
 	g_autoptr(GString) text = g_string_new("no board to run on");
@@ -132,10 +140,8 @@ static char *explain_absence(Store *store, const Hunt *hunt, double *hope)
 	for (size_t i = 0; i < hunt->job->board_count; i++) {
 		const char *name = hunt->job->boards[i].name;
 		BoardHealth health = store_board_health(store, name);
-
-		if (health.state != BOARD_SET_ASIDE)
-			return NULL;
 		g_autofree char *problem = store_board_problem(store, name);
+
 		g_string_append_printf(text, "%s %s", i ? ";" : ":", problem);
 		if (health.has_worked && !health.needs_repair)
 			*hope = MAX(*hope, health.failing_since + hunt->row.patience);
@@ -145,14 +151,9 @@ static char *explain_absence(Store *store, const Hunt *hunt, double *hope)
 
 static bool has_steps_in_flight(const Engine *engine, const Hunt *hunt)
 {
-	const GPtrArray *attempts = engine_attempts(engine);
-
-	for (unsigned i = 0; i < attempts->len; i++) {
-		const Attempt *attempt = attempts->pdata[i];
-
+	for (EACH_ATTEMPT(attempt, engine))
 		if (attempt->hunt == hunt->row.id && attempt->kind != &probe_work)
 			return true;
-	}
 	return false;
 }
 
@@ -166,16 +167,19 @@ static bool wants_a_board(const Hunt *hunt)
 
 bool boards_attend(Engine *engine, const Hunt *hunt)
 {
+	Store *store = engine_store(engine);
 	double hope = 0;
 
 	if (!hunt->search || !metric_needs_runs(hunt->job->metric))
 		return true;
 	boards_probe(engine, hunt->job, hunt->row.config, hunt->row.id);
 
-	g_autofree char *problem = explain_absence(engine_store(engine), hunt, &hope);
-	if (!problem || has_steps_in_flight(engine, hunt) || !wants_a_board(hunt))
+	if (boards_has_one_in_service(store, hunt->job) || has_steps_in_flight(engine, hunt) ||
+	    !wants_a_board(hunt))
 		return true;
-	store_hunt_set_problem(engine_store(engine), hunt->row.id, problem);
+
+	g_autofree char *problem = explain_absence(store, hunt, &hope);
+	store_hunt_set_problem(store, hunt->row.id, problem);
 	if (!state_has_waiter(engine_state(engine), hunt->row.id))
 		return true;
 	if (engine_now(engine) < hope) {

@@ -3,12 +3,16 @@
 
 #include "hunt/hunt.h"
 
+/* What an attempt on a board occupies. */
 char *board_resource(const char *name);
 const BoardSpec *boards_find(const Job *job, const char *name);
 
 /* The healthiest of those that are free, or NULL. */
 const BoardSpec *boards_choose(Engine *engine, const Job *job);
 unsigned boards_count_free(Engine *engine, const Job *job);
+
+/* False if all are set aside. */
+bool boards_has_one_in_service(Store *store, const Job *job);
 
 /* Work on a board gave an error. */
 void board_fail(Engine *engine, const char *name, const GError *why);

@@ -85,68 +85,66 @@ static bool reuse_builds(Engine *engine, const Hunt *hunt, const SearchStep *ste
 
 static bool is_being_built(const Engine *engine, const Hunt *hunt, int64_t point)
 {
-	const GPtrArray *attempts = engine_attempts(engine);
-
-	for (unsigned i = 0; i < attempts->len; i++) {
-		const Attempt *attempt = attempts->pdata[i];
-
+	for (EACH_ATTEMPT(attempt, engine))
 		if (attempt->kind == &build_work && attempt->config == hunt->row.config &&
 		    ((const BuildOrder *)attempt->request)->point == point)
 			return true;
-	}
 	return false;
 }
 
 static bool would_wait_for_sibling(Engine *engine, const Hunt *hunt, const json_t *commits)
 {
-	const GPtrArray *attempts = engine_attempts(engine);
-
-	for (unsigned i = 0; i < attempts->len; i++) {
-		const Attempt *attempt = attempts->pdata[i];
-
+	for (EACH_ATTEMPT(attempt, engine))
 		if (attempt->kind == &build_work && builders_is_of_matrix(engine, hunt, attempt) &&
 		    builders_would_wait(engine, hunt, commits,
 					((const BuildOrder *)attempt->request)->commits))
 			return true;
-	}
 	return false;
+}
+
+/* Fills in the rest of the order. */
+static StepResult start_build(Engine *engine, const Hunt *hunt, BuildOrder order)
+{
+	Store *store = engine_store(engine);
+	g_autofree char *resource = builders_find_free(engine, hunt, &order.slot);
+
+	if (!resource || step_must_wait(engine, hunt))
+		return STEP_REFUSED;
+
+	g_autoptr(json_t) commits = store_point_commits(store, order.point);
+	if (would_wait_for_sibling(engine, hunt, commits))
+		return STEP_REFUSED;
+
+	g_autofree char *label = store_line_label(store, hunt->row.id, order.point);
+	BuildTrust trust = builders_trust(store, &hunt->row, hunt->job);
+
+	order.commits = commits;
+	order.clean |= trust.clean_only;
+	order.not_before = trust.not_before;
+	order.kills_count = builders_kills_count(hunt);
+	return step_start(engine, hunt, &build_work, resource, &order, "build %s", label);
 }
 
 StepResult step_take_build(Engine *engine, Hunt *hunt, const SearchStep *step)
 {
-	Store *store = engine_store(engine);
-	unsigned slot = 0;
-
 	if (!hunt->row.fresh && reuse_builds(engine, hunt, step))
 		return STEP_ANSWERED;
-	g_autofree char *resource = builders_find_free(engine, hunt, &slot);
-	if (!resource || step_must_wait(engine, hunt) ||
-	    (!hunt->row.fresh && is_being_built(engine, hunt, step->point)))
-		return STEP_REFUSED;
-	g_autoptr(json_t) commits = store_point_commits(store, step->point);
-	if (would_wait_for_sibling(engine, hunt, commits))
+	if (!hunt->row.fresh && is_being_built(engine, hunt, step->point))
 		return STEP_REFUSED;
 
-	g_autofree const char **names = g_new0(const char *, hunt->benchmark_count + 1);
+	const char **names = arena_array(engine_arena(engine), const char *, hunt->benchmark_count);
 	for (size_t i = 0, count = 0; i < hunt->benchmark_count; i++)
 		if (search_step_builds(step, i))
 			names[count++] = hunt->benchmarks[i].name;
-	g_autofree char *label = store_line_label(store, hunt->row.id, step->point);
-	g_autofree char *summary = g_strdup_printf("build %s", label);
-	BuildTrust trust = builders_trust(store, &hunt->row, hunt->job);
+
 	const BuildOrder order = {.point = step->point,
-				  .commits = commits,
 				  .benchmarks = names,
 				  .reason = step->reason,
-				  .slot = slot,
 				  .fresh = hunt->row.fresh,
-				  .clean = trust.clean_only || must_be_clean(hunt, step->point),
-				  .not_before = trust.not_before,
+				  .clean = must_be_clean(hunt, step->point),
 				  .check_reproducible = step->point == hunt->row.good,
-				  .kills_count = builders_kills_count(hunt),
 				  .speculative = step->speculative};
-	step_start(engine, hunt, &build_work, resource, &order, summary);
-	return STEP_STARTED;
+	return start_build(engine, hunt, order);
 }
 
 /* Nothing is concluded from a failure with flags, so that is not worth another clean build. */
@@ -167,36 +165,19 @@ StepResult step_need_clean_build(Engine *engine, Hunt *hunt, int64_t point, Buil
 	g_autofree char *recipe = build_flags_recipe(&flags, hunt_benchmark(hunt, 0)->build.recipe);
 	BuildRow known = store_build(store, engine_arena(engine),
 				     store_build_find(store, point, hunt->benchmarks->id, recipe));
+	const char *const names[] = {hunt->benchmarks->name, NULL};
 
-	if (known.payload ? known.is_clean && can_reuse(engine, hunt, &known)
-			  : has_failed_for_good(store, hunt, &known, &flags)) {
-		/* Runs count only for payloads that the hunt knows, and gc spares those. */
-		if (known.payload && !store_build_is_known(store, hunt->row.id, known.payload))
-			store_observe(store, hunt->row.id,
-				      (Observation){.build = known.id, .earlier = true}, reason);
-		*build = known.id;
-		return STEP_ANSWERED;
-	}
-
-	g_autoptr(json_t) commits = store_point_commits(store, point);
-	BuildOrder order = {.point = point,
-			    .commits = commits,
-			    .benchmarks = (const char *const[]){hunt->benchmarks->name, NULL},
-			    .reason = reason,
-			    .clean = true,
-			    .not_before = builders_trust(store, &hunt->row, hunt->job).not_before,
-			    .kills_count = builders_kills_count(hunt),
-			    .flags = flags};
-	g_autofree char *resource = builders_find_free(engine, hunt, &order.slot);
-
-	if (!resource || step_must_wait(engine, hunt))
-		return STEP_REFUSED;
-
-	g_autofree char *label = store_line_label(store, hunt->row.id, point);
-	g_autofree char *summary = g_strdup_printf("build %s", label);
-
-	step_start(engine, hunt, &build_work, resource, &order, summary);
-	return STEP_STARTED;
+	if (known.payload ? !known.is_clean || !can_reuse(engine, hunt, &known)
+			  : !has_failed_for_good(store, hunt, &known, &flags))
+		return start_build(engine, hunt,
+				   (BuildOrder){point, .benchmarks = names, .reason = reason,
+						.clean = true, .flags = flags});
+	/* Runs count only for payloads that the hunt knows, and gc spares those. */
+	if (known.payload && !store_build_is_known(store, hunt->row.id, known.payload))
+		store_observe(store, hunt->row.id,
+			      (Observation){.build = known.id, .earlier = true}, reason);
+	*build = known.id;
+	return STEP_ANSWERED;
 }
 
 bool step_read_build(const Hunt *hunt, const void *request, SearchStep *step)

@@ -90,14 +90,11 @@ bool builders_run(const Work *work, const json_t *commits, BuildRequest request,
 		  GError **error)
 {
 	const Job *job = work->job;
-	g_autofree const char **ids = g_new0(const char *, job->component_count + 1);
 	const char **logs = arena_array(work->arena, const char *, job->component_count);
 
-	for (size_t i = 0; i < job->component_count; i++)
-		ids[i] = json_get_text(commits, job->components[i].name);
 	request.job = job;
 	request.state = work->state;
-	request.commits = ids;
+	request.commits = commits_in_order(job, commits, work->arena);
 
 	g_autoptr(BuildResult) result = build_point(&request, error);
 	if (!result)

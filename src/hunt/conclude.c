@@ -5,7 +5,6 @@
 #include "state/locks.h"
 #include "state/paths.h"
 #include "store/board.h"
-#include "store/build.h"
 #include "store/pair.h"
 #include "store/verdict.h"
 #include "sys/log.h"
@@ -21,24 +20,22 @@ void conclude_in_trouble(Engine *engine, int64_t hunt, HuntState state, const ch
 /* Other jobs that are on the same commits now try this hunt's culprits first. */
 static void spread_culprits(Engine *engine, const Hunt *finder)
 {
-	g_autoptr(GArray) rows = store_hunts(engine_store(engine), HUNT_RUNNING);
+	Store *store = engine_store(engine);
+	g_autoptr(GArray) rows = store_hunts(store, HUNT_RUNNING);
 
 	for (unsigned i = 0; i < rows->len; i++) {
 		const HuntRow *row = &g_array_index(rows, HuntRow, i);
-		Hunt *other = g_hash_table_lookup(service_of(engine)->hunts, ID_TO_KEY(row->id));
 
 		if (row->fresh || row->job == finder->row.job ||
-		    store_hunt_is_confirming(engine_store(engine), row->id))
+		    store_hunt_is_confirming(store, row->id))
 			continue;
-		g_autoptr(json_t) hints = store_hunt_known_culprits(engine_store(engine), row->id);
+		g_autoptr(json_t) hints = store_hunt_known_culprits(store, row->id);
 		if (json_array_size(hints) == 0)
 			continue;
-		HuntSettings settings =
-			store_hunt_settings(engine_store(engine), engine_arena(engine), row->id);
+		HuntSettings settings = store_hunt_settings(store, engine_arena(engine), row->id);
 		settings.hints = hints;
-		store_hunt_set_settings(engine_store(engine), row->id, &settings);
-		if (other)
-			other->is_stale = true;
+		store_hunt_set_settings(store, row->id, &settings);
+		hunt_restart_soon(engine, row->id);
 	}
 }
 
@@ -46,13 +43,12 @@ static void warn_if_fixed_in_time(Store *store, const Hunt *hunt, size_t positio
 				  SearchSummary *summary)
 {
 	const JobBenchmark *benchmark = hunt_benchmark(hunt, position);
-	g_autofree char *warning =
-		g_strdup_printf("the work of %s is not fixed: it seems to run for a fixed time, so "
-				"nobody is blamed for a share that merely grew; give it \"work\"",
-				benchmark->name);
 
 	if (summary->is_fixed_in_time)
-		store_hunt_warn(store, hunt->row.id, warning);
+		hunt_warn(store, hunt->row.id,
+			  "the work of %s is not fixed: it seems to run for a fixed time, so "
+			  "nobody is blamed for a share that merely grew; give it \"work\"",
+			  benchmark->name);
 	/* Its scores have judged it. */
 	if (benchmark->spec.score_count || benchmark->spec.results)
 		summary->is_fixed_in_time = false;
@@ -126,8 +122,7 @@ static char *explain_end(Engine *engine, const Hunt *hunt, const SearchProgress 
 			"%s %s at the %s end, %s: %s", hunt->benchmarks[progress->benchmark].name,
 			failures[progress->outcome], end, label, detail ? detail : "");
 	}
-	BuildRow build = store_build(store, engine_arena(engine),
-				     store_build_observed(store, hunt->row.id, point, benchmark));
+	BuildRow build = hunt_build_at(engine, hunt, point, progress->benchmark);
 	*log = state_resolve(engine_state(engine), build.log);
 	return g_strdup_printf("the %s end, %s, does not build: %s", end, label,
 			       build.reason ? build.reason : "");

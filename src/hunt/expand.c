@@ -27,14 +27,13 @@ StepResult step_take_expand(Engine *engine, Hunt *hunt, const SearchStep *step)
 		hunt->kind->is_reversed ? store_line_next(store, id, step->point) : step->point;
 	g_autofree char *component = store_line_component(store, id, point);
 	g_autofree char *label = store_line_label(store, id, point);
-	g_autofree char *summary = g_strdup_printf("list what %s merged", label);
 	g_autoptr(json_t) merge = store_point_commits(store, point);
 	g_autoptr(json_t) before =
 		store_point_commits(store, store_line_previous(store, id, point));
 	const ExpandRequest request = {step->point, before, merge, component, step->reason};
 
-	step_start(engine, hunt, &expand_work, resource, &request, summary);
-	return STEP_STARTED;
+	return step_start(engine, hunt, &expand_work, resource, &request, "list what %s merged",
+			  label);
 }
 
 bool step_read_expand(G_GNUC_UNUSED const Hunt *hunt, const void *request, SearchStep *step)

@@ -1,8 +1,8 @@
 #include "hunt/guard.h"
 
+#include "hunt/hunt.h"
 #include "state/locks.h"
 #include "state/paths.h"
-#include "store/hunt.h"
 #include "store/ledger.h"
 #include "store/notice.h"
 #include "sys/crash.h"
@@ -25,10 +25,7 @@ void hunt_set_aside(Engine *engine, int64_t id, const char *problem)
 			      has_verdicts ? NULL : problem))
 		return;
 	if (has_verdicts)
-		store_hunt_warn(
-			store, id,
-			arena_keep(engine_arena(engine),
-				   g_strconcat("The report lacks its details: ", problem, NULL)));
+		hunt_warn(store, id, "The report lacks its details: %s", problem);
 	/* A command that waits for the hunt tells its user. */
 	if (state_has_waiter(engine_state(engine), id))
 		return;

@@ -5,7 +5,6 @@
 #include "hunt/values.h"
 #include "job/timed.h"
 #include "store/board.h"
-#include "store/build.h"
 #include "store/catalog.h"
 #include "store/observation.h"
 #include "store/pair.h"
@@ -84,6 +83,19 @@ void hunt_free(Hunt *hunt)
 	g_free(hunt);
 }
 
+Hunt *hunt_running(const Engine *engine, int64_t id)
+{
+	return g_hash_table_lookup(service_of(engine)->hunts, ID_TO_KEY(id));
+}
+
+void hunt_restart_soon(Engine *engine, int64_t id)
+{
+	Hunt *hunt = hunt_running(engine, id);
+
+	if (hunt)
+		hunt->is_stale = true;
+}
+
 bool hunt_is_open(Store *store, int64_t hunt)
 {
 	HuntState state = store_hunt(store, hunt).state;
@@ -91,9 +103,39 @@ bool hunt_is_open(Store *store, int64_t hunt)
 	return state == HUNT_RUNNING || state == HUNT_BLOCKED;
 }
 
+bool hunts_are_over(Store *store, const int64_t *hunts)
+{
+	for (; *hunts; hunts++) {
+		HuntState state = store_hunt(store, *hunts).state;
+
+		if (state == HUNT_RUNNING || state == HUNT_CONCLUDED)
+			return false;
+	}
+	return true;
+}
+
+void hunt_warn(Store *store, int64_t hunt, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_autofree char *text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	store_hunt_warn(store, hunt, text);
+}
+
 const JobBenchmark *hunt_benchmark(const Hunt *hunt, size_t position)
 {
 	return job_find_benchmark(hunt->job, hunt->benchmarks[position].name);
+}
+
+BuildRow hunt_build_at(Engine *engine, const Hunt *hunt, int64_t point, size_t position)
+{
+	Store *store = engine_store(engine);
+	int64_t id =
+		store_build_observed(store, hunt->row.id, point, hunt->benchmarks[position].id);
+
+	return store_build(store, engine_arena(engine), id);
 }
 
 bool hunt_find_benchmark(const Hunt *hunt, const char *name, size_t *position)

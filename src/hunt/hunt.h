@@ -3,6 +3,7 @@
 
 #include "hunt/lines.h"
 #include "hunt/service.h"
+#include "store/build.h"
 #include "store/hunt.h"
 #include "store/watch.h"
 
@@ -36,19 +37,16 @@ typedef struct {
 	bool is_fresh;  /* it reuses no build or run */
 	bool is_pinned; /* to commits and a job of its own: it needs no fetch, and updates no job */
 
-	/* Plan. Its search goes from the newer end to the older, and so has no findings to store.
-	 */
-	bool is_reversed;
-	bool names_gains; /* reversed, but at the job's thresholds, and `revise` turns its findings
-			   */
+	/* Plan. */
+	bool is_reversed; /* it searches from the newer end to the older, and so finds gains */
+	bool names_gains; /* of a reversed one: it keeps the job's thresholds, and stores them */
 	bool weighs_ends; /* as in SearchSettings */
 	/* In place of a search: the build that it needs next. False once it has its answer. */
 	bool (*next_build)(Engine *engine, Hunt *hunt, SearchStep *step);
 	/* In place of all planning: it starts its next step, or ends the hunt. */
 	StepResult (*take_step)(Engine *engine, Hunt *hunt);
 	bool yields; /* it gets only the boards and builders that no other kind wants now */
-	/* An end does not build or run. True to go on without that benchmark; else the hunt fails.
-	 */
+	/* An end does not build or run. True to go on without the benchmark, false to fail. */
 	bool (*survives)(Engine *engine, const Hunt *hunt, const SearchProgress *progress,
 			 const char *problem);
 
@@ -103,6 +101,12 @@ void hunt_free(Hunt *hunt);
 /* Starts the search anew from the hunt's settings, and replays all that it has observed. */
 void hunt_restart(Engine *engine, Hunt *hunt);
 
+/* The hunt, if the engine has it in hand; else NULL. */
+Hunt *hunt_running(const Engine *engine, int64_t id);
+
+/* Has that one, if any, restarted before its next step. */
+void hunt_restart_soon(Engine *engine, int64_t id);
+
 /* Feeds the search what is new, and tells whether there was any. */
 bool hunt_catch_up(Engine *engine, Hunt *hunt);
 
@@ -114,8 +118,16 @@ int64_t hunt_end_at_fault(const Hunt *hunt, const SearchProgress *progress);
 
 const JobBenchmark *hunt_benchmark(const Hunt *hunt, size_t position);
 
+/* The build that the hunt has seen of a benchmark at a point. Its id is 0 if there is none. */
+BuildRow hunt_build_at(Engine *engine, const Hunt *hunt, int64_t point, size_t position);
+
 /* False if the benchmark is not, or no longer, part of the hunt. */
 bool hunt_find_benchmark(const Hunt *hunt, const char *name, size_t *position);
 
+/* Whether none of them, a list that ends with 0, is running or writing its report. */
+bool hunts_are_over(Store *store, const int64_t *hunts);
+
 /* Whether results still count as its evidence. */
 bool hunt_is_open(Store *store, int64_t hunt);
+
+void hunt_warn(Store *store, int64_t hunt, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -1,12 +1,12 @@
 #include "hunt/kinds.h"
 
-#include "hunt/baseline.h"
-#include "hunt/breakage.h"
-#include "hunt/experiment_steps.h"
+#include "hunt/experiment/steps.h"
+#include "hunt/follow/baseline.h"
+#include "hunt/follow/breakage.h"
+#include "hunt/follow/ledger.h"
+#include "hunt/follow/recovery.h"
 #include "hunt/gains.h"
-#include "hunt/ledger.h"
 #include "hunt/overview.h"
-#include "hunt/recovery.h"
 #include "store/names.h"
 
 /* Nobody chose the daemon's ends, and one benchmark that fails there must not stop the rest. */

@@ -34,6 +34,16 @@ void repos_free(Repos *repos)
 	g_free(repos);
 }
 
+static size_t component_index(const Repos *repos, const char *name)
+{
+	return job_find_component(repos->job, name) - repos->job->components;
+}
+
+Mirror *repos_mirror(const Repos *repos, const char *component)
+{
+	return repos->mirrors[component_index(repos, component)];
+}
+
 static const char *component_name(const Repos *repos, size_t index)
 {
 	return repos->job->components[index].name;
@@ -68,6 +78,15 @@ const json_t *repos_resolve(Repos *repos, const char *const *revisions, GError *
 		json_object_set_new(point, component_name(repos, i), json_string(commit));
 	}
 	return point;
+}
+
+const char **commits_in_order(const Job *job, const json_t *commits, Arena *arena)
+{
+	const char **ids = arena_array(arena, const char *, job->component_count);
+
+	for (size_t i = 0; i < job->component_count; i++)
+		ids[i] = json_get_text(commits, job->components[i].name);
+	return ids;
 }
 
 static bool describe(Repos *repos, size_t index, const char *commit, Revision *revision,
@@ -208,8 +227,7 @@ bool line_of_ends(Repos *repos, const json_t *good, const json_t *bad, Line *lin
 bool line_of_branches(Repos *repos, const json_t *before, const json_t *merge,
 		      const char *component, Line *line, GError **error)
 {
-	const Job *job = repos->job;
-	Mirror *mirror = repos->mirrors[job_find_component(job, component) - job->components];
+	Mirror *mirror = repos_mirror(repos, component);
 	g_autoptr(GArray) points = points_new();
 	g_autoptr(GPtrArray) branches = history_list_merged(
 		mirror, json_get_text(merge, component), json_get_text(before, component), error);
@@ -244,7 +262,7 @@ static bool add_original(Repos *repos, size_t component, const char *original, L
 	return true;
 }
 
-bool line_add_series(Repos *repos, Line *line, size_t component, const GArray *steps,
+bool line_add_series(Repos *repos, Line *line, const char *component, const GArray *steps,
 		     GError **error)
 {
 	g_autoptr(GArray) points = g_array_append_vals(points_new(), line->points, line->count);
@@ -254,11 +272,10 @@ bool line_add_series(Repos *repos, Line *line, size_t component, const GArray *s
 		HistoryEntry entry = {.is_merge = step->is_merge};
 
 		g_strlcpy(entry.id, step->id, sizeof entry.id);
-		if (!append_step(repos, points, last_commits(points),
-				 component_name(repos, component), &entry, error))
+		if (!append_step(repos, points, last_commits(points), component, &entry, error))
 			return false;
 		if (*step->original &&
-		    !add_original(repos, component, step->original,
+		    !add_original(repos, component_index(repos, component), step->original,
 				  &g_array_index(points, LinePoint, points->len - 1), error))
 			return false;
 	}

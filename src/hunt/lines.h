@@ -16,13 +16,18 @@ Repos *repos_open(const Job *job, const char *state, Arena *arena, GError **erro
 void repos_free(Repos *repos);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Repos, repos_free)
 
+/* Of a component that the job has. */
+Mirror *repos_mirror(const Repos *repos, const char *component);
+
 bool repos_fetch(Repos *repos, GError **error);
 
 /* The commits of a revision for each component. NULL, for all or for one, is the branch's tip. */
 const json_t *repos_resolve(Repos *repos, const char *const *revisions, GError **error);
 
-/* From `good` to `bad`, a commit at a time, in the order of their dates. Equal ends give one point.
- */
+/* The other way round: an id for each component, in the job's order. They are borrowed. */
+const char **commits_in_order(const Job *job, const json_t *commits, Arena *arena);
+
+/* From `good` to `bad`, a commit at a time, by their dates. Equal ends give one point. */
 bool line_of_range(Repos *repos, const json_t *good, const json_t *bad, Line *line, GError **error);
 
 /* The two points alone, which need not be related. */
@@ -35,8 +40,8 @@ bool line_of_ends(Repos *repos, const json_t *good, const json_t *bad, Line *lin
 bool line_of_branches(Repos *repos, const json_t *before, const json_t *merge,
 		      const char *component, Line *line, GError **error);
 
-/* Adds a point for each SeriesStep of the component with that index. */
-bool line_add_series(Repos *repos, Line *line, size_t component, const GArray *steps,
+/* Adds a point for each SeriesStep of a component. */
+bool line_add_series(Repos *repos, Line *line, const char *component, const GArray *steps,
 		     GError **error);
 
 /* Sets `reverts` in the line's revisions. It reads each patch, so cut the line first. */

@@ -10,7 +10,6 @@
 #include "state/locks.h"
 #include "state/paths.h"
 #include "store/board.h"
-#include "store/build.h"
 #include "store/names.h"
 #include "store/observation.h"
 #include "store/pair.h"
@@ -124,11 +123,9 @@ StepResult step_take_measure(Engine *engine, Hunt *hunt, const SearchStep *step)
 
 	g_autofree char *label_a = store_line_label(store, hunt->row.id, step->a);
 	g_autofree char *label_b = store_line_label(store, hunt->row.id, step->b);
-	g_autofree char *summary =
-		g_strdup_printf("%s %s at %s and %s", is_build ? "time the build of" : "run",
-				timed_build_benchmark(benchmark), label_a, label_b);
-	step_start(engine, hunt, &measure_work, resource, &request, summary);
-	return STEP_STARTED;
+	return step_start(engine, hunt, &measure_work, resource, &request, "%s %s at %s and %s",
+			  is_build ? "time the build of" : "run", timed_build_benchmark(benchmark),
+			  label_a, label_b);
 }
 
 bool step_read_measure(const Hunt *hunt, const void *message, SearchStep *step)
@@ -165,16 +162,17 @@ static bool run_side(const Work *work, BoardSession *session, const PairSide *si
 
 static bool summarize(const Work *work, const RunResult *result, RunSummary *run, GError **error)
 {
-	if (result->outcome != RUN_OK) {
+	const PairRequest *request = work->request;
+
+	if (result->outcome == RUN_OK) {
+		if (!run_summarize(result->profile, work->state, work->arena, run, error))
+			return false;
+		values_summarize(result, request->repeat, work->arena, run);
+	} else {
 		run->outcome = word_index(outcome_names, run_outcome_name(result->outcome));
 		run->detail = arena_text(work->arena, result->detail);
-	} else if (!run_summarize(result->profile, work->state, work->arena, run, error)) {
-		return false;
-	} else {
-		values_summarize(result, ((const PairRequest *)work->request)->repeat, work->arena,
-				 run);
 	}
-	if (is_timed_build(((const PairRequest *)work->request)->benchmark))
+	if (is_timed_build(request->benchmark))
 		timed_build_summarize(work->arena, run);
 	run->seconds = result->seconds;
 	run->environment =
@@ -235,28 +233,20 @@ static bool lacks_samples(const RunSummary *run)
 	return run->outcome == SEARCH_RAN && !run->event;
 }
 
-/* Or a mistake in "objects" would pass for a benchmark that never regresses. */
-static void warn_if_unsampled(Store *store, int64_t hunt, const char *benchmark,
-			      const PairResult *pair)
+static void warn_of_runs(Store *store, int64_t hunt, const Job *job, const char *benchmark,
+			 const PairResult *pair)
 {
-	g_autofree char *warning = g_strdup_printf(
-		"runs of %s gave no samples; give it more work, or check its \"objects\"",
-		benchmark);
-
+	/* Or a mistake in "objects" would pass for a benchmark that never regresses. */
 	if (!is_timed_build(benchmark) && lacks_samples(&pair->a) && lacks_samples(&pair->b))
-		store_hunt_warn(store, hunt, warning);
-}
-
-static void warn_if_crowded(Store *store, int64_t hunt, const char *benchmark,
-			    const PairResult *pair)
-{
-	g_autofree char *warning =
-		g_strdup_printf("the board was busy for most of some runs of %s, so the time that "
-				"its threads wait is uncertain; use a quieter one",
-				benchmark);
-
-	if (values_are_crowded(&pair->a) && values_are_crowded(&pair->b))
-		store_hunt_warn(store, hunt, warning);
+		hunt_warn(store, hunt,
+			  "runs of %s gave no samples; give it more work, or check its \"objects\"",
+			  benchmark);
+	if (values_need_quiet(job, job_find_benchmark(job, benchmark)) &&
+	    values_are_crowded(&pair->a) && values_are_crowded(&pair->b))
+		hunt_warn(store, hunt,
+			  "the board was busy for most of some runs of %s, so the time that "
+			  "its threads wait is uncertain; use a quieter one",
+			  benchmark);
 }
 
 static int64_t add_run(Store *store, RunOrigin origin, const PairSide *side, const RunSummary *run)
@@ -293,9 +283,7 @@ static bool ingest(Engine *engine, const Attempt *attempt, const void *message, 
 	    store_build_is_known(store, hunt.id, request->a.payload) &&
 	    store_build_is_known(store, hunt.id, request->b.payload))
 		store_observe(store, hunt.id, observation, request->reason);
-	warn_if_unsampled(store, hunt.id, request->benchmark, result);
-	if (values_need_quiet(job, job_find_benchmark(job, request->benchmark)))
-		warn_if_crowded(store, hunt.id, request->benchmark, result);
+	warn_of_runs(store, hunt.id, job, request->benchmark, result);
 	store_board_worked(store, origin.board);
 	step_succeed(engine, &hunt, true);
 	return true;

@@ -2,7 +2,6 @@
 
 #include "job/timed.h"
 #include "search/overview.h"
-#include "store/build.h"
 #include "store/overview.h"
 
 #include <math.h>
@@ -70,19 +69,11 @@ static void add_code_size(const BuildRow ends[2], GArray *rows)
 	g_array_append_val(rows, size);
 }
 
-static BuildRow build_at(Engine *engine, const Hunt *hunt, int64_t point, int64_t benchmark)
-{
-	Store *store = engine_store(engine);
-
-	return store_build(store, engine_arena(engine),
-			   store_build_observed(store, hunt->row.id, point, benchmark));
-}
-
 static void store_benchmark_overview(Engine *engine, const Hunt *hunt, size_t position)
 {
 	const HuntBenchmark *benchmark = &hunt->benchmarks[position];
-	const BuildRow ends[] = {build_at(engine, hunt, hunt->row.good, benchmark->id),
-				 build_at(engine, hunt, hunt->row.bad, benchmark->id)};
+	const BuildRow ends[] = {hunt_build_at(engine, hunt, hunt->row.good, position),
+				 hunt_build_at(engine, hunt, hunt->row.bad, position)};
 	SearchOverview seen = search_overview(hunt->search, position);
 	const OverviewMetric whole = {
 		{hunt->job->metric->name}, seen.whole.before, seen.whole.after, seen.whole.change};

@@ -3,7 +3,7 @@
 #include "hunt/boards.h"
 #include "hunt/builders.h"
 #include "hunt/conclude.h"
-#include "hunt/edits.h"
+#include "hunt/follow/jobs.h"
 #include "hunt/guard.h"
 #include "hunt/kinds.h"
 #include "hunt/steps.h"
@@ -24,8 +24,7 @@ static const struct {
 
 bool hunts_want(Engine *engine, const Attempt *attempt)
 {
-	if (!attempt->hunt ||
-	    g_hash_table_contains(service_of(engine)->hunts, ID_TO_KEY(attempt->hunt)))
+	if (!attempt->hunt || hunt_running(engine, attempt->hunt))
 		return true;
 
 	HuntRow hunt = store_hunt(engine_store(engine), attempt->hunt);
@@ -89,15 +88,12 @@ static GArray *steps_in_flight(const Engine *engine, const Hunt *hunt)
 {
 	GArray *steps = g_array_new(FALSE, FALSE, sizeof(SearchStep));
 
-	for (unsigned i = 0; i < engine_attempts(engine)->len; i++) {
-		const Attempt *attempt = engine_attempts(engine)->pdata[i];
+	for (EACH_ATTEMPT(attempt, engine)) {
+		for (size_t i = 0; i < G_N_ELEMENTS(actions); i++) {
+			SearchStep step = {.action = i, .reason = ""};
 
-		for (size_t j = 0; j < G_N_ELEMENTS(actions) && attempt->hunt == hunt->row.id;
-		     j++) {
-			SearchStep step = {.action = j, .reason = ""};
-
-			if (attempt->kind != actions[j].kind ||
-			    !actions[j].read(hunt, attempt->request, &step))
+			if (attempt->hunt != hunt->row.id || attempt->kind != actions[i].kind ||
+			    !actions[i].read(hunt, attempt->request, &step))
 				continue;
 			hunt_orient_step(hunt, &step);
 			g_array_append_val(steps, step);
@@ -153,10 +149,8 @@ static unsigned work_of_job(const Engine *engine, int64_t job)
 {
 	unsigned count = 0;
 
-	for (unsigned i = 0; i < engine_attempts(engine)->len; i++) {
-		const Attempt *attempt = engine_attempts(engine)->pdata[i];
-		const Hunt *hunt =
-			g_hash_table_lookup(service_of(engine)->hunts, ID_TO_KEY(attempt->hunt));
+	for (EACH_ATTEMPT(attempt, engine)) {
+		const Hunt *hunt = hunt_running(engine, attempt->hunt);
 
 		count += hunt && hunt->row.job == job;
 	}
@@ -230,10 +224,10 @@ static bool has_room(const GPtrArray *hunts, const HuntRow *row)
 
 static bool admit(Engine *engine, HuntRow *row, GPtrArray *hunts, GError **error)
 {
-	Hunt *hunt = g_hash_table_lookup(service_of(engine)->hunts, ID_TO_KEY(row->id));
+	Hunt *hunt = hunt_running(engine, row->id);
 	int64_t newest = store_job_config(engine_store(engine), row->job);
 
-	if ((!hunt || hunt->job_config != newest) && edits_follow_boards(engine, row, newest))
+	if ((!hunt || hunt->job_config != newest) && follow_edited_boards(engine, row, newest))
 		hunt = NULL;
 
 	bool is_new = !hunt;

@@ -1,12 +1,11 @@
 /* Takes a hunt from concluded to done, by way of an explanation of each real finding. */
 #include "store/publish.h"
-#include "hunt/experiment_plan.h"
-#include "hunt/explanation.h"
+#include "hunt/details.h"
+#include "hunt/experiment/plan.h"
 #include "hunt/guard.h"
+#include "hunt/hunt.h"
 #include "report/folder.h"
 #include "report/render.h"
-#include "store/build.h"
-#include "store/hunt.h"
 #include "store/recovery.h"
 #include "sys/log.h"
 
@@ -74,7 +73,7 @@ static WantedFinding want_finding(Store *store, Arena *arena, const ReportFindin
 }
 
 /* Reports that end at the same commit share a folder and a manifest. */
-static WantedReport *want_report(Arena *arena, ExplainRequest *request, const Reports *reports,
+static WantedReport *want_report(Arena *arena, DetailsRequest *request, const Reports *reports,
 				 const Report *report)
 {
 	const char *sha = report->commit.id;
@@ -97,11 +96,11 @@ static WantedReport *want_report(Arena *arena, ExplainRequest *request, const Re
 	return wanted;
 }
 
-static ExplainRequest make_request(Store *store, Arena *arena, const HuntRow *hunt,
+static DetailsRequest make_request(Store *store, Arena *arena, const HuntRow *hunt,
 				   const Reports *reports)
 {
 	/* Uploads are there for the links in mail. */
-	ExplainRequest request = {hunt->mails, arena_array(arena, WantedReport, reports->count)};
+	DetailsRequest request = {hunt->mails, arena_array(arena, WantedReport, reports->count)};
 
 	for (size_t i = 0; i < reports->count; i++) {
 		const Report *report = &reports->reports[i];
@@ -137,7 +136,7 @@ static bool plan_hunt(Engine *engine, const HuntRow *hunt, GError **error)
 		return true;
 	}
 
-	const ExplainRequest request = make_request(store, engine_arena(engine), hunt, reports);
+	const DetailsRequest request = make_request(store, engine_arena(engine), hunt, reports);
 	engine_start(engine, &publish_work,
 		     &(Attempt){.resource = resource,
 				.hunt = hunt->id,
@@ -168,13 +167,13 @@ static bool plan(Engine *engine, GError **error)
 
 static void *work(const Work *work, GError **error)
 {
-	return explain_reports(work->job, work->state, work->request, work->arena, error);
+	return details_gather(work->job, work->state, work->request, work->arena, error);
 }
 
 static bool ingest(Engine *engine, const Attempt *attempt, const void *message, GError **error)
 {
 	Store *store = engine_store(engine);
-	const ExplainResult *result = message;
+	const DetailsResult *result = message;
 	const Job *job = engine_job(engine, attempt->config, NULL);
 	HuntRow hunt = store_hunt(store, attempt->hunt);
 
@@ -203,8 +202,6 @@ static void fail(Engine *engine, const Attempt *attempt, const GError *why)
 {
 	Store *store = engine_store(engine);
 	HuntRow hunt = store_hunt(store, attempt->hunt);
-	g_autofree char *warning =
-		g_strconcat("The report lacks its details: ", why->message, NULL);
 	bool may_retry = hunt.faults < MOST_TRIES;
 
 	if (may_retry && error_is(why, ERROR_INTERRUPTED)) {
@@ -214,10 +211,10 @@ static void fail(Engine *engine, const Attempt *attempt, const GError *why)
 		store_publish_later(store, hunt.id, why->message,
 				    engine_now(engine) + RETRY_SECONDS);
 	} else {
-		store_hunt_warn(store, hunt.id, warning);
+		hunt_warn(store, hunt.id, "The report lacks its details: %s", why->message);
 		store_hunt_enter(store, hunt.id, HUNT_DONE, NULL);
 	}
 }
 
 const WorkKind publish_work = {
-	"publish", RECORD(ExplainRequest), RECORD(ExplainResult), plan, work, ingest, fail};
+	"publish", RECORD(DetailsRequest), RECORD(DetailsResult), plan, work, ingest, fail};

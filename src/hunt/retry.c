@@ -1,6 +1,5 @@
 #include "hunt/retry.h"
 
-#include "store/build.h"
 #include "store/order.h"
 #include "sys/array.h"
 
@@ -10,9 +9,7 @@ typedef enum { ORDER_OF_JOB, ORDER_REVERSED, ORDER_EVEN, ORDER_COUNT } Order;
 static bool retry_point(Engine *engine, Hunt *hunt, size_t benchmark, int64_t point)
 {
 	Store *store = engine_store(engine);
-	BuildRow build = store_build(
-		store, engine_arena(engine),
-		store_build_observed(store, hunt->row.id, point, hunt->benchmarks[benchmark].id));
+	BuildRow build = hunt_build_at(engine, hunt, point, benchmark);
 
 	/* What an earlier hunt saw may have been an outage, so only this one's tries count. */
 	if (!build.id || build.outcome != BUILD_FAILED ||
@@ -92,14 +89,11 @@ static bool reorder(Engine *engine, const Hunt *hunt, int64_t one, int64_t other
 
 static bool has_failed_build(Engine *engine, const Hunt *hunt, const SearchFinding *finding)
 {
-	Store *store = engine_store(engine);
-	int64_t benchmark = hunt->benchmarks[finding->benchmark].id;
-
 	for (size_t i = 0; i < finding->n_candidates; i++) {
-		int64_t id = store_build_observed(store, hunt->row.id, finding->candidates[i],
-						  benchmark);
+		BuildRow build =
+			hunt_build_at(engine, hunt, finding->candidates[i], finding->benchmark);
 
-		if (id && !store_build(store, engine_arena(engine), id).payload)
+		if (build.id && !build.payload)
 			return true;
 	}
 	return false;

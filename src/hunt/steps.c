@@ -9,15 +9,21 @@
 
 enum { FAULTS_WORTH_WAITING_FOR = 4 };
 
-void step_start(Engine *engine, const Hunt *hunt, const WorkKind *kind, const char *resource,
-		const void *request, const char *summary)
+StepResult step_start(Engine *engine, const Hunt *hunt, const WorkKind *kind, const char *resource,
+		      const void *request, const char *format, ...)
 {
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_autofree char *summary = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
 	engine_start(engine, kind,
 		     &(Attempt){.resource = resource,
 				.hunt = hunt->row.id,
 				.config = hunt->row.config,
 				.request = request,
-				.summary = summary});
+				.summary = arena_line(engine_arena(engine), summary)});
+	return STEP_STARTED;
 }
 
 bool step_must_wait(Engine *engine, const Hunt *hunt)

@@ -27,8 +27,9 @@ bool step_read_expand(const Hunt *hunt, const void *request, SearchStep *step);
 void measure_share_pairs(Engine *engine, const HuntRow *hunt, const Job *job,
 			 const JobBenchmark *benchmark, int64_t benchmark_id);
 
-void step_start(Engine *engine, const Hunt *hunt, const WorkKind *kind, const char *resource,
-		const void *request, const char *summary);
+/* The format gives the attempt's summary. Gives STEP_STARTED. */
+StepResult step_start(Engine *engine, const Hunt *hunt, const WorkKind *kind, const char *resource,
+		      const void *request, const char *format, ...) G_GNUC_PRINTF(6, 7);
 
 /* True while the hunt backs off after a fault of this machine. */
 bool step_must_wait(Engine *engine, const Hunt *hunt);

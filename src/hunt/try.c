@@ -20,16 +20,14 @@ static void keep_out_of_history(Line line)
 bool try_prepare(Repos *repos, const char *const *onto, const TryChange *changes, size_t count,
 		 Line *line, GError **error)
 {
-	const Job *job = repos->job;
 	const json_t *base = repos_resolve(repos, onto, error);
 
 	if (!base || !line_of_ends(repos, base, base, line, error))
 		return false;
 	for (const TryChange *change = changes; change < changes + count; change++) {
-		size_t component = job_find_component(job, change->component) - job->components;
-		const char *top =
-			json_get_text(line->points[line->count - 1].commits, change->component);
-		g_autoptr(GArray) steps = apply(repos->mirrors[component], top, change, error);
+		const char *component = change->component;
+		const char *top = json_get_text(line->points[line->count - 1].commits, component);
+		g_autoptr(GArray) steps = apply(repos_mirror(repos, component), top, change, error);
 
 		if (!steps)
 			return error_prefix(error, "%s",

@@ -98,3 +98,13 @@ void values_choose(const Job *job, const JobBenchmark *benchmark, double finer, 
 	choose(job, benchmark, finer, pair->is_fixed_in_time, &pair->pair.a);
 	choose(job, benchmark, finer, pair->is_fixed_in_time, &pair->pair.b);
 }
+
+double values_threshold(const Job *job, const char *benchmark, const char *function,
+			const char *metric, const char *score)
+{
+	if (function)
+		return job->thresholds.function;
+	if (g_str_equal(metric, job->metric->name))
+		return job->thresholds.benchmark;
+	return job_threshold(job, job_find_benchmark(job, benchmark), metric, score);
+}

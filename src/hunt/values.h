@@ -17,3 +17,7 @@ bool values_are_crowded(const RunSummary *run);
 
 /* Leaves in a pair only what the job judges, with its thresholds divided by `finer`. */
 void values_choose(const Job *job, const JobBenchmark *benchmark, double finer, StoredPair *pair);
+
+/* That at which the job judges a finding: of a function, of the whole, or of one of the values. */
+double values_threshold(const Job *job, const char *benchmark, const char *function,
+			const char *metric, const char *score);

@@ -15,7 +15,7 @@ Engine *engine_new(Store *store, const char *state, const EngineSetup *setup)
 	engine->state = state;
 	engine->setup = setup;
 	engine->arena = arena_new();
-	engine->attempts = g_ptr_array_new();
+	engine->attempts = g_array_new(TRUE, FALSE, sizeof(Attempt *));
 	engine->jobs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)job_free);
 	engine->jobs_used = g_hash_table_new(NULL, NULL);
 	engine->workers = workers_new();
@@ -25,7 +25,7 @@ Engine *engine_new(Store *store, const char *state, const EngineSetup *setup)
 void engine_free(Engine *engine)
 {
 	arena_free(engine->arena);
-	g_ptr_array_unref(engine->attempts);
+	g_array_unref(engine->attempts);
 	g_hash_table_unref(engine->jobs);
 	g_hash_table_unref(engine->jobs_used);
 	g_hash_table_unref(engine->workers);
@@ -83,7 +83,7 @@ static bool load_attempts(Engine *engine, GError **error)
 		return false;
 	arena_free(engine->arena);
 	engine->arena = g_steal_pointer(&arena);
-	g_ptr_array_set_size(engine->attempts, 0);
+	g_array_set_size(engine->attempts, 0);
 	for (size_t i = 0; i < count; i++)
 		engine_add_attempt(engine, &rows[i]);
 	return true;
@@ -94,7 +94,9 @@ static bool reconcile(Engine *engine, GArray *ended, GError **error)
 	if (!load_attempts(engine, error))
 		return false;
 	for (unsigned i = 0; i < engine->attempts->len;) {
-		if (!worker_has_ended(engine, engine->attempts->pdata[i])) {
+		const Attempt *attempt = engine_attempts(engine)[i];
+
+		if (!worker_has_ended(engine, attempt)) {
 			i++;
 			continue;
 		}
@@ -103,7 +105,7 @@ static bool reconcile(Engine *engine, GArray *ended, GError **error)
 			i++;
 			continue;
 		}
-		const Attempt *attempt = g_ptr_array_steal_index(engine->attempts, i);
+		g_array_remove_index(engine->attempts, i);
 		g_array_append_val(ended, attempt->id);
 		if (!ingest(engine, attempt, error))
 			return false;
@@ -143,14 +145,14 @@ bool engine_tick(Engine *engine, bool plan, GError **error)
 	if (!good || (plan && !plan_all(engine, error)) || !store_commit(engine->store, error)) {
 		store_rollback(engine->store);
 		forget_jobs(engine);
-		g_ptr_array_set_size(engine->attempts, (int)known);
+		g_array_set_size(engine->attempts, known);
 		return false;
 	}
 
 	for (unsigned i = 0; i < ended->len; i++)
 		worker_forget(engine, g_array_index(ended, int64_t, i));
 	for (unsigned i = 0; i < engine->attempts->len; i++) {
-		const Attempt *attempt = engine->attempts->pdata[i];
+		const Attempt *attempt = engine_attempts(engine)[i];
 
 		if (i >= known)
 			worker_start(engine, attempt);

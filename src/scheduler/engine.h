@@ -11,8 +11,7 @@ typedef struct {
 
 	/* Drops all that was kept from earlier ticks: ids and Jobs are about to become invalid. */
 	void (*forget)(void *context);
-	/* Asked of each attempt after each tick. The worker of one that is not wanted is stopped.
-	 */
+	/* Asked of each attempt after each tick. If it is not, its worker is stopped. */
 	bool (*wants)(Engine *engine, const Attempt *attempt);
 
 	/* The rest is for engine_run(). Asked after each tick; `is_idle` if nothing is due soon. */

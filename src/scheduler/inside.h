@@ -10,9 +10,9 @@ struct Engine {
 	const char *state;
 	const EngineSetup *setup;
 	double now, wake_at;
-	bool stays;   /* for something that will be due */
-	Arena *arena; /* of the tick, with its attempts */
-	GPtrArray *attempts;
+	bool stays;            /* for something that will be due */
+	Arena *arena;          /* of the tick, with its attempts */
+	GArray *attempts;      /* pointers, ending with NULL */
 	GHashTable *jobs;      /* config -> Job */
 	GHashTable *jobs_used; /* the configs that the tick has asked for */
 	GHashTable *workers;   /* attempt -> Worker */

@@ -72,8 +72,8 @@ static bool answers_for(Engine *engine, const Attempt *attempt)
 
 static bool has_work(Engine *engine)
 {
-	for (unsigned i = 0; i < engine->attempts->len; i++)
-		if (answers_for(engine, engine->attempts->pdata[i]))
+	for (EACH_ATTEMPT(attempt, engine))
+		if (answers_for(engine, attempt))
 			return true;
 	return false;
 }
@@ -122,9 +122,7 @@ static void stop_workers(Engine *engine, const EventSources *sources)
 		waiting = false;
 		engine->now = engine->setup->clock();
 		engine->wake_at = INFINITY;
-		for (unsigned i = 0; i < engine->attempts->len; i++) {
-			const Attempt *attempt = engine->attempts->pdata[i];
-
+		for (EACH_ATTEMPT(attempt, engine)) {
 			if (answers_for(engine, attempt) && !worker_has_ended(engine, attempt)) {
 				worker_stop(engine, attempt);
 				waiting = true;

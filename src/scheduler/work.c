@@ -44,19 +44,16 @@ const Job *engine_job(Engine *engine, int64_t config, GError **error)
 	return job;
 }
 
-const GPtrArray *engine_attempts(const Engine *engine)
+const Attempt *const *engine_attempts(const Engine *engine)
 {
-	return engine->attempts;
+	return &g_array_index(engine->attempts, const Attempt *, 0);
 }
 
 bool engine_is_busy(const Engine *engine, const char *resource)
 {
-	for (unsigned i = 0; i < engine->attempts->len; i++) {
-		const Attempt *attempt = engine->attempts->pdata[i];
-
+	for (EACH_ATTEMPT(attempt, engine))
 		if (g_str_equal(attempt->resource, resource))
 			return true;
-	}
 	return false;
 }
 
@@ -96,7 +93,7 @@ void engine_add_attempt(Engine *engine, const AttemptRow *row)
 			attempt->request = request;
 		}
 	}
-	g_ptr_array_add(engine->attempts, attempt);
+	g_array_append_val(engine->attempts, attempt);
 }
 
 void engine_wake_at(Engine *engine, double when)

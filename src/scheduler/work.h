@@ -36,8 +36,7 @@ struct WorkKind {
 	const char *name;
 	/* Both are stored as JSON, and outlive an upgrade: members may be added, not renamed. */
 	const RecordType *request, *result;
-	/* Starts what is due, at every tick, so it must be cheap. NULL if another kind starts it.
-	 */
+	/* Starts what is due, at every tick: keep it cheap. NULL if another kind starts it. */
 	bool (*plan)(Engine *engine, GError **error);
 	/* The rest is NULL for a kind that only plans for others. */
 	/* In the worker: gives a result in its arena. SIGTERM asks it to stop (sys/interrupt.h). */
@@ -67,8 +66,15 @@ double engine_now(const Engine *engine);
 /* The job of a config, which lives at least until the tick ends. */
 const Job *engine_job(Engine *engine, int64_t config, GError **error);
 
-/* The Attempts in flight, those planned in this tick included. */
-const GPtrArray *engine_attempts(const Engine *engine);
+/* The attempts in flight, those planned in this tick included, ending with NULL. */
+const Attempt *const *engine_attempts(const Engine *engine);
+
+/* Start no attempt within such a loop. */
+#define EACH_ATTEMPT(each, engine)                                                                 \
+	const Attempt *const *each##_at = engine_attempts(engine), *each;                          \
+	((each) = *each##_at);                                                                     \
+	each##_at++
+
 bool engine_is_busy(const Engine *engine, const char *resource);
 
 /* `order` is copied; its id and kind are filled in. Its resource must not be busy. */

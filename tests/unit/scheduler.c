@@ -182,7 +182,7 @@ TEST(a_tick_that_fails_starts_nothing)
 	world.plan_fails = true;
 	assert_false(engine_tick(world.engine, true, NULL));
 	assert_int_equal(rows("attempt"), 0);
-	assert_int_equal(engine_attempts(world.engine)->len, 0);
+	assert_null(*engine_attempts(world.engine));
 	assert_false(state_has_worker(world.folder));
 	assert_int_equal(world.forgotten, 1);
 }

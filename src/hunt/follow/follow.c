@@ -1,10 +1,10 @@
 /* How the daemon follows a job: look, hunt what is new or owed, move the baseline on. */
-#include "hunt/baseline.h"
 #include "hunt/boards.h"
+#include "hunt/follow/baseline.h"
+#include "hunt/follow/ledger.h"
+#include "hunt/follow/look.h"
+#include "hunt/follow/ranges.h"
 #include "hunt/kinds.h"
-#include "hunt/ledger.h"
-#include "hunt/look.h"
-#include "hunt/ranges.h"
 #include "store/recovery.h"
 #include "sys/log.h"
 

@@ -1,4 +1,4 @@
-#include "hunt/experiment_plan.h"
+#include "hunt/experiment/plan.h"
 
 #include "hunt/hunt.h"
 #include "job/flags.h"

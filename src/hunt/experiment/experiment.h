@@ -5,8 +5,8 @@
 #pragma once
 
 #include "compare/two_builds.h"
+#include "hunt/functions.h"
 #include "hunt/steps.h"
-#include "store/build.h"
 #include "store/cause.h"
 #include "store/report.h"
 
@@ -36,6 +36,9 @@ typedef struct {
 	(each) < (experiment)->findings + (experiment)->count;                                     \
 	(each)++
 
+/* Whether any of its findings is so. */
+bool experiment_has(const Experiment *experiment, bool (*is_so)(const Explained *finding));
+
 Experiment *experiment_load(Engine *engine, int64_t hunt);
 void experiment_save(const Experiment *experiment);
 
@@ -58,6 +61,11 @@ const char *experiment_format(const Experiment *experiment, const char *format, 
  */
 StepResult experiment_need_build(Experiment *experiment, int side, int64_t point, BuildFlags flags,
 				 const char *reason, BuildRow *build);
+
+Functions *experiment_functions(const Experiment *experiment, int64_t build);
+
+/* False if the builds tell all, as of code size. */
+bool experiment_needs_runs(const Experiment *experiment);
 
 /* Of the comparison in hand. */
 unsigned experiment_count_pairs(const Experiment *experiment);

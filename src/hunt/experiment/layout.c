@@ -1,11 +1,10 @@
 /* Whether a slowdown survives when both sides are built under other layouts. */
 #include "build/shuffle.h"
-#include "hunt/experiment.h"
-#include "hunt/functions.h"
+#include "hunt/experiment/experiment.h"
 
 enum {
 	DEFAULT_LAYOUTS = 24,
-	LINE = 64,
+	CACHE_LINE = 64,
 	/* Chosen: a finding that took more pairs than this is too faint for one pair a layout. */
 	FEW_PAIRS = 10,
 	RUNS_FOR_CONTROL = 16,
@@ -14,14 +13,6 @@ enum {
 static bool is_open(const Explained *finding)
 {
 	return finding->cause.layout.state.is_due && !finding->cause.layout.awaits_control;
-}
-
-static bool any_is_open(const Experiment *experiment)
-{
-	for (EACH_FINDING(each, experiment))
-		if (is_open(each))
-			return true;
-	return false;
 }
 
 static StepResult abandon(Experiment *experiment, const char *reason)
@@ -50,18 +41,12 @@ static StepResult need_builds(Experiment *experiment, BuildFlags flags, const ch
 	return result;
 }
 
-static Functions *load_functions(const Experiment *experiment, int64_t build)
-{
-	return functions_load(engine_state(experiment->engine),
-			      store_build(experiment->store, experiment->arena, build).identity);
-}
-
 StepResult stage_plain(Experiment *experiment)
 {
 	ExperimentProgress *progress = &experiment->progress;
 	const char *failure;
 
-	if (!any_is_open(experiment))
+	if (!experiment_has(experiment, is_open))
 		return experiment_enter(experiment, STAGE_MAKE_REVERT);
 
 	StepResult result = need_builds(experiment, (BuildFlags){0}, "experiment", &failure);
@@ -71,7 +56,7 @@ StepResult stage_plain(Experiment *experiment)
 	if (failure)
 		return abandon(experiment, failure);
 
-	g_autoptr(Functions) functions = load_functions(experiment, progress->after);
+	g_autoptr(Functions) functions = experiment_functions(experiment, progress->after);
 
 	if (!functions->count)
 		return abandon(experiment, "the payload has no machine code with symbols, so a "
@@ -121,19 +106,19 @@ static const ObservedFunction *find_witness(const Experiment *experiment, const 
 static const char *check_side(Experiment *experiment, int side)
 {
 	const ExperimentProgress *progress = &experiment->progress;
-	g_autoptr(Functions) plain =
-		load_functions(experiment, side ? progress->plain_after : progress->plain_before);
+	g_autoptr(Functions) plain = experiment_functions(
+		experiment, side ? progress->plain_after : progress->plain_before);
 	g_autoptr(Functions) shuffled =
-		load_functions(experiment, side ? progress->after : progress->before);
+		experiment_functions(experiment, side ? progress->after : progress->before);
 
 	for (EACH_FINDING(each, experiment)) {
-		CauseLayout *layout = &each->cause.layout;
-		const ObservedFunction *old =
-			is_open(each) ? find_witness(experiment, each, plain) : NULL;
-		const ObservedFunction *new = old ? find_function(shuffled, old->name) : NULL;
-
 		if (!is_open(each))
 			continue;
+
+		CauseLayout *layout = &each->cause.layout;
+		const ObservedFunction *old = find_witness(experiment, each, plain);
+		const ObservedFunction *new = old ? find_function(shuffled, old->name) : NULL;
+
 		if (!old) {
 			cause_state_abandon(&layout->state,
 					    "the payload has none of the hot "
@@ -155,7 +140,7 @@ static const char *check_side(Experiment *experiment, int side)
 		} else {
 			LayoutEffect *next = &layout->layouts[layout->count];
 
-			*(side ? &next->after_at : &next->before_at) = new->address % LINE;
+			*(side ? &next->after_at : &next->before_at) = new->address % CACHE_LINE;
 		}
 	}
 	return NULL;
@@ -223,7 +208,7 @@ static StepResult go_on(Experiment *experiment)
 	for (EACH_FINDING(each, experiment))
 		if (is_open(each))
 			rule(experiment, each, is_last_layout(experiment));
-	if (!any_is_open(experiment))
+	if (!experiment_has(experiment, is_open))
 		return experiment_enter(experiment, STAGE_CONTROL);
 	experiment->progress.number++;
 	return experiment_compare_anew(experiment);
@@ -308,7 +293,7 @@ StepResult stage_layouts(Experiment *experiment)
 	if (failure)
 		return do_without(experiment, failure);
 	progress->is_checked = true;
-	if (!any_is_open(experiment))
+	if (!experiment_has(experiment, is_open))
 		return experiment_enter(experiment, STAGE_CONTROL);
 	if (experiment_count_pairs(experiment) < pairs_a_layout(experiment))
 		return experiment_take_pair(experiment, reason);

@@ -1,7 +1,6 @@
-#include "hunt/experiment.h"
+#include "hunt/experiment/experiment.h"
 
 #include "hunt/boards.h"
-#include "hunt/functions.h"
 #include "hunt/values.h"
 #include "job/timed.h"
 #include "store/board.h"
@@ -16,11 +15,9 @@ static void describe_cost(const Job *job, Explained *finding)
 {
 	const FindingRow *row = finding->row;
 	bool is_value = !row->function && !g_str_equal(row->metric, job->metric->name);
-	double threshold = row->function ? job->thresholds.function : job->thresholds.benchmark;
+	double threshold =
+		values_threshold(job, row->benchmark, row->function, row->metric, row->score);
 
-	if (is_value)
-		threshold = job_threshold(job, job_find_benchmark(job, row->benchmark), row->metric,
-					  row->score);
 	finding->cost = (NamedCost){row->function, row->function_group,
 				    is_value ? metric_find(row->metric) : NULL, row->score};
 	finding->slowdown = (Slowdown){log1p(row->change.change), log1p(threshold)};
@@ -55,6 +52,14 @@ Experiment *experiment_load(Engine *engine, int64_t hunt)
 		experiment->count++;
 	}
 	return experiment;
+}
+
+bool experiment_has(const Experiment *experiment, bool (*is_so)(const Explained *finding))
+{
+	for (EACH_FINDING(each, experiment))
+		if (is_so(each))
+			return true;
+	return false;
 }
 
 void experiment_save(const Experiment *experiment)
@@ -168,16 +173,24 @@ void experiment_begin_budget(Experiment *experiment)
 	experiment->progress.runs_before = 2 * count_pairs(experiment, 0);
 }
 
-static bool needs_runs(const Hunt *hunt)
+bool experiment_needs_runs(const Experiment *experiment)
 {
+	const Hunt *hunt = experiment->hunt;
+
 	return metric_needs_runs(hunt->job->metric) || is_timed_build(hunt->benchmarks->name);
+}
+
+Functions *experiment_functions(const Experiment *experiment, int64_t build)
+{
+	return functions_load(engine_state(experiment->engine),
+			      store_build(experiment->store, experiment->arena, build).identity);
 }
 
 static ObservedBuild observe(const Experiment *experiment, int64_t id, Functions **functions)
 {
 	BuildRow row = store_build(experiment->store, experiment->arena, id);
 
-	*functions = functions_load(engine_state(experiment->engine), row.identity);
+	*functions = experiment_functions(experiment, id);
 	return (ObservedBuild){.payload = row.payload,
 			       .functions = (*functions)->all,
 			       .n_functions = (*functions)->count,
@@ -196,7 +209,7 @@ TwoBuilds *experiment_compare(const Experiment *experiment)
 	g_autoptr(GArray) pairs = list_pairs(experiment, experiment->progress.observed);
 	TwoBuilds *two = two_builds_new(sides, thresholds);
 
-	if (!needs_runs(experiment->hunt))
+	if (!experiment_needs_runs(experiment))
 		two_builds_add_sizes(two);
 	for (unsigned i = 0; i < pairs->len; i++) {
 		g_autoptr(StoredPair) stored =
@@ -213,12 +226,10 @@ const char *experiment_lacks_board(const Experiment *experiment)
 {
 	const Job *job = experiment->hunt->job;
 
-	for (size_t i = 0; i < job->board_count; i++)
-		if (store_board_health(experiment->store, job->boards[i].name).state !=
-		    BOARD_SET_ASIDE)
-			return NULL;
-	return is_timed_build(experiment->hunt->benchmarks->name) ? NULL
-								  : "no board was in service";
+	if (is_timed_build(experiment->hunt->benchmarks->name) ||
+	    boards_has_one_in_service(experiment->store, job))
+		return NULL;
+	return "no board was in service";
 }
 
 StepResult experiment_take_pair(Experiment *experiment, const char *reason)

@@ -1,6 +1,6 @@
-#include "hunt/experiment_steps.h"
+#include "hunt/experiment/steps.h"
 
-#include "hunt/experiment.h"
+#include "hunt/experiment/experiment.h"
 #include "report/folder.h"
 #include "store/observation.h"
 #include "sys/log.h"
@@ -20,8 +20,8 @@ static StepResult (*const stages[])(Experiment *experiment) = {
 
 static bool has_attempt(const Engine *engine, const Hunt *hunt)
 {
-	for (unsigned i = 0; i < engine_attempts(engine)->len; i++)
-		if (((const Attempt *)engine_attempts(engine)->pdata[i])->hunt == hunt->row.id)
+	for (EACH_ATTEMPT(attempt, engine))
+		if (attempt->hunt == hunt->row.id)
 			return true;
 	return false;
 }

@@ -1,5 +1,5 @@
 /* After the layouts have shown no slowdown: whether it is still there, and what cures it. */
-#include "hunt/experiment.h"
+#include "hunt/experiment/experiment.h"
 
 #include <math.h>
 
@@ -14,14 +14,6 @@ enum { MOST_PAIRS = 16 };
 static bool is_lucky(const Explained *finding)
 {
 	return finding->cause.layout.state.is_due;
-}
-
-static bool any_is_lucky(const Experiment *experiment)
-{
-	for (EACH_FINDING(each, experiment))
-		if (is_lucky(each))
-			return true;
-	return false;
 }
 
 /*
@@ -60,7 +52,7 @@ static const Ruling *rule_on_each(Experiment *experiment)
 /* A slowdown that another board or another day has taken away would pass for luck. */
 StepResult stage_control(Experiment *experiment)
 {
-	if (!any_is_lucky(experiment))
+	if (!experiment_has(experiment, is_lucky))
 		return experiment_enter(experiment, STAGE_MAKE_REVERT);
 	experiment->progress.before = experiment->progress.plain_before;
 	experiment->progress.after = experiment->progress.plain_after;
@@ -117,7 +109,7 @@ StepResult stage_alignments(Experiment *experiment)
 	ExperimentProgress *progress = &experiment->progress;
 	BuildRow build;
 
-	if (!any_is_lucky(experiment))
+	if (!experiment_has(experiment, is_lucky))
 		return experiment_enter(experiment, STAGE_MAKE_REVERT);
 	if (!progress->after && experiment_runs_left(experiment) < 2)
 		return try_next_alignment(experiment, NULL);

@@ -1,7 +1,6 @@
-#include "hunt/baseline.h"
+#include "hunt/follow/baseline.h"
 
-#include "hunt/ledger.h"
-#include "store/build.h"
+#include "hunt/follow/ledger.h"
 #include "store/verdict.h"
 
 enum { ANCHOR_LIFETIME = 10 }; /* comparisons, after which a quiet anchor moves up */
@@ -20,13 +19,10 @@ void anchor_drop(Watch *watch)
 
 static bool tip_builds_nothing(Engine *engine, const Hunt *hunt)
 {
-	Store *store = engine_store(engine);
-
 	for (size_t i = 0; i < hunt->benchmark_count; i++) {
-		int64_t build = store_build_observed(store, hunt->row.id, hunt->row.bad,
-						     hunt->benchmarks[i].id);
+		BuildRow build = hunt_build_at(engine, hunt, hunt->row.bad, i);
 
-		if (!build || store_build(store, engine_arena(engine), build).payload)
+		if (!build.id || build.payload)
 			return false;
 	}
 	return true;
@@ -54,8 +50,7 @@ bool baseline_survives(Engine *engine, const Hunt *hunt, const SearchProgress *p
 /* With newer commits to try, it is too soon to ask which one broke the build. */
 static void go_past_broken(Engine *engine, Watch *watch)
 {
-	Stretches waiting =
-		store_ledger_waiting(engine_store(engine), engine_arena(engine), watch->job);
+	Stretches waiting = ledger_waiting(engine, watch->job);
 
 	watch->has_more = true;
 	for (EACH_STRETCH(each, waiting))
@@ -68,7 +63,7 @@ void baseline_advance(Engine *engine, Watch *watch, const Job *job, const HuntRo
 	Store *store = engine_store(engine);
 	g_autoptr(GArray) line = store_line_load(store, hunt->id, 0);
 	int64_t commits = (int64_t)line->len - 1;
-	Stretches waiting = store_ledger_waiting(store, engine_arena(engine), watch->job);
+	Stretches waiting = ledger_waiting(engine, watch->job);
 	bool is_held = hunt->state == HUNT_FAILED && watch->broken == hunt->bad;
 
 	/* What an error left unjudged is in the ledger, so the baseline moves on. */
@@ -106,8 +101,7 @@ void anchor_advance(Engine *engine, Watch *watch, const Job *job, const HuntRow 
 
 void baseline_forget_broken(Engine *engine, Watch *watch)
 {
-	Stretches waiting =
-		store_ledger_waiting(engine_store(engine), engine_arena(engine), watch->job);
+	Stretches waiting = ledger_waiting(engine, watch->job);
 
 	watch->broken = 0;
 	for (EACH_STRETCH(each, waiting))
@@ -120,8 +114,7 @@ void baseline_move(Engine *engine, Watch *watch, int64_t point)
 	baseline_forget_broken(engine, watch);
 
 	/* A look at each stretch will show what history still has of it. */
-	Stretches waiting =
-		store_ledger_waiting(engine_store(engine), engine_arena(engine), watch->job);
+	Stretches waiting = ledger_waiting(engine, watch->job);
 	for (EACH_STRETCH(each, waiting)) {
 		if (each->bad == watch->baseline)
 			each->bad = point;

@@ -1,7 +1,6 @@
 /* Whether the slowdown goes when its culprit is reverted on the tip. */
-#include "hunt/experiment.h"
+#include "hunt/experiment/experiment.h"
 #include "hunt/lines.h"
-#include "job/timed.h"
 #include "repo/history.h"
 #include "repo/undo.h"
 #include "store/catalog.h"
@@ -38,14 +37,6 @@ static bool is_due(const Explained *finding)
 	return finding->cause.revert.state.is_due;
 }
 
-static bool any_is_due(const Experiment *experiment)
-{
-	for (EACH_FINDING(each, experiment))
-		if (is_due(each))
-			return true;
-	return false;
-}
-
 /* Without an outcome, it may be tried again. */
 static StepResult settle_all(Experiment *experiment, RevertOutcome outcome, const char *reason)
 {
@@ -59,12 +50,9 @@ static StepResult settle_all(Experiment *experiment, RevertOutcome outcome, cons
 	return experiment_enter(experiment, STAGE_PASS);
 }
 
-static bool all_are_luck(const Experiment *experiment)
+static bool may_be_real(const Explained *finding)
 {
-	for (EACH_FINDING(each, experiment))
-		if (each->cause.layout.outcome != LAYOUT_LUCK)
-			return false;
-	return true;
+	return finding->cause.layout.outcome != LAYOUT_LUCK;
 }
 
 StepResult stage_make_revert(Experiment *experiment)
@@ -72,13 +60,13 @@ StepResult stage_make_revert(Experiment *experiment)
 	const FindingRow *row = experiment->findings->row;
 	g_autofree char *resource = g_strdup_printf("revert/%" G_GINT64_FORMAT, experiment->id);
 
-	if (experiment->is_automatic && all_are_luck(experiment)) {
+	if (experiment->is_automatic && !experiment_has(experiment, may_be_real)) {
 		for (EACH_FINDING(each, experiment))
 			if (each->cause.pass.state.is_due)
 				cause_state_abandon(&each->cause.pass.state, "it was luck");
 		return settle_all(experiment, REVERT_NOT_TESTED, "it was luck");
 	}
-	if (!any_is_due(experiment))
+	if (!experiment_has(experiment, is_due))
 		return experiment_enter(experiment, STAGE_PASS);
 
 	g_autoptr(json_t) end = store_point_commits(experiment->store,
@@ -86,9 +74,8 @@ StepResult stage_make_revert(Experiment *experiment)
 	const RevertOrder order = {row->component, row->last_good, row->first_bad, row->bad_commits,
 				   end};
 
-	step_start(experiment->engine, experiment->hunt, &revert_work, resource, &order,
-		   experiment_format(experiment, "revert %.12s on the tip", row->first_bad));
-	return STEP_STARTED;
+	return step_start(experiment->engine, experiment->hunt, &revert_work, resource, &order,
+			  "revert %.12s on the tip", row->first_bad);
 }
 
 static const json_t *find_tips(Repos *repos, Mirror *mirror, const RevertOrder *order,
@@ -106,10 +93,9 @@ static const json_t *find_tips(Repos *repos, Mirror *mirror, const RevertOrder *
 static void *work(const Work *work, GError **error)
 {
 	const RevertOrder *order = work->request;
-	const JobComponent *component = job_find_component(work->job, order->component);
 	MadeRevert *made = arena_array(work->arena, MadeRevert, 1);
 	g_autoptr(Repos) repos = repos_open(work->job, work->state, work->arena, error);
-	Mirror *mirror = repos ? repos->mirrors[component - work->job->components] : NULL;
+	Mirror *mirror = repos ? repos_mirror(repos, order->component) : NULL;
 	const json_t *tips = mirror ? find_tips(repos, mirror, order, error) : NULL;
 	Undone undone;
 
@@ -242,9 +228,7 @@ static bool has_payload_of(const Experiment *experiment, FindingSide side, const
 
 static StepResult measure(Experiment *experiment)
 {
-	const Hunt *hunt = experiment->hunt;
-	bool is_exact =
-		!metric_needs_runs(hunt->job->metric) && !is_timed_build(hunt->benchmarks->name);
+	bool is_exact = !experiment_needs_runs(experiment);
 	unsigned pairs = experiment_count_pairs(experiment);
 	bool is_last = pairs >= MOST_PAIRS || experiment_runs_left(experiment) < 2;
 
@@ -256,7 +240,7 @@ static StepResult measure(Experiment *experiment)
 			if (is_due(each))
 				rule(experiment, each, two, pairs, is_last);
 	}
-	if (is_exact || !any_is_due(experiment) || experiment_lacks_board(experiment))
+	if (is_exact || !experiment_has(experiment, is_due) || experiment_lacks_board(experiment))
 		return settle_all(experiment, REVERT_NOT_TESTED,
 				  experiment_lacks_board(experiment));
 	return experiment_take_pair(experiment, "the revert");

@@ -1,6 +1,7 @@
-#include "hunt/recovery.h"
+#include "hunt/follow/recovery.h"
 
-#include "hunt/ledger.h"
+#include "hunt/follow/ledger.h"
+#include "hunt/values.h"
 #include "store/names.h"
 #include "store/pair.h"
 #include "store/recovery.h"
@@ -21,6 +22,11 @@ typedef struct {
 	size_t count;
 } OpenFindings;
 
+#define EACH_OPEN(each, open)                                                                      \
+	Outstanding *each = (open).all;                                                            \
+	(each) < ARRAY_END((open).all, (open).count);                                              \
+	(each)++
+
 /* A commit, or a stretch of them, at which a cost fell. */
 typedef struct {
 	Recovered row;
@@ -38,18 +44,9 @@ static OpenFindings open_findings(Engine *engine, const Hunt *hunt, size_t posit
 	return open;
 }
 
-/* Whether it is about one of the runs' values, and not about what the profile counts. */
-static bool is_value(const Hunt *hunt, const Outstanding *old)
-{
-	return !g_str_equal(old->metric, hunt->job->metric->name);
-}
-
 static double threshold_of(const Hunt *hunt, const Outstanding *old)
 {
-	if (!old->function && is_value(hunt, old))
-		return job_threshold(hunt->job, job_find_benchmark(hunt->job, old->benchmark),
-				     old->metric, old->score);
-	return old->function ? hunt->job->thresholds.function : hunt->job->thresholds.benchmark;
+	return values_threshold(hunt->job, old->benchmark, old->function, old->metric, old->score);
 }
 
 /* What is left of a finding. This and the next are logarithms of ratios, which add. */
@@ -63,21 +60,21 @@ static double margin_of(double low, double high)
 	return (log1p(high) - log1p(MAX(low, 0))) / 2;
 }
 
-static bool has_same_metric(const Outstanding *old, const SearchFinding *new)
+static bool has_same_metric(const Outstanding *old, const SearchFinding *found)
 {
-	return g_str_equal(old->metric, new->metric->name) &&
-	       g_strcmp0(old->score, new->score) == 0;
+	return g_str_equal(old->metric, found->metric->name) &&
+	       g_strcmp0(old->score, found->score) == 0;
 }
 
-static bool has_same_function(const Outstanding *old, const SearchFinding *new)
+static bool has_same_function(const Outstanding *old, const SearchFinding *found)
 {
-	if (!old->function || !new->function)
-		return old->function == new->function;
-	for (size_t i = 0; i < new->n_group; i++)
-		if (g_str_equal(new->group[i], old->function))
+	if (!old->function || !found->function)
+		return old->function == found->function;
+	for (size_t i = 0; i < found->n_group; i++)
+		if (g_str_equal(found->group[i], old->function))
 			return true;
-	return g_str_equal(old->function, new->function) ||
-	       g_strv_contains(old->group, new->function);
+	return g_str_equal(old->function, found->function) ||
+	       g_strv_contains(old->group, found->function);
 }
 
 static bool shows_gain(const Hunt *hunt, const SearchResults *results, size_t position,
@@ -86,16 +83,19 @@ static bool shows_gain(const Hunt *hunt, const SearchResults *results, size_t po
 	double least = MAX(threshold_of(hunt, old), LEAST_TO_SEARCH * old->change);
 
 	for (size_t i = 0; i < results->n_findings; i++) {
-		const SearchFinding *new = &results->findings[i];
+		const SearchFinding *found = &results->findings[i];
 
-		if (new->status == SEARCH_IMPROVED &&new->benchmark == position &&
-		    has_same_metric(old, new) && has_same_function(old, new))
+		if (found->status == SEARCH_IMPROVED && found->benchmark == position &&
+		    has_same_metric(old, found) && has_same_function(old, found))
 			return true;
 	}
 	least = MIN(least, expm1(cost_left(old)));
 
 	SearchClaim claim = {position, old->function,
-			     is_value(hunt, old) ? metric_find(old->metric) : NULL, old->score};
+			     !g_str_equal(old->metric, hunt->job->metric->name)
+				     ? metric_find(old->metric)
+				     : NULL,
+			     old->score};
 
 	return search_recovered(hunt->search, &claim, least);
 }
@@ -127,8 +127,7 @@ static void close_without_commit(Store *store, const Hunt *hunt, size_t position
 /* Stretches that wait to be judged will show their own gains, and their ends may not build. */
 static void ask_about_newer_commits(Engine *engine, const Hunt *hunt, size_t position, int64_t bad)
 {
-	Stretches waiting =
-		store_ledger_waiting(engine_store(engine), engine_arena(engine), hunt->row.job);
+	Stretches waiting = ledger_waiting(engine, hunt->row.job);
 	int64_t good = hunt->row.bad;
 
 	for (EACH_STRETCH(each, waiting)) {
@@ -150,8 +149,7 @@ static void consider_benchmark(Engine *engine, const Hunt *hunt, const SearchRes
 	OpenFindings before = open_findings(engine, hunt, position, hunt->row.good);
 	bool is_newest = g_str_equal(hunt->row.kind, "watch"), has_gain = false, has_new = false;
 
-	for (const Outstanding *old = before.all; old < ARRAY_END(before.all, before.count);
-	     old++) {
+	for (EACH_OPEN(old, before)) {
 		if (old->hunt == hunt->row.id)
 			continue;
 		if (!finding_is_failure(old->kind))
@@ -166,9 +164,9 @@ static void consider_benchmark(Engine *engine, const Hunt *hunt, const SearchRes
 
 	/* Its fix may be among the newer commits, which were judged before it was known. */
 	OpenFindings now = open_findings(engine, hunt, position, hunt->row.bad);
-	for (const Outstanding *new = now.all; new < ARRAY_END(now.all, now.count); new ++)
-		has_new |=
-			new->hunt == hunt->row.id &&new->is_first && !finding_is_failure(new->kind);
+	for (EACH_OPEN(each, now))
+		has_new |= each->hunt == hunt->row.id && each->is_first &&
+			   !finding_is_failure(each->kind);
 	if (has_new)
 		ask_about_newer_commits(engine, hunt, position, watch->baseline);
 }
@@ -183,8 +181,8 @@ void recovery_consider(Engine *engine, const Hunt *hunt, const SearchResults *re
 
 static bool has_failure(OpenFindings open)
 {
-	for (size_t i = 0; i < open.count; i++)
-		if (finding_is_failure(open.all[i].kind))
+	for (EACH_OPEN(each, open))
+		if (finding_is_failure(each->kind))
 			return true;
 	return false;
 }
@@ -240,8 +238,7 @@ static Outstanding *best_match(const Fix *fix, double gain, bool as_whole)
 {
 	Outstanding *best = NULL;
 
-	for (Outstanding *old = fix->open.all; old < ARRAY_END(fix->open.all, fix->open.count);
-	     old++) {
+	for (EACH_OPEN(old, fix->open)) {
 		if (!concerns(fix, old, as_whole))
 			continue;
 		if (is_reverted(fix, old))
@@ -287,10 +284,9 @@ static bool share_gain(Engine *engine, const Hunt *hunt, const Fix *fix, bool as
 static void credit_failure(Engine *engine, const Hunt *hunt, const Fix *fix, bool is_on_line)
 {
 	Store *store = engine_store(engine);
-	Stretches stretches = store_ledger_waiting(store, engine_arena(engine), hunt->row.job);
+	Stretches stretches = ledger_waiting(engine, hunt->row.job);
 
-	for (Outstanding *old = fix->open.all; old < ARRAY_END(fix->open.all, fix->open.count);
-	     old++)
+	for (EACH_OPEN(old, fix->open))
 		if (finding_is_failure(old->kind))
 			credit(engine, hunt, fix, old, 0, true);
 	for (EACH_STRETCH(each, stretches)) {
@@ -319,8 +315,7 @@ static void credit_fix(Engine *engine, const Hunt *hunt, const SearchFinding *fo
 			 open_findings(engine, hunt, found->benchmark, before)};
 	bool is_on_line = store_line_between(store, arena, hunt->row.id, before, after).count > 1;
 
-	/* In the range, its merge stands for a branch. A reversed hunt knows it by the point
-	 * before. */
+	/* In the range, a merge stands for its branch, and is known by the point before it. */
 	if (!is_on_line) {
 		before = store_line_branch_of(store, hunt->row.id, after);
 		after = store_line_next(store, hunt->row.id, before);

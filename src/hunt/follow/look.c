@@ -1,4 +1,4 @@
-#include "hunt/look.h"
+#include "hunt/follow/look.h"
 
 #include "hunt/lines.h"
 #include "repo/history.h"

@@ -1,5 +1,5 @@
 /*
- * When the stretches of store/ledger.h are tried again. docs/service.md has the rules.
+ * When the stretches of store/ledger.h are tried again. docs/ledger.md has the rules.
  *
  * A stretch is "ahead" while it begins at the baseline, which a tip that does not build holds. The
  * next hunt of new commits takes it over.
@@ -28,6 +28,9 @@ bool stretch_is_ahead(const Stretch *stretch, const Watch *watch);
 
 /* Whether its next hunt is to find the commit at which its build changes. */
 bool stretch_needs_locating(const Stretch *stretch);
+
+/* As store_ledger_waiting(), in the tick's arena. */
+Stretches ledger_waiting(Engine *engine, int64_t job);
 
 /* HuntKind's hooks. */
 bool ledger_survives(Engine *engine, const Hunt *hunt, const SearchProgress *progress,

@@ -1,6 +1,6 @@
 /* At which of the compiler's passes a function's two versions part. It needs no board. */
 #include "hunt/builders.h"
-#include "hunt/experiment.h"
+#include "hunt/experiment/experiment.h"
 #include "passes/passes.h"
 #include "report/folder.h"
 #include "state/locks.h"
@@ -47,9 +47,8 @@ static StepResult start(Experiment *experiment, const FindingRow *row)
 
 	if (!resource)
 		return STEP_REFUSED;
-	step_start(experiment->engine, hunt, &pass_work, resource, &order,
-		   experiment_format(experiment, "find the pass that changed %s", row->function));
-	return STEP_STARTED;
+	return step_start(experiment->engine, hunt, &pass_work, resource, &order,
+			  "find the pass that changed %s", row->function);
 }
 
 StepResult stage_pass(Experiment *experiment)
@@ -101,8 +100,7 @@ static bool explain(const Work *work, const char *state, const char *archive, Pa
 	g_autofree char *aside = g_build_filename(scratch, "test-case.tar.gz", NULL);
 	g_autofree char *path = state_resolve(state, archive), *folder = g_path_get_dirname(path);
 	Builder builder = {work, state, -1};
-	/* A build may copy or generate sources, so no file can be shown to be free of private ones.
-	 */
+	/* A build may copy or generate sources, so no file is sure to be free of private ones. */
 	const PassRequest request = {.function = order->function,
 				     .scratch = scratch,
 				     .archive = aside,

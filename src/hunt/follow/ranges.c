@@ -1,7 +1,7 @@
-#include "hunt/ranges.h"
+#include "hunt/follow/ranges.h"
 
-#include "hunt/baseline.h"
-#include "hunt/ledger.h"
+#include "hunt/follow/baseline.h"
+#include "hunt/follow/ledger.h"
 #include "store/recovery.h"
 #include "sys/log.h"
 
@@ -39,7 +39,7 @@ static bool share_a_hunt(const Stretch *one, const Stretch *other)
 /* The stretch, and those of other benchmarks that are due for the same. None if it is gone. */
 static GPtrArray *gather(Engine *engine, int64_t job, int64_t id)
 {
-	Stretches waiting = store_ledger_waiting(engine_store(engine), engine_arena(engine), job);
+	Stretches waiting = ledger_waiting(engine, job);
 	GPtrArray *group = g_ptr_array_new();
 
 	for (EACH_STRETCH(each, waiting))

@@ -1,7 +1,6 @@
-#include "hunt/ledger.h"
+#include "hunt/follow/ledger.h"
 
 #include "job/timed.h"
-#include "store/build.h"
 #include "store/names.h"
 #include "sys/array.h"
 
@@ -117,7 +116,7 @@ static Stretches stretches_of(Engine *engine, const Hunt *hunt, size_t position)
 				    hunt->benchmarks[position].id);
 }
 
-static Stretches waiting(Engine *engine, int64_t job)
+Stretches ledger_waiting(Engine *engine, int64_t job)
 {
 	return store_ledger_waiting(engine_store(engine), engine_arena(engine), job);
 }
@@ -180,7 +179,7 @@ static const char *explain_cut_short(Engine *engine, const Hunt *hunt, const Sea
 /* What a benchmark's verdict on new commits says of its older stretches. */
 static void learn_from_new_commits(Engine *engine, const Hunt *hunt, const SearchResults *results)
 {
-	Stretches older = waiting(engine, hunt->row.job);
+	Stretches older = ledger_waiting(engine, hunt->row.job);
 	size_t position;
 
 	for (EACH_STRETCH(each, older)) {
@@ -291,7 +290,7 @@ static void join_neighbours(Store *store, Stretches stretches, const Watch *watc
 
 Stretch *ledger_next(Engine *engine, const Watch *watch)
 {
-	Stretches stretches = waiting(engine, watch->job);
+	Stretches stretches = ledger_waiting(engine, watch->job);
 	Stretch *next = NULL;
 
 	join_neighbours(engine_store(engine), stretches, watch);
@@ -304,7 +303,7 @@ Stretch *ledger_next(Engine *engine, const Watch *watch)
 
 void ledger_reconsider(Engine *engine, const Watch *watch, int64_t config)
 {
-	Stretches stretches = waiting(engine, watch->job);
+	Stretches stretches = ledger_waiting(engine, watch->job);
 
 	for (EACH_STRETCH(each, stretches)) {
 		bool is_recent = each->tries <= PROMPT_TRIES && !each->is_located &&
@@ -339,7 +338,7 @@ void ledger_wake_failed_runs(Store *store, int64_t job, int64_t benchmark)
 
 const char *ledger_blocker(Engine *engine, const Watch *watch, const Job *job)
 {
-	Stretches stretches = waiting(engine, watch->job);
+	Stretches stretches = ledger_waiting(engine, watch->job);
 	const Stretch *last = NULL;
 	size_t count = 0;
 

@@ -37,16 +37,16 @@ typedef struct {
 	bool upload;
 	WantedReport *reports;
 	size_t report_count;
-} ExplainRequest;
-RECORD_DECLARE(ExplainRequest);
+} DetailsRequest;
+RECORD_DECLARE(DetailsRequest);
 
 typedef struct {
 	const char *const *warnings;
 	PublishedReport *reports;
 	size_t report_count;
-} ExplainResult;
-RECORD_DECLARE(ExplainResult);
+} DetailsResult;
+RECORD_DECLARE(DetailsResult);
 
 /* A part that cannot be had is a warning. Fails only if interrupted, or if it cannot write. */
-ExplainResult *explain_reports(const Job *job, const char *state, const ExplainRequest *request,
-			       Arena *arena, GError **error);
+DetailsResult *details_gather(const Job *job, const char *state, const DetailsRequest *request,
+			      Arena *arena, GError **error);

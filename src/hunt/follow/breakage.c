@@ -1,9 +1,8 @@
-#include "hunt/breakage.h"
+#include "hunt/follow/breakage.h"
 
-#include "hunt/ledger.h"
+#include "hunt/follow/ledger.h"
 #include "hunt/retry.h"
 #include "job/timed.h"
-#include "store/build.h"
 #include "store/notice.h"
 #include "sys/array.h"
 #include "sys/log.h"
@@ -15,61 +14,62 @@
 static const char CHECK[] = "check from clean trees which commit breaks the build";
 enum { FAILED_CHECKS = 2 };
 
+/* What the builds of one point have shown. */
 typedef struct {
 	int64_t point, last_failure;
 	const char *error; /* of that failure */
 	bool has_built, passed_check;
 	unsigned failures, failed_checks;
-} Probe;
+} Tries;
 
 typedef enum { BISECTING, LOCATED, BUILDS_AFTER_ALL, CANNOT_TELL } Outcome;
 
 typedef struct {
 	Outcome outcome;
-	const Probe *works, *fails; /* neighbours once it is LOCATED */
-	const Probe *next;
+	const Tries *works, *fails; /* neighbours once it is LOCATED */
+	const Tries *next;
 	bool next_is_check;
 } Bisection;
 
 /* They begin at the end that is expected to build. */
-static Probe *load_probes(Engine *engine, const Hunt *hunt, bool is_reversed, size_t *count)
+static Tries *load_tries(Engine *engine, const Hunt *hunt, bool is_reversed, size_t *count)
 {
 	Store *store = engine_store(engine);
 	g_autoptr(GArray) line = store_line_load(store, hunt->row.id, 0);
 	g_autoptr(GHashTable) by_point = g_hash_table_new(NULL, NULL);
-	Probe *probes = arena_array(engine_arena(engine), Probe, line->len);
+	Tries *points = arena_array(engine_arena(engine), Tries, line->len);
 	size_t seen_count;
 	const SeenBuild *seen =
 		store_builds_seen(store, engine_arena(engine), hunt->row.id, &seen_count);
 
 	*count = line->len;
 	for (size_t i = 0; i < *count; i++) {
-		probes[i].point =
+		points[i].point =
 			g_array_index(line, SearchPoint, is_reversed ? *count - 1 - i : i).id;
-		g_hash_table_insert(by_point, ID_TO_KEY(probes[i].point), &probes[i]);
+		g_hash_table_insert(by_point, ID_TO_KEY(points[i].point), &points[i]);
 	}
 	for (const SeenBuild *build = seen; build < ARRAY_END(seen, seen_count); build++) {
-		Probe *probe = g_hash_table_lookup(by_point, ID_TO_KEY(build->point));
+		Tries *tries = g_hash_table_lookup(by_point, ID_TO_KEY(build->point));
 		bool is_check = g_str_equal(build->reason, CHECK);
 		unsigned weight = build->timed_out ? BUILD_TRIES : 1;
 
 		if (build->is_ok) {
-			probe->has_built = true;
-			probe->passed_check |= is_check;
-			probe->failures = 0;
+			tries->has_built = true;
+			tries->passed_check |= is_check;
+			tries->failures = 0;
 		} else {
-			probe->last_failure = build->id;
-			probe->error = store_build(store, engine_arena(engine), build->id).reason;
-			probe->failures += weight;
-			probe->failed_checks += is_check * weight;
+			tries->last_failure = build->id;
+			tries->error = store_build(store, engine_arena(engine), build->id).reason;
+			tries->failures += weight;
+			tries->failed_checks += is_check * weight;
 		}
 	}
-	return probes;
+	return points;
 }
 
-static Bisection bisect(const Probe *probes, size_t count, bool names_culprit)
+static Bisection bisect(const Tries *points, size_t count, bool names_culprit)
 {
-	const Probe *first = probes, *last = probes + count - 1, *fails = first + 1;
+	const Tries *first = points, *last = points + count - 1, *fails = first + 1;
 
 	if (last->has_built)
 		return (Bisection){BUILDS_AFTER_ALL};
@@ -81,7 +81,7 @@ static Bisection bisect(const Probe *probes, size_t count, bool names_culprit)
 
 	while (fails->has_built || !fails->failures)
 		fails++;
-	const Probe *works = fails;
+	const Tries *works = fails;
 	while (!works->has_built)
 		works--;
 
@@ -103,18 +103,18 @@ static Bisection bisect(const Probe *probes, size_t count, bool names_culprit)
  * An older commit that fails with another error may have been mended since. So this looks for where
  * the newest error begins, and only if nothing builds just before that for the first failure.
  */
-static Bisection bisect_newest_error(const Probe *probes, size_t count)
+static Bisection bisect_newest_error(const Tries *points, size_t count)
 {
-	const Probe *last = probes + count - 1, *same = last, *other = last;
+	const Tries *last = points + count - 1, *same = last, *other = last;
 
 	if (last->has_built || !last->failures)
-		return bisect(probes, count, true);
-	while (--other > probes && !other->has_built) {
+		return bisect(points, count, true);
+	while (--other > points && !other->has_built) {
 		if (!other->failures)
 			continue;
 		if (g_strcmp0(other->error, last->error) != 0)
 			return same - other > 1 ? (Bisection){.next = other + (same - other) / 2}
-						: bisect(probes, count, true);
+						: bisect(points, count, true);
 		same = other;
 	}
 	return bisect(other, last - other + 1, true);
@@ -126,11 +126,11 @@ static Bisection review(Engine *engine, const Hunt *hunt, Stretches *held)
 
 	*held = store_ledger_of_hunt(engine_store(engine), engine_arena(engine), hunt->row.id, 0);
 	bool is_reversed = held->count && held->all->fault == STRETCH_GOOD_BUILD;
-	const Probe *probes = load_probes(engine, hunt, is_reversed, &count);
+	const Tries *points = load_tries(engine, hunt, is_reversed, &count);
 
 	if (count < 2)
 		return (Bisection){BUILDS_AFTER_ALL};
-	return is_reversed ? bisect(probes, count, false) : bisect_newest_error(probes, count);
+	return is_reversed ? bisect(points, count, false) : bisect_newest_error(points, count);
 }
 
 bool breakage_next_build(Engine *engine, Hunt *hunt, SearchStep *step)

@@ -1,4 +1,4 @@
-#include "hunt/explanation.h"
+#include "hunt/details.h"
 
 #include "manifest/manifest.h"
 #include "repo/commit.h"
@@ -23,10 +23,10 @@ static RECORD_DEFINE(WantedFinding, FIELDS(WantedFinding, id, function, group),
 static RECORD_DEFINE(WantedReport,
 		     FIELDS(WantedReport, sha, component, folder, is_confirmed, manifest),
 		     FIELD_LIST(WantedReport, findings, finding_count, WantedFinding));
-RECORD_DEFINE(ExplainRequest, FIELDS(ExplainRequest, upload),
-	      FIELD_LIST(ExplainRequest, reports, report_count, WantedReport));
-RECORD_DEFINE(ExplainResult, FIELDS(ExplainResult, warnings),
-	      FIELD_LIST(ExplainResult, reports, report_count, PublishedReport));
+RECORD_DEFINE(DetailsRequest, FIELDS(DetailsRequest, upload),
+	      FIELD_LIST(DetailsRequest, reports, report_count, WantedReport));
+RECORD_DEFINE(DetailsResult, FIELDS(DetailsResult, warnings),
+	      FIELD_LIST(DetailsResult, reports, report_count, PublishedReport));
 
 typedef struct {
 	const Job *job;
@@ -227,10 +227,10 @@ static bool add_report(Gatherer *gatherer, const WantedReport *report, Published
 	       add_findings(gatherer, report, result, error);
 }
 
-ExplainResult *explain_reports(const Job *job, const char *state, const ExplainRequest *request,
-			       Arena *arena, GError **error)
+DetailsResult *details_gather(const Job *job, const char *state, const DetailsRequest *request,
+			      Arena *arena, GError **error)
 {
-	ExplainResult *result = arena_array(arena, ExplainResult, 1);
+	DetailsResult *result = arena_array(arena, DetailsResult, 1);
 	g_autoptr(GPtrArray) warnings = g_ptr_array_new();
 	g_autoptr(json_t) kept = json_object();
 	g_autoptr(GHashTable) sides = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
