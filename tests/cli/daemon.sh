@@ -109,7 +109,7 @@ test_a_tip_that_does_not_build_holds_the_baseline_and_is_built_once() {
 }
 
 test_a_benchmark_that_crashes_at_the_baseline_does_not_stop_the_others() {
-	watch '.benchmarks += [.benchmarks[0] | .name = "sturdy" | .run |= sub("grep -qx 0 CRASH"; "true")]'
+	watch '.benchmarks += [.benchmarks[0] | .name = "sturdy" | .run |= sub("read c <CRASH"; "c=0")]'
 	crash=$(history_commit Crash CRASH=1)
 	quiet_pass
 	culprit=$(history_commit 'Parse with more care' parse=6500)

@@ -8,18 +8,17 @@
 . "$(dirname "$0")/../support/web.sh"
 
 # hunt [JQ_FILTER]: a job in farm/ whose benchmark is built by a script there. Sets $culprit, and
-# leaves manifest.json here.
+# leaves manifest.json here. The range is the culprit alone, unless $good and $bad say otherwise.
 hunt() {
-	local good
-	good=$(history_new)
-	history_pad 2
+	history_new >/dev/null
+	history_pad 1
 	culprit=$(history_commit 'Parse twice' parse=6500)
-	history_pad 2
+	history_pad 1
 	mkdir -p farm
 	printf '#!/bin/sh\ncp "$BISECT_PREFIX"/* .\n' >farm/build.sh
 	chmod +x farm/build.sh
 	history_job '.benchmarks[0].build = "$BISECT_JOB_DIR/build.sh" | '"${1:-.}" >farm/job.json
-	expect_status 1 bisect run farm/job.json --good "$good" --bad main
+	expect_status 1 bisect run farm/job.json --good "${good-main~2}" --bad "${bad-main~}"
 	cp state/reports/toy/*/manifest.json .
 	: >builds.log
 	: >runs.log
@@ -37,7 +36,7 @@ expect_reproduced() {
 }
 
 test_both_sides_are_built_and_measured_afresh_each_time() {
-	hunt
+	good=main~3 bad=main hunt
 	expect_reproduced
 	expect_equal "$(sort -u builds.log)" "$(history_git rev-parse "$culprit" "$culprit^" | sort)"
 	local runs
@@ -63,7 +62,7 @@ test_edited_sources_give_way_to_the_manifest_s() {
 }
 
 test_a_saved_message_is_enough_on_an_empty_state() {
-	hunt '.mail = {from: "ci@example.org", to: ["list@example.org"], dry_run: true}'
+	good=main~3 bad=main hunt '.mail = {from: "ci@example.org", to: ["list@example.org"], dry_run: true}'
 	cp state/outbox/*.eml message.eml
 	leave_the_farm
 	expect_reproduced --from message.eml --yes

@@ -37,7 +37,8 @@ history_pad() {
 }
 
 # history_job [JQ_OPTION...] [JQ_FILTER]: prints a job named "toy" with the benchmark "compile".
-# Each build adds its commit to ./builds.log, and each run a line to ./runs.log.
+# Each build adds its commit to ./builds.log, and each run a line to ./runs.log. A run uses only the
+# shell's builtins, as the tests make thousands.
 history_job() {
 	[ $# -gt 0 ] || set -- .
 	# shellcheck disable=SC2016
@@ -48,8 +49,8 @@ history_job() {
 			"echo $BISECT_COMMIT >>\"$LOGS/builds.log\" && grep -qx 0 costs/BROKEN && " +
 			"cp costs/* \"$BISECT_PREFIX\"")}],
 		benchmarks: [{name: "compile", build: "cp \"$BISECT_PREFIX\"/* .", profile: "OUT", run: (
-			"echo >>" + ($here + "/runs.log" | @sh) + " && grep -qx 0 CRASH && " +
-			"grep . [[:lower:]]* | tr : \" \" >OUT")}]
+			"echo >>" + ($here + "/runs.log" | @sh) + " && read c <CRASH && [ $c = 0 ] && " +
+			"for f in [[:lower:]]*; do read n <\"$f\"; echo \"$f $n\"; done >OUT")}]
 	}' | jq "$@"
 }
 
