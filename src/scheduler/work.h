@@ -71,7 +71,7 @@ const Attempt *const *engine_attempts(const Engine *engine);
 
 /* Start no attempt within such a loop. */
 #define EACH_ATTEMPT(each, engine)                                                                 \
-	const Attempt *const *each##_at = engine_attempts(engine), *each;                          \
+	const Attempt *const *each##_at = engine_attempts(engine), *(each);                        \
 	((each) = *each##_at);                                                                     \
 	each##_at++
 
