@@ -1,6 +1,7 @@
 /* Whether a slowdown survives when both sides are built under other layouts. */
 #include "build/shuffle.h"
 #include "hunt/experiment/experiment.h"
+#include "render/number.h"
 
 enum {
 	DEFAULT_LAYOUTS = 24,
@@ -179,10 +180,11 @@ static void rule(const Experiment *experiment, Explained *finding, bool is_last)
 	} else if (ruling == RULING_NO) {
 		layout->awaits_control = true;
 	} else if (ruling == RULING_CANNOT_TELL) {
+		g_autofree char *tried = format_count(layout->count, "layout");
+
 		cause_state_end(&layout->state,
 				experiment_format(experiment,
-						  "%zu layouts could not tell luck from a slowdown",
-						  layout->count));
+						  "%s could not tell luck from a slowdown", tried));
 	}
 }
 

@@ -1,6 +1,7 @@
 /* Whether the slowdown goes when its culprit is reverted on the tip. */
 #include "hunt/experiment/experiment.h"
 #include "hunt/lines.h"
+#include "render/number.h"
 #include "repo/history.h"
 #include "repo/undo.h"
 #include "store/catalog.h"
@@ -193,7 +194,8 @@ static void rule(const Experiment *experiment, Explained *finding, const TwoBuil
 	CauseRevert *revert = &finding->cause.revert;
 	CostChange seen = two_builds_read(two, &finding->cost);
 	double size = finding->slowdown.size, margin = size_margin(seen.change);
-	const char *doubt = experiment_format(experiment, "%u pairs of runs could not tell", pairs);
+	g_autofree char *tried = format_count(pairs, "pair");
+	const char *doubt = experiment_format(experiment, "%s of runs could not tell", tried);
 	Ruling ruling = RULING_CANNOT_TELL;
 
 	if (finding_is_failure(finding->row->kind)) {
