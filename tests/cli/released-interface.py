@@ -29,17 +29,19 @@ def members(value, path):
         yield from members(element, f"{path}[]")
 
 
-def job_keys(schema, node, path):
-    if "$ref" in node:
-        yield from job_keys(schema, schema["$defs"][node["$ref"].split("/")[-1]], path)
+def job_keys(schema, node, path, entered=()):
+    """`entered` holds the definitions above this node, since one may refer to itself."""
+    if "$ref" in node and node["$ref"] not in entered:
+        yield from job_keys(schema, schema["$defs"][node["$ref"].split("/")[-1]], path,
+                            (*entered, node["$ref"]))
     yield from (f"{path} may be {word}" for word in node.get("enum", []))
     for key, inner in node.get("properties", {}).items():
         yield f"{path}.{key}"
-        yield from job_keys(schema, inner, f"{path}.{key}")
+        yield from job_keys(schema, inner, f"{path}.{key}", entered)
     if "items" in node:
-        yield from job_keys(schema, node["items"], f"{path}[]")
+        yield from job_keys(schema, node["items"], f"{path}[]", entered)
     for inner in node.get("anyOf", []) + node.get("oneOf", []) + node.get("allOf", []):
-        yield from job_keys(schema, inner, path)
+        yield from job_keys(schema, inner, path, entered)
 
 
 class ReleasedInterface(ReleasedState):
