@@ -106,8 +106,9 @@ static bool read_unit(const char *folder, const char *path, Unit *unit, Arena *a
 	compiler_set_command(
 		compiler,
 		libraries && *libraries
-			? WORDS("env", arena_printf(arena, "LD_LIBRARY_PATH=%s", libraries), *words)
-			: WORDS(*words),
+			? ARGUMENTS("env", arena_printf(arena, "LD_LIBRARY_PATH=%s", libraries),
+				    *words)
+			: ARGUMENTS(*words),
 		words + 1);
 
 	g_autofree char *name = pattern_find("^\\s*\\.file\\s+\"([^\"]*)\"", compiler->assembly);

@@ -98,8 +98,8 @@ static bool take_source(Compiler *compiler, const char *const *argv, const char 
 	bool is_preprocessed = pattern_matches("\\.(ii?|ll)$", file);
 	g_autofree char *macros =
 		ask(is_preprocessed ? words_join(arena, compiler->program,
-						 WORDS("-E", "-dM", "-xc", "/dev/null"))
-				    : words_join(arena, argv, WORDS("-w", "-E", "-dM", path)),
+						 ARGUMENTS("-E", "-dM", "-xc", "/dev/null"))
+				    : words_join(arena, argv, ARGUMENTS("-w", "-E", "-dM", path)),
 		    error);
 
 	if (!macros)
@@ -114,8 +114,9 @@ static bool take_source(Compiler *compiler, const char *const *argv, const char 
 	compiler->source = arena_printf(arena, "%s/case.%s", compiler->folder,
 					strstr(macros, "#define __cplusplus ") ? "ii" : "i");
 
-	g_autofree char *said = ask(
-		words_join(arena, argv, WORDS("-w", "-E", path, "-o", compiler->source)), error);
+	g_autofree char *said =
+		ask(words_join(arena, argv, ARGUMENTS("-w", "-E", path, "-o", compiler->source)),
+		    error);
 	return said != NULL;
 }
 
@@ -158,13 +159,13 @@ const char *compiler_run(const Compiler *compiler, const char *const *more, GErr
 
 	/* Or a crash would leave a copy of the source in /tmp. */
 	if (compiler->family == FAMILY_CLANG)
-		argv = words_join(arena, argv, WORDS("-fno-crash-diagnostics"));
+		argv = words_join(arena, argv, ARGUMENTS("-fno-crash-diagnostics"));
 
 	const Command command = {
 		.argv = words_join(arena, words_join(arena, argv, more),
-				   WORDS("-w", "-S", compiler->source, "-o", "output")),
+				   ARGUMENTS("-w", "-S", compiler->source, "-o", "output")),
 		.folder = compiler->folder,
-		.env = WORDS("LC_ALL=C"),
+		.env = ARGUMENTS("LC_ALL=C"),
 		.log_path = log,
 		.time_limit = TIME_LIMIT};
 	g_auto(CommandResult) result = {0};
@@ -188,7 +189,7 @@ const char *compiler_run(const Compiler *compiler, const char *const *more, GErr
 const char *compiler_version(const Compiler *compiler)
 {
 	g_autofree char *said =
-		ask(words_join(compiler->arena, compiler->program, WORDS("--version")), NULL);
+		ask(words_join(compiler->arena, compiler->program, ARGUMENTS("--version")), NULL);
 	g_autofree char *line = said ? pattern_find("(.+)", said) : NULL;
 
 	return line ? arena_keep(compiler->arena, text_redact(line)) : NULL;

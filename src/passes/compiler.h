@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/result.h"
+#include "sys/process.h"
 
 typedef enum { FAMILY_GCC, FAMILY_CLANG } CompilerFamily;
 
@@ -47,5 +48,3 @@ const char *compiler_suffix(const Compiler *compiler);
 /* Vectors that end in NULL, or are NULL: one after the other, and as words for a shell. */
 const char **words_join(Arena *arena, const char *const *first, const char *const *second);
 const char *words_quote(Arena *arena, const char *const *words);
-
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})

@@ -42,10 +42,10 @@ static void describe_compilers(const Analysis *analysis)
 	Arena *arena = analysis->arena;
 
 	for (PassSide side = 0; side < PASS_SIDES; side++) {
-		const char **words =
-			words_join(arena, WORDS(compiler_name(&sides[side])), sides[side].options);
+		const char **words = words_join(arena, ARGUMENTS(compiler_name(&sides[side])),
+						sides[side].options);
 
-		words = words_join(arena, words, WORDS("-S", test_case_source(analysis, side)));
+		words = words_join(arena, words, ARGUMENTS("-S", test_case_source(analysis, side)));
 		*described[side] = (PassCompiler){arena_line(arena, compiler_version(&sides[side])),
 						  arena_line(arena, words_quote(arena, words))};
 	}

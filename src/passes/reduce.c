@@ -49,13 +49,13 @@ static bool write_check(const Reduction *reduction, bool strict, GError **error)
 	g_string_append_printf(script, "file=${1:-%s}\n", reduction->name);
 	if (strict)
 		g_string_append_printf(script, "%s %s -S -o /dev/null \"$file\" || exit\n", after,
-				       words_quote(arena, WORDS(STRICT)));
+				       words_quote(arena, ARGUMENTS(STRICT)));
 	g_string_append_printf(
 		script, "exec %s \"$file\" %s\n",
-		words_quote(arena, WORDS(program, "passes", "--before",
-					 command_line(&analysis->compilers[PASS_BEFORE]), "--after",
-					 after, "--expect", signature, "--")),
-		words_quote(arena, WORDS(analysis->function)));
+		words_quote(arena, ARGUMENTS(program, "passes", "--before",
+					     command_line(&analysis->compilers[PASS_BEFORE]),
+					     "--after", after, "--expect", signature, "--")),
+		words_quote(arena, ARGUMENTS(analysis->function)));
 	return files_write(reduction->folder, CHECK, script->str, error);
 }
 
@@ -65,7 +65,7 @@ static bool run(const Reduction *reduction, const char *const *argv, double seco
 	const Command command = {
 		.argv = argv,
 		.folder = reduction->folder,
-		.env = WORDS(reduction->temporary),
+		.env = ARGUMENTS(reduction->temporary),
 		.log_path = arena_printf(reduction->arena, "%s/log", reduction->folder),
 		.time_limit = seconds};
 
@@ -75,7 +75,7 @@ static bool run(const Reduction *reduction, const char *const *argv, double seco
 static bool check(const Reduction *reduction, bool *holds, GError **error)
 {
 	g_auto(CommandResult) result = {0};
-	bool ran = run(reduction, WORDS(CHECK), CHECK_SECONDS, &result, error);
+	bool ran = run(reduction, ARGUMENTS(CHECK), CHECK_SECONDS, &result, error);
 
 	*holds = ran && command_succeeded(&result);
 	return ran;
@@ -157,7 +157,7 @@ static bool run_cvise(const Reduction *reduction, const char **best, GError **er
 
 	return run_reducer(
 		reduction,
-		WORDS("cvise", "--tidy", "--skip-key-off", "--n", jobs, CHECK, reduction->name),
+		ARGUMENTS("cvise", "--tidy", "--skip-key-off", "--n", jobs, CHECK, reduction->name),
 		best, error);
 }
 
@@ -173,7 +173,7 @@ static bool run_llvm_reduce(Reduction *reduction, const char **best, GError **er
 	of_ir.name = "reduced.ll";
 
 	const char *ir = compiler_run(
-		&compiler, WORDS("-emit-llvm", "-Xclang", "-disable-llvm-passes"), error);
+		&compiler, ARGUMENTS("-emit-llvm", "-Xclang", "-disable-llvm-passes"), error);
 	if (!ir || !try_text(&of_ir, ir, &holds, error))
 		return false;
 	if (!holds) {
@@ -183,8 +183,9 @@ static bool run_llvm_reduce(Reduction *reduction, const char **best, GError **er
 	}
 
 	const char *earlier = *best;
-	if (!run_reducer(&of_ir, WORDS("llvm-reduce", "--test", CHECK, "--in-place", of_ir.name),
-			 best, error))
+	if (!run_reducer(&of_ir,
+			 ARGUMENTS("llvm-reduce", "--test", CHECK, "--in-place", of_ir.name), best,
+			 error))
 		return false;
 	if (count_lines(*best) < count_lines(earlier)) {
 		reduction->name = of_ir.name;

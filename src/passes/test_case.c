@@ -79,9 +79,9 @@ static const char *print_before(const Compiler *compiler, const char *function, 
 	Arena *arena = compiler->arena;
 	g_autoptr(GPtrArray) symbols = assembly_symbols(compiler->assembly, function);
 	const char *const *options =
-		WORDS("-fno-discard-value-names", "-mllvm", "-print-module-scope", "-mllvm",
-		      arena_printf(arena, "-print-before=%s", pass), "-mllvm",
-		      arena_printf(arena, "-filter-print-funcs=%s", (char *)symbols->pdata[0]));
+		ARGUMENTS("-fno-discard-value-names", "-mllvm", "-print-module-scope", "-mllvm",
+			  arena_printf(arena, "-print-before=%s", pass), "-mllvm",
+			  arena_printf(arena, "-filter-print-funcs=%s", (char *)symbols->pdata[0]));
 	g_autofree char *log = compiler_run(compiler, options, error)
 				       ? compiler_read(compiler, COMPILER_LOG, error)
 				       : NULL;
@@ -104,16 +104,16 @@ static const char *take_pass_input(const Analysis *analysis, const Compiler *com
 
 	if (step->kind == IR_MACHINE)
 		return compiler_run(compiler,
-				    WORDS("-mllvm", arena_printf(arena, "-stop-before=%s,%u",
-								 step->pass, step->instance)),
+				    ARGUMENTS("-mllvm", arena_printf(arena, "-stop-before=%s,%u",
+								     step->pass, step->instance)),
 				    error);
 	if (step->is_back_end)
 		return print_before(compiler, analysis->function, step->pass, error);
-	return compiler_run(
-		compiler,
-		WORDS("-fno-discard-value-names", "-emit-llvm", "-mllvm",
-		      arena_printf(arena, "-opt-bisect-limit=%u", step->time - step->is_numbered)),
-		error);
+	return compiler_run(compiler,
+			    ARGUMENTS("-fno-discard-value-names", "-emit-llvm", "-mllvm",
+				      arena_printf(arena, "-opt-bisect-limit=%u",
+						   step->time - step->is_numbered)),
+			    error);
 }
 
 /* The whole module, from the side that ran the pass. */
@@ -160,7 +160,8 @@ static const char *make_settings(const Analysis *analysis, const char *reduced)
 	Arena *arena = analysis->arena;
 	GString *text = g_string_new(NULL);
 
-	g_string_printf(text, "symbols=%s\n", words_quote(arena, WORDS(list_symbols(analysis))));
+	g_string_printf(text, "symbols=%s\n",
+			words_quote(arena, ARGUMENTS(list_symbols(analysis))));
 	for (PassSide side = 0; side < PASS_SIDES; side++) {
 		const char *word = pass_side_words[side], *full = test_case_source(analysis, side);
 

@@ -193,9 +193,9 @@ const char *trace_clang(Compiler *compiler, Trace *traces, size_t count, GError 
 
 	const char *assembly = compiler_run(
 		compiler,
-		WORDS("-fno-discard-value-names", "-mllvm", "-print-after-all", "-mllvm",
-		      filter->str, "-mllvm", "-opt-bisect-limit=-1", "-fsave-optimization-record",
-		      "-foptimization-record-file=remarks"),
+		ARGUMENTS("-fno-discard-value-names", "-mllvm", "-print-after-all", "-mllvm",
+			  filter->str, "-mllvm", "-opt-bisect-limit=-1",
+			  "-fsave-optimization-record", "-foptimization-record-file=remarks"),
 		error);
 	g_autofree char *log = assembly ? compiler_read(compiler, COMPILER_LOG, error) : NULL;
 	g_autofree char *remarks = log ? compiler_read(compiler, "remarks", error) : NULL;

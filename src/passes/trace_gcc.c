@@ -217,7 +217,7 @@ static bool read_dumps(Reader *reader, const Compiler *compiler, GError **error)
 
 const char *trace_gcc(Compiler *compiler, Trace *traces, size_t count, GError **error)
 {
-	const char *const *options = WORDS(
+	const char *const *options = ARGUMENTS(
 		"-fdump-noaddr", "-fdump-tree-all-asmname-optimized-missed",
 		"-fdump-ipa-inline-asmname-optimized-missed",
 		"-fdump-rtl-all-slim-optimized-missed", "-fopt-info-optimized-missed=remarks");

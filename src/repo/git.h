@@ -59,5 +59,3 @@ bool program_run_git(const char *folder, const char *const *arguments, const Com
 
 /* What a failed git said, on one line and without credentials. */
 char *program_describe_failure(const CommandResult *result);
-
-#define ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})

@@ -3,6 +3,9 @@
 
 #include "sys/error.h"
 
+/* A list of words that ends with NULL. */
+#define ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 typedef struct {
 	const char *const *argv; /* searched in PATH; no shell */
 	const char *folder;      /* NULL: the current one */

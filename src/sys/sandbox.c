@@ -8,8 +8,6 @@
 /* bubblewrap takes 9,000 arguments. */
 enum { MOST_WORDS = 8900, CHECK_SECONDS = 60 };
 
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 struct Sandbox {
 	const SandboxPaths *paths;
 	GPtrArray *words, *shown;
@@ -61,9 +59,9 @@ static void cover_hidden(Sandbox *sandbox, const char *path)
 		g_autofree char *target = rest ? g_strconcat(path, rest, NULL) : NULL;
 
 		if (target && g_file_test(real, G_FILE_TEST_IS_DIR))
-			add(sandbox->words, WORDS("--tmpfs", target));
+			add(sandbox->words, ARGUMENTS("--tmpfs", target));
 		else if (target)
-			add(sandbox->words, WORDS("--ro-bind", "/dev/null", target));
+			add(sandbox->words, ARGUMENTS("--ro-bind", "/dev/null", target));
 	}
 }
 
@@ -79,7 +77,7 @@ static void show(Sandbox *sandbox, const char *path)
 
 void sandbox_mount(Sandbox *sandbox, const char *folder, const char *target, bool is_writable)
 {
-	add(sandbox->words, WORDS(is_writable ? "--bind" : "--ro-bind", folder, target));
+	add(sandbox->words, ARGUMENTS(is_writable ? "--bind" : "--ro-bind", folder, target));
 }
 
 Sandbox *sandbox_new(const SandboxPaths *paths)
@@ -88,15 +86,15 @@ Sandbox *sandbox_new(const SandboxPaths *paths)
 
 	*sandbox = (Sandbox){paths, g_ptr_array_new_with_free_func(g_free),
 			     g_ptr_array_new_with_free_func(g_free)};
-	add(sandbox->words,
-	    WORDS("bwrap", "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--new-session",
-		  "--die-with-parent", "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"));
+	add(sandbox->words, ARGUMENTS("bwrap", "--unshare-all", "--unshare-user", "--cap-drop",
+				      "ALL", "--new-session", "--die-with-parent", "--proc",
+				      "/proc", "--dev", "/dev", "--tmpfs", "/tmp"));
 	for (size_t i = 0; i < G_N_ELEMENTS(system_paths); i++) {
 		const char *path = system_paths[i];
 		g_autofree char *link = g_file_read_link(path, NULL);
 
 		if (link) {
-			add(sandbox->words, WORDS("--symlink", link, path));
+			add(sandbox->words, ARGUMENTS("--symlink", link, path));
 			g_ptr_array_add(sandbox->shown, g_strdup(path));
 		} else if (g_file_test(path, G_FILE_TEST_EXISTS)) {
 			show(sandbox, path);
@@ -129,8 +127,8 @@ char **sandbox_command(const Sandbox *sandbox, const char *folder, const char *c
 
 	GPtrArray *words = g_ptr_array_new();
 	for (unsigned i = 0; i < sandbox->words->len; i++)
-		add(words, WORDS(sandbox->words->pdata[i]));
-	add(words, WORDS("--chdir", folder, "--"));
+		add(words, ARGUMENTS(sandbox->words->pdata[i]));
+	add(words, ARGUMENTS("--chdir", folder, "--"));
 	add(words, argv);
 	g_ptr_array_add(words, NULL);
 	return (char **)g_ptr_array_free(words, FALSE);
@@ -142,7 +140,7 @@ char **sandbox_environment(void)
 	g_autoptr(GStrvBuilder) changes = g_strv_builder_new();
 
 	for (char **name = names; *name; name++)
-		if (!g_strv_contains(WORDS("PATH", "LANG", "TZ"), *name) &&
+		if (!g_strv_contains(ARGUMENTS("PATH", "LANG", "TZ"), *name) &&
 		    !g_str_has_prefix(*name, "LC_"))
 			g_strv_builder_add(changes, *name);
 	g_strv_builder_add(changes, "HOME=/tmp");
@@ -152,7 +150,7 @@ char **sandbox_environment(void)
 bool sandbox_check(const SandboxPaths *paths, GError **error)
 {
 	g_autoptr(Sandbox) sandbox = sandbox_new(paths);
-	g_auto(GStrv) argv = sandbox_command(sandbox, "/", WORDS("true"), error);
+	g_auto(GStrv) argv = sandbox_command(sandbox, "/", ARGUMENTS("true"), error);
 	g_auto(GStrv) environment = sandbox_environment();
 	const Command command = {.argv = (const char *const *)argv,
 				 .env = (const char *const *)environment,
