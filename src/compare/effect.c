@@ -26,9 +26,10 @@ bool comparison_includes(Comparison comparison, size_t pair)
 {
 	SearchPurpose purpose = comparison.set->pairs[pair].purpose;
 
-	return comparison.pairs == PAIRS_ALL || purpose == SEARCH_SIZE ||
-	       (comparison.pairs == PAIRS_FRESH && purpose == SEARCH_CONFIRM &&
-		pair >= comparison.from);
+	if (comparison.pairs == PAIRS_FRESH)
+		return pair >= comparison.from &&
+		       (purpose == SEARCH_CONFIRM || purpose == SEARCH_SIZE);
+	return comparison.pairs == PAIRS_ALL || purpose == SEARCH_SIZE;
 }
 
 static double group_log_ratio(const Pair *pair, const Group *group, double cold_share)

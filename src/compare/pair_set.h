@@ -55,6 +55,7 @@ typedef struct {
 	double repeats; /* of all pairs together */
 	Reference reference;
 
+	bool tested;        /* a strict test has begun */
 	bool proven;        /* a test has shown side 1 to be worse, */
 	size_t proven_from; /* on the pairs from this one on */
 } PairSet;

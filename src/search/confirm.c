@@ -7,13 +7,24 @@
 /* Tuned in tests/sim. Under its model, an innocent commit reaches E once in 2 E tests at most. */
 static const double LEVEL = 2000;
 
+/* A search that starts over may meet the pairs of its first test before it asks for them. */
+static size_t first_fresh_pair(const PairSet *set)
+{
+	size_t first = set->tested ? set->n_pairs : 0;
+
+	while (first < set->n_pairs && set->pairs[first].purpose != SEARCH_CONFIRM)
+		first++;
+	return first;
+}
+
 void confirmation_begin(Benchmark *benchmark, Lead *lead, size_t low, size_t high)
 {
 	PairSet *set =
 		benchmark_set(benchmark, line_product(lead->line, low, benchmark->index).payload,
 			      line_product(lead->line, high, benchmark->index).payload);
-	size_t from = set->proven ? set->proven_from : set->n_pairs;
+	size_t from = set->proven ? set->proven_from : first_fresh_pair(set);
 
+	set->tested = true;
 	/* Each lost test raises the bar, so that trying often does not add up to a wrong blame. */
 	lead->confirmation = (Confirmation){set, low, high, set->exact ? 0 : from,
 					    LEVEL * pow(1 + benchmark->acquittals, 2)};

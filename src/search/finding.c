@@ -92,7 +92,8 @@ static void add_evidence(SearchFinding *finding, const Verdict *verdict, Compari
 	for (size_t r = 0; r < set->n_pairs; r++) {
 		const Pair *pair = &set->pairs[r];
 
-		if (!set->exact && comparison_includes(verdict->comparison, r))
+		if (!set->exact && (comparison_includes(verdict->comparison, r) ||
+				    comparison_includes(measured, r)))
 			APPEND(finding->evidence, finding->n_evidence, pair->id);
 		if (!comparison_includes(measured, r))
 			continue;

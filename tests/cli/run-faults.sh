@@ -165,4 +165,22 @@ test_a_board_that_is_set_aside_is_probed_until_it_returns() {
 	status_shows '.boards[0].state == "up"'
 }
 
+# Trying a broken commit again puts its failure after all the pairs, so the search meets them early.
+test_a_hunt_that_starts_over_keeps_its_tests_whole() {
+	history_git tag good "$(history_new)"
+	history_pad 1
+	first=$(history_commit 'Parse with more care' parse=9000)
+	history_commit 'Break the build' BROKEN=1 >/dev/null
+	hidden=$(history_commit 'Mend it slowly' BROKEN=0 lex=21000)
+	second=$(history_commit 'Emit twice' emit=36000)
+	third=$(history_commit 'Optimize harder' optimize=58000)
+	history_job >job.json
+	expect_status 1 bisect run job.json --good good --json
+	expect_findings out "confirmed:parse:$first" "narrowed:lex:$hidden" "confirmed:emit:$second" \
+		"confirmed:optimize:$third"
+	expect_json out '[.regressions[] | .pairs - .size_pairs] | unique == [4]'
+	expect_equal "$(sqlite3 "$BISECT_STATE/bisect.db" \
+		'SELECT purpose FROM pair ORDER BY id DESC LIMIT 1')" size
+}
+
 run_tests
