@@ -133,6 +133,8 @@ static int measure(const Cli *cli, const Manifest *manifest, const Job *job, con
 	if (!rerun_measure(&rerun, manifest, job, cli->state, NULL, error) ||
 	    (fix && !rerun_measure(&fixed, manifest, job, cli->state, fix, error)))
 		return EXIT_TROUBLE;
+	if (fix)
+		rerun_doubt_fix(&rerun, &fixed);
 	if (cli->json) {
 		cli_print_json(rerun_to_json(&rerun, fix ? &fixed : NULL));
 	} else {

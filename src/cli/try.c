@@ -49,13 +49,13 @@ static bool add_folder(const TryOptions *options, TryChange change, const char *
 	for (char **name = names; names && *name; name++) {
 		g_autofree char *path = g_build_filename(folder, *name, NULL);
 
-		if (g_str_has_suffix(*name, ".patch") &&
+		if ((g_str_has_suffix(*name, ".patch") || g_str_has_suffix(*name, ".diff")) &&
 		    !g_str_has_suffix(*name, "0000-cover-letter.patch") &&
 		    !add_patch(options, change, path, error))
 			return false;
 	}
 	return names && (options->changes->len > known ||
-			 error_set(error, "%s holds no files that end in .patch", folder));
+			 error_set(error, "%s holds no files that end in .patch or .diff", folder));
 }
 
 static bool add_changes(const TryOptions *options, const Job *job, char **values, bool are_patches,

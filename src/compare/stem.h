@@ -2,9 +2,9 @@
 #pragma once
 
 /*
- * Without the versions of namespaces (`v10::`, `icu_72::`), the ordinals of lambdas and closures
- * (`#2`, `$_1`), and what stands in square brackets, such as ABI tags and the
- * file of a static function.
+ * Without the versions of namespaces and modules (`v10::`, `icu_72::`, `/v2`), the ordinals of
+ * lambdas and closures (`#2`, `$_1`, `.func1`), a line number, and what stands in square brackets,
+ * such as ABI tags and the file of a static function.
  */
 char *name_stem(const char *name);
 

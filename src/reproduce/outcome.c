@@ -70,8 +70,24 @@ static FixOutcome judge_fix(const Rerun *rerun, const Rerun *fixed, const GArray
 	return fixed->verdict == VERDICT_UNPROVEN ? FIX_UNSURE : FIX_WORKS;
 }
 
+static char *conclude_moved(const WonBack *won)
+{
+	g_autofree char *loss = format_percent(won->without->benchmark_change.change);
+	g_autofree char *left = format_percent(won->with->benchmark_change.change);
+
+	return g_strdup_printf("Inconclusive: %s is no longer slower, but %s as a whole only goes "
+			       "from %s to %s. The fix may have moved the cost to other functions.",
+			       won->without->short_function, won->without->benchmark->name, loss,
+			       left);
+}
+
 static char *conclude_fix(FixOutcome outcome, const GArray *won)
 {
+	const WonBack *moved = outcome == FIX_UNSURE ? won_back_elsewhere(won) : NULL;
+
+	if (moved)
+		return conclude_moved(moved);
+
 	const WonBack *least = won_back_least(won);
 	g_autofree char *amount = least && outcome != FIX_UNSURE ? won_back_phrase(least) : NULL;
 	g_autofree char *which =
@@ -141,6 +157,14 @@ static void write_reproduction(Document *document, const Rerun *rerun, const Ren
 	}
 	write_measured(document, rerun, NULL);
 	document->format->paragraph(document, conclusions[rerun->verdict]);
+}
+
+void rerun_doubt_fix(const Rerun *rerun, Rerun *fixed)
+{
+	g_autoptr(GArray) all = won_back_list(rerun, fixed);
+
+	if (fixed->verdict == VERDICT_CLEAR && won_back_elsewhere(all))
+		fixed->verdict = VERDICT_UNPROVEN;
 }
 
 char *rerun_to_text(const Rerun *rerun, const Rerun *fixed, const RenderOptions *options)

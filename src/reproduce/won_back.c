@@ -72,6 +72,19 @@ const WonBack *won_back_least(const GArray *all)
 	return least;
 }
 
+const WonBack *won_back_elsewhere(const GArray *all)
+{
+	for (guint i = 0; i < all->len; i++) {
+		const WonBack *won = &g_array_index(all, WonBack, i);
+		SearchChange loss = won->without->benchmark_change;
+
+		if (won->without->function && !won->remains && loss.low > 0 &&
+		    won->with->benchmark_change.low > loss.change / 2)
+			return won;
+	}
+	return NULL;
+}
+
 bool won_back_any(const GArray *all)
 {
 	for (guint i = 0; i < all->len; i++)

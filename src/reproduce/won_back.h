@@ -25,3 +25,6 @@ char *won_back_phrase_share(const WonBack *won);
 char *won_back_phrase(const WonBack *won);
 
 json_t *won_back_to_json(const WonBack *won);
+
+/* One whose function is back while its benchmark keeps most of the loss; or NULL. */
+const WonBack *won_back_elsewhere(const GArray *all);

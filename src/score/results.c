@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { SHOWN = 200 };
+enum { SHOWN = 200, FIRST_STATUS_OF_THE_SHELL = 126 };
 
 #define KNOWN_FORMATS                                                                              \
 	"the JSON of Google Benchmark, hyperfine or lit, nor what `go test -bench` prints"
@@ -38,6 +38,8 @@ static bool add_google_entry(const json_t *entry, const char *name, Scores *scor
 
 	if (json_is_true(json_object_get(entry, "error_occurred")))
 		return refuse(name, "failed", json_get_text(entry, "error_message"), error);
+	if (!json_object_get(entry, "time_unit"))
+		return error_set(error, "it is not " KNOWN_FORMATS);
 	/* In one unit, so that a commit may change the one that is shown. */
 	for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
 		if (has_text(entry, "time_unit", units[i]))
@@ -72,11 +74,28 @@ static bool read_google_benchmark(const json_t *entries, Scores *scores, GError 
 	return true;
 }
 
+/* With --ignore-failure, a crash passes for a short run. Some commands always end in 1. */
+static bool was_killed(const json_t *entry)
+{
+	const json_t *codes = json_object_get(entry, "exit_codes");
+
+	for (size_t i = 0; i < json_array_size(codes); i++)
+		if (!json_is_number(json_array_get(codes, i)) ||
+		    json_number_value(json_array_get(codes, i)) >= FIRST_STATUS_OF_THE_SHELL)
+			return true;
+	return false;
+}
+
 static bool read_hyperfine(const json_t *entries, Scores *scores, GError **error)
 {
 	for (size_t i = 0; i < json_array_size(entries); i++) {
 		const json_t *entry = json_array_get(entries, i);
 
+		if (was_killed(entry))
+			return refuse(
+				json_get_text(entry, "command"), "failed",
+				"its exit_codes show a signal, or a command that did not start",
+				error);
 		/* The mean is what hyperfine itself shows. */
 		if (!scores_add(scores, json_get_text(entry, "command"), number_of(entry, "mean"),
 				"s", false, error))
@@ -112,14 +131,18 @@ static bool read_lit(const json_t *entries, Scores *scores, GError **error)
 }
 
 /* "BenchmarkName-8  1000  1234 ns/op  16 B/op": go.dev/design/14313-benchmark-format. */
-static bool read_go_line(const char *line, const char *package, Scores *scores, GError **error)
+static bool read_go_line(char *const *line, const char *package, Scores *scores, GError **error)
 {
-	g_auto(GStrv) words = g_regex_split_simple("\\s+", line, 0, 0);
-	g_autofree char *name =
-		package ? g_strconcat(package, ".", words[0], NULL) : g_strdup(words[0]);
+	g_autofree char *own = g_strndup(*line, strcspn(*line, " \t"));
+	g_autofree char *name = package ? g_strconcat(package, ".", own, NULL) : g_strdup(own);
 	double value = NAN;
 
-	for (size_t i = 1; words[i]; i++)
+	/* What a benchmark prints comes between its name and its numbers. */
+	while (!strstr(*line, "ns/op") && line[1] && !g_str_has_prefix(line[1], "Benchmark"))
+		line++;
+
+	g_auto(GStrv) words = g_regex_split_simple("\\s+", *line, 0, 0);
+	for (size_t i = 1; words[0] && words[i]; i++)
 		if (g_str_equal(words[i], "ns/op"))
 			value = printed_number(words[i - 1]);
 	return scores_add(scores, name, value, "ns", false, error);
@@ -146,6 +169,7 @@ static bool read_go(const char *text, Scores *scores, GError **error)
 	/* Not a name alone, which -v announces, nor the headings of other tools. */
 	g_autoptr(GRegex) result =
 		g_regex_new("^Benchmark(?!\\p{Ll})\\S*\\s++(?!\\d+:|Time\\s+CPU)", 0, 0, NULL);
+	g_autoptr(GRegex) death = g_regex_new("^(panic: |fatal error: |FAIL(\\t|$))", 0, 0, NULL);
 	bool names_packages = has_several_packages(lines);
 	const char *package = NULL;
 
@@ -155,10 +179,13 @@ static bool read_go(const char *text, Scores *scores, GError **error)
 
 		if (failure)
 			return refuse(failure + strlen("--- FAIL: "), "failed", line[1], error);
+		/* Behind `| tee`, nothing else tells that the later entries never ran. */
+		if (g_regex_match(death, *line, 0, NULL))
+			return refuse("go test", "failed", *line, error);
 		if (names_packages && g_str_has_prefix(*line, "pkg: "))
 			package = *line + strlen("pkg: ");
 		if (g_regex_match(result, *line, 0, NULL) &&
-		    !read_go_line(*line, package, scores, error))
+		    !read_go_line(line, package, scores, error))
 			return false;
 	}
 	return true;

@@ -85,12 +85,49 @@ static bool holds_a_step(const Benchmark *benchmark, const Lead *lead, const Ver
 	return false;
 }
 
+/* Whether a merge slowed plainly more than the culprits of its branches did together. */
+static bool brought_more(const Benchmark *benchmark, const Lead *lead, const Verdict *merge)
+{
+	Effect left = lead_effect(lead, merge->comparison.set);
+
+	for (size_t i = 0; i < benchmark->n_leads; i++) {
+		const Lead *branch = benchmark->leads[i];
+
+		if (!lead_follows_merge(branch, lead, merge))
+			continue;
+		if (!branch->done || branch->is_explained)
+			return false;
+		for (size_t v = 0; v < branch->n_verdicts; v++) {
+			const Verdict *each = &branch->verdicts[v];
+
+			if (!verdict_is_real(each) || each->undone_at)
+				continue;
+
+			Effect part = lead_effect(lead, each->comparison.set);
+
+			left.mean -= part.mean;
+			left.variance += part.variance;
+			left.bias += part.bias;
+		}
+	}
+	return left.mean > lead->cut &&
+	       left.mean > REMAINDER_ERRORS * effect_estimate(left, (Scatter){0}).error;
+}
+
 static void write_verdict(const Writer *writer, const Lead *lead, Verdict verdict, bool companions)
 {
 	if (verdict.status == SEARCH_DISMISSED || verdict.status == SEARCH_IMPROVED ||
-	    lead_branches_answer(writer->benchmark, lead, &verdict) ||
 	    holds_a_step(writer->benchmark, lead, &verdict))
 		return;
+	if (lead_branches_answer(writer->benchmark, lead, &verdict)) {
+		if (lead->failure || companions || !brought_more(writer->benchmark, lead, &verdict))
+			return;
+		verdict.status = SEARCH_INCONCLUSIVE;
+		verdict.reason =
+			"The merge brought more than the culprits on its branches account for.";
+		finding_add_cost(writer, lead->line, &verdict);
+		return;
+	}
 	if (verdict.awaits_expansion) {
 		verdict.status = SEARCH_INCONCLUSIVE;
 		verdict.reason = "The merged branch has not been searched.";

@@ -91,7 +91,7 @@ bool benchmark_has_lead(const Benchmark *benchmark, Name name)
 	return false;
 }
 
-static bool follows_merge(const Lead *branch, const Lead *lead, const Verdict *verdict)
+bool lead_follows_merge(const Lead *branch, const Lead *lead, const Verdict *verdict)
 {
 	return verdict->status == SEARCH_CONFIRMED && branch->parent == lead && !branch->routine &&
 	       branch->line->merge == lead->line->points[verdict->high].id;
@@ -102,7 +102,7 @@ bool lead_branches_answer(const Benchmark *benchmark, const Lead *lead, const Ve
 	for (size_t i = 0; i < benchmark->n_leads; i++) {
 		const Lead *branch = benchmark->leads[i];
 
-		if (follows_merge(branch, lead, verdict) &&
+		if (lead_follows_merge(branch, lead, verdict) &&
 		    (!branch->done || lead_found(branch) || branch->is_explained))
 			return true;
 	}
@@ -114,7 +114,7 @@ bool lead_branch_is_obscure(const Benchmark *benchmark, const Lead *lead, const 
 	for (size_t i = 0; i < benchmark->n_leads; i++) {
 		const Lead *branch = benchmark->leads[i];
 
-		if (!follows_merge(branch, lead, verdict))
+		if (!lead_follows_merge(branch, lead, verdict))
 			continue;
 		for (size_t v = 0; v < branch->n_verdicts; v++)
 			if (branch->verdicts[v].status == SEARCH_INCONCLUSIVE)

@@ -33,3 +33,6 @@ bool lead_branch_is_obscure(const Benchmark *benchmark, const Lead *lead, const 
 
 /* Whether creep was found by a lead other than this one. */
 bool benchmark_has_creep(const Benchmark *benchmark, const Lead *lead);
+
+/* Whether `branch` searches a branch of the merge that a verdict of `lead` is on. */
+bool lead_follows_merge(const Lead *branch, const Lead *lead, const Verdict *verdict);

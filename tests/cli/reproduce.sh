@@ -173,6 +173,16 @@ test_a_partial_fix_is_told_how_much_it_wins_back_and_is_not_blamed() {
 		(.conclusion | test("makes the loss larger"))'
 }
 
+test_a_fix_that_only_moves_the_cost_is_not_said_to_work() {
+	history_git tag good "$(history_new)"
+	culprit=$(history_commit 'Parse with more care' parse=9000)
+	history_job >job.json
+	expect_status 1 bisect run job.json --good good
+	history_commit 'Take the care elsewhere' parse=5000 care=4000 >/dev/null
+	expect_status 3 bisect reproduce "$culprit" --fix main --strict --json
+	expect_json out '.fix.outcome == "inconclusive" and (.conclusion | test("moved the cost"))'
+}
+
 test_a_candidate_fix_is_no_part_of_history() {
 	local fix page
 	hunt

@@ -63,6 +63,18 @@ test_commits_that_do_not_build_narrow_the_blame_and_name_no_author() {
 	expect_no_text out author@example.org
 }
 
+test_a_small_culprit_on_a_branch_does_not_hide_what_the_merge_added() {
+	history_git tag good "$(history_new)"
+	history_git checkout -q -b topic
+	culprit=$(history_commit 'Parse with more care' parse=6000)
+	history_git checkout -q main
+	history_git merge -q --no-ff --no-commit topic
+	merge=$(history_commit 'Merge the topic' parse=12000)
+	history_job >job.json
+	expect_status 1 bisect run job.json --good good --json
+	expect_findings out "confirmed:parse:$culprit" "inconclusive:parse:$merge"
+}
+
 test_the_search_goes_into_a_merged_branch() {
 	history_git tag good "$(history_new)"
 	history_git checkout -q -b topic

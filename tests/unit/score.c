@@ -84,6 +84,24 @@ TEST(an_entry_without_a_number_is_named)
 	check_text("BenchmarkX-2 1 2 ns/op\n--- FAIL: BenchmarkY\n", "\"BenchmarkY\" failed");
 }
 
+TEST(a_failure_that_no_exit_status_shows_is_an_error)
+{
+	check_text("BenchmarkX-2 1 2 ns/op\npanic: no way\n", "failed: panic: no way");
+	check_text("BenchmarkX-2 1 2 ns/op\nFAIL\tb [build failed]\n", "\"go test\" failed");
+	check_text("{\"results\": [{\"command\": \"zip\", \"mean\": 2, \"exit_codes\": [0, 139]}]}",
+		   "\"zip\" failed");
+	check_text("{\"results\": [{\"command\": \"cmp\", \"mean\": 2, \"exit_codes\": [1, 1]}]}",
+		   "cmp=2 s;");
+}
+
+TEST(a_go_benchmark_may_print)
+{
+	check_text("BenchmarkX-2 \tloading\nloading\n 10\t7 ns/op\nBenchmarkY-2 1 2 ns/op\n",
+		   "BenchmarkX-2=7 ns;BenchmarkY-2=2 ns;");
+	check_text("BenchmarkX-2 \tloading\nBenchmarkY-2 1 2 ns/op\n",
+		   "\"BenchmarkX-2\" is missing");
+}
+
 TEST(a_file_without_entries_is_an_error)
 {
 	g_autofree char *cut = fixture("google.json");
@@ -91,6 +109,7 @@ TEST(a_file_without_entries_is_an_error)
 	cut[strlen(cut) / 2] = '\0';
 	check_text(cut, "line ");
 	check_text(" \n", "it is empty");
+	check_text("{\"benchmarks\": [{\"name\": \"f\", \"stats\": {}}]}", "it is not the JSON");
 	check_text("{\"benchmarks\": []}", "no entry that ran");
 	check_text("Benchmark      Time     CPU   Iterations\nspin 1 ns 1 ns 5\n",
 		   "it is not the JSON");
@@ -133,6 +152,8 @@ int main(void)
 		cmocka_unit_test(google_benchmark_gives_the_median_in_nanoseconds),
 		cmocka_unit_test(hyperfine_go_and_lit_are_known_by_their_content),
 		cmocka_unit_test(an_entry_without_a_number_is_named),
+		cmocka_unit_test(a_failure_that_no_exit_status_shows_is_an_error),
+		cmocka_unit_test(a_go_benchmark_may_print),
 		cmocka_unit_test(a_file_without_entries_is_an_error),
 		cmocka_unit_test(the_last_match_is_the_number),
 		cmocka_unit_test(a_part_of_a_number_or_a_zero_is_refused),

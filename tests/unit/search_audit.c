@@ -78,6 +78,11 @@ TEST(names_lose_their_versions_and_ordinals_and_nothing_else)
 		{"main::$_3::run", "main::$_::run", "run"},
 		{"Sha256::update", "Sha256::update", "update"},
 		{"Ipv6::parse_v4", "Ipv6::parse_v4", "parse_v4"},
+		{"x/p/v2.Run.func12", "x/p.Run.func", "x/p.Run.func"},
+		{"x/v1beta1.func2D", "x/v1beta1.func2D", "x/v1beta1.func2D"},
+		{"run._omp_fn.3", "run._omp_fn.", "run._omp_fn."},
+		{"A.lambda$run$0", "A.lambda$run$", "A.lambda$run$"},
+		{"parse (a.py:12)", "parse (a.py:)", "parse "},
 		{"helper [a.c#2]", "helper", "helper"},
 		{"Map::operator[](int)", "Map::operator[](int)", "operator"},
 	};
