@@ -19,6 +19,7 @@ typedef struct {
 	GHashTable *seen;  /* paths that were considered for the list */
 	GString *list;
 	char *first; /* the first that is listed */
+	char *data;  /* the first file of data that a program names */
 } Scan;
 
 /* From a path as builds see it to ours, without links. NULL unless it is there, and shared. */
@@ -70,9 +71,18 @@ static bool is_program(const char *path)
 	return file != NULL;
 }
 
+static bool has_extension(const char *path, const char *const *extensions)
+{
+	const char *dot = strrchr(path, '.');
+
+	return dot && g_strv_contains(extensions, dot + 1);
+}
+
 /* NULL unless the file is a script. */
 static char *read_script(const char *path)
 {
+	static const char *const scripts[] = {"sh",  "bash", "py",  "pl", "rb",
+					      "lua", "js",   "tcl", NULL};
 	size_t size = 0;
 	g_autofree char *text = g_file_test(path, G_FILE_TEST_IS_REGULAR)
 					? file_read(path, SCRIPT_LIMIT, &size, NULL)
@@ -80,7 +90,7 @@ static char *read_script(const char *path)
 
 	if (!text || strlen(text) != size)
 		return NULL;
-	return g_str_has_prefix(text, "#!") || g_str_has_suffix(path, ".sh") ||
+	return g_str_has_prefix(text, "#!") || has_extension(path, scripts) ||
 			       g_file_test(path, G_FILE_TEST_IS_EXECUTABLE)
 		       ? g_steal_pointer(&text)
 		       : NULL;
@@ -210,6 +220,16 @@ static bool would_go_unseen(const Scan *scan, const char *name, const char *path
 	return text && g_str_has_prefix(text, "#!");
 }
 
+/* Assertions and tables of lines name the sources, which no run reads. */
+static bool is_data(const char *path)
+{
+	static const char *const sources[] = {"c",   "cc",  "cpp", "cxx", "h",   "hh",
+					      "hpp", "hxx", "inc", "inl", "def", "tcc",
+					      "s",   "S",   "go",  "rs",  "f90", NULL};
+
+	return !is_program(path) && !has_extension(path, sources) && !strstr(path, "/include/");
+}
+
 static bool check_program(Scan *scan, const char *name, const ElfFile *file, GError **error)
 {
 	g_autoptr(GPtrArray) paths = references_in_program(file, scan->slot->state);
@@ -225,8 +245,10 @@ static bool check_program(Scan *scan, const char *name, const ElfFile *file, GEr
 			list_folder(scan, shared, false);
 		else if (would_go_unseen(scan, name, shared))
 			return refuse(name, paths->pdata[i], error);
-		else
+		else if (!is_data(shared))
 			list_program(scan, shared);
+		else if (!scan->data)
+			scan->data = g_steal_pointer(&shared);
 	}
 	return true;
 }
@@ -271,7 +293,7 @@ bool build_check_outside(const BuildSlot *slot, const RunSpec *spec, const char 
 	g_autofree char *path = g_build_filename(folder, LIST_NAME, NULL);
 	Scan scan = {slot, folder, names, !spec->profile, commands, seen, list};
 	bool passed = names && check_all(&scan, spec, error);
-	g_autofree char *first = scan.first;
+	g_autofree char *first = scan.first, *data = scan.data;
 
 	if (passed && first && spec->profile)
 		*warning = g_strdup_printf(
@@ -279,5 +301,10 @@ bool build_check_outside(const BuildSlot *slot, const RunSpec *spec, const char 
 			"profile do not show whether they load it; if they "
 			"do, " STATE_OUTSIDE_REMEDY,
 			first);
+	else if (passed && data)
+		*warning = g_strdup_printf(
+			"a payload names %s, which may be any commit's, so a "
+			"change to it goes unseen; if the runs read it, " STATE_OUTSIDE_REMEDY,
+			data);
 	return passed && (!first || file_write_atomic(path, list->str, list->len, error));
 }

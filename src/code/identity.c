@@ -115,6 +115,14 @@ char *payload_identity(const char *folder, GError **error)
 	return g_strdup(g_checksum_get_string(checksum));
 }
 
+bool payload_identity_is_empty(const char *identity)
+{
+	g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+
+	add_text(checksum, IDENTITY_VERSION);
+	return g_str_equal(identity, g_checksum_get_string(checksum));
+}
+
 static void add_difference(GPtrArray *phrases, const char *path, const char *part, const char *how)
 {
 	g_autofree char *phrase =

@@ -10,6 +10,9 @@
  */
 char *payload_identity(const char *folder, GError **error);
 
+/* Whether it is that of a folder with nothing in it. */
+bool payload_identity_is_empty(const char *identity);
+
 /*
  * Where two payloads differ, as phrases such as "regex: section .rodata differs" and "log.txt:
  * only in the second build", at most 10 and then a count of the rest. Empty exactly when their

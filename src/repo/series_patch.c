@@ -22,6 +22,7 @@ typedef struct {
 	char *folder; /* for the index, and the parts of the mail */
 	git_commit *top;
 	GArray *steps;
+	bool has_changed; /* a three-way merge accepts a patch that has landed */
 } Applying;
 
 static void applying_clear(Applying *applying)
@@ -70,11 +71,6 @@ static bool do_step(const Applying *applying, const char *const *arguments, GByt
 	return output != NULL;
 }
 
-static bool has_match(const char *pattern, const char *text)
-{
-	return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
-}
-
 /* Git's own words bury the files among its attempts at a merge. */
 static char *describe_refusal(const CommandResult *result)
 {
@@ -104,6 +100,24 @@ static char *describe_refusal(const CommandResult *result)
 		NULL);
 }
 
+static bool has_match(const char *pattern, const char *text)
+{
+	return g_regex_match_simple(pattern, text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
+/* Git passes over what a diff only mentions, and the rest would be measured in its place. */
+static const char *find_omission(const char *diff)
+{
+	if (has_match("^Binary files .* differ$", diff))
+		return "a binary file; write it with `git diff --binary`";
+	if (has_match("^(\\+Subproject commit \\w+-dirty$|Submodule \\S+ (contains "
+		      "modified|\\w+\\.\\.))",
+		      diff))
+		return "the changes in a submodule; commit them there, and write it with "
+		       "`git diff --submodule=short`";
+	return NULL;
+}
+
 /* `commit` has the message and the author, and `label` names it in an error. */
 static bool apply(Applying *applying, GBytes *diff, const char *label, ScratchCommit commit,
 		  GError **error)
@@ -111,10 +125,15 @@ static bool apply(Applying *applying, GBytes *diff, const char *label, ScratchCo
 	g_auto(CommandResult) result = {0};
 	SeriesStep step = {0};
 	git_oid tree = {0};
-	/* With diff.noprefix, both names are the same. A new file would land a folder too high. */
-	const char *strip =
-		has_match("^diff --git (.+) \\1$", g_bytes_get_data(diff, NULL)) ? "-p0" : "-p1";
+	const char *text = g_bytes_get_data(diff, NULL), *omission = find_omission(text);
+	/*
+	 * With diff.noprefix, both names are the same. A new file would land a folder too high.
+	 * Otherwise git is left to guess, as it must for `diff -u x.orig x`.
+	 */
+	const char *strip = has_match("^diff --git (.+) \\1$", text) ? "-p0" : NULL;
 
+	if (omission)
+		return error_set(error, "%s leaves out %s", label, omission);
 	if (!run(applying, ARGUMENTS("apply", "--cached", "--3way", "--whitespace=nowarn", strip),
 		 diff, &result, error))
 		return false;
@@ -129,6 +148,7 @@ static bool apply(Applying *applying, GBytes *diff, const char *label, ScratchCo
 	if (!written)
 		return false;
 	libgit_parse_id(written, &tree);
+	applying->has_changed |= !git_oid_equal(&tree, git_commit_tree_id(applying->top));
 	commit.parent = applying->top;
 	commit.tree = &tree;
 
@@ -271,10 +291,14 @@ GArray *series_of_patch(Mirror *mirror, const char *base, GBytes *patch, const c
 		    !apply(&applying, patch, "it", (ScratchCommit){.message = message}, error))
 			return NULL;
 	}
-	if (applying.steps->len)
+	if (applying.has_changed)
 		return g_array_ref(applying.steps);
-	error_set(error, "it holds no patch; give what `git diff` or `git format-patch` writes, "
-			 "without colours");
+	if (applying.steps->len)
+		error_set(error, "it is already part of %.12s, so there is nothing to try", base);
+	else
+		error_set(error,
+			  "it holds no patch; give what `git diff` or `git format-patch` writes, "
+			  "without colours");
 	return NULL;
 }
 

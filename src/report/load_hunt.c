@@ -178,6 +178,15 @@ static const Overview *load_overview(Loader *loader, const ReportHunt *hunt, con
 	return overview;
 }
 
+static const EndRuns *load_end_runs(Loader *loader, const ReportHunt *hunt, const char *benchmark)
+{
+	EndRuns *runs = store_report_end_runs(loader->store, loader->arena, hunt->id, benchmark);
+
+	if (runs)
+		runs->lost_score = arena_line(loader->arena, runs->lost_score);
+	return runs;
+}
+
 static void load_benchmarks(Loader *loader, ReportHunt *hunt, const Job *job)
 {
 	Arena *arena = loader->arena;
@@ -193,11 +202,14 @@ static void load_benchmarks(Loader *loader, ReportHunt *hunt, const Job *job)
 
 		if (hunt->compares_ends)
 			benchmark->overview = load_overview(loader, hunt, benchmark->name);
+		if (benchmark->last_run && !loader->is_list)
+			benchmark->end_runs = load_end_runs(loader, hunt, benchmark->name);
 		benchmark->name = arena_line(arena, benchmark->name);
 		benchmark->left_out = arena_line(arena, benchmark->left_out);
 		describe_values(loader, job, recipe, benchmark);
 		drop_false_resolutions(benchmark, hunt->metric);
 		if (recipe) {
+			benchmark->is_verified = recipe->spec.verify != NULL;
 			benchmark->build = command_line(arena, recipe->build.command);
 			benchmark->run = run ? command_line(arena, run) : NULL;
 		}

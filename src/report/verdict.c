@@ -1,5 +1,6 @@
 #include "report/verdict.h"
 
+#include "code/identity.h"
 #include "job/timed.h"
 #include "report/phrase.h"
 #include "report/quantity.h"
@@ -57,6 +58,28 @@ static char *doubt_of_value(const ReportBenchmark *benchmark)
 	return g_string_free(text, FALSE);
 }
 
+/* What only one end measured cannot look slower. */
+static char *doubt_of_likeness(const ReportBenchmark *benchmark)
+{
+	/* Chosen: few real gains are as large, and a crash behind a pipe mostly is. */
+	enum { SUSPECT_GAIN = 50, ENOUGH_SAMPLES = 100 };
+	const EndRuns *runs = benchmark->end_runs;
+
+	if (runs->lost_score && (runs->has_new_score || !runs->has_shared_score))
+		return g_strdup_printf("%s no longer has the score %s, so that was not compared. "
+				       "If it was renamed, hunt on each side of that commit.",
+				       benchmark->name, runs->lost_score);
+	if (runs->samples_before >= ENOUGH_SAMPLES &&
+	    runs->weight_after * SUSPECT_GAIN < runs->weight_before &&
+	    (!benchmark->is_verified || runs->weight_after == 0))
+		return g_strdup_printf(
+			"%s has lost nearly all its samples at the newer end. It may "
+			"stop early, or work outside its \"objects\"; \"verify\" "
+			"can show that it still does its work.",
+			benchmark->name);
+	return NULL;
+}
+
 static char *doubt_of_runs(const ReportHunt *hunt, const ReportBenchmark *benchmark)
 {
 	const char *name = benchmark->name;
@@ -68,6 +91,11 @@ static char *doubt_of_runs(const ReportHunt *hunt, const ReportBenchmark *benchm
 	if (!benchmark->ends.pairs)
 		return g_strdup_printf("%s was not measured: no pair of runs compared the ends.",
 				       name);
+
+	char *unlike = benchmark->end_runs ? doubt_of_likeness(benchmark) : NULL;
+
+	if (unlike)
+		return unlike;
 	if (benchmark->ends.is_fixed_in_time)
 		return g_strdup_printf("%s seems to run for a fixed time, in which a slowdown only "
 				       "means less work. Give it \"work\" or \"scores\".",
@@ -126,6 +154,11 @@ char *verdict_doubt(const Reports *reports, const ReportHunt *hunt,
 				       name);
 	if (is_timed_build(name) && !benchmark->ends.identical && !hunt->has_claims)
 		return doubt_of_build_time(benchmark);
+	if (benchmark->identity && payload_identity_is_empty(benchmark->identity))
+		return g_strdup_printf(
+			"%s has an empty payload, so all commits look alike. Its "
+			"build must copy what is to be measured from $BISECT_PREFIX.",
+			name);
 	/* Claims are all that their hunt is asked about, and each has its finding. */
 	if (benchmark->ends.identical || hunt->has_claims || !metric_needs_runs(hunt->metric))
 		return NULL;

@@ -85,7 +85,7 @@ static bool holds_a_step(const Benchmark *benchmark, const Lead *lead, const Ver
 	return false;
 }
 
-/* Whether a merge slowed plainly more than the culprits of its branches did together. */
+/* Whether a merge slowed plainly more than the culprits on its branches did together. */
 static bool brought_more(const Benchmark *benchmark, const Lead *lead, const Verdict *merge)
 {
 	Effect left = lead_effect(lead, merge->comparison.set);
@@ -95,20 +95,9 @@ static bool brought_more(const Benchmark *benchmark, const Lead *lead, const Ver
 
 		if (!lead_follows_merge(branch, lead, merge))
 			continue;
-		if (!branch->done || branch->is_explained)
+		if (!branch->done)
 			return false;
-		for (size_t v = 0; v < branch->n_verdicts; v++) {
-			const Verdict *each = &branch->verdicts[v];
-
-			if (!verdict_is_real(each) || each->undone_at)
-				continue;
-
-			Effect part = lead_effect(lead, each->comparison.set);
-
-			left.mean -= part.mean;
-			left.variance += part.variance;
-			left.bias += part.bias;
-		}
+		left = lead_less_culprits(benchmark, branch, left);
 	}
 	return left.mean > lead->cut &&
 	       left.mean > REMAINDER_ERRORS * effect_estimate(left, (Scatter){0}).error;

@@ -82,10 +82,8 @@ bool lead_has_explained_part(const Benchmark *benchmark, const Lead *lead)
 	return false;
 }
 
-Estimate lead_remainder(const Benchmark *benchmark, const Lead *lead)
+Effect lead_less_culprits(const Benchmark *benchmark, const Lead *lead, Effect left)
 {
-	Effect left = lead_effect(
-		lead, benchmark_set_between(benchmark, lead->line, lead->from, lead->to));
 	bool *counted = NEW(bool, lead->line->length);
 
 	for (size_t i = 0; i < benchmark->n_leads; i++) {
@@ -107,7 +105,15 @@ Estimate lead_remainder(const Benchmark *benchmark, const Lead *lead)
 		}
 	}
 	free(counted);
-	return effect_estimate(left, (Scatter){0});
+	return left;
+}
+
+Estimate lead_remainder(const Benchmark *benchmark, const Lead *lead)
+{
+	Effect ends = lead_effect(
+		lead, benchmark_set_between(benchmark, lead->line, lead->from, lead->to));
+
+	return effect_estimate(lead_less_culprits(benchmark, lead, ends), (Scatter){0});
 }
 
 static void weigh_sizes(Benchmark *benchmark, Lead *lead)

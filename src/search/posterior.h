@@ -21,3 +21,6 @@ Estimate lead_remainder(const Benchmark *benchmark, const Lead *lead);
 
 /* Whether lead_remainder() takes off the part of any real verdict. */
 bool lead_has_explained_part(const Benchmark *benchmark, const Lead *lead);
+
+/* `left`, less what the verdicts on the line of the lead account for. */
+Effect lead_less_culprits(const Benchmark *benchmark, const Lead *lead, Effect left);

@@ -207,7 +207,8 @@ RECORD_DEFINE(ReportBenchmark, FIELDS(ReportBenchmark, name, compared, ends.iden
 	      FIELDS(ReportBenchmark, ends.resolution, ends.function_resolution, ends.too_noisy),
 	      FIELDS(ReportBenchmark, ends.runs_needed, ends.failed_runs, left_out, unresolved,
 		     is_unsampled, ends.is_fixed_in_time),
-	      FIELDS(ReportBenchmark, noisy_metric, noisy_score, last_run, run_is_fixed_in_time));
+	      FIELDS(ReportBenchmark, noisy_metric, noisy_score, last_run, run_is_fixed_in_time,
+		     identity));
 
 ReportBenchmark *store_report_benchmarks(Store *store, Arena *arena, int64_t hunt, size_t *count)
 {
@@ -228,12 +229,48 @@ ReportBenchmark *store_report_benchmarks(Store *store, Arena *arena, int64_t hun
 		" function_resolution AS [ends.function_resolution], too_noisy AS [ends.too_noisy],"
 		" runs_needed AS [ends.runs_needed], failed_runs AS [ends.failed_runs],"
 		" is_fixed_in_time AS [ends.is_fixed_in_time], noisy_metric, noisy_score,"
-		" last_run, run_is_fixed_in_time"
+		" last_run, run_is_fixed_in_time, iif(identical, (SELECT identity FROM observation"
+		" CROSS JOIN build ON build.id = build CROSS JOIN payload ON payload.id = payload"
+		" WHERE observation.hunt = ?1 AND build.benchmark = benchmark.id), NULL) AS "
+		"identity"
 		" FROM asked CROSS JOIN benchmark ON benchmark.id = asked.benchmark"
 		" LEFT JOIN hunt_benchmark ON hunt = ?1 AND hunt_benchmark.benchmark = benchmark.id"
 		" LEFT JOIN sampled ON sampled.benchmark = benchmark.id"
 		" ORDER BY position NULLS LAST, name",
 		sql_int(hunt));
+}
+
+static RECORD_DEFINE(EndRuns, FIELDS(EndRuns, lost_score, has_new_score, has_shared_score),
+		     FIELDS(EndRuns, samples_before, weight_before, weight_after));
+
+EndRuns *store_report_end_runs(Store *store, Arena *arena, int64_t hunt, const char *benchmark)
+{
+	return store_record(
+		store, arena, RECORD(EndRuns),
+		"WITH built AS (SELECT payload, point = bad AS is_bad FROM hunt"
+		" CROSS JOIN observation ON observation.hunt = hunt.id"
+		" CROSS JOIN build ON build.id = observation.build"
+		" CROSS JOIN benchmark ON benchmark.id = build.benchmark"
+		" WHERE hunt.id = ?1 AND benchmark.name = ?2 AND point IN (good, bad)),"
+		" last AS (SELECT run_a, run_b, a.samples AS samples_before,"
+		" a.weight AS weight_before, b.weight AS weight_after FROM observation"
+		" CROSS JOIN pair ON pair.id = observation.pair"
+		" CROSS JOIN run a ON a.id = run_a CROSS JOIN run b ON b.id = run_b"
+		" CROSS JOIN benchmark ON benchmark.id = a.benchmark"
+		" WHERE observation.hunt = ?1 AND benchmark.name = ?2"
+		" AND a.outcome = 'ok' AND b.outcome = 'ok'"
+		" AND a.payload IN (SELECT payload FROM built WHERE NOT is_bad)"
+		" AND b.payload IN (SELECT payload FROM built WHERE is_bad)"
+		" ORDER BY pair.id DESC LIMIT 1),"
+		" scores AS (SELECT score, max(run = run_a) AS before, max(run = run_b) AS after"
+		" FROM last CROSS JOIN run_value ON run IN (run_a, run_b)"
+		" WHERE metric = 'score' GROUP BY score)"
+		" SELECT samples_before, weight_before, weight_after,"
+		" (SELECT min(score) FROM scores WHERE NOT after) AS lost_score,"
+		" EXISTS (SELECT 1 FROM scores WHERE NOT before) AS has_new_score,"
+		" EXISTS (SELECT 1 FROM scores WHERE before AND after) AS has_shared_score FROM "
+		"last",
+		sql_int(hunt), sql_text(benchmark));
 }
 
 RECORD_DEFINE(EvidenceBuild,

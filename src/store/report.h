@@ -96,6 +96,16 @@ typedef struct {
 
 HuntReportRow *store_report_hunt(Store *store, Arena *arena, int64_t hunt);
 
+/* How far the last pair of runs between a hunt's ends measured the same thing on both sides. */
+typedef struct {
+	const char *lost_score; /* one that only the older end has; or NULL */
+	bool has_new_score, has_shared_score;
+	double samples_before, weight_before, weight_after;
+} EndRuns;
+
+/* NULL if there is no such pair. */
+EndRuns *store_report_end_runs(Store *store, Arena *arena, int64_t hunt, const char *benchmark);
+
 /* A benchmark, and what the ends of a hunt's range showed of it. Its commands are the job's. */
 typedef struct {
 	const char *name, *build;
@@ -108,8 +118,11 @@ typedef struct {
 	const char *noisy_metric, *noisy_score; /* the value that is too noisy, if one is */
 	int64_t last_run;                       /* of those that went well; or 0 */
 	bool run_is_fixed_in_time;              /* that run's harness said so itself */
+	const char *identity;                   /* of its payload, if the ends have the same */
+	const EndRuns *end_runs;                /* or NULL */
 
 	/* From the job. */
+	bool is_verified;
 	double noisy_threshold;
 	const char *judged_values; /* "elapsed time at 10%, 3 scores"; or NULL */
 

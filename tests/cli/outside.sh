@@ -76,6 +76,13 @@ test_a_folder_that_an_unsampled_run_may_load_from_is_a_warning() {
 	expect_json out '.hunts[0].warnings | any(contains("prefix/libwork.so"))'
 }
 
+test_data_in_the_prefix_is_a_warning_and_a_script_that_names_it_an_error() {
+	hunt 0 'echo 1 >$BISECT_PREFIX/table; cc "$BISECT_JOB_DIR/opens.c" -DPATH=\"$BISECT_PREFIX/table\" -o main' true "$OWN_PROFILE"
+	expect_json out '.hunts[0].warnings | any(contains("prefix/table"))'
+	hunt 2 'echo "sys.path.append(\"$BISECT_PREFIX\")" >go.py' 'python3 go.py' "$OWN_PROFILE"
+	expect_text out 'go.py uses'
+}
+
 test_a_payload_that_only_tells_how_it_was_built_stays_equal() {
 	hunt 0 'echo "CC=$BISECT_PREFIX/tool" >Makefile
 		cc "$BISECT_JOB_DIR/opens.c" "-DPATH=\"built by $BISECT_PREFIX/tool\"" -o main' false "$OWN_PROFILE"

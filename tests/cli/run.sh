@@ -75,6 +75,26 @@ test_a_small_culprit_on_a_branch_does_not_hide_what_the_merge_added() {
 	expect_findings out "confirmed:parse:$culprit" "inconclusive:parse:$merge"
 }
 
+expect_unjudged() {
+	expect_status 3 bisect run job.json --good main~1 --strict --json
+	expect_json out --arg why "$1" '.unjudged[0].reason | contains($why)'
+}
+
+test_ends_that_did_not_measure_the_same_thing_are_not_clear() {
+	history_new >/dev/null
+	history_commit 'Stop early' parse=100 lex=0 emit=0 optimize=0 >/dev/null
+	history_job >job.json
+	expect_unjudged 'lost nearly all its samples'
+	history_job '.benchmarks[0].verify = "true"' >job.json
+	expect_status 0 bisect run job.json --good main~1 --strict
+	history_job '.benchmarks[0].build = "true"' >job.json
+	expect_unjudged 'empty payload'
+	history_commit 'Add a benchmark' 'SCORES=BenchmarkOld 1 100 ns/op' >/dev/null
+	history_commit 'Rename it' 'SCORES=BenchmarkNew 1 200 ns/op' >/dev/null
+	history_job '.benchmarks[0] |= . + {results: "RESULTS", run: (.run + "; cp SCORES RESULTS")}' >job.json
+	expect_unjudged 'no longer has the score BenchmarkOld'
+}
+
 test_the_search_goes_into_a_merged_branch() {
 	history_git tag good "$(history_new)"
 	history_git checkout -q -b topic

@@ -123,6 +123,24 @@ test_what_cannot_be_tried_is_refused_with_its_cause() {
 	expect_text err 'does not build'
 }
 
+test_a_patch_is_not_cleared_for_what_it_leaves_out_or_the_base_has() {
+	begin
+	history_git diff --no-prefix main >bare.diff
+	try 2 --patch bare.diff --onto topic
+	expect_text err 'already part of'
+	{ history_git diff main && echo 'Binary files a/table and b/table differ'; } | try 2 --patch -
+	expect_text err 'leaves out a binary file'
+	printf '%s\n' '--- NEWS.orig' '+++ NEWS' '@@ -0,0 +1 @@' '+news' | try 0 --patch -
+	git clone -q repo repo/inner
+	history_git add inner 2>/dev/null
+	history_git commit -qm 'Add a submodule'
+	echo 9000 | tee repo/costs/TOPIC >repo/inner/costs/parse
+	for form in short log diff; do
+		history_git diff --submodule=$form | try 2 --patch - --onto topic
+		expect_text err 'leaves out the changes in a submodule'
+	done
+}
+
 test_commits_whose_conflict_a_later_merge_resolves_are_still_told_apart() {
 	history_new >/dev/null
 	history_job >job.json
