@@ -14,6 +14,7 @@
 #include "store/observation.h"
 #include "store/pair.h"
 #include "store/run.h"
+#include "sys/text.h"
 
 static RECORD_DEFINE(PairSide,
 		     FIELDS(PairSide, point, payload, identity, commit, first_cpu_seconds));
@@ -210,6 +211,22 @@ static bool run_pair(const Work *work, RunResult *a, RunResult *b, GError **erro
 	       run_side(work, session, sides[!first], results[!first], error);
 }
 
+/* A benchmark that makes its own profile may record another event at another commit. */
+static bool check_events(const PairRequest *request, const PairResult *pair, GError **error)
+{
+	if (!pair->a.event || !pair->b.event ||
+	    profile_events_are_alike(pair->a.event, pair->b.event))
+		return true;
+
+	g_autofree char *older = text_clean_line(pair->a.event, 60);
+	g_autofree char *newer = text_clean_line(pair->b.event, 60);
+	g_set_error(error, BISECT_ERROR, ERROR_PAYLOAD,
+		    "%s counts %s at one commit and %s at another, which cannot be compared; "
+		    "have it record one event",
+		    request->benchmark, older, newer);
+	return false;
+}
+
 static void *work(const Work *work, GError **error)
 {
 	PairResult *result = arena_array(work->arena, PairResult, 1);
@@ -222,7 +239,7 @@ static void *work(const Work *work, GError **error)
 
 	g_autoptr(GTimer) timer = g_timer_new();
 	if (!run_pair(work, &a, &b, error) || !summarize(work, &a, &result->a, error) ||
-	    !summarize(work, &b, &result->b, error))
+	    !summarize(work, &b, &result->b, error) || !check_events(work->request, result, error))
 		return NULL;
 	result->seconds = g_timer_elapsed(timer, NULL);
 	return result;

@@ -130,4 +130,18 @@ test_a_hunt_by_counts_names_the_commit_and_the_exact_change() {
 		== [["step [other.c]", $sha, 30]]'
 }
 
+test_a_commit_that_records_another_event_is_not_blamed() {
+	git init -q -b main project
+	for counts in 'Dr 100000' 'Ir 300000'; do
+		printf 'events: %s\nfn=work\n1 %s\n' "${counts% *}" "${counts#* }" >project/counts
+		git -C project add -A
+		git -C project commit -q -m "Count $counts"
+	done
+	# shellcheck disable=SC2016
+	jq -n '{name: "events", components: [{name: "app", repo: "project", build: "cp counts $BISECT_PREFIX"}],
+		benchmarks: [{name: "app", build: "cp $BISECT_PREFIX/counts .", run: "cp counts out", profile: "out"}]}' >job.json
+	expect_status 2 bisect run job.json --good main~1 --json
+	expect_json out '.error | contains("counts Dr at one commit and Ir at another")'
+}
+
 run_tests

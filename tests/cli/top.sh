@@ -139,6 +139,8 @@ test_what_is_no_profile_is_refused_with_the_cause() {
 	expect_refusal empty 'holds no samples'
 	expect_refusal letter 'begins "Dear maintainers,"'
 	expect_refusal broken 'line 2 is not a folded stack'
+	printf 'main;work 7 9\nmain;rest 5 4\n' >difference
+	expect_refusal difference 'two numbers on each line'
 	expect_refusal commands '--sort dso,symbol'
 	expect_refusal nested 'packed more than 3 times'
 	expect_refusal "$BISECT" 'is a program'

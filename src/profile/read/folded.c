@@ -117,6 +117,7 @@ bool folded_read(Profile *profile, Lines *lines, GError **error)
 {
 	ProfileEvent *event = profile_event(profile, "samples");
 	bool fractions = false;
+	unsigned stacks = 0, with_two_numbers = 0;
 
 	for (char *line; (line = lines_next(lines));) {
 		double value = 0;
@@ -142,11 +143,16 @@ bool folded_read(Profile *profile, Lines *lines, GError **error)
 		ProfileCost cost = {
 			.weight = profile_round(value * (fractions ? FRACTION_SCALE : 1))};
 		*space = '\0';
+		stacks++;
+		with_two_numbers += folded_is_line(line);
 		if (cost.weight > 0)
 			profile_event_add(event, read_stack(profile, line), cost);
 		if (!read_check_limits(profile, error))
 			return false;
 	}
+	if (stacks > 1 && with_two_numbers == stacks)
+		return error_set(error, "has two numbers on each line, as in a difference; give "
+					"both profiles to bisect diff");
 	infer_samples(event, fractions);
 	return true;
 }
