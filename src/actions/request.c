@@ -75,7 +75,7 @@ static bool list_points(const char *state, const HuntRequest *request, const Hun
 	const json_t *bad = good ? repos_resolve(repos, request->bad, error) : NULL;
 	if (!bad || !kind->list(repos, good, bad, line, error))
 		return false;
-	line_find_reverts(repos, *line);
+	line_find_reverts(repos, *line, NULL);
 	line->points[line->count - 1].variant = request->variant;
 	return true;
 }

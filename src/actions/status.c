@@ -59,7 +59,7 @@ const char *status_describe_job(const StatusJob *job)
 		return "hunting";
 	if (job->stuck)
 		return "commits unjudged";
-	if (job->unjudged_count)
+	if (job->unjudged_count || job->behind.value > 0)
 		return "catching up";
 	if (job->baseline)
 		return "up to date";

@@ -51,7 +51,7 @@ static void *work(const Work *work, GError **error)
 	if (!repos || !line_of_branches(repos, request->before, request->merge, request->component,
 					&result->line, error))
 		return NULL;
-	line_find_reverts(repos, result->line);
+	line_find_reverts(repos, result->line, NULL);
 	return result;
 }
 

@@ -297,7 +297,7 @@ void line_place_alone(Repos *repos, LinePoint *point)
 	}
 }
 
-static void find_reverts(Repos *repos, Line line, size_t component)
+static void find_reverts(Repos *repos, Line line, size_t component, const char *const *older)
 {
 	g_autoptr(GPtrArray) revisions = g_ptr_array_new();
 	g_autoptr(GPtrArray) commits = g_ptr_array_new();
@@ -308,15 +308,18 @@ static void find_reverts(Repos *repos, Line line, size_t component)
 		g_ptr_array_add(revisions, line.points[i].revisions);
 		g_ptr_array_add(commits, (char *)line.points[i].revisions->sha);
 	}
+	for (; revisions->len && older && *older; older++)
+		g_ptr_array_insert(commits, 0, (char *)*older);
 
+	unsigned first = commits->len - revisions->len;
 	g_autoptr(GPtrArray) reverted = reverts_find(repos->mirrors[component], commits);
 	for (unsigned i = 0; i < revisions->len; i++)
 		((Revision *)revisions->pdata[i])->reverts =
-			arena_text(repos->arena, reverted->pdata[i]);
+			arena_text(repos->arena, reverted->pdata[first + i]);
 }
 
-void line_find_reverts(Repos *repos, Line line)
+void line_find_reverts(Repos *repos, Line line, const char *const *older)
 {
 	for (size_t i = 0; repos->mirrors[i]; i++)
-		find_reverts(repos, line, i);
+		find_reverts(repos, line, i, older);
 }

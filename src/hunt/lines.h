@@ -44,8 +44,11 @@ bool line_of_branches(Repos *repos, const json_t *before, const json_t *merge,
 bool line_add_series(Repos *repos, Line *line, const char *component, const GArray *steps,
 		     GError **error);
 
-/* Sets `reverts` in the line's revisions. It reads each patch, so cut the line first. */
-void line_find_reverts(Repos *repos, Line line);
+/*
+ * Sets `reverts` in the line's revisions. It reads each patch, so cut the line first. The patches
+ * of `older` commits, the newest first, may be undone too; it may be NULL.
+ */
+void line_find_reverts(Repos *repos, Line line, const char *const *older);
 
 /* For a point that is on no line: finds its place in the history of the job's branches. */
 void line_place_alone(Repos *repos, LinePoint *point);

@@ -46,7 +46,7 @@ static void add_step(GString *text, const RecoveryRow *row)
 		g_string_append_printf(text, "%s %.*s %s\n", row->component, REPORT_SHORT_ID,
 				       row->sha, subject);
 	else
-		g_string_append(text, "a commit that could not be singled out\n");
+		g_string_append(text, "a change that could not be singled out\n");
 }
 
 static char *headline(const Recovery *recovery)

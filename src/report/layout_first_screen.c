@@ -107,7 +107,8 @@ static void add_fate(Table *facts, const ReportFinding *finding, const RenderOpt
 		add_commit(facts, "A copy of", &(ReportCommit){finding->same_as}, options);
 	if (finding->is_dropped)
 		table_add_fact(facts, "Dropped", CELL_PROSE,
-			       "A force-push took it out of the branch.");
+			       "It is not in the job's branch: a force-push took it out, or it has "
+			       "not landed.");
 }
 
 static void add_ways_on(Table *facts, const Report *report, const RenderOptions *options)

@@ -83,7 +83,7 @@ typedef struct {
 	const char *triaged_by;           /* NULL for the daemon */
 	int64_t triaged_at;               /* Unix time, or 0 */
 	const char *same_as; /* the commit of which first bad is a rebased or picked copy */
-	bool is_dropped;     /* a force-push took first bad out of the history */
+	bool is_dropped;     /* first bad is not, or no longer, in the job's branch */
 	const char *reason;
 	const char *component;
 	const ReportBenchmark *benchmark;

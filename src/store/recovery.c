@@ -18,8 +18,8 @@
 #define OF_JOB " benchmark IN (SELECT id FROM benchmark WHERE job = ?1)"
 
 static RECORD_DEFINE(Outstanding, FIELDS(Outstanding, id, hunt, first_bad, function, group),
-		     FIELDS(Outstanding, change, low, high, gain, is_first, benchmark, metric,
-			    score),
+		     FIELDS(Outstanding, change, low, high, after, gain, is_first),
+		     FIELDS(Outstanding, benchmark, metric, score),
 		     FIELD_WORD(Outstanding, kind, kind_names));
 
 /* clang-format off */
@@ -34,6 +34,7 @@ Outstanding *store_outstanding(Store *store, Arena *arena, const HuntRow *hunt, 
 		" AS is_first"
 		" FROM (SELECT max(finding.id) AS id, hunt, first_bad, function, finding.kind,"
 		" function_group AS [group], change, low, high, metric, score,"
+		" coalesce(cost_after, 0) AS [after],"
 		" (SELECT name FROM benchmark WHERE id = ?1) AS benchmark FROM finding"
 		" CROSS JOIN hunt ON hunt.id = finding.hunt"
 		" CROSS JOIN hunt_kind ON name = hunt.kind CROSS JOIN point ON point.id = bad_point"
@@ -98,6 +99,17 @@ const char **store_open_culprits(Store *store, Arena *arena, int64_t job)
 			   sql_int(job));
 }
 
+const char **store_submitted_culprits(Store *store, Arena *arena, int64_t job)
+{
+	return store_texts(
+		store, arena,
+		"SELECT first_bad FROM finding WHERE" IS_OUTSTANDING " AND" OF_JOB " AND" IS_TRIAGED
+		" GROUP BY first_bad HAVING min((SELECT is_requested"
+		" FROM hunt JOIN hunt_kind ON name = hunt.kind WHERE hunt.id = finding.hunt))"
+		" ORDER BY max(id) DESC LIMIT 500",
+		sql_int(job));
+}
+
 /* A force-push rewrites recent history, so the newest are enough. */
 const char **store_culprits_and_fixes(Store *store, Arena *arena, int64_t job)
 {
@@ -131,6 +143,14 @@ void store_commits_dropped(Store *store, int64_t job, const char *const *commits
 		   " AND fixed_by IN (SELECT hunt" LOST_RECOVERIES " AND sha IS NULL))",
 		   sql_int(job), sql_json(dropped));
 	store_exec(store, "DELETE" LOST_RECOVERIES, sql_int(job), sql_json(dropped));
+}
+
+void store_culprits_landed(Store *store, const HuntRow *hunt)
+{
+	store_exec(store,
+		   "UPDATE finding SET is_dropped = 0 WHERE +is_dropped AND" OF_JOB
+		   " AND first_bad IN (SELECT first_bad FROM finding WHERE hunt = ?2)",
+		   sql_int(hunt->job), sql_int(hunt->id));
 }
 
 /*

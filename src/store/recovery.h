@@ -11,6 +11,7 @@ typedef struct {
 	const char *const *group;
 	SearchKind kind;
 	double change, low, high;
+	double after;  /* the cost just after the culprit */
 	double gain;   /* of its recoveries so far, summed */
 	bool is_first; /* no earlier hunt made it */
 } Outstanding;
@@ -46,8 +47,14 @@ void store_recovery_set_parent(Store *store, int64_t hunt);
 const char **store_open_culprits(Store *store, Arena *arena, int64_t job);
 const char **store_culprits_and_fixes(Store *store, Arena *arena, int64_t job);
 
-/* After a force-push: marks the findings of these commits, and takes back their recoveries. */
+/* Of those that are not fixed, the ones that only hunts of a person's range have found. */
+const char **store_submitted_culprits(Store *store, Arena *arena, int64_t job);
+
+/* For commits that are not in the branch: marks their findings, and takes back their recoveries. */
 void store_commits_dropped(Store *store, int64_t job, const char *const *commits);
+
+/* For a hunt of new commits: its culprits are in the branch, even if they once were not. */
+void store_culprits_landed(Store *store, const HuntRow *hunt);
 
 /* Ties each culprit of a hunt to the finding that it is a rebased or cherry-picked copy of. */
 void store_link_copies(Store *store, int64_t hunt);

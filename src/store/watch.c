@@ -49,6 +49,19 @@ GArray *store_watched_jobs(Store *store)
 	return store_ints(store, "SELECT job FROM watch ORDER BY job");
 }
 
+int64_t store_watch_sibling_baseline(Store *store, int64_t job)
+{
+	return store_int(
+		store,
+		"WITH source AS (SELECT job.id, json_array(snapshot ->> 'path',"
+		" (SELECT json_group_array(json_array(value ->> 'repo', value ->> 'branch'))"
+		" FROM json_each(snapshot, '$.components'))) AS name"
+		" FROM job JOIN config ON config.id = job.config)"
+		" SELECT baseline FROM source JOIN watch ON watch.job = id WHERE baseline NOT NULL"
+		" AND name = (SELECT name FROM source WHERE id = ?1) ORDER BY looked_at DESC",
+		sql_int(job));
+}
+
 char *store_watch_problem(Store *store, int64_t job)
 {
 	return store_text(store, "SELECT problem FROM watch WHERE job = ?", sql_int(job));

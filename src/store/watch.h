@@ -19,6 +19,9 @@ void store_watch_request(Store *store, int64_t job);
 /* The ids of all watched jobs. */
 GArray *store_watched_jobs(Store *store);
 
+/* Of the jobs with this one's file, repositories and branches, that of the last looked at; or 0. */
+int64_t store_watch_sibling_baseline(Store *store, int64_t job);
+
 char *store_watch_problem(Store *store, int64_t job);
 void store_watch_set_problem(Store *store, int64_t job, const char *problem);
 void store_watch_set_notice(Store *store, int64_t job, const char *notice);

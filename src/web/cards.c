@@ -133,7 +133,7 @@ static void write_states(Page *page, const Report *report)
 		write_tag(page, "layout", "The commit only moved the code");
 	write_cause(page, report);
 	if (first->is_dropped)
-		write_tag(page, "dropped", "A force-push took it out of the branch");
+		write_tag(page, "dropped", "It is not in the job's branch");
 	if (fix)
 		html_add(page->out, "<a class=\"state green\" href=\"%s\" title=\"%s\">%s</a> ",
 			 page_url(page, "commit", fix->id, NULL), fix->subject ? fix->subject : "",

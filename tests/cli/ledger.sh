@@ -215,4 +215,24 @@ test_a_build_that_is_mended_and_broken_anew_between_two_looks_is_located_again()
 	expect_equal "$(messages_to list@example.org "${second:0:12}")" 1
 }
 
+test_a_job_that_is_renamed_goes_on_from_its_baseline() {
+	watch
+	culprit=$(history_commit 'Parse with more care' parse=6500)
+	history_pad 1
+	job '.name = "renamed"'
+	pass
+	expect_listed "confirmed:parse:$culprit"
+}
+
+test_an_outage_does_not_cost_the_anchor() {
+	watch '.watch.anchor = 2 | .benchmarks[0].run |= "[ ! -e \(env.PWD | @sh)/down ] && " + .'
+	anchor=$(history_git rev-parse main)
+	history_commit 'Check one more case' parse=5300 >/dev/null
+	pass
+	history_commit 'Check one more case' parse=5600 >/dev/null
+	touch down
+	pass 2
+	expect_status_json --arg anchor "$anchor" '.jobs[0].anchor == $anchor'
+}
+
 run_tests

@@ -25,7 +25,7 @@ test_the_fix_is_credited_and_not_the_tip() {
 	watch
 	slow 'Parse with more care' parse=6500
 	history_pad 2
-	fix=$(history_commit 'Parse quickly again' parse=5000)
+	fix=$(history_commit 'Parse quickly again' parse=5001)
 	history_pad 2
 	pass
 	expect_triage "$culprit" fixed "$fix"
@@ -80,7 +80,7 @@ test_of_two_culprits_in_a_function_only_the_one_that_is_undone_is_closed() {
 test_a_regression_that_a_fix_offsets_is_found() {
 	watch
 	slow 'Lex with more care' lex=30000
-	fix=$(history_commit 'Lex quickly again' lex=15000)
+	fix=$(history_commit 'Lex quickly again' lex=15001)
 	next=$(history_commit 'Lex Unicode' lex=20000)
 	pass
 	expect_triage "$culprit" fixed "$fix"
@@ -162,7 +162,7 @@ test_a_search_for_a_fix_that_the_budget_leaves_open_is_owed() {
 	watch
 	slow 'Parse with more care' parse=6500
 	history_pad 5
-	fix=$(history_commit 'Parse quickly again' parse=5000)
+	fix=$(history_commit 'Parse quickly again' parse=5001)
 	history_pad 4
 	job '.budget = {builds: 3}'
 	pass
@@ -231,6 +231,51 @@ test_a_small_fix_of_a_score_is_found_and_the_mail_names_the_score() {
 		"$(printf '%s\n' "$small" "$fix" | sort)"
 	grep -rh -A3 'These are gone' state/outbox >told
 	expect_text told 'toy: compile, score speed'
+}
+
+test_a_revert_that_leaves_a_regression_is_a_partial_fix() {
+	watch
+	slow 'Lex with more care' lex=30000
+	history_commit "$(printf 'Undo some\n\nThis reverts commit %s in part.' "$culprit")" \
+		lex=18750 >/dev/null
+	pass
+	expect_triage "$culprit" open
+	expect_equal "$(sqlite3 state/bisect.db 'SELECT round(won_back, 2) FROM recovery')" 0.75
+}
+
+test_a_revert_that_does_not_say_so_is_known_by_its_patch() {
+	watch
+	slow 'Lex with more care' lex=19500
+	first=$culprit
+	slow 'Emit with more care' emit=39000
+	undo=$(history_commit 'Lex as before' lex=15000)
+	next=$(history_commit 'Lex Unicode' lex=19501)
+	pass
+	expect_triage "$first" fixed "$undo"
+	expect_triage "$next" open
+}
+
+test_a_culprit_of_another_branch_is_not_fixed_by_this_one() {
+	watch
+	history_git checkout -q -b topic
+	culprit=$(history_commit 'Parse with more care' parse=6500)
+	crash=$(history_commit Crash CRASH=1)
+	history_git checkout -q main
+	expect_status 1 bisect run job.json --good main --bad "$culprit"
+	expect_status 1 bisect run job.json --good "$culprit" --bad topic
+	GIT_COMMITTER_DATE="$(($(date +%s) + 60)) +0000" history_commit 'Lex' STAMP=1 >/dev/null
+	pass
+	GIT_COMMITTER_DATE="$(($(date +%s) + 70)) +0000" history_commit 'Parse less' parse=3500 >/dev/null
+	pass
+	expect_triage "$culprit" open
+	expect_triage "$crash" open
+	bisect show "$culprit" >shown
+	expect_text shown "not in the job's branch"
+
+	history_git merge -q --no-edit -X theirs "$culprit"
+	pass
+	bisect show "$culprit" >shown
+	expect_no_text shown "not in the job's branch"
 }
 
 run_tests

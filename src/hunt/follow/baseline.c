@@ -91,9 +91,12 @@ void baseline_advance(Engine *engine, Watch *watch, const Job *job, const HuntRo
 void anchor_advance(Engine *engine, Watch *watch, const Job *job, const HuntRow *hunt)
 {
 	Store *store = engine_store(engine);
+	/* While the newest commits cannot be judged either, the anchor is not at fault. */
+	bool is_useless =
+		!store_hunt_has_benchmarks(store, hunt->id) && !ledger_blocker(engine, watch, job);
 
 	watch->anchor_checked = watch->anchor_age;
-	if (store_verdicts_real(store, hunt->id) || !store_hunt_has_benchmarks(store, hunt->id) ||
+	if (store_verdicts_real(store, hunt->id) || is_useless ||
 	    watch->anchor_age >= (int64_t)ANCHOR_LIFETIME * job->watch.anchor)
 		anchor_drop(watch);
 	watch->has_more |= watch->behind > 0;

@@ -42,20 +42,30 @@ static const json_t *commits_at(Engine *engine, int64_t point)
 			       store_point_commits(engine_store(engine), point));
 }
 
+/* A job that is renamed, as by an edit to its matrix, skips no commits. */
+static int64_t starting_point(Store *store, const Watch *watch, const Job *job)
+{
+	if (watch->baseline || job->watch.backfill)
+		return watch->baseline;
+	return store_watch_sibling_baseline(store, watch->job);
+}
+
 static void start_look(Engine *engine, Watch *watch, const Job *job, Attempt order, bool is_regular)
 {
 	Store *store = engine_store(engine);
 	g_autofree char *summary = g_strdup_printf("look at %s", job->name);
 	const Stretch *due = ledger_next(engine, watch);
+	int64_t baseline = starting_point(store, watch, job);
 	LookRequest request = {
 		.job = watch->job,
-		.baseline = commits_at(engine, watch->baseline),
-		.baseline_at = store_point_date(store, watch->baseline),
+		.baseline = commits_at(engine, baseline),
+		.baseline_at = store_point_date(store, baseline),
 		.broken = commits_at(engine, watch->broken),
 		.retries_broken =
 			due && stretch_is_ahead(due, watch) && !stretch_needs_locating(due),
 		.anchor = commits_at(engine, anchor_is_due(watch, job) ? watch->anchor : 0),
 		.culprits = store_open_culprits(store, engine_arena(engine), watch->job),
+		.submitted = store_submitted_culprits(store, engine_arena(engine), watch->job),
 		.cited = store_culprits_and_fixes(store, engine_arena(engine), watch->job),
 		.is_regular = is_regular};
 

@@ -5,7 +5,7 @@
 
 RECORD_DEFINE(LookRequest, FIELDS(LookRequest, job, baseline, broken, retries_broken, anchor),
 	      FIELDS(LookRequest, stretch, good, bad, baseline_at, good_at),
-	      FIELDS(LookRequest, culprits, cited, is_regular));
+	      FIELDS(LookRequest, culprits, submitted, cited, is_regular));
 RECORD_DEFINE(LookResult, FIELDS(LookResult, job, from_anchor, of_stretch, anchor_lost, behind),
 	      FIELDS(LookResult, dropped, notice), FIELD_LINE(LookResult, line),
 	      FIELD_LINE(LookResult, backfill));
@@ -59,11 +59,11 @@ static char *regain_commit(Repos *repos, size_t index, const Bookmark *mark, GEr
 	if (why)
 		g_propagate_error(error, why);
 	else if (mark->notice && commit && !g_str_equal(commit, base))
-		g_string_append_printf(
-			mark->notice,
-			"%s%s was force-pushed, so its baseline moved from %.12s to %.12s%s",
-			mark->notice->len ? "; " : "", name, commit, base,
-			is_lost ? ", by their dates" : "");
+		g_string_append_printf(mark->notice,
+				       "%s%s was force-pushed or is another branch now, so its "
+				       "baseline moved from %.12s to %.12s%s",
+				       mark->notice->len ? "; " : "", name, commit, base,
+				       is_lost ? ", by their dates" : "");
 	return base;
 }
 
@@ -127,7 +127,7 @@ static bool add_backfill(Repos *repos, const json_t *tips, LookResult *result, G
 	}
 	if (!line_of_range(repos, start, tips, &result->backfill, error))
 		return false;
-	line_find_reverts(repos, result->backfill);
+	line_find_reverts(repos, result->backfill, NULL);
 	return true;
 }
 
@@ -211,7 +211,11 @@ static bool look(Repos *repos, const LookRequest *request, LookResult *result, G
 	if (!has_moved && !request->stretch && request->anchor &&
 	    !prefer_anchor(repos, request->anchor, baseline, result, error))
 		return false;
-	line_find_reverts(repos, result->line);
+	/* Culprits that a person found may be of any branch, and no fix on this one is theirs. */
+	if (!notice->len && result->line.count > 1 &&
+	    !list_dropped(repos, request->submitted, tips, result, error))
+		return false;
+	line_find_reverts(repos, result->line, request->culprits);
 	if (!result->of_stretch && !result->from_anchor)
 		isolate_revert(&result->line, broken, request->culprits);
 	return true;

@@ -18,6 +18,7 @@ typedef struct {
 
 	int64_t baseline_at, good_at; /* their dates, in case their commits are gone */
 	const char *const *culprits;  /* that are not fixed */
+	const char *const *submitted; /* those of them that the daemon has not found itself */
 	const char *const *cited;     /* commits that matter if a force-push drops them */
 	bool is_regular;              /* it does not merely go on from the last look */
 } LookRequest;
@@ -35,7 +36,7 @@ typedef struct {
 	bool anchor_lost;           /* the anchor is no longer part of the history */
 	int64_t behind;             /* commits from the baseline to the tips */
 	Line backfill;              /* at the first look, old history, if the job asks for that */
-	const char *const *dropped; /* after a force-push, those of `cited` that are gone */
+	const char *const *dropped; /* of `cited` or `submitted`, those not in the branch */
 	const char *notice;         /* what was unusual, if anything */
 } LookResult;
 RECORD_DECLARE(LookResult);

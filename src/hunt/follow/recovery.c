@@ -175,6 +175,8 @@ void recovery_consider(Engine *engine, const Hunt *hunt, const SearchResults *re
 {
 	Watch watch = store_watch(engine_store(engine), hunt->row.job);
 
+	if (g_str_equal(hunt->row.kind, "watch"))
+		store_culprits_landed(engine_store(engine), &hunt->row);
 	for (size_t i = 0; i < hunt->benchmark_count && watch.baseline; i++)
 		consider_benchmark(engine, hunt, results, i, &watch);
 }
@@ -227,6 +229,22 @@ static bool would_close(const Hunt *hunt, const Outstanding *old, double gain, d
 			   hypot(margin, margin_of(old->low, old->high)));
 }
 
+/*
+ * Where other commits have changed the cost since, a whole revert has another ratio than its
+ * culprit. Where none has, one that plainly leaves a regression has reverted only a part.
+ */
+static bool revert_closes(const Hunt *hunt, const Fix *fix, const Outstanding *old, double gain,
+			  double margin)
+{
+	double threshold = log1p(threshold_of(hunt, old));
+	bool is_as_found = fabs(fix->finding->after - old->after) < old->after * threshold / 2;
+
+	if (is_as_found &&
+	    cost_left(old) - gain > threshold + hypot(margin, margin_of(old->low, old->high)))
+		return false;
+	return gain >= LEAST_TO_CLOSE * cost_left(old);
+}
+
 static bool concerns(const Fix *fix, const Outstanding *old, bool as_whole)
 {
 	return old->id && !finding_is_failure(old->kind) && has_same_metric(old, fix->finding) &&
@@ -273,7 +291,7 @@ static bool share_gain(Engine *engine, const Hunt *hunt, const Fix *fix, bool as
 		if (gain <= noise || (part < LEAST_TO_SEARCH * cost_left(old) && as_whole))
 			break;
 		credit(engine, hunt, fix, old, part,
-		       is_reverted(fix, old) ? gain >= LEAST_TO_CLOSE * cost_left(old)
+		       is_reverted(fix, old) ? revert_closes(hunt, fix, old, gain, margin)
 					     : would_close(hunt, old, gain, margin));
 		gain -= part;
 	}
