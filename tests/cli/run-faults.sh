@@ -179,8 +179,7 @@ test_a_hunt_that_starts_over_keeps_its_tests_whole() {
 	expect_findings out "confirmed:parse:$first" "narrowed:lex:$hidden" "confirmed:emit:$second" \
 		"confirmed:optimize:$third"
 	expect_json out '[.regressions[] | .pairs - .size_pairs] | unique == [4]'
-	expect_equal "$(sqlite3 "$BISECT_STATE/bisect.db" \
-		'SELECT purpose FROM pair ORDER BY id DESC LIMIT 1')" size
+	expect_equal "$(sqlite3 state/bisect.db 'SELECT purpose FROM pair ORDER BY id DESC LIMIT 1')" size
 }
 
 run_tests
