@@ -62,6 +62,7 @@ typedef struct {
 	const char *checksum_folder;
 	/* The state folder, whose builds and payloads the run must not load. May be NULL. */
 	const char *state;
+	GHashTable *first_printed; /* see numbers.h; without it, units are not checked */
 	unsigned dither;   /* each value lengthens the sampling period otherwise; 0 not at all */
 	bool slowed;       /* `run` is stopped half of the time, to see whether it takes longer */
 	bool is_unsampled; /* it is only timed, and its profile stays empty */

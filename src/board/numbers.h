@@ -2,19 +2,24 @@
 #pragma once
 
 #include "board/spec.h"
+#include "score/printed.h"
 #include "score/scores.h"
+
+/* How each pattern's number was first printed. Runs that are to be compared share one. */
+GHashTable *first_printed_new(void);
 
 /* What the invocations of one pass over `run` have given so far. */
 typedef struct {
 	const RunSpec *spec;
-	Scores *scores; /* borrowed; it lasts over all passes */
+	Scores *scores;            /* borrowed; it lasts over all passes */
+	GHashTable *first_printed; /* borrowed, or NULL */
 	double work;
-	double *printed; /* for each of the spec's scores; 0: not yet */
+	Printed *printed; /* for each of the spec's scores; its number is 0 until then */
 	bool has_results;
 	char *last_output;
 } PassNumbers;
 
-PassNumbers pass_numbers_start(const RunSpec *spec, Scores *scores);
+PassNumbers pass_numbers_start(const RunSpec *spec, Scores *scores, GHashTable *first_printed);
 void pass_numbers_clear(PassNumbers *pass);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PassNumbers, pass_numbers_clear)
 

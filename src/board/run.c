@@ -181,10 +181,11 @@ static bool run_invocation(Run *run, const char *command, double time_limit, Pas
 		(fetch_profile(run, error) && read_numbers(run, numbers, error)));
 }
 
-static bool run_pass(Run *run, GError **error)
+static bool run_pass(Run *run, GHashTable *first_printed, GError **error)
 {
 	double deadline = run->result->seconds + run->time_limit;
-	g_auto(PassNumbers) numbers = pass_numbers_start(run->spec, run->result->scores);
+	g_auto(PassNumbers) numbers =
+		pass_numbers_start(run->spec, run->result->scores, first_printed);
 
 	for (char **command = run->spec->run; *command && is_going_well(run); command++)
 		if (!run_invocation(run, *command, deadline - run->result->seconds, &numbers,
@@ -246,7 +247,7 @@ static bool run_steps(Run *run, const RunRequest *request, GError **error)
 		if (!run_command(run, STEP_WARMUP, *command, run->time_limit, error))
 			return false;
 	for (unsigned pass = 0; pass < MAX(request->repeat, 1) && is_going_well(run); pass++)
-		if (!run_pass(run, error))
+		if (!run_pass(run, request->first_printed, error))
 			return false;
 	return true;
 }

@@ -1,5 +1,6 @@
 /* Running a pair for a hunt. */
 #include "board/board.h"
+#include "board/numbers.h"
 #include "hunt/boards.h"
 #include "hunt/guard.h"
 #include "hunt/run_summary.h"
@@ -145,7 +146,7 @@ bool step_read_measure(const Hunt *hunt, const void *message, SearchStep *step)
 }
 
 static bool run_side(const Work *work, BoardSession *session, const PairSide *side,
-		     RunResult *result, GError **error)
+		     GHashTable *first_printed, RunResult *result, GError **error)
 {
 	const PairRequest *pair = work->request;
 	g_autofree char *payload = state_payload_files(work->state, side->identity);
@@ -156,7 +157,8 @@ static bool run_side(const Work *work, BoardSession *session, const PairSide *si
 				    .repeat = pair->repeat,
 				    .dither = pair->dither,
 				    .checksum_folder = checksums,
-				    .state = work->state};
+				    .state = work->state,
+				    .first_printed = first_printed};
 
 	return board_run(session, &request, result, error);
 }
@@ -206,9 +208,10 @@ static bool run_pair(const Work *work, RunResult *a, RunResult *b, GError **erro
 	if (is_timed_build(request->benchmark))
 		return timed_build_run(work, a, b, error);
 
+	g_autoptr(GHashTable) printed = first_printed_new();
 	g_autoptr(BoardSession) session = board_open(boards_find(work->job, request->board), error);
-	return session && run_side(work, session, sides[first], results[first], error) &&
-	       run_side(work, session, sides[!first], results[!first], error);
+	return session && run_side(work, session, sides[first], printed, results[first], error) &&
+	       run_side(work, session, sides[!first], printed, results[!first], error);
 }
 
 /* A benchmark that makes its own profile may record another event at another commit. */

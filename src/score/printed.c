@@ -27,7 +27,35 @@ static bool is_part_of_a_number(const GString *output, const int match[2], const
 		g_regex_match_simple("^([,.']|[eE][-+]?)\\d", after, G_REGEX_RAW, 0));
 }
 
-bool printed_find(const char *pattern, const GString *output, double *number, GError **error)
+#define TIME_UNIT "((?:[pnum]|\u00b5|\u03bc|nano|micro|milli)?s(?:ec(?:ond)?)?|min(?:ute)?)s?\\b"
+
+static void read_scale(const char *after, Printed *found)
+{
+	g_autoptr(GRegex) regex = g_regex_new("^[ \t]*([kKMGT]i?(?=\\b|[Bb]|Hz|ops|FLOP|\\w*/))?"
+					      "(?:" TIME_UNIT ")?(?:\\w*/" TIME_UNIT ")?",
+					      G_REGEX_RAW, 0, NULL);
+	g_autoptr(GMatchInfo) info = NULL;
+
+	g_regex_match(regex, after, 0, &info);
+
+	g_autofree char *scale = g_match_info_expand_references(info, "\\1 \\2/\\3", NULL);
+	g_strlcpy(found->scale, scale, sizeof found->scale);
+}
+
+static void read_unit(const char *number, const char *rest, Printed *found)
+{
+	g_autofree char *after = g_strndup(rest, SHOWN);
+	size_t blanks = strspn(after, " \t");
+
+	after[blanks + strcspn(after + blanks, " \t\r\n")] = '\0';
+	read_scale(after, found);
+
+	g_autofree char *whole = g_strconcat(number, after, NULL);
+	g_autofree char *shown = text_clean_line(whole, sizeof found->text / 4 - 1);
+	g_strlcpy(found->text, shown, sizeof found->text);
+}
+
+bool printed_find(const char *pattern, const GString *output, Printed *found, GError **error)
 {
 	g_autoptr(GError) why = NULL;
 	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, &why);
@@ -61,6 +89,7 @@ bool printed_find(const char *pattern, const GString *output, double *number, GE
 	if (value <= 0)
 		return error_set(error, "it is %s, and only a number above zero can be compared",
 				 shown);
-	*number = value;
+	found->number = value;
+	read_unit(text, output->str + group[1], found);
 	return true;
 }

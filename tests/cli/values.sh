@@ -129,6 +129,20 @@ test_a_missing_number_is_an_error_that_names_it_and_blames_nobody() {
 	expect_text out 'more than 16 MiB'
 }
 
+test_a_number_that_changes_its_unit_is_neither_blamed_nor_cleared() {
+	local time='scores: [{name: "time", pattern: "took ([0-9.]+)", better: "lower"}]'
+	history "$EXACT; echo took 1.1 ms" "$EXACT; echo took 900 us"
+	hunt 2 "$OWN, $time"
+	expect_text out '\"1.1 ms\"'
+	expect_text out '\"900 us\"'
+	history "$EXACT; echo took 900 us" "$EXACT; echo took 2.5 ms"
+	hunt 2 "$OWN, $time"
+	history "$EXACT; echo did 950 rounds" "$EXACT; echo did 1.2k rounds"
+	hunt 2 "$OWN"', work: "did ([0-9.]+)"'
+	expect_text out 'different units'
+	expect_equal "$(sql 'SELECT count(*) FROM finding')" 0
+}
+
 test_builds_and_timed_pairs_take_turns() {
 	local name waiters=()
 	history "$EXACT; echo 400 MB/s" "$EXACT; echo 200 MB/s"

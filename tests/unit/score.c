@@ -119,11 +119,10 @@ static void check_printed(const char *pattern, const char *output, const char *e
 {
 	g_autoptr(GString) bytes = g_string_new_len("\xff\0\n", 3);
 	g_autoptr(GError) error = NULL;
-	double number = -1;
-	g_autofree char *got =
-		printed_find(pattern, g_string_append(bytes, output), &number, &error)
-			? g_strdup_printf("<%g>", number)
-			: g_strdup(error->message);
+	Printed found = {-1};
+	g_autofree char *got = printed_find(pattern, g_string_append(bytes, output), &found, &error)
+				       ? g_strdup_printf("<%g>", found.number)
+				       : g_strdup(error->message);
 
 	assert_contains(got, expected);
 }
@@ -146,6 +145,40 @@ TEST(a_part_of_a_number_or_a_zero_is_refused)
 	check_printed("(\\S+) MB/s", "0.0 MB/s", "above zero");
 }
 
+static bool have_one_scale(const char *one, const char *other)
+{
+	g_autoptr(GString) output = g_string_new(one);
+	Printed found[2];
+
+	assert_true(printed_find("^([0-9.]+)", output, &found[0], NULL));
+	assert_true(printed_find("^([0-9.]+)", g_string_assign(output, other), &found[1], NULL));
+	return g_str_equal(found[0].scale, found[1].scale);
+}
+
+TEST(units_that_differ_in_scale_are_told_apart)
+{
+	assert_false(have_one_scale("900 \u00b5s", "1.1 ms"));
+	assert_false(have_one_scale("900 \u03bcs", "1.1 s"));
+	assert_false(have_one_scale("900 usec per loop", "1.1 msec per loop"));
+	assert_false(have_one_scale("900ns/op", "1.1us/op"));
+	assert_false(have_one_scale("59 seconds", "1.1 minutes"));
+	assert_false(have_one_scale("900 MiB/s", "1.1 GiB/s"));
+	assert_false(have_one_scale("900 Mops/s", "1.1 Gops/s"));
+	assert_false(have_one_scale("900 ops/s", "1.1 ops/ms"));
+	assert_false(have_one_scale("1.2it/s", "1.1s/it"));
+	assert_false(have_one_scale("950 rounds", "1.2k rounds"));
+}
+
+TEST(other_words_after_a_number_may_change)
+{
+	assert_true(have_one_scale("1 second", "2 seconds"));
+	assert_true(have_one_scale("1 ms", "2ms, which is \xff"));
+	assert_true(have_one_scale("1 Good", "2 Mediocre"));
+	assert_true(have_one_scale("1 sample", "2 misses"));
+	assert_true(have_one_scale("1\nms", "2"));
+	assert_true(have_one_scale("1 \xff\xfe", "2"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -157,6 +190,8 @@ int main(void)
 		cmocka_unit_test(a_file_without_entries_is_an_error),
 		cmocka_unit_test(the_last_match_is_the_number),
 		cmocka_unit_test(a_part_of_a_number_or_a_zero_is_refused),
+		cmocka_unit_test(units_that_differ_in_scale_are_told_apart),
+		cmocka_unit_test(other_words_after_a_number_may_change),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
