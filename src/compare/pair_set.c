@@ -251,6 +251,7 @@ void pair_set_add_pair(PairSet *set, const ObservedPair *observed, size_t board,
 
 	set->values_only = observed->values_only;
 	pair.has_work = runs[0]->work > 0 && runs[1]->work > 0;
+	pair.work_change = pair.has_work ? log(runs[1]->work / runs[0]->work) : 0;
 	take_values(&pair, runs, &set->sides[0]->catalog->scalars);
 	for (int side = 0; side < 2; side++) {
 		/* Both sides are brought to the work between theirs, so that they still count

@@ -18,6 +18,7 @@ typedef struct {
 	double *values; /* of scalar s at [2 * s + side]; 0 where the run gave none */
 	size_t n_scalars;
 	bool has_work;
+	double work_change;    /* the log of its ratio */
 	SumsOfSquares squares; /* what it says of the noise */
 	Variances noise;       /* what is believed of its board, for the difference of two runs */
 } Pair;

@@ -1,6 +1,7 @@
 #include "compare/sequential.h"
 
 #include "compare/fixed_time.h"
+#include "compare/less_work.h"
 #include "compare/moved_cost.h"
 
 #include <math.h>
@@ -37,6 +38,8 @@ const char COST_ONLY_MOVED[] =
 static const char UNDER_THRESHOLD[] = "Fresh runs did not show a change above the threshold.";
 static const char WORK_NOT_FIXED[] =
 	"Its share grew, but the runs look fixed in time and may do other amounts of work.";
+static const char WORK_FELL[] =
+	"It costs more for its work, but the runs got shorter, and setup alone would look so.";
 static const char OTHERS_FASTER[] = "Its share grew only because other functions got faster.";
 
 double comparison_target(double cut)
@@ -120,6 +123,14 @@ static Ruling more_than_moved(const Test *test, const TestResult *result, const 
 		       : RULING_OPEN;
 }
 
+/* A slowdown stands unless something else may explain it. */
+static Ruling guilty_unless(Ruling excuse)
+{
+	if (excuse == RULING_OPEN)
+		return RULING_OPEN;
+	return excuse == RULING_YES ? RULING_CANNOT_TELL : RULING_YES;
+}
+
 static Ruling rule_on_function(const Test *test, TestResult *result, const Group *wide,
 			       double threshold)
 {
@@ -137,10 +148,20 @@ static Ruling rule_on_function(const Test *test, TestResult *result, const Group
 	if (ruling != RULING_YES)
 		return ruling;
 	result->reason = WORK_NOT_FIXED;
-	ruling = share_merely_grew(test->comparison.set, test->name);
-	if (ruling == RULING_OPEN)
-		return RULING_OPEN;
-	return ruling == RULING_YES ? RULING_CANNOT_TELL : RULING_YES;
+	return guilty_unless(share_merely_grew(test->comparison.set, test->name));
+}
+
+static Ruling rule_on_slowdown(const Test *test, TestResult *result, const Group *wide,
+			       double threshold)
+{
+	Ruling ruling = test->name == NO_NAME || name_is_scalar(test->name)
+				? RULING_YES
+				: rule_on_function(test, result, wide, threshold);
+
+	if (ruling != RULING_YES)
+		return ruling;
+	result->reason = WORK_FELL;
+	return guilty_unless(work_merely_fell(test->comparison, &result->group));
 }
 
 static unsigned pairs_to_go(Estimate change, double level)
@@ -172,9 +193,7 @@ TestResult comparison_test(const Test *test)
 		result.ruling = RULING_NO;
 	else if (change.mean > threshold + OVER_ERRORS * unsettled &&
 		 evidence_above_zero(change) > test->level)
-		result.ruling = test->name == NO_NAME || name_is_scalar(test->name)
-					? RULING_YES
-					: rule_on_function(test, &result, &wide, threshold);
+		result.ruling = rule_on_slowdown(test, &result, &wide, threshold);
 	return result;
 }
 

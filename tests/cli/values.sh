@@ -99,6 +99,15 @@ test_costs_are_divided_by_work() {
 	expect_equal "$(sql "SELECT round(change, 2) FROM finding WHERE function = 'f' AND status = 'confirmed'")" 1.0
 }
 
+test_setup_is_not_blamed_when_a_commit_cuts_the_rounds() {
+	# copy serves both the setup and the rounds.
+	history "printf 'load 300000\ncopy 400000\nf 600000\n' >out; echo 100 rounds" \
+		"printf 'load 300000\ncopy 300000\nf 300000\n' >out; echo 50 rounds"
+	hunt 0 "$OWN"', work: "([0-9]+) rounds"'
+	expect_json out '.verdict == "unproven"'
+	expect_text out 'setup alone would look so'
+}
+
 test_a_harness_of_fixed_time_is_judged_by_its_results() {
 	history "$EXACT; echo BenchmarkA 9 100 ns/op >r" "echo 'main;f 2000000' >out; echo BenchmarkA 9 150 ns/op >r"
 	hunt 1 "$OWN"', results: "r"'

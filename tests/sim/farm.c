@@ -113,7 +113,7 @@ static void finish_run(Farm *farm, ObservedRun *run, Profile *profile, unsigned 
 			history->fixed_samples * exp(0.02 * random_normal(&farm->random)) / samples;
 	for (int f = 0; f < MAX_FUNCTIONS; f++)
 		profile->samples[f] = round(profile->samples[f] * rounds);
-	run->work = history->gives_work ? rounds * repeat : 0;
+	run->work = history->gives_work ? exp(program->work) * rounds * repeat : 0;
 	if (!history->has_values)
 		return;
 

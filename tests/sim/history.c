@@ -95,6 +95,8 @@ static void apply(Program *program, const Edit *edit)
 		program->padding += edit->kind == EDIT_LAYOUT;
 		break;
 	case EDIT_ALL_BUT:
+	case EDIT_ROUNDS:
+		program->work += edit->kind == EDIT_ROUNDS ? log(edit->amount) : 0;
 		for (int f = 0; f < MAX_FUNCTIONS; f++)
 			program->functions[f].cost *= f == edit->function ? 1 : edit->amount;
 		break;

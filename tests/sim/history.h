@@ -21,6 +21,7 @@ typedef struct {
 	uint32_t padding;
 	unsigned version;       /* of the namespace of all functions; 0 for none */
 	double waiting, memory; /* in samples; and the part that it has grown by */
+	double work;            /* the log of what it has been multiplied by */
 	bool lambdas;           /* functions are named by their order */
 	SearchOutcome failure;
 	double failure_rate;
@@ -31,6 +32,7 @@ typedef enum {
 	EDIT_DATA,      /* the same cost, with the code left alone */
 	EDIT_LAYOUT,    /* the same cost, with all functions moved */
 	EDIT_ALL_BUT,   /* the cost of all other functions is multiplied */
+	EDIT_ROUNDS,    /* the work is multiplied, and so all costs but that of the function */
 	EDIT_INLINE,    /* `other` takes over the part `amount` of the function's cost */
 	EDIT_OUTLINE,   /* the function passes that part to `other`, which is new */
 	EDIT_RENAME,    /* to `other` */

@@ -380,6 +380,15 @@ static void fixed_time(History *history, Random *random)
 		slow_down(history, random, EDIT_CODE, 2);
 }
 
+/* A commit cuts the rounds, and one hot function is setup. Another commit may be guilty. */
+static void less_work(History *history, Random *random)
+{
+	history->gives_work = history->has_values = true;
+	add(history, random, (Edit){EDIT_ROUNDS, 0, 1, random_between(random, 0.2, 0.7)});
+	if (random_chance(random, 0.5))
+		slow_down(history, random, EDIT_CODE, 2);
+}
+
 const Scenario SCENARIOS[] = {
 	{"tests-only", tests_only},
 	{"harmless", harmless},
@@ -421,6 +430,7 @@ const Scenario SCENARIOS[] = {
 	{"waits", waits},
 	{"fixed-time", fixed_time},
 	{"world", world_plan},
+	{"less-work", less_work},
 };
 const size_t N_SCENARIOS = sizeof SCENARIOS / sizeof *SCENARIOS;
 

@@ -101,6 +101,36 @@ TEST(in_a_fixed_time_work_or_a_score_gives_the_true_change)
 	}
 }
 
+TEST(setup_is_not_blamed_when_a_commit_cuts_the_rounds)
+{
+	g_auto(Case) c = case_new(7, 1);
+
+	c.history.gives_work = c.history.has_values = true;
+	case_edit(&c, CULPRIT, (Edit){EDIT_ROUNDS, 0, 0, 0.5});
+	case_hunt(&c);
+	assert_int_equal(case_count(&c, SEARCH_CONFIRMED), 0);
+	assert_contains(case_finding(&c, SEARCH_INCONCLUSIVE, CULPRIT).reason, "setup");
+}
+
+TEST(fewer_rounds_do_not_hide_a_function_that_got_slower)
+{
+	static const double factors[] = {1.3, 3};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(factors); i++) {
+		g_auto(Case) c = case_new(8, 1);
+
+		c.history.gives_work = true;
+		case_edit(&c, CULPRIT, (Edit){EDIT_ROUNDS, 0, 0, 0.5});
+		case_slow(&c, CULPRIT, 1, factors[i]);
+		case_hunt(&c);
+
+		SearchFinding finding = case_only(&c, SEARCH_CONFIRMED, CULPRIT);
+
+		assert_string_equal(finding.function, "f1");
+		assert_float_equal(finding.change.change, factors[i] - 1, 0.1);
+	}
+}
+
 TEST(a_lead_on_the_whole_and_one_on_a_value_do_not_wait_for_each_other)
 {
 	for (uint64_t seed = 0; seed < 20; seed++) {
@@ -142,6 +172,8 @@ int main(void)
 		cmocka_unit_test(in_a_fixed_time_a_speed_up_is_not_blamed_for_the_extra_rounds),
 		cmocka_unit_test(a_time_that_may_be_fixed_holds_a_conviction_back),
 		cmocka_unit_test(in_a_fixed_time_work_or_a_score_gives_the_true_change),
+		cmocka_unit_test(setup_is_not_blamed_when_a_commit_cuts_the_rounds),
+		cmocka_unit_test(fewer_rounds_do_not_hide_a_function_that_got_slower),
 		cmocka_unit_test(a_claim_about_a_value_is_tested_afresh),
 		cmocka_unit_test(a_lead_on_the_whole_and_one_on_a_value_do_not_wait_for_each_other),
 	};
