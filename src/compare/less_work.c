@@ -20,8 +20,7 @@ static double cut_in_work(Comparison comparison)
 	return count > 0 ? sum / count : 0;
 }
 
-/* A function may serve both setup and rounds, and so fall by any part. Only new code is denied
- * that. */
+/* Unless the commit changed it, a function whose samples fell may serve both setup and rounds. */
 static Ruling may_be_setup(Comparison comparison, const Group *group, double cut)
 {
 	const PairSet *set = comparison.set;

@@ -29,30 +29,23 @@ static bool is_part_of_a_number(const GString *output, const int match[2], const
 
 #define TIME_UNIT "((?:[pnum]|\u00b5|\u03bc|nano|micro|milli)?s(?:ec(?:ond)?)?|min(?:ute)?)s?\\b"
 
-static void read_scale(const char *after, Printed *found)
+/* Every part is optional, so that it matches always. Other words may be secret, and are not kept.
+ */
+static void read_unit(const char *number, const char *rest, Printed *found)
 {
-	g_autoptr(GRegex) regex = g_regex_new("^[ \t]*([kKMGT]i?(?=\\b|[Bb]|Hz|ops|FLOP|\\w*/))?"
-					      "(?:" TIME_UNIT ")?(?:\\w*/" TIME_UNIT ")?",
-					      G_REGEX_RAW, 0, NULL);
+	g_autoptr(GRegex) regex =
+		g_regex_new("^[ \t]*(?:([kKMGT]i?)(?:\\b|[Bb]|Hz|ops|FLOP|(?=\\w*/)))?"
+			    "(?:" TIME_UNIT ")?(?:\\w*/" TIME_UNIT ")?",
+			    G_REGEX_RAW, 0, NULL);
+	g_autofree char *after = g_strndup(rest, SHOWN);
 	g_autoptr(GMatchInfo) info = NULL;
 
 	g_regex_match(regex, after, 0, &info);
 
 	g_autofree char *scale = g_match_info_expand_references(info, "\\1 \\2/\\3", NULL);
+	g_autofree char *unit = g_match_info_fetch(info, 0);
 	g_strlcpy(found->scale, scale, sizeof found->scale);
-}
-
-static void read_unit(const char *number, const char *rest, Printed *found)
-{
-	g_autofree char *after = g_strndup(rest, SHOWN);
-	size_t blanks = strspn(after, " \t");
-
-	after[blanks + strcspn(after + blanks, " \t\r\n")] = '\0';
-	read_scale(after, found);
-
-	g_autofree char *whole = g_strconcat(number, after, NULL);
-	g_autofree char *shown = text_clean_line(whole, sizeof found->text / 4 - 1);
-	g_strlcpy(found->text, shown, sizeof found->text);
+	g_snprintf(found->text, sizeof found->text, "%s%s", number, g_strchomp(unit));
 }
 
 bool printed_find(const char *pattern, const GString *output, Printed *found, GError **error)
@@ -90,6 +83,6 @@ bool printed_find(const char *pattern, const GString *output, Printed *found, GE
 		return error_set(error, "it is %s, and only a number above zero can be compared",
 				 shown);
 	found->number = value;
-	read_unit(text, output->str + group[1], found);
+	read_unit(shown, output->str + group[1], found);
 	return true;
 }

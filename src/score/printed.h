@@ -8,9 +8,8 @@ double printed_number(const char *text);
 
 typedef struct {
 	double number;
-	char scale[48]; /* the parts of its unit that tools vary, as the "m" of "ms" or "M" of "MB"
-			 */
-	char text[128]; /* the number and the word after it, as one clean line */
+	char scale[48]; /* what tools vary of its unit, as the "ms" of "ms/op" or the "M" of "MB" */
+	char text[128]; /* the number, with its unit if that has such a part */
 } Printed;
 
 /*

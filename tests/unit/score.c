@@ -179,6 +179,17 @@ TEST(other_words_after_a_number_may_change)
 	assert_true(have_one_scale("1 \xff\xfe", "2"));
 }
 
+TEST(no_other_word_is_kept_with_a_number)
+{
+	g_autoptr(GString) output = g_string_new("12 https://user:secret@example.org/ 3.5 MB/s");
+	Printed found;
+
+	assert_true(printed_find("^([0-9]+)", output, &found, NULL));
+	assert_string_equal(found.text, "12");
+	assert_true(printed_find("([0-9.]+) MB", output, &found, NULL));
+	assert_string_equal(found.text, "3.5 MB/s");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -192,6 +203,7 @@ int main(void)
 		cmocka_unit_test(a_part_of_a_number_or_a_zero_is_refused),
 		cmocka_unit_test(units_that_differ_in_scale_are_told_apart),
 		cmocka_unit_test(other_words_after_a_number_may_change),
+		cmocka_unit_test(no_other_word_is_kept_with_a_number),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
