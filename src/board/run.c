@@ -23,6 +23,7 @@ typedef struct {
 	bool slowed;
 	GString *output; /* of the last invocation, if numbers are read from it */
 	bool is_sampled;
+	GHashTable *first_printed;
 } Run;
 
 typedef enum { STEP_WARMUP, STEP_RUN, STEP_VERIFY } Step;
@@ -181,11 +182,11 @@ static bool run_invocation(Run *run, const char *command, double time_limit, Pas
 		(fetch_profile(run, error) && read_numbers(run, numbers, error)));
 }
 
-static bool run_pass(Run *run, GHashTable *first_printed, GError **error)
+static bool run_pass(Run *run, GError **error)
 {
 	double deadline = run->result->seconds + run->time_limit;
 	g_auto(PassNumbers) numbers =
-		pass_numbers_start(run->spec, run->result->scores, first_printed);
+		pass_numbers_start(run->spec, run->result->scores, run->first_printed);
 
 	for (char **command = run->spec->run; *command && is_going_well(run); command++)
 		if (!run_invocation(run, *command, deadline - run->result->seconds, &numbers,
@@ -247,7 +248,7 @@ static bool run_steps(Run *run, const RunRequest *request, GError **error)
 		if (!run_command(run, STEP_WARMUP, *command, run->time_limit, error))
 			return false;
 	for (unsigned pass = 0; pass < MAX(request->repeat, 1) && is_going_well(run); pass++)
-		if (!run_pass(run, request->first_printed, error))
+		if (!run_pass(run, error))
 			return false;
 	return true;
 }
@@ -357,6 +358,7 @@ bool board_run(BoardSession *session, const RunRequest *request, RunResult *resu
 		   spec->time_limit > 0 ? spec->time_limit : DEFAULT_TIME_LIMIT,
 		   .slowed = request->slowed,
 		   .output = output,
+		   .first_printed = request->first_printed,
 		   .is_sampled = !spec->profile && !request->is_unsampled};
 
 	*result = (RunResult){0};

@@ -63,9 +63,11 @@ Ruling work_merely_fell(Comparison comparison, const Group *group)
 	}
 
 	Ruling setup = may_be_setup(comparison, group, cut);
+
+	if (setup == RULING_NO)
+		return RULING_NO;
+
 	Ruling shorter = run_got_shorter(comparison, &(Group){0}, cut);
 
-	if (setup == RULING_NO || shorter == RULING_NO)
-		return RULING_NO;
-	return setup == RULING_YES ? shorter : RULING_OPEN;
+	return shorter == RULING_YES ? setup : shorter;
 }

@@ -29,8 +29,7 @@ static bool is_part_of_a_number(const GString *output, const int match[2], const
 
 #define TIME_UNIT "((?:[pnum]|\u00b5|\u03bc|nano|micro|milli)?s(?:ec(?:ond)?)?|min(?:ute)?)s?\\b"
 
-/* Every part is optional, so that it matches always. Other words may be secret, and are not kept.
- */
+/* Each part is optional, so it always matches. Other words may be secret, and are not kept. */
 static void read_unit(const char *number, const char *rest, Printed *found)
 {
 	g_autoptr(GRegex) regex =
